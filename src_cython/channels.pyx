@@ -1,0 +1,51 @@
+"""Poses from a table of channels, and which joints differ between two takes."""
+
+from libc.math cimport M_PI, fabs
+
+from geometry cimport load_quat, same_rotation, store_quat
+
+
+def poses_from_channels(
+    const double[:, ::1] values,
+    const int[:, ::1] columns,
+    const int[:, ::1] orders,
+    const double[:, ::1] offsets,
+    double[:, :, ::1] rotations,
+    double[:, :, ::1] translations,
+):
+    """columns[joint] says where its x, y, z position and x, y, z degrees are; -1 stands for its offset, or no turn."""
+    cdef Py_ssize_t frame, joint, axis, column
+    cdef double angles[3]
+    with nogil:
+        for frame in range(values.shape[0]):
+            for joint in range(columns.shape[0]):
+                for axis in range(3):
+                    column = columns[joint, axis]
+                    translations[frame, joint, axis] = values[frame, column] if column >= 0 else offsets[joint, axis]
+                    column = columns[joint, 3 + axis]
+                    angles[axis] = values[frame, column] * (M_PI / 180) if column >= 0 else 0
+                store_quat(
+                    &rotations[frame, joint, 0],
+                    compose_euler(angles, orders[joint, 0], orders[joint, 1], orders[joint, 2]),
+                )
+
+
+def mark_turned(const double[:, :, ::1] before, const double[:, :, ::1] after, unsigned char[::1] turned):
+    """Flag the joints whose rotation differs in any frame. A single frame of `before` stands for all."""
+    cdef Py_ssize_t frame, joint, step = before.shape[0] > 1
+    with nogil:
+        for frame in range(after.shape[0]):
+            for joint in range(after.shape[1]):
+                if not same_rotation(load_quat(&before[frame * step, joint, 0]), load_quat(&after[frame, joint, 0])):
+                    turned[joint] = True
+
+
+def mark_moved(const double[:, :, ::1] before, const double[:, :, ::1] after, unsigned char[:, ::1] moved):
+    """Flag each joint's axes whose translation differs in any frame. A single frame of `before` stands for all."""
+    cdef Py_ssize_t frame, joint, axis, step = before.shape[0] > 1
+    with nogil:
+        for frame in range(after.shape[0]):
+            for joint in range(after.shape[1]):
+                for axis in range(3):
+                    if fabs(before[frame * step, joint, axis] - after[frame, joint, axis]) > 1e-8:
+                        moved[joint, axis] = True

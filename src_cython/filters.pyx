@@ -1,0 +1,63 @@
+"""Filters along time, on (frames, columns) arrays."""
+
+
+def convolve_symmetric(const double[:, ::1] values, const double[::1] taps, double[:, ::1] out):
+    """taps[k] weighs the frames k before and k after. The ends are held."""
+    cdef Py_ssize_t frame, column, tap, last = values.shape[0] - 1
+    cdef double total
+    with nogil:
+        for frame in range(last + 1):
+            for column in range(values.shape[1]):
+                total = taps[0] * values[frame, column]
+                for tap in range(1, taps.shape[0]):
+                    total += taps[tap] * (values[max(frame - tap, 0), column] + values[min(frame + tap, last), column])
+                out[frame, column] = total
+
+
+def fit_banded(
+    const double[:, ::1] values,
+    const double[::1] value_weights,
+    const double[:, ::1] steps,
+    const double[::1] step_weights,
+    double stiffness,
+    double[:, ::1] upper,
+    double[:, ::1] curve,
+):
+    """Solve the normal equations of maths.filters.fit_curve, which are pentadiagonal, as A = U' D U.
+
+    `upper` is (frames, 2) of scratch for U's two superdiagonals. The forward sweep factors and substitutes together.
+    """
+    cdef Py_ssize_t frame, column, last = values.shape[0] - 1
+    cdef double pull_in, pull_out, bend_before, bend_here, bend_after, pivot, inverse, total
+    # Column `frame` of D U, one and two rows above the diagonal; and the next column, two rows above.
+    cdef double near = 0, far = 0, next_far = 0
+    with nogil:
+        for frame in range(last + 1):
+            pull_in = step_weights[frame - 1] if frame > 0 else 0
+            pull_out = step_weights[frame] if frame < last else 0
+            bend_before = stiffness if frame > 1 else 0
+            bend_here = stiffness if 0 < frame < last else 0
+            bend_after = stiffness if frame < last - 1 else 0
+            pivot = value_weights[frame] + pull_in + pull_out + bend_before + 4 * bend_here + bend_after
+            if frame > 0:
+                pivot -= near * upper[frame - 1, 0]
+            if frame > 1:
+                pivot -= far * upper[frame - 2, 1]
+            inverse = 1 / pivot
+            for column in range(values.shape[1]):
+                total = value_weights[frame] * values[frame, column]
+                if frame < last:
+                    total -= pull_out * steps[frame, column]
+                if frame > 0:
+                    total += pull_in * steps[frame - 1, column] - near * curve[frame - 1, column]
+                if frame > 1:
+                    total -= far * curve[frame - 2, column]
+                curve[frame, column] = total * inverse
+            near = -pull_out - 2 * bend_here - 2 * bend_after - (next_far * upper[frame - 1, 0] if frame > 0 else 0)
+            far, next_far = next_far, bend_after
+            upper[frame, 0], upper[frame, 1] = near * inverse, next_far * inverse
+        for frame in range(last - 1, -1, -1):
+            for column in range(values.shape[1]):
+                curve[frame, column] -= upper[frame, 0] * curve[frame + 1, column]
+                if frame < last - 1:
+                    curve[frame, column] -= upper[frame, 1] * curve[frame + 2, column]

@@ -1,0 +1,48 @@
+"""TakeForge: foot lock, ground snap, retargeting, loops and legged gaits, in Maya and on files.
+
+    take = takeforge_maya.load("walk.bvh")
+    result = takeforge_maya.foot_lock(take, ground_snap="take")
+    takeforge_maya.save(result.take, "walk_FootLocked.bvh")
+
+Each name is imported on first use, so that the command line and Maya start quickly. None loads Maya or Qt.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from takeforge_maya.errors import TakeForgeError as TakeForgeError
+
+if TYPE_CHECKING:
+    from takeforge_maya.model.report import Report as Report
+    from takeforge_maya.model.report import Result as Result
+    from takeforge_maya.model.take import Take as Take
+    from takeforge_maya.storage import load as load
+    from takeforge_maya.storage import save as save
+    from takeforge_maya.storage import take_names as take_names
+    from takeforge_maya.tools.check import check_take as check_take
+    from takeforge_maya.tools.foot_lock import foot_lock as foot_lock
+    from takeforge_maya.tools.measure_ground import measure_ground_contact as measure_ground_contact
+
+__version__ = "0.1.0"
+
+_MODULE_OF_NAME = {
+    "Report": "model.report",
+    "Result": "model.report",
+    "Take": "model.take",
+    "load": "storage",
+    "save": "storage",
+    "take_names": "storage",
+    "check_take": "tools.check",
+    "foot_lock": "tools.foot_lock",
+    "measure_ground_contact": "tools.measure_ground",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF_NAME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF_NAME[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*_MODULE_OF_NAME, "TakeForgeError", "__version__"])

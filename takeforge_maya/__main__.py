@@ -1,0 +1,8 @@
+"""python -m takeforge_maya, and mayapy -m takeforge_maya."""
+
+import sys
+
+from takeforge_maya.cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main())

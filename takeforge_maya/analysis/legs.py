@@ -1,0 +1,176 @@
+"""Which joints are legs. Names propose and shape confirms; where names say nothing, shape decides alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from takeforge_maya.analysis import names
+from takeforge_maya.analysis.limbs import Path, are_alike, bending_joints, mirrored_limbs
+from takeforge_maya.analysis.survey import Survey
+from takeforge_maya.errors import RigError
+from takeforge_maya.maths.arrays import Floats, cross, dot, length, unit
+from takeforge_maya.model.skeleton import Skeleton
+
+SIDES = ("left", "right")
+
+_REMEDY = "Name the feet with the Left Foot and Right Foot options, or the legs in a rig file (--rig)."
+_LEAST_BONE_SHARE = 0.35  # of a leg's longest bone; a shorter first bone belongs to the pelvis
+_LEAST_FOOT_SHARE = 0.09  # of the leg, from ankle to toe joint; a nearer joint is the heel or the arch
+_LEAST_HIP_WIDTH = 0.04  # of the leg; joints that lie on their twins are the pelvis
+
+
+@dataclass(frozen=True)
+class LegJoints:
+    name: str
+    chain: tuple[int, ...]  # hip to ankle
+    toe: int | None
+
+
+def find_legs(survey: Survey) -> list[LegJoints]:
+    """The legs, left before right. Needs neither the unit nor the up axis."""
+    roles = survey.skeleton.roles
+    if roles.legs:
+        return [
+            LegJoints(name, chain, roles.toes.get(name, find_toe(survey, chain))) for name, chain in roles.legs.items()
+        ]
+    chains = _from_humanoid_map(survey.skeleton) or _from_names(survey) or _from_shape(survey)
+    return [LegJoints(side, chain, find_toe(survey, chain)) for side, chain in zip(SIDES, chains, strict=True)]
+
+
+def chains_above(survey: Survey, ankles: tuple[int, int]) -> list[tuple[int, ...]]:
+    """The two legs that end in a pair of ankles; or none, if what lies above them is not a pair of legs."""
+    skeleton = survey.skeleton
+    fork = skeleton.common_ancestor(ankles)
+    paths = [[joint for joint in [ankle, *skeleton.ancestors(ankle)] if joint > fork][::-1] for ankle in ankles]
+    if min(map(len, paths)) < 3:
+        return []
+    chains = [_from_hip(survey, path, other) for path, other in (paths, paths[::-1])]
+    if min(map(len, chains)) < 3:
+        return []
+    lengths = [survey.bone_lengths(chain) for chain in chains]
+    sound = all(bones.min() > 0 for bones in lengths) and are_alike(lengths[0].sum(), lengths[1].sum())
+    return [tuple(chain) for chain in chains] if sound else []
+
+
+def find_toe(survey: Survey, chain: tuple[int, ...]) -> int | None:
+    """The joint at the ball of the foot: the first one named so, else the first one well clear of the ankle."""
+    skeleton, ankle = survey.skeleton, chain[-1]
+    least = _LEAST_FOOT_SHARE * survey.bone_lengths(chain).sum()
+    below = [
+        joint
+        for joint in skeleton.descendants(ankle)
+        if not any(check(skeleton.names[joint]) for check in (names.is_helper, names.is_twist, names.is_end))
+        and joint not in skeleton.groups
+        and "heel" not in names.words(skeleton.names[joint])
+    ]
+    clear = {joint: reach for joint in below if (reach := survey.distance(joint, ankle)) > least}
+    named = [joint for joint in clear if names.leg_part(skeleton.names[joint]) == "toe"]
+    firsts = [joint for joint in clear if skeleton.parents[joint] not in clear]
+    return named[0] if named else max(firsts, key=clear.__getitem__, default=None)
+
+
+def _from_humanoid_map(skeleton: Skeleton) -> list[tuple[int, ...]]:
+    slots = [[side + part for part in ("UpperLeg", "LowerLeg", "Foot")] for side in SIDES]
+    if not all(slot in skeleton.roles.humanoid for leg in slots for slot in leg):
+        return []
+    chains = [tuple(skeleton.roles.humanoid[slot] for slot in leg) for leg in slots]
+    linked = all(hip in skeleton.ancestors(knee) and knee in skeleton.ancestors(ankle) for hip, knee, ankle in chains)
+    return chains if linked else []
+
+
+def _from_names(survey: Survey) -> list[tuple[int, ...]]:
+    skeleton = survey.skeleton
+    lefts, rights = (_named(skeleton, side, "ankle") for side in SIDES)
+    pairs = [chains for left in lefts[:8] for right in rights[:8] if (chains := chains_above(survey, (left, right)))]
+    # With two characters, each left foot also pairs up with the other's right, but only through a higher fork.
+    forks = [skeleton.common_ancestor([chain[-1] for chain in pair]) for pair in pairs]
+    above_forks = {joint for fork in forks if fork >= 0 for joint in (*skeleton.ancestors(fork), -1)}
+    pairs = [pair for pair, fork in zip(pairs, forks, strict=True) if fork not in above_forks]
+    if len(pairs) > 1:
+        raise _unsure(survey, "several pairs of joints are named as feet", pairs)
+    shins = _named(skeleton, "left", "knee")
+    if not pairs and lefts and shins and not any(lower in skeleton.descendants(shins[0]) for lower in lefts):
+        raise RigError(
+            f"{survey.take.title}: the feet are not under the shins ({skeleton.label(lefts[0])} is not below "
+            f"{skeleton.label(shins[0])}), so bending a leg cannot place its foot. Parent each foot to its shin."
+        )
+    return pairs[0] if pairs else []
+
+
+def _named(skeleton: Skeleton, side: str, part: str) -> list[int]:
+    """The topmost joints with such a name: a foot's own children are often called foot too."""
+    found = [
+        joint
+        for joint, name in enumerate(skeleton.names)
+        if names.leg_part(name) == part and names.side_of(name) == side and joint not in skeleton.groups
+    ]
+    return [joint for joint in found if set(found).isdisjoint(skeleton.ancestors(joint))]
+
+
+def _from_hip(survey: Survey, path: Path, twin: Path) -> Path:
+    """The bending joints of a path that ends in an ankle, without the bones that only lead out to the hip."""
+    named = [joint for joint in path[:-2] if names.leg_part(survey.skeleton.names[joint]) == "hip"]
+    if named:
+        return bending_joints(survey, path[path.index(named[0]) :])
+    lengths = survey.bone_lengths(path)
+    start = 0
+    while start < min(len(path), len(twin)) - 3 and (
+        lengths[start] < _LEAST_BONE_SHARE * lengths.max()
+        or survey.distance(path[start], twin[start]) < _LEAST_HIP_WIDTH * lengths.sum()
+    ):
+        start += 1
+    return bending_joints(survey, path[start:])
+
+
+def _from_shape(survey: Survey) -> list[tuple[int, ...]]:
+    """Of the mirrored limbs, legs are those that branch off first: arms hang from further up the spine."""
+    skeleton = survey.skeleton
+    pairs = [
+        chains
+        for limbs in mirrored_limbs(survey)
+        if (chains := chains_above(survey, (_ankle_of(survey, limbs[0]), _ankle_of(survey, limbs[1]))))
+    ]
+    if not pairs:
+        raise RigError(f"{survey.take.title}: no pair of legs was found, by name or by shape. {_REMEDY}")
+    depths = [len(skeleton.ancestors(skeleton.common_ancestor([left[0], right[0]]))) for left, right in pairs]
+    firsts = [pair for pair, depth in zip(pairs, depths, strict=True) if depth == min(depths)]
+    if len(firsts) > 1:
+        raise _unsure(survey, "several pairs of limbs could be the legs", firsts)
+    return _left_first(survey, firsts[0])
+
+
+def _ankle_of(survey: Survey, limb: Path) -> int:
+    """The end of the limb's two longest successive bones."""
+    joints = bending_joints(survey, limb)
+    lengths = survey.bone_lengths(joints)
+    if len(lengths) < 2:
+        return joints[-1]
+    thigh = int(np.argmax(np.minimum(lengths[:-1], lengths[1:])))
+    return joints[thigh + 2]
+
+
+def _left_first(survey: Survey, pair: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    sides = [{names.side_of(survey.skeleton.names[joint]) for joint in chain} - {None} for chain in pair]
+    if sides in ([{"left"}, {"right"}], [{"right"}, {"left"}]):
+        return pair if sides[0] == {"left"} else pair[::-1]
+    across = unit(survey.positions[:, pair[0][0]] - survey.positions[:, pair[1][0]])
+    evidence = sum(float(dot(_leftward(survey, chain), across).mean()) for chain in pair)
+    if abs(evidence) < 0.02:
+        raise _unsure(survey, "nothing shows which leg is the left one", [pair])
+    return pair if evidence > 0 else pair[::-1]
+
+
+def _leftward(survey: Survey, chain: tuple[int, ...]) -> Floats:
+    """(samples, 3): up x forward, where toes point forward and so does a bent knee."""
+    hip, knee, ankle = (survey.positions[:, joint] for joint in (chain[0], chain[1], chain[-1]))
+    toe = find_toe(survey, chain)
+    forward = knee - (hip + ankle) / 2 + (0.0 if toe is None else survey.positions[:, toe] - ankle)
+    return cross(unit(hip - ankle), forward) / np.maximum(length(hip - ankle), 1e-12)[:, None]
+
+
+def _unsure(survey: Survey, cause: str, pairs: list[list[tuple[int, ...]]]) -> RigError:
+    label = survey.skeleton.label
+    candidates = "; ".join(f"{label(left[-1])} and {label(right[-1])}" for left, right in pairs)
+    return RigError(f"{survey.take.title}: unsure of the legs: {cause}. Candidate feet: {candidates}. {_REMEDY}")

@@ -1,0 +1,94 @@
+"""Limbs by shape alone: mirrored pairs of branches, and the joints in them that really bend."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import numpy as np
+
+from takeforge_maya.analysis import names
+from takeforge_maya.analysis.survey import Survey
+from takeforge_maya.maths.arrays import dot, length, unit
+
+Path = list[int]  # joints, each below the one before
+
+_STRAIGHT = np.cos(np.radians(3.0))
+_MIRROR_TOLERANCE = 0.15
+_LEAST_LIMB_SHARE = 0.25  # of the longest line of bones in the skeleton
+_NO_LENGTH = 0.02  # of a path's length
+_MOST_BRANCHES = 16  # of one joint, longest first
+
+
+def mirrored_limbs(survey: Survey) -> list[tuple[Path, Path]]:
+    """Pairs of long branches of one joint that are alike in length, each followed to its furthest end."""
+    skeleton = survey.skeleton
+    bone = length(survey.take.translations[survey.frames]).mean(axis=0).tolist()
+    reach = [0.0] * len(skeleton)
+    furthest = [-1] * len(skeleton)
+    for joint in reversed(range(len(skeleton))):
+        parent = skeleton.parents[joint]
+        if parent >= 0 and not names.is_helper(skeleton.names[joint]) and reach[joint] + bone[joint] > reach[parent]:
+            reach[parent], furthest[parent] = reach[joint] + bone[joint], joint
+
+    def follow(joint: int) -> Path:
+        path = [joint]
+        while furthest[path[-1]] >= 0:
+            path.append(furthest[path[-1]])
+        return path
+
+    # A floor root's bone is as long as the figure has travelled, so only joints with siblings set the scale.
+    forks = [branches for branches in skeleton.children if len(branches) > 1]
+    least = _LEAST_LIMB_SHARE * max((sorted(reach[joint] for joint in fork)[-2] for fork in forks), default=0.0)
+    pairs = []
+    for fork in forks:
+        long = sorted((joint for joint in fork if reach[joint] > least), key=lambda joint: -reach[joint])
+        paths = [follow(joint) for joint in long[:_MOST_BRANCHES] if not names.is_helper(skeleton.names[joint])]
+        pairs += _best_pairs(survey, [path for path in paths if len(path) >= 3])
+    return pairs
+
+
+def bending_joints(survey: Survey, path: Path) -> Path:
+    """A path without its twist joints and doubled joints. Its ends stay, and at least one joint between them."""
+    skeleton = survey.skeleton
+    lengths = survey.bone_lengths(path)
+    inner = [
+        joint
+        for joint, bone in zip(path[1:-1], lengths[1:], strict=True)
+        if bone > _NO_LENGTH * lengths.sum() and not names.is_twist(skeleton.names[joint])
+    ]
+    if len(inner) > 1:
+        bones = unit(survey.bones([path[0], *inner, path[-1]]))
+        bends = dot(bones[:, 1:], bones[:, :-1]).min(axis=0) < _STRAIGHT
+        knees = [joint for joint in inner if names.leg_part(skeleton.names[joint]) == "knee"]
+        middle = min(inner, key=lambda joint: abs(survey.distance(joint, path[0]) - lengths.sum() / 2))
+        inner = sorted({*np.array(inner)[bends].tolist(), *knees[:1]}) or [middle]
+    return [path[0], *inner, path[-1]]
+
+
+def are_alike(length: float, other: float) -> bool:
+    """Whether two lengths could be those of a limb and its mirror image."""
+    return abs(length - other) <= _MIRROR_TOLERANCE * max(length, other)
+
+
+def _best_pairs(survey: Survey, paths: list[Path]) -> list[tuple[Path, Path]]:
+    """Each path in at most one pair, the closest matches first."""
+    lengths = [survey.bone_lengths(path) for path in paths]
+    matches = []
+    for one, other in combinations(range(len(paths)), 2):
+        if len(paths[one]) == len(paths[other]):
+            mismatch = np.abs(lengths[one] - lengths[other]).sum() / lengths[one].sum()
+            if mismatch < _MIRROR_TOLERANCE:
+                matches.append((round(float(mismatch), 3), _asymmetry(survey, paths[one], paths[other]), one, other))
+    pairs, taken = [], set[int]()
+    for *_, one, other in sorted(matches):
+        if taken.isdisjoint((one, other)):
+            taken |= {one, other}
+            pairs.append((paths[one], paths[other]))
+    return pairs
+
+
+def _asymmetry(survey: Survey, path: Path, other: Path) -> float:
+    """How far two sibling branches' offsets are from mirroring each other in one of their parent's axes."""
+    offsets = survey.skeleton.rest.translations
+    one, two = offsets[path[0]], offsets[other[0]]
+    return float(min(length(one * mirror - two) for mirror in 1 - 2 * np.eye(3)))

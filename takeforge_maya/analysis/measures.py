@@ -1,0 +1,89 @@
+"""The one set of measures: slide, height over the floor and depicted speed."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from takeforge_maya.analysis.contacts import contact_heights, contact_means, detect_footing
+from takeforge_maya.analysis.tracks import BALL, HEEL, TOE, LegMotion, observe
+from takeforge_maya.errors import RigError
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, length
+from takeforge_maya.maths.filters import gaussian
+from takeforge_maya.model.contact import Contact, Footing
+from takeforge_maya.model.report import Measures
+from takeforge_maya.model.take import Take
+
+_POINT_OF_PIVOT = np.array([BALL, HEEL, TOE, BALL, BALL])
+_NOISE_S = 0.012  # slips are blurred over this, so that marker noise at high rates does not count as slide
+_STRIDE_S = 1.0  # travel is summed over chords this long, so that sway does not count and a curve does
+_STANDING = 0.02  # leg lengths a second, under which travel has no direction
+
+
+def measure_take(take: Take) -> Measures | None:
+    """Detect and measure in one go. None for a take without legs."""
+    try:
+        motion = observe(take)
+    except RigError:
+        return None
+    return measure(motion, detect_footing(motion))
+
+
+def measure(motion: LegMotion, footing: Footing) -> Measures:
+    """Measure over known contacts, which may come from the take as it was before a tool ran."""
+    timeline = motion.timeline
+    ground_steps = timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps
+    contacts: list[Contact] = []
+    slides: list[float] = []
+    total = count = 0.0
+    for track in motion.tracks:
+        own, pivots = footing.of_leg(track.leg.name), footing.pivots(track.leg.name)
+        held = held_pivots(timeline.lay_out(pivots))
+        slips = (pivot_steps(track.points, held) - ground_steps) * (held > 0)[:, None] * HORIZONTAL
+        speeds = timeline.gather(np.append(length(gaussian(slips, _NOISE_S * motion.fps)), 0.0)) * motion.fps
+        weights = timeline.gather(np.append(held > 0, False)) * 1.0
+        means = contact_means(footing, own, speeds, weights).tolist()
+        heights = contact_heights(motion, track, footing, own, pivots).tolist()
+        contacts += [replace(contact, height_cm=height) for contact, height in zip(own, heights, strict=True)]
+        slides += means
+        for contact, mean in zip(own, means, strict=True):
+            total += mean * (contact.stop - contact.start) * (not contact.intended_slide)
+            count += (contact.stop - contact.start) * (not contact.intended_slide)
+    levels = sorted(contact.height_cm for contact in contacts)
+    speed, heading = _depicted_travel(motion, ground_steps)
+    return Measures(
+        footing=replace(footing, contacts=tuple(contacts)),
+        contact_slides_cm_s=tuple(slides),
+        slide_cm_s=total / count if count else None,
+        ground_offset_cm=(levels[len(levels) // 2] + levels[(len(levels) - 1) // 2]) / 2 if levels else None,
+        ground_spread_cm=levels[-1] - levels[0] if levels else None,
+        depicted_speed_cm_s=speed,
+        heading_degrees=heading,
+    )
+
+
+def held_pivots(pivots: Ints) -> Ints:
+    """(frames - 1,): the pivot that holds from each frame to the next."""
+    return np.minimum(pivots[1:], pivots[:-1])
+
+
+def pivot_steps(points: Floats, held: Ints) -> Floats:
+    """(frames - 1, 3): how far the point that bears the weight moves to the next frame."""
+    point, frame = _POINT_OF_PIVOT[held], np.arange(len(held))
+    return points[point, frame + 1] - points[point, frame]
+
+
+def _depicted_travel(motion: LegMotion, ground_steps: Floats) -> tuple[float, float | None]:
+    """The root's speed over the ground, and its overall heading in degrees."""
+    own, loop = motion.timeline.own, motion.timeline.loop
+    last = own.start + loop.period if loop else own.stop - 1
+    if last == own.start:
+        return 0.0, None
+    seconds = (last - own.start) / motion.fps
+    marks = np.linspace(own.start, last, max(1, round(seconds / _STRIDE_S)) + 1).astype(int)
+    chords = (np.diff(motion.root[marks], axis=0) - np.add.reduceat(ground_steps[:last], marks[:-1])) * HORIZONTAL
+    x, _, z = chords.sum(axis=0)
+    travels = math.hypot(x, z) / seconds > _STANDING * motion.rig.leg_length_cm
+    return float(length(chords).sum()) / seconds, math.degrees(math.atan2(x, z)) if travels else None

@@ -1,0 +1,62 @@
+"""What a joint's name says about it, in the conventions of the common rigs."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_SIDE_OF_WORD = {
+    **dict.fromkeys(("left", "l", "lf", "lft"), "left"),
+    **dict.fromkeys(("right", "r", "rt", "rgt"), "right"),
+}
+_RUN_TOGETHER = re.compile(r"(left|right|[lr](?=femur|tibia|foot|toe|thigh|shin|calf|knee|ankle|hip|hand|wrist))(.+)")
+
+_HELPERS = frozenset({"ik", "fk", "pole", "pv", "target", "ctrl", "ctl", "control", "effector", "mch", "footsteps"})
+_TWISTS = frozenset({"twist", "roll", "twst"})
+_ENDS = frozenset({"end", "nub", "tip", "site"})
+_LEG_PARTS = (
+    ("toe", re.compile(r"toe|\bball\b|fore ?foot")),
+    ("ankle", re.compile(r"foot|ankle|talus|\bpaw\b|\bhoof\b")),
+    ("hip", re.compile(r"thigh|femur|\bup(per)? ?leg|\bleg up")),
+    ("knee", re.compile(r"knee|shin|calf|tibia|\blow(er)? ?leg|\bleg low")),
+)
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    """Lower-case words and numbers, without the namespace: "rig:LeftUpLeg_01" gives left, up, leg, 01."""
+    found: list[str] = []
+    for word in map(str.lower, _WORD.findall(name.rpartition("|")[2].rpartition(":")[2])):
+        joined = _RUN_TOGETHER.fullmatch(word)
+        found += joined.groups() if joined else [word]
+    return tuple(found)
+
+
+def side_of(name: str) -> str | None:
+    """left, right or None."""
+    return next((_SIDE_OF_WORD[word] for word in words(name) if word in _SIDE_OF_WORD), None)
+
+
+def is_helper(name: str) -> bool:
+    """An IK target, control or other node that only serves the rig."""
+    return not _HELPERS.isdisjoint(words(name))
+
+
+def is_twist(name: str) -> bool:
+    """A joint that only shares out a bone's roll."""
+    return not _TWISTS.isdisjoint(words(name))
+
+
+def is_end(name: str) -> bool:
+    """A marker for where the last bone of a chain ends."""
+    return not _ENDS.isdisjoint(words(name))
+
+
+@lru_cache(maxsize=4096)
+def leg_part(name: str) -> str | None:
+    """hip, knee, ankle, toe or None. "Leg" and "Hip" alone say nothing: rigs disagree on what they mean."""
+    if is_helper(name) or is_twist(name) or is_end(name):
+        return None
+    text = " ".join(words(name))
+    return next((part for part, pattern in _LEG_PARTS if pattern.search(text)), None)

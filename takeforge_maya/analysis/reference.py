@@ -1,0 +1,42 @@
+"""Borrowing the stance from another file of the same character."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from takeforge_maya.analysis.legs import find_legs
+from takeforge_maya.analysis.rig import find_rig
+from takeforge_maya.analysis.survey import survey
+from takeforge_maya.errors import RigError
+from takeforge_maya.maths import quaternions
+from takeforge_maya.model.skeleton import Pose
+from takeforge_maya.model.take import Take
+
+
+def with_stance_from(take: Take, reference: Take) -> Take:
+    """The take with the reference's stance: its only frame if it has just one, else what `find_rig` finds in it.
+
+    Joints are matched by name, and must have the same axes in both. The groups above them may differ.
+    """
+    skeleton, other = take.skeleton, reference.skeleton
+    twins = {}
+    for joint in set(range(len(skeleton))) - skeleton.groups:
+        with suppress(RigError):
+            twins[joint] = other.index(skeleton.names[joint])
+    for joint in (joint for leg in find_legs(survey(take)) for joint in leg.chain if joint not in twins):
+        raise RigError(f"{reference.title}: there is no joint {skeleton.label(joint)}. Use the same character's file.")
+    is_posed = reference.frames == 1 and other.rest_source == "zero rotation"
+    stance = reference.pose(0) if is_posed else find_rig(reference).stance
+    wanted_positions, wanted_rotations = other.world(stance)
+    positions, turns = skeleton.world(skeleton.rest)
+    rotations, translations = skeleton.rest.rotations.copy(), skeleton.rest.translations.copy()
+    for joint, twin in twins.items():
+        parent = skeleton.parents[joint]
+        rotations[joint], translations[joint] = stance.rotations[twin], stance.translations[twin]
+        if twins.get(parent) != other.parents[twin]:
+            above = (wanted_positions[twins[parent]], wanted_rotations[twins[parent]]) if parent in twins else None
+            origin, turn = above or ((positions[parent], turns[parent]) if parent >= 0 else (0.0, quaternions.IDENTITY))
+            rotations[joint] = quaternions.multiply(quaternions.inverse(turn), wanted_rotations[twin])
+            translations[joint] = quaternions.rotate(quaternions.inverse(turn), wanted_positions[twin] - origin)
+    return replace(take, skeleton=replace(skeleton, stance=Pose(rotations, translations)))

@@ -1,0 +1,89 @@
+"""The frames that count as motion. A loop is laid out several times over, so that its seam is nothing special."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from takeforge_maya.analysis.survey import world_at
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
+from takeforge_maya.model.contact import Loop
+from takeforge_maya.model.rig import Rig
+from takeforge_maya.model.take import Take
+
+_Values = TypeVar("_Values", Floats, Ints, Bools)
+
+_SHORTEST_LOOP = 6  # frames
+_SEAM_TOLERANCE = 0.35  # of an ordinary step between frames
+_SAME_POSE = 1e-4  # leg lengths
+_LEAD_S = 2.0  # of repeats on either side: longer than any correction takes to die away
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    frames: int  # of the take
+    first_frame: int
+    loop: Loop | None
+    laps: int = 0  # repeats on either side of a loop
+
+    @classmethod
+    def of(cls, take: Take, first_frame: int, loop: Loop | None) -> Timeline:
+        return cls(take.frames, first_frame, loop, math.ceil(_LEAD_S * take.fps / loop.period) if loop else 0)
+
+    @property
+    def own(self) -> slice:
+        """Where on the timeline the take's own frames are, from `first_frame` on."""
+        start = self.laps * self.loop.period if self.loop else 0
+        return slice(start, start + self.frames - self.first_frame)
+
+    def lay_out(self, values: _Values) -> _Values:
+        """A value per frame of the take, as a value per frame of the timeline."""
+        return values[self._rows()]
+
+    def lay_out_take(self, take: Take) -> Take:
+        """The take along the timeline, each repeat carrying on from where the last one ended."""
+        if self.loop is None:
+            return take.pick(self._rows()) if self.first_frame else take
+        rows = self._rows()
+        translations = take.translations[rows]
+        laps = (np.arange(len(translations)) - self.own.start + self.first_frame - rows) // self.loop.period
+        for top in (joint for joint, parent in enumerate(take.skeleton.parents) if parent < 0):
+            translations[:, top] += laps[:, None] * self.loop.travel
+        return replace(take, rotations=take.rotations[rows], translations=translations, curves={})
+
+    def gather(self, values: _Values) -> _Values:
+        """A value per frame of the timeline, as a value per frame of the take: zero before `first_frame`."""
+        gathered = np.zeros_like(values, shape=(self.frames, *values.shape[1:]))
+        gathered[self.first_frame :] = values[self.own]
+        return gathered
+
+    def _rows(self) -> slice | Ints:
+        if self.loop is None:
+            return slice(self.first_frame, None)
+        rows = np.tile(np.arange(self.loop.start, self.loop.stop), 2 * self.laps + 1)
+        rows[self.own] = np.arange(self.first_frame, self.frames)  # a closing key stands in for the frame it repeats
+        return rows
+
+
+def find_loop(take: Take, rig: Rig, first_frame: int = 0) -> Loop | None:
+    """The loop, if the take's last frame repeats its first or leads smoothly into it."""
+    if take.frames - first_frame < _SHORTEST_LOOP:
+        return None
+    ends = world_at(take, [first_frame, first_frame + 1, take.frames - 2, take.frames - 1])[0]
+    roots = ends[:, rig.root]
+    body = [rig.root, *take.skeleton.descendants(rig.root)]
+    first, second, last_but_one, last = ends[:, body] - roots[:, None]
+    step = (second - first + last - last_but_one) / 2
+    tolerance = _SEAM_TOLERANCE * _size(step) + _SAME_POSE * rig.leg_length_cm
+    if _size(first - last) < tolerance:
+        return Loop(first_frame, take.frames - 1, roots[3] - roots[0])
+    if _size(first - last - step) < tolerance:
+        return Loop(first_frame, take.frames, roots[3] - roots[0] + (roots[1] - roots[0] + roots[3] - roots[2]) / 2)
+    return None
+
+
+def _size(moves: Floats) -> float:
+    return float(length(moves).mean())

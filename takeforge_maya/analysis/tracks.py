@@ -1,0 +1,82 @@
+"""Legs in the world, frame by frame."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from takeforge_maya.analysis.rig import rig_of
+from takeforge_maya.analysis.survey import survey
+from takeforge_maya.analysis.timeline import Timeline, find_loop
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.model.contact import Footing
+from takeforge_maya.model.rig import Leg, Rig
+from takeforge_maya.model.take import Take
+
+HEEL, BALL, TOE = range(3)  # the points of a foot
+HIP, KNEE, ANKLE = range(3)  # the joints of a leg's track
+
+
+@dataclass(frozen=True, eq=False)
+class LegTrack:
+    leg: Leg
+    positions: Floats  # (3, frames, 3): hip, knee, ankle
+    rotations: Floats  # (3, frames, 4)
+    points: Floats  # (3, frames, 3): heel, ball, toe tip
+
+    @property
+    def sole_heights(self) -> Floats:
+        """(frames,): the lower of the heel and the underside of the ball."""
+        return np.minimum(self.points[HEEL, :, 1], self.points[BALL, :, 1] - self.leg.sole.ball_height_cm)
+
+    @property
+    def sole_ups(self) -> Floats:
+        """(frames, 3): straight up while the foot is flat."""
+        return quaternions.rotate(self.rotations[ANKLE], self.leg.sole.up)
+
+
+@dataclass(frozen=True, eq=False)
+class LegMotion:
+    """A take's legs along its timeline: what detection, measures and solvers all start from."""
+
+    take: Take
+    rig: Rig
+    timeline: Timeline
+    root: Floats  # (frames, 3)
+    tracks: tuple[LegTrack, ...]
+
+    @property
+    def fps(self) -> float:
+        return self.take.fps
+
+    def of(self, take: Take) -> LegMotion:
+        """The same legs in an edited take of the same length."""
+        return _track(take, self.rig, self.timeline)
+
+
+def observe(take: Take, rig: Rig | None = None) -> LegMotion:
+    """Find the rig, any leading reference pose and any loop, and follow the legs."""
+    poses = survey(take)
+    rig = rig or rig_of(poses)
+    return _track(take, rig, Timeline.of(take, poses.first_frame, find_loop(take, rig, poses.first_frame)))
+
+
+def observe_as(take: Take, footing: Footing) -> LegMotion:
+    """Follow the legs of a take whose footing is already known."""
+    return _track(take, footing.rig, Timeline.of(take, footing.first_frame, footing.loop))
+
+
+def _track(take: Take, rig: Rig, timeline: Timeline) -> LegMotion:
+    joints = [joint for leg in rig.legs for joint in (leg.hip, leg.knee, leg.ankle, leg.joints[-1])]
+    positions, rotations = (values.swapaxes(0, 1) for values in timeline.lay_out_take(take).world([*joints, rig.root]))
+    tracks = []
+    for index, leg in enumerate(rig.legs):
+        at, turns = positions[4 * index : 4 * index + 4], rotations[4 * index : 4 * index + 4]
+        points = np.empty_like(at[:3])
+        np.add(at[ANKLE], quaternions.rotate(turns[ANKLE], leg.sole.heel), out=points[HEEL])
+        points[BALL] = at[-1] if leg.toe is not None else at[ANKLE] + quaternions.rotate(turns[ANKLE], leg.sole.ball)
+        np.add(points[BALL], quaternions.rotate(turns[-1], leg.sole.toe), out=points[TOE])
+        tracks.append(LegTrack(leg, at[:3], turns[:3], points))
+    return LegMotion(take, rig, timeline, positions[-1], tuple(tracks))

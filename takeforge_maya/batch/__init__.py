@@ -1,0 +1,1 @@
+"""Running tools over many files."""

@@ -1,0 +1,42 @@
+"""The one exception family. Each message names the file, joint or frame at fault, and the remedy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+class TakeForgeError(Exception):
+    """Anything that TakeForge refuses to do."""
+
+
+class OptionError(TakeForgeError, ValueError):
+    """An option has a value that the tool cannot use."""
+
+
+class FileError(TakeForgeError):
+    """A file cannot be read or written, or does not hold what its format requires."""
+
+
+class TakeError(TakeForgeError):
+    """The skeleton or the motion does not allow what was asked."""
+
+
+class RigError(TakeError):
+    """The joints' roles are unknown, doubtful or contradictory."""
+
+
+class SceneError(TakeForgeError):
+    """A Maya scene cannot be sampled or keyed as asked."""
+
+
+class BuildError(TakeForgeError, ImportError):
+    """The compiled core is missing, or was built for another Python."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers the known word nearest to a mistyped one; or nothing."""
+    import difflib  # only errors pay for it
+
+    by_folded = {name.casefold(): name for name in known}
+    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
+    return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""

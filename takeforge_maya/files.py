@@ -1,0 +1,88 @@
+"""Reading files as people save them, and writing them whole or not at all."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from takeforge_maya.errors import FileError
+
+PathLike = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 2 << 30
+
+# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
+_MARKED_ENCODINGS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: PathLike, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+    """A file's content. One past `max_bytes` is refused unread."""
+    path = Path(path)
+    try:
+        if not path.is_file():
+            cause = "is not a file" if path.exists() else "no such file"
+            raise FileError(f"{path}: {cause}. Check the path.")
+        size = path.stat().st_size
+        if size > max_bytes:
+            raise FileError(f"{path}: {size >> 20} MB is past the limit of {max_bytes >> 20} MB. Split the file.")
+        return path.read_bytes()
+    except OSError as error:
+        raise FileError(f"{path}: cannot be read ({error.strerror}).") from error
+
+
+def ascii_compatible(data: bytes) -> bytes:
+    """Text without its byte order mark, and with UTF-16 or UTF-32 turned into UTF-8."""
+    for mark, encoding in _MARKED_ENCODINGS:
+        if data.startswith(mark):
+            return data.decode(encoding, errors="replace").encode()
+    for zeros, encoding in ((data[1:8:2], "utf-16-le"), (data[0:8:2], "utf-16-be")):
+        if zeros == bytes(4):
+            return data.decode(encoding, errors="replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, or failing that what older Windows editors save."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def read_text(path: PathLike, max_bytes: int = 64 << 20) -> str:
+    """A text file in any common encoding, with every kind of line end as a line feed."""
+    return decode(ascii_compatible(read_bytes(path, max_bytes))).replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that takes `path`'s place only once the block has ended well. Missing folders are made."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".takeforge-{os.urandom(6).hex()}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            yield file
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    except OSError as error:
+        raise FileError(f"{path}: cannot be written ({error.strerror}). Check the folder and its space.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Write UTF-8, atomically."""
+    with atomic_write(path) as file:
+        file.write(text.encode(errors="backslashreplace"))

@@ -1,0 +1,35 @@
+"""File formats. Each is a package with the three functions of `Format`."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol, cast
+
+from takeforge_maya.errors import FileError
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.take import Take
+
+PACKAGE_OF_SUFFIX = {".bvh": "bvh"}
+
+
+class Format(Protocol):
+    def take_names(self, path: Path) -> tuple[str, ...]:
+        """The takes that `read` can be asked for."""
+
+    def read(self, path: Path, name: str | None = None) -> Take:
+        """A take in the file's own numbers, with the unit and up axis that the file declares as its `space`."""
+
+    def write(self, take: Take, path: Path) -> tuple[Note, ...]:
+        """Write an engine-space take atomically, and say what had to be dropped.
+
+        If its `source` is of this format, only what changed is patched into that, in the file's own space.
+        """
+
+
+def format_of(path: Path) -> Format:
+    """The format that a file's suffix names. It is imported only now, to keep start-up short."""
+    package = PACKAGE_OF_SUFFIX.get(path.suffix.lower())
+    if package is None:
+        raise FileError(f"{path}: unknown format '{path.suffix}'. Use one of {', '.join(PACKAGE_OF_SUFFIX)}.")
+    return cast(Format, import_module(f"{__name__}.{package}"))

@@ -1,0 +1,1 @@
+"""Rotations, kinematics and filters on whole takes, over the compiled core."""

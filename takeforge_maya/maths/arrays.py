@@ -1,0 +1,65 @@
+"""Array types, and the conversions that the kernels need."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike
+
+Floats: TypeAlias = "np.ndarray[Any, np.dtype[Any]]"  # float64, which NumPy's own types lose in arithmetic
+Ints: TypeAlias = "np.ndarray[Any, np.dtype[np.integer[Any]]]"
+Bools: TypeAlias = "np.ndarray[Any, np.dtype[np.bool_]]"
+
+_NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
+
+
+def floats(values: ArrayLike) -> Floats:
+    """Contiguous float64, copied only if need be."""
+    return np.ascontiguousarray(values, dtype=np.float64)
+
+
+def indices(values: ArrayLike) -> Ints:
+    """Contiguous C ints, copied only if need be."""
+    return np.ascontiguousarray(values, dtype=np.intc)
+
+
+def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> Any:
+    """A contiguous view that cannot be written through."""
+    view = np.ascontiguousarray(values, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Dot products along the last axis."""
+    return np.einsum("...i,...i->...", a, b)
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """Cross products along the last axis, without numpy.cross's overhead."""
+    return a[..., _NEXT] * b[..., _PREVIOUS] - a[..., _PREVIOUS] * b[..., _NEXT]
+
+
+def length(vectors: Floats) -> Floats:
+    """Lengths along the last axis."""
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Vectors of length 1 along the last axis; a zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), 1e-300)[..., None]
+
+
+def runs(mask: Bools) -> list[tuple[int, int]]:
+    """The half-open ranges over which a one-dimensional mask is true."""
+    padded = np.zeros(len(mask) + 2, dtype=bool)
+    padded[1:-1] = mask
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+UP: Floats = read_only([0.0, 1.0, 0.0])
+HORIZONTAL: Floats = read_only([1.0, 0.0, 1.0])

@@ -1,0 +1,87 @@
+"""Filters and fits along the first axis, which is time. Widths are in frames; all run in linear time."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from takeforge_maya.maths.arrays import Floats, floats
+from takeforge_maya.maths.core import kernels
+
+
+def gaussian(values: Floats, sigma: float) -> Floats:
+    """A zero-lag blur. The first and last frames are held beyond the ends."""
+    reach = math.ceil(3 * sigma)
+    if sigma < 0.25 or len(values) == 0:
+        return floats(values)
+    taps = np.exp(-0.5 * (np.arange(reach + 1) / sigma) ** 2)
+    result = np.empty(values.shape)
+    kernels.convolve_symmetric(_columns(values), taps / (2 * taps.sum() - 1), _columns(result))
+    return result
+
+
+def running_max(values: Floats, reach: int) -> Floats:
+    """The largest of each one-dimensional value and its `reach` neighbours on either side."""
+    result = np.concatenate([np.full(reach, -np.inf), values, np.full(reach, -np.inf)])
+    covered, width = 1, 2 * reach + 1
+    while covered < width:
+        shift = min(covered, width - covered)
+        result = np.maximum(result[:-shift], result[shift:])
+        covered += shift
+    return result
+
+
+def lower_envelope(values: Floats, slope: float) -> Floats:
+    """The highest one-dimensional curve under `values` that changes by at most `slope` a frame."""
+    ramp = slope * np.arange(len(values))
+    rising = np.minimum.accumulate(values - ramp) + ramp
+    return np.minimum.accumulate((rising + ramp)[::-1])[::-1] - ramp
+
+
+def fit_curve(
+    values: Floats,
+    value_weights: Floats | float,
+    *,
+    steps: Floats | None = None,
+    step_weights: Floats | float = 0.0,
+    stiffness: float = 0.0,
+) -> Floats:
+    """The curve x, shaped like `values`, that minimises over the whole take
+
+        sum value_weights (x[f] - values[f])^2  +  sum step_weights (x[f+1] - x[f] - steps[f])^2
+                                                +  stiffness sum (x[f+1] - 2 x[f] + x[f-1])^2
+
+    Weights are one per frame, or per step between frames, and shared by all columns. `steps` defaults to zeros.
+    The value weights must pin the curve down: at least a little weight somewhere.
+    """
+    frames = len(values)
+    curve = np.empty(values.shape)
+    if frames == 0:
+        return curve
+    columns = _columns(curve)
+    step_shape = (frames - 1, columns.shape[1])
+    kernels.fit_banded(
+        _columns(values),
+        _weights(value_weights, frames),
+        np.zeros(step_shape) if steps is None else floats(steps).reshape(step_shape),
+        _weights(step_weights, frames - 1),
+        stiffness,
+        np.empty((frames, 2)),
+        columns,
+    )
+    return curve
+
+
+def smoothstep(fraction: Floats) -> Floats:
+    """0 up to 0, 1 from 1, and an S with level ends in between."""
+    fraction = np.clip(fraction, 0.0, 1.0)
+    return fraction * fraction * (3 - 2 * fraction)
+
+
+def _columns(values: Floats) -> Floats:
+    return floats(values).reshape(len(values), -1)
+
+
+def _weights(weights: Floats | float, count: int) -> Floats:
+    return floats(weights).reshape(count) if np.ndim(weights) else np.full(count, weights, dtype=np.float64)

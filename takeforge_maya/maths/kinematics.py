@@ -1,0 +1,48 @@
+"""Forward kinematics on bare arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from takeforge_maya.maths.arrays import Floats, floats, indices
+from takeforge_maya.maths.core import kernels
+
+
+def with_ancestors(parents: Sequence[int], joints: Iterable[int]) -> list[int]:
+    """The joints and all above them, parents first."""
+    found: set[int] = set()
+    for joint in joints:
+        while joint >= 0 and joint not in found:
+            found.add(joint)
+            joint = parents[joint]
+    return sorted(found)
+
+
+def forward(
+    parents: Sequence[int], rotations: Floats, translations: Floats, joints: Sequence[int] | None = None
+) -> tuple[Floats, Floats]:
+    """World positions (frames, n, 3) and rotations (frames, n, 4) of the given joints, or of all.
+
+    Parents come before their children; a top joint's is -1. Only the joints' ancestors are evaluated.
+    In memory each joint's track is contiguous, so `positions[:, i]` goes to a kernel without a copy.
+    """
+    frames, count = len(rotations), len(parents)
+    wanted = range(count) if joints is None else joints
+    if rotations.shape != (frames, count, 4) or translations.shape != (frames, count, 3):
+        raise ValueError(f"shapes {rotations.shape} and {translations.shape} do not fit {count} joints")
+    if not all(0 <= joint < count for joint in wanted):
+        raise IndexError(f"joints {list(wanted)} are not all among {count}")
+    positions, turns = np.empty((len(wanted), frames, 3)), np.empty((len(wanted), frames, 4))
+    kernels.forward_kinematics(
+        indices(parents),
+        indices(with_ancestors(parents, wanted)),
+        indices(wanted),
+        floats(rotations),
+        floats(translations),
+        np.empty((count, 7)),
+        positions,
+        turns,
+    )
+    return positions.swapaxes(0, 1), turns.swapaxes(0, 1)

@@ -1,0 +1,91 @@
+"""When feet are down."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.model.rig import Rig
+
+
+class Pivot(IntEnum):
+    """What bears the weight, and so stays still. From one frame to the next, the lesser of their two pivots holds."""
+
+    NONE = 0
+    HEEL = 1
+    TOE = 2
+    BALL = 3
+    FLAT = 4
+
+
+@dataclass(frozen=True)
+class Contact:
+    """One plant, from touch-down to lift-off. Across a loop's seam, `stop` runs on past the loop's end."""
+
+    leg: str
+    start: int
+    stop: int
+    phases: tuple[tuple[int, Pivot], ...] = ()  # each pivot with the frame at which it takes over
+    height_cm: float = 0.0  # of the sole over the floor
+    intended_slide: bool = False  # the foot is down but is not to be locked
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    """The frames `start` to `stop` repeat. Frame `stop`, if the take has it, is a closing key."""
+
+    start: int
+    stop: int
+    travel: Floats  # (3,): how far the body moves in one cycle
+
+    @property
+    def period(self) -> int:
+        return self.stop - self.start
+
+
+@dataclass(frozen=True, eq=False)
+class Footing:
+    """How a take stands on its ground: what the contact detector finds, and what solvers and measures need."""
+
+    rig: Rig
+    contacts: tuple[Contact, ...]  # by leg, then in time
+    ground_velocity: Floats  # (frames, 3) in cm/s: zero, but for the moving ground of an in-place take
+    first_frame: int = 0  # those before it are a reference pose, not motion
+    loop: Loop | None = None
+
+    @property
+    def frames(self) -> int:
+        return len(self.ground_velocity)
+
+    @property
+    def in_place(self) -> bool:
+        return bool(self.ground_velocity.any())
+
+    def of_leg(self, leg: str) -> list[Contact]:
+        return [contact for contact in self.contacts if contact.leg == leg]
+
+    def windows(self, contact: Contact) -> list[tuple[int, int]]:
+        """A contact as half-open ranges of the take's own frames: two, if it crosses the seam."""
+        windows = [(contact.start, min(contact.stop, self.frames))]
+        if self.loop and contact.stop > self.loop.stop:
+            windows.append((self.loop.start, contact.stop - self.loop.period))
+        elif self.loop and contact.start == self.loop.start and self.frames > self.loop.stop:
+            windows.append((self.loop.stop, self.frames))
+        windows.sort()
+        return [(windows[0][0], self.frames)] if len(windows) == 2 and windows[0][1] >= windows[1][0] else windows
+
+    def pivots(self, leg: str, *, intended_slides: bool = True) -> Ints:
+        """(frames,): the leg's `Pivot` in each frame. A contact without phases is flat throughout."""
+        pivots = np.zeros(2 * self.frames, dtype=np.uint8)
+        for contact in self.of_leg(leg):
+            if intended_slides or not contact.intended_slide:
+                for start, pivot in contact.phases or ((contact.start, Pivot.FLAT),):
+                    pivots[start : contact.stop] = pivot
+        if self.loop:
+            cycle = pivots[self.loop.start : self.loop.stop]
+            np.maximum(cycle, pivots[self.loop.stop : self.loop.stop + self.loop.period], out=cycle)
+            pivots[self.loop.stop] = cycle[0]
+        return pivots[: self.frames]

@@ -1,0 +1,14 @@
+"""A coded remark about a take: a warning from a reader or a tool, or a finding of a check."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Note:
+    code: str  # stable, for scripts: "frame-count"
+    message: str  # whole sentences, for people
+    leg: str | None = None
+    frame: int | None = None  # counted from 0, as rows of the take
+    value: float | None = None

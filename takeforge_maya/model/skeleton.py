@@ -1,0 +1,127 @@
+"""The joint hierarchy and its poses. Joints go by index, since names can repeat or be missing."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from takeforge_maya.errors import RigError, TakeError, did_you_mean
+from takeforge_maya.maths import kinematics
+from takeforge_maya.maths.arrays import Floats, read_only
+
+MAX_JOINTS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """One local transform per joint: a joint's frame is its parent's, translated and then rotated."""
+
+    rotations: Floats  # (joints, 4)
+    translations: Floats  # (joints, 3)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rotations", read_only(self.rotations))
+        object.__setattr__(self, "translations", read_only(self.translations))
+        count = len(self.rotations)
+        if self.rotations.shape != (count, 4) or self.translations.shape != (count, 3):
+            raise TakeError(f"A pose cannot have shapes {self.rotations.shape} and {self.translations.shape}.")
+        if not (np.isfinite(self.rotations).all() and np.isfinite(self.translations).all()):
+            raise TakeError("A pose holds numbers that are not finite. Export the skeleton again.")
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """What a file or a user says about the joints. Analysis works out whatever is left unsaid."""
+
+    legs: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # leg name: its joints from hip to ankle
+    toes: Mapping[str, int] = field(default_factory=dict)  # leg name: the joint at the ball of its foot
+    root: int | None = None  # the joint that carries the body
+    humanoid: Mapping[str, int] = field(default_factory=dict)  # VRM 1.0 bone name ("leftUpperLeg"): joint
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Every node that places a joint, parents first. Groups above and between the joints are nodes too."""
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]  # -1 for a top node
+    rest: Pose  # the bind pose, which no tool changes
+    rest_source: str = "rest pose"  # what the file offered as one, for reports
+    stance: Pose | None = None  # a standing reference that the user chose over the rest pose
+    tips: Mapping[int, Floats] = field(default_factory=dict)  # where a last bone ends, in its joint's frame
+    groups: frozenset[int] = frozenset()  # nodes that are not joints
+    fixed: Mapping[int, str] = field(default_factory=dict)  # joints that no tool may change, each with the reason
+    roles: Roles = field(default_factory=Roles)
+    source_nodes: tuple[int, ...] = ()  # per node, its index when the take was read; -1 for one added since
+
+    def __post_init__(self) -> None:
+        count = len(self.names)
+        object.__setattr__(self, "names", tuple(self.names))
+        object.__setattr__(self, "parents", tuple(int(parent) for parent in self.parents))
+        object.__setattr__(self, "source_nodes", tuple(self.source_nodes or range(count)))
+        if not 0 < count <= MAX_JOINTS:
+            raise TakeError(f"A skeleton needs from 1 to {MAX_JOINTS} joints, not {count}.")
+        sizes = {len(self.parents), len(self.source_nodes), len(self.rest.rotations)}
+        if sizes | {len((self.stance or self.rest).rotations)} != {count}:
+            raise TakeError(f"A skeleton of {count} joints needs a parent and a rest transform for each.")
+        for joint, parent in enumerate(self.parents):
+            if not -1 <= parent < joint:
+                raise TakeError(f"Joint {self.label(joint)} must come after its parent.")
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, ...], ...]:
+        found: list[list[int]] = [[] for _ in self.names]
+        for joint, parent in enumerate(self.parents):
+            if parent >= 0:
+                found[parent].append(joint)
+        return tuple(map(tuple, found))
+
+    def ancestors(self, joint: int) -> list[int]:
+        """From the joint's parent up to its top node."""
+        return kinematics.with_ancestors(self.parents, [joint])[-2::-1]
+
+    def descendants(self, joint: int) -> list[int]:
+        """All below the joint, nearest first."""
+        found = list(self.children[joint])
+        for below in found:
+            found.extend(self.children[below])
+        return found
+
+    def common_ancestor(self, joints: Sequence[int]) -> int:
+        """The lowest node that is, or is above, each of the joints; -1 if there is none."""
+        lines = [set(kinematics.with_ancestors(self.parents, [joint])) for joint in joints]
+        return max(set.intersection(*lines), default=-1)
+
+    def label(self, joint: int) -> str:
+        """What to call a joint so that `index` finds it again: its name, or "#7" if that is missing or shared."""
+        name = self.names[joint]
+        return name if name and self.names.count(name) == 1 else f"#{joint}"
+
+    def index(self, label: str) -> int:
+        """The joint that a user means: by name, by name without namespace or case, or by "#index"."""
+        if label[:1] == "#" and label[1:].isdecimal() and int(label[1:]) < len(self):
+            return int(label[1:])
+        matches = [joint for joint, name in enumerate(self.names) if name == label] or [
+            joint for joint, name in enumerate(self.names) if _bare(name) == _bare(label)
+        ]
+        if not matches:
+            raise RigError(f"There is no joint '{label}'.{did_you_mean(label, self.names)}")
+        if len(matches) > 1:
+            choices = ", ".join(self.label(joint) for joint in matches)
+            raise RigError(f"Several joints answer to '{label}'. Name one of: {choices}.")
+        return matches[0]
+
+    def world(self, pose: Pose) -> tuple[Floats, Floats]:
+        """A pose's world positions (joints, 3) and rotations (joints, 4)."""
+        positions, rotations = kinematics.forward(self.parents, pose.rotations[None], pose.translations[None])
+        return positions[0], rotations[0]
+
+
+def _bare(name: str) -> str:
+    return name.rpartition("|")[2].rpartition(":")[2].strip().casefold()

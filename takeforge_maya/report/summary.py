@@ -1,0 +1,78 @@
+"""A result as plain JSON values: what --json prints, what Maya commands return, and what the other views show."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+from takeforge_maya.model.report import Measures, Result
+from takeforge_maya.model.skeleton import Skeleton
+from takeforge_maya.model.take import Take
+
+Summary = dict[str, Any]
+
+
+def summarise(take: Take, result: Result) -> Summary:
+    """The top level describes the take that came out; "before" holds the figures of `take`, which went in."""
+    report, made = result.report, result.take
+    summary = {
+        "file": take.origin,
+        "take": take.name,
+        "tool": report.tool,
+        "frames": made.frames,
+        "fps": made.fps,
+        "space": asdict(take.space),
+    }
+    if measures := report.after or report.before:
+        summary |= _figures(measures) | _feet(measures, made.skeleton if report.after else take.skeleton)
+    if report.before and report.after:
+        summary["before"] = _figures(report.before)
+    return summary | {
+        "facts": dict(report.facts),
+        "warnings": [asdict(note) for note in (*take.notes, *report.warnings)],
+        "findings": [asdict(note) for note in report.findings],
+    }
+
+
+def _figures(measures: Measures) -> Summary:
+    figures = {
+        "depicted_speed_cm_s": measures.depicted_speed_cm_s,
+        "heading_degrees": measures.heading_degrees,
+        "slide_cm_s": measures.slide_cm_s,
+        "ground_offset_cm": measures.ground_offset_cm,
+        "ground_spread_cm": measures.ground_spread_cm,
+    }
+    rounded = {key: None if value is None else round(value, 3) + 0.0 for key, value in figures.items()}
+    return {"in_place": measures.footing.in_place, **rounded}
+
+
+def _feet(measures: Measures, skeleton: Skeleton) -> Summary:
+    footing, rig = measures.footing, measures.footing.rig
+    legs = [
+        {
+            "name": leg.name,
+            "joints": [skeleton.label(joint) for joint in leg.joints],
+            "contacts": sorted(
+                list(window) for contact in footing.of_leg(leg.name) for window in footing.windows(contact)
+            ),
+            "plants": [
+                {
+                    "start": contact.start,
+                    "stop": contact.stop,
+                    "slide_cm_s": round(slide, 3),
+                    "height_cm": round(contact.height_cm, 3),
+                    "intended_slide": contact.intended_slide,
+                }
+                for contact, slide in zip(footing.contacts, measures.contact_slides_cm_s, strict=True)
+                if contact.leg == leg.name
+            ],
+        }
+        for leg in rig.legs
+    ]
+    return {
+        "loops": footing.loop is not None,
+        "first_frame": footing.first_frame,
+        "stance_source": rig.stance_source,
+        "floor_source": rig.floor_source,
+        "legs": legs,
+    }

@@ -1,0 +1,1 @@
+"""Changing a take: foot targets, leg IK and the body's motion."""

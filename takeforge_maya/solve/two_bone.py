@@ -1,0 +1,55 @@
+"""Analytic leg IK: bend the knee about its own hinge, then swing the leg as one piece.
+
+With the knee at a signed angle a, the hip-to-ankle distance d obeys d^2 = base + swing cos a. No pole is involved,
+so a straight leg cannot flip. In a longer chain, all below the knee moves as one bone.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from takeforge_maya.analysis.tracks import KNEE, LegTrack
+from takeforge_maya.maths.arrays import Floats, floats
+from takeforge_maya.maths.core import kernels
+
+LocalTurns = dict[int, Floats]  # joint: a (frames, 4) turn in its own frame, to follow its rotation
+
+
+@dataclass(frozen=True, eq=False)
+class Knee:
+    """A value per frame of each."""
+
+    angle: Floats  # 0 is straight; under 0 is hyperextended
+    base: Floats
+    swing: Floats
+
+    @classmethod
+    def of(cls, track: LegTrack) -> Knee:
+        terms = np.empty((3, track.positions.shape[1]))
+        kernels.knee_terms(track.positions, track.rotations[KNEE], floats(track.leg.hinges[0]), terms)
+        return cls(*terms)
+
+    def distance_at(self, angle: Floats) -> Floats:
+        return np.sqrt(np.maximum(self.base + self.swing * np.cos(angle), 0.0))
+
+    def angle_for(self, distance: Floats) -> Floats:
+        """The forward bend, 0 to pi, that comes nearest to a distance."""
+        return np.arccos(np.clip((distance * distance - self.base) / np.maximum(self.swing, 1e-12), -1.0, 1.0))
+
+
+def pose_leg(track: LegTrack, bend: Floats, hip_to_ankle: Floats, foot_turn: Floats) -> LocalTurns:
+    """Turns that fold the knee further by `bend`, aim the leg along `hip_to_ankle`, and turn the foot in the world."""
+    frames = track.positions.shape[1]
+    turns = np.empty((3, frames, 4))
+    kernels.pose_two_bones(
+        track.positions,
+        track.rotations,
+        floats(track.leg.hinges[0]),
+        floats(bend).reshape(frames),
+        floats(hip_to_ankle).reshape(frames, 3),
+        floats(foot_turn).reshape(frames, 4),
+        turns,
+    )
+    return dict(zip((track.leg.hip, track.leg.knee, track.leg.ankle), turns, strict=True))

@@ -1,0 +1,67 @@
+"""Takes from files and to files, in whichever format the suffix names."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from takeforge_maya.analysis.reference import with_stance_from
+from takeforge_maya.analysis.space import settle
+from takeforge_maya.errors import OptionError
+from takeforge_maya.files import PathLike
+from takeforge_maya.formats import format_of
+from takeforge_maya.model.documents import DocumentLike
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.rig_file import with_rig_file
+from takeforge_maya.model.take import Take
+
+
+def load(
+    path: PathLike,
+    *,
+    take: str | None = None,
+    rig: DocumentLike | None = None,
+    rest: PathLike | int | None = None,
+    unit: str | float | None = None,
+    up: str | None = None,
+    fps: float | None = None,
+) -> Take:
+    """Read a take, in centimetres and Y up. Each keyword overrides a guess.
+
+    take   its name, in a file that has several
+    rig    a rig file that names the legs
+    rest   a frame, or another file, in which the figure stands with flat feet
+    unit   a unit's name, or centimetres per unit
+    up     "y" or "z"
+    fps    the true rate of a file that states a wrong one
+    """
+    path = Path(path)
+    read = format_of(path).read(path, take)
+    if fps is not None:
+        read = replace(read, fps=fps)
+    if rig is not None:
+        read = replace(read, skeleton=with_rig_file(read.skeleton, rig))
+    loaded = settle(read, unit, up)
+    if rest is None:
+        return loaded
+    if isinstance(rest, int) or str(rest).strip().isdecimal():
+        frame = int(str(rest))
+        if not 0 <= frame < loaded.frames:
+            raise OptionError(f"{path}: the rest frame must be from 0 to {loaded.frames - 1}, not {frame}.")
+        return replace(loaded, skeleton=replace(loaded.skeleton, stance=loaded.pose(frame)))
+    return with_stance_from(loaded, load(rest))
+
+
+def save(take: Take, path: PathLike) -> tuple[Note, ...]:
+    """Write a take atomically, and return a note on anything that the format could not hold.
+
+    In the format that it was loaded from, all that no tool changed stays as it was.
+    """
+    path = Path(path)
+    return format_of(path).write(take, path)
+
+
+def take_names(path: PathLike) -> tuple[str, ...]:
+    """The takes in a file."""
+    path = Path(path)
+    return format_of(path).take_names(path)

@@ -1,0 +1,79 @@
+"""What the tools that look at feet share: finding the legs and their footing under the user's overrides."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Protocol
+
+from takeforge_maya.analysis.contacts import detect_footing, lowest_frames
+from takeforge_maya.analysis.legs import SIDES, chains_above
+from takeforge_maya.analysis.rig import find_rig
+from takeforge_maya.analysis.survey import survey
+from takeforge_maya.analysis.tracks import LegMotion, observe
+from takeforge_maya.errors import OptionError, RigError
+from takeforge_maya.model.contact import Footing
+from takeforge_maya.model.contacts_file import read_contacts
+from takeforge_maya.model.documents import DocumentLike
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.rig import Rig
+from takeforge_maya.model.take import Take
+from takeforge_maya.options import option
+
+NO_CONTACTS = Note(
+    "no-contacts",
+    "No foot contacts were found. If the feet do stand, check the unit and up axis, or give a contacts file.",
+)
+
+_IN_PLACE = {"auto": None, "yes": True, "no": False}
+
+
+class FootingOptions(Protocol):
+    @property
+    def contacts(self) -> DocumentLike | None: ...
+    @property
+    def in_place(self) -> str: ...
+    @property
+    def left_foot(self) -> str | None: ...
+    @property
+    def right_foot(self) -> str | None: ...
+
+
+def contacts_option() -> Any:
+    return option(None, "A contacts file with corrected windows, in place of detection.", short="con", kind="file")
+
+
+def in_place_option() -> Any:
+    return option(
+        "auto", "Whether the ground moves under the figure, as on a treadmill.", short="ip", choices=tuple(_IN_PLACE)
+    )
+
+
+def foot_option(side: str) -> Any:
+    return option(None, f"The {side} ankle joint, if it is not found by itself.", short=f"{side[0]}f", kind="text")
+
+
+def read_feet(take: Take, options: FootingOptions, height_fraction: float | None = None) -> tuple[LegMotion, Footing]:
+    """The legs and their footing. With a `height_fraction`, windows come from the ankles' heights alone."""
+    motion = observe(take, _rig_with_feet(take, options.left_foot, options.right_foot))
+    given = {} if height_fraction is None else lowest_frames(motion, height_fraction)
+    if options.contacts is not None:
+        given |= read_contacts(options.contacts, motion.rig, take.frames, motion.timeline.loop)
+    return motion, detect_footing(motion, given, _IN_PLACE[options.in_place])
+
+
+def _rig_with_feet(take: Take, left: str | None, right: str | None) -> Rig | None:
+    if not left and not right:
+        return None
+    if not left or not right:
+        raise OptionError("Name both Left Foot and Right Foot, or neither.")
+    skeleton = take.skeleton
+    try:
+        chains = chains_above(survey(take), (skeleton.index(left), skeleton.index(right)))
+    except RigError as error:
+        raise RigError(f"{take.title}: {error}") from None
+    if not chains:
+        raise RigError(
+            f"{take.title}: {left} and {right} do not end a pair of legs. Name the ankles, or use a rig file."
+        )
+    roles = replace(skeleton.roles, legs=dict(zip(SIDES, chains, strict=True)), toes={})
+    return find_rig(replace(take, skeleton=replace(skeleton, roles=roles)))

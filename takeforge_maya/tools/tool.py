@@ -1,0 +1,53 @@
+"""What every door needs to know about a tool."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import Parameter, Signature
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from takeforge_maya.errors import OptionError
+from takeforge_maya.model.report import Result
+from takeforge_maya.model.take import Take
+from takeforge_maya.options import Options, describe
+
+_Arguments = ParamSpec("_Arguments")
+_OptionsT = TypeVar("_OptionsT", bound=Options)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str  # in Python: foot_lock
+    command: str  # on the command line and in recipes: footlock
+    maya_command: str
+    title: str  # on a tab or a button
+    summary: str  # one sentence
+    options: type[Options]
+    run: Callable[[Take, Any], Result]
+    suffix: Callable[[Any], str] | None = None  # from the options, the output's suffix; None if no take is written
+    documents: tuple[str, ...] = ()  # the kinds of JSON in its Result, which doors offer to save
+
+
+def as_function(
+    name: str, options: Callable[_Arguments, _OptionsT], run: Callable[[Take, _OptionsT], Result]
+) -> Callable[Concatenate[Take, _Arguments], Result]:
+    """The public form of a tool: a function of a take and then of each option, by position or by name."""
+    declared = describe(cast("type[Options]", options))
+
+    def function(take: Take, *values: Any, **named: Any) -> Result:
+        by_position = dict(zip((option.name for option in declared), values, strict=False))
+        if len(values) > len(declared) or by_position.keys() & named.keys():
+            raise OptionError(f"{name} takes at most {len(declared)} options, each of them once.")
+        return run(take, cast("type[_OptionsT]", options).from_mapping(by_position | named))
+
+    kind = Parameter.POSITIONAL_OR_KEYWORD
+    parameters = [
+        Parameter("take", kind),
+        *(Parameter(option.name, kind, default=option.default) for option in declared),
+    ]
+    function.__dict__["__signature__"] = Signature(parameters)
+    function.__name__ = function.__qualname__ = name
+    function.__module__ = run.__module__
+    function.__doc__ = "\n".join([run.__doc__ or "", "", *(f"{option.name}: {option.help}" for option in declared)])
+    return cast("Callable[Concatenate[Take, _Arguments], Result]", function)
