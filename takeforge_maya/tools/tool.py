@@ -27,6 +27,7 @@ class Tool:
     run: Callable[[Take, Any], Result]
     suffix: Callable[[Any], str] | None = None  # from the options, the output's suffix; None if no take is written
     documents: tuple[str, ...] = ()  # the kinds of JSON in its Result, which doors offer to save
+    main_document: str = ""  # the kind, if any, that is its default output: *.markers.json in place of a take
 
 
 def as_function(
