@@ -1,0 +1,5 @@
+"""glTF 2.0: .glb, .gltf and .vrm."""
+
+from takeforge_maya.formats.gltf.reader import read, take_names
+
+__all__ = ["read", "take_names"]
