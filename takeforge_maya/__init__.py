@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from takeforge_maya.tools.check import check_take as check_take
     from takeforge_maya.tools.foot_lock import foot_lock as foot_lock
     from takeforge_maya.tools.measure_ground import measure_ground_contact as measure_ground_contact
+    from takeforge_maya.tools.retarget import retarget as retarget
 
 __version__ = "0.1.0"
 
@@ -35,6 +36,7 @@ _MODULE_OF_NAME = {
     "check_take": "tools.check",
     "foot_lock": "tools.foot_lock",
     "measure_ground_contact": "tools.measure_ground",
+    "retarget": "tools.retarget",
 }
 
 

@@ -52,3 +52,19 @@ def knee_terms(positions: Floats, knee_rotations: Floats, hinge: Floats, out: Fl
 def pose_two_bones(
     positions: Floats, rotations: Floats, hinge: Floats, bends: Floats, aims: Floats, foot_turns: Floats, turns: Floats
 ) -> None: ...
+
+# retarget.pyx
+def transfer_rotations(
+    source_parents: Ints,
+    needed: Ints,
+    source: Floats,
+    facing: Floats,
+    parents: Ints,
+    drivers: Ints,
+    blends: Floats,
+    offsets: Floats,
+    rest: Floats,
+    source_world: Floats,
+    world: Floats,
+    out: Floats,
+) -> None: ...

@@ -33,12 +33,12 @@ def with_rig_file(skeleton: Skeleton, source: DocumentLike) -> Skeleton:
         if name.lower().rpartition("_")[2] not in ("left", "right"):
             leg.fail("must be called left or right, or end in _left or _right, as in front_left.")
         fields = leg.fields(["chain"], ["toe"])
-        line = [_joint(skeleton, entry) for entry in fields["chain"].elements()]
+        line = [joint_named(skeleton, entry) for entry in fields["chain"].elements()]
         if len(line) < 3:
             fields["chain"].fail("needs at least three joints: hip, knee and ankle.")
         chains[name.lower()] = tuple(line)
         if "toe" in fields:
-            toes[name.lower()] = _joint(skeleton, fields["toe"])
+            toes[name.lower()] = joint_named(skeleton, fields["toe"])
             line.append(toes[name.lower()])
         for upper, lower in pairwise(line):
             if upper not in skeleton.ancestors(lower):
@@ -46,14 +46,14 @@ def with_rig_file(skeleton: Skeleton, source: DocumentLike) -> Skeleton:
     joints = [joint for chain in chains.values() for joint in chain]
     if not joints or len(set(joints)) < len(joints):
         document["legs"].fail("needs at least one leg, and no joint can be in two.")
-    root = _joint(skeleton, document["root"]) if "root" in document else None
+    root = joint_named(skeleton, document["root"]) if "root" in document else None
     if root is not None and not all(root in skeleton.ancestors(chain[0]) for chain in chains.values()):
         document["root"].fail("must be a joint above every leg.")
     ordered = dict(sorted(chains.items(), key=lambda leg: (leg[0].rpartition("_")[0], leg[0])))
     return replace(skeleton, roles=replace(skeleton.roles, legs=ordered, toes=toes, root=root))
 
 
-def _joint(skeleton: Skeleton, entry: Entry) -> int:
+def joint_named(skeleton: Skeleton, entry: Entry) -> int:
     try:
         return skeleton.index(entry.text())
     except RigError as error:

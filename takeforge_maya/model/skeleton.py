@@ -93,6 +93,10 @@ class Skeleton:
             found.extend(self.children[below])
         return found
 
+    def line(self, top: int, joint: int) -> list[int]:
+        """From just below `top` down to the joint."""
+        return [each for each in kinematics.with_ancestors(self.parents, [joint]) if each > top]
+
     def common_ancestor(self, joints: Sequence[int]) -> int:
         """The lowest node that is, or is above, each of the joints; -1 if there is none."""
         lines = [set(kinematics.with_ancestors(self.parents, [joint])) for joint in joints]

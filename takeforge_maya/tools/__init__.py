@@ -11,6 +11,7 @@ from takeforge_maya.tools.tool import Tool
 MODULE_OF_COMMAND = {
     "footlock": "foot_lock",
     "check": "check",
+    "retarget": "retarget",
 }
 
 

@@ -1,0 +1,66 @@
+"""Carrying rotations from one skeleton over to another."""
+
+from geometry cimport Quat, conjugate, load_quat, mul, normalised, quat, store_quat
+
+
+cdef inline Quat in_hemisphere_of(Quat q, Quat other) noexcept nogil:
+    if q.x * other.x + q.y * other.y + q.z * other.z + q.w * other.w < 0:
+        return quat(-q.x, -q.y, -q.z, -q.w)
+    return q
+
+
+cdef inline Quat mixed_rotation(Quat a, Quat b, double share) noexcept nogil:
+    """A normalised blend: within 0.1 degrees of slerp for the 40 degrees that may lie between two vertebrae."""
+    b = in_hemisphere_of(b, a)
+    return normalised(quat(
+        a.x + share * (b.x - a.x), a.y + share * (b.y - a.y), a.z + share * (b.z - a.z), a.w + share * (b.w - a.w)
+    ))
+
+
+def transfer_rotations(
+    const int[::1] source_parents,
+    const int[::1] needed,
+    const double[:, :, ::1] source,
+    const double[::1] facing,
+    const int[::1] parents,
+    const int[:, ::1] drivers,
+    const double[::1] blends,
+    const double[:, :, ::1] offsets,
+    const double[:, ::1] rest,
+    double[:, ::1] source_world,
+    double[:, ::1] world,
+    double[:, :, ::1] out,
+):
+    """Give each target joint the world rotation `facing * driver * offset`, and store it relative to its parent.
+
+    A joint has two drivers, mixed by its blend, and keeps its `rest` if the first is -1. `needed` lists the drivers and
+    their ancestors. `source_world` and `world` are scratch. Each track stays in one hemisphere.
+    """
+    cdef Py_ssize_t frame, slot, joint, parent
+    cdef Quat above, rotation, local
+    with nogil:
+        for frame in range(source.shape[0]):
+            for slot in range(needed.shape[0]):
+                joint = needed[slot]
+                parent = source_parents[joint]
+                above = load_quat(&source_world[parent, 0]) if parent >= 0 else load_quat(&facing[0])
+                store_quat(&source_world[joint, 0], mul(above, load_quat(&source[frame, joint, 0])))
+            for joint in range(parents.shape[0]):
+                above = load_quat(&world[parents[joint], 0]) if parents[joint] >= 0 else quat(0, 0, 0, 1)
+                if drivers[joint, 0] < 0:
+                    local = load_quat(&rest[joint, 0])
+                    rotation = mul(above, local)
+                else:
+                    rotation = mul(load_quat(&source_world[drivers[joint, 0], 0]), load_quat(&offsets[joint, 0, 0]))
+                    if blends[joint] > 0:
+                        rotation = mixed_rotation(
+                            rotation,
+                            mul(load_quat(&source_world[drivers[joint, 1], 0]), load_quat(&offsets[joint, 1, 0])),
+                            blends[joint],
+                        )
+                    local = in_hemisphere_of(
+                        mul(conjugate(above), rotation),
+                        load_quat(&out[frame - 1, joint, 0]) if frame else load_quat(&rest[joint, 0]),
+                    )
+                store_quat(&world[joint, 0], rotation)
+                store_quat(&out[frame, joint, 0], local)

@@ -1,0 +1,163 @@
+"""The transfer: each joint turns away from its stance as its driver does, and the hips travel to scale."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from takeforge_maya.analysis.humanoid import Humanoid
+from takeforge_maya.maths import kinematics, quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, floats, indices
+from takeforge_maya.maths.core import kernels
+from takeforge_maya.model.changes import moved_axes
+from takeforge_maya.model.skeleton import Pose
+from takeforge_maya.model.take import Take
+from takeforge_maya.solve.retarget.alignment import Alignment
+from takeforge_maya.solve.retarget.pairing import Pairing
+
+_NEAR_AN_AXIS = math.radians(10.0)  # a figure that faces this close to an axis was meant to face along it
+
+
+@dataclass(frozen=True, eq=False)
+class Reframing:
+    """From the source's world to the target's."""
+
+    facing: float  # radians about the up axis
+    scale: float
+    source_home: Floats  # the spot on each floor from which travel is measured
+    target_home: Floats
+
+    @property
+    def turn(self) -> Floats:
+        return quaternions.about(UP, self.facing)
+
+    def vectors(self, vectors: Floats) -> Floats:
+        return quaternions.rotate(self.turn, vectors * self.scale)
+
+    def points(self, points: Floats) -> Floats:
+        return self.vectors(points - self.source_home) + self.target_home
+
+
+def measure_reframing(pairing: Pairing, alignment: Alignment) -> Reframing:
+    """The difference in facing, and the ratio of the hip joints' heights when both figures stand alike."""
+    source, target = pairing.source, pairing.target
+    facing = math.remainder(_facing(target) - _facing(source), math.tau)
+    homes = [_home(source), _home(target)]
+    if alignment.exact and pairing.twin_scale:
+        scale = pairing.twin_scale
+        homes = [None, None] if any(home is None for home in homes) else homes
+    else:
+        scale = _hip_height(target, alignment.target) / _hip_height(source, alignment.source)
+    return Reframing(facing, scale, *(np.zeros(3) if home is None else home for home in homes))
+
+
+def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Take:
+    """The source's motion on the target's skeleton, at the source's rate and length."""
+    source, target = pairing.source.take, pairing.target.take
+    target.require_editable(pairing.drives)
+    rest = idle_pose(pairing.target)
+    rotations = _rotations(pairing, alignment, reframing, rest)
+    translations = np.empty((source.frames, *rest.translations.shape))
+    translations[:] = rest.translations
+    for joint, track in _slides(pairing, alignment, reframing.scale, rest).items():
+        translations[:, joint] = track
+
+    # Twins share any roots above the hips too. Otherwise it is the point between the hip joints that is placed.
+    root, parents = pairing.target.rig.root, target.skeleton.parents
+    tops = [joint for joint in kinematics.with_ancestors(parents, [root])[:-1] if joint in pairing.drives]
+    anchors = [(joint, [joint], [pairing.drives[joint].first]) for joint in tops]
+    for joint, own, others in [*anchors, (root, pairing.target.hip_joints, pairing.source.hip_joints)]:
+        positions, turns = kinematics.forward(parents, rotations, translations, [*own, max(parents[joint], 0)])
+        miss = reframing.points(source.world(others)[0].mean(axis=1)) - positions[:, :-1].mean(axis=1)
+        above = turns[:, -1] if parents[joint] >= 0 else quaternions.IDENTITY
+        translations[:, joint] += quaternions.rotate(quaternions.inverse(above), miss)
+    return replace(
+        target,
+        fps=source.fps,
+        start_s=source.start_s,
+        rotations=rotations,
+        translations=translations,
+        curves={},
+        notes=(),
+    )
+
+
+def idle_pose(figure: Humanoid) -> Pose:
+    """What a joint keeps if nothing drives it: its rest, or within a body whose rest is of no use, its stance."""
+    skeleton, stance = figure.skeleton, figure.rig.stance
+    if figure.rig.stance_source == "rest pose":
+        return skeleton.rest
+    in_body = np.zeros((len(skeleton), 1), dtype=bool)
+    in_body[skeleton.descendants(figure.rig.root)] = True
+    return Pose(
+        np.where(in_body, stance.rotations, skeleton.rest.rotations),
+        np.where(in_body, stance.translations, skeleton.rest.translations),
+    )
+
+
+def _facing(figure: Humanoid) -> float:
+    """From +Z towards +X. A stance made from the motion says nothing of its world's front, so that is +Z."""
+    if figure.rig.stance_source == "motion":
+        return 0.0
+    facing = math.atan2(figure.forward[0], figure.forward[2])
+    off_axis = math.remainder(facing, math.pi / 2)
+    return facing - off_axis if abs(off_axis) < _NEAR_AN_AXIS else facing
+
+
+def _home(figure: Humanoid) -> Floats | None:
+    """Where the figure was bound. A BVH's offsets put it nowhere in particular."""
+    if figure.rig.stance_source != "rest pose" or figure.skeleton.rest_source == "zero rotation":
+        return None
+    return figure.positions[figure.hip_joints].mean(axis=0) * HORIZONTAL
+
+
+def _hip_height(figure: Humanoid, rotations: Floats) -> float:
+    """Over the soles, with the legs at these world rotations."""
+    joints = np.array([(leg.hip, leg.knee, leg.ankle) for leg in figure.rig.legs])
+    turns = quaternions.multiply(rotations[joints[:, :2]], quaternions.inverse(figure.rotations[joints[:, :2]]))
+    drop = -quaternions.rotate(turns, np.diff(figure.positions[joints], axis=1))[..., 1].sum()
+    return float(drop + sum(leg.sole.ankle_height_cm for leg in figure.rig.legs)) / len(joints)
+
+
+def _rotations(pairing: Pairing, alignment: Alignment, reframing: Reframing, rest: Pose) -> Floats:
+    source, skeleton = pairing.source.take, pairing.target.skeleton
+    drivers, blends = np.full((len(skeleton), 2), -1, dtype=np.intc), np.zeros(len(skeleton))
+    for joint, drive in pairing.drives.items():
+        drivers[joint], blends[joint] = drive[:2], drive.blend
+    rotations = np.empty((source.frames, len(skeleton), 4))
+    kernels.transfer_rotations(
+        indices(source.skeleton.parents),
+        indices(kinematics.with_ancestors(source.skeleton.parents, drivers.ravel().tolist())),
+        source.rotations,
+        reframing.turn,
+        indices(skeleton.parents),
+        drivers,
+        blends,
+        quaternions.multiply(quaternions.inverse(alignment.source[drivers]), alignment.target[:, None]),
+        floats(rest.rotations),
+        np.empty((len(source.skeleton), 4)),
+        np.empty((len(skeleton), 4)),
+        rotations,
+    )
+    return rotations
+
+
+def _slides(pairing: Pairing, alignment: Alignment, scale: float, rest: Pose) -> dict[int, Floats]:
+    """The translations of props whose drivers slide; in a twin, of any joint. Other bones keep their length."""
+    source, parents = pairing.source, pairing.target.skeleton.parents
+    pairs = {joint: drive.first for joint, drive in pairing.drives.items()} if alignment.exact else pairing.extras
+    if not pairs:
+        return {}
+    still = source.skeleton.rest if alignment.exact else idle_pose(source)
+    start = pairing.target.skeleton.rest if alignment.exact else rest
+    moved = moved_axes(still.translations, source.take.translations)
+    slides = {}
+    for joint, driver in pairs.items():
+        above = source.skeleton.parents[driver]
+        if moved[driver].any() and above >= 0 and parents[joint] >= 0:
+            turn = quaternions.multiply(quaternions.inverse(alignment.target[parents[joint]]), alignment.source[above])
+            slide = scale * (source.take.translations[:, driver] - still.translations[driver])
+            slides[joint] = start.translations[joint] + quaternions.rotate(turn, slide)
+    return slides

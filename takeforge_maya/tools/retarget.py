@@ -1,0 +1,170 @@
+"""Retarget: one humanoid's motion on another's skeleton, with planted feet."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import PurePath
+from typing import Any
+
+from takeforge_maya.analysis.contacts import detect_footing
+from takeforge_maya.analysis.humanoid import Humanoid, find_humanoid
+from takeforge_maya.analysis.legs import SIDES
+from takeforge_maya.analysis.measures import measure
+from takeforge_maya.analysis.reference import with_stance_from
+from takeforge_maya.analysis.tracks import observe, observe_as
+from takeforge_maya.errors import OptionError
+from takeforge_maya.model.bone_map_file import BoneMap, bone_map_document, read_bone_map
+from takeforge_maya.model.documents import DocumentLike
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import Report, Result
+from takeforge_maya.model.take import Take, require_size
+from takeforge_maya.options import Options, option
+from takeforge_maya.solve.retarget.alignment import align_facing, align_stances
+from takeforge_maya.solve.retarget.pairing import Pairing, pair_joints
+from takeforge_maya.solve.retarget.planting import footing_on, plant_on_floor
+from takeforge_maya.solve.retarget.transfer import Reframing, measure_reframing, transfer
+from takeforge_maya.tools.feet import NO_CONTACTS
+from takeforge_maya.tools.foot_lock import MAX_LEVEL_SPREAD_CM
+from takeforge_maya.tools.tool import Tool, as_function
+
+# What exporters call a take that nobody named, perhaps after an armature's name and a bar.
+_STOCK_NAME = re.compile(
+    r"(.*\|)?(mixamo\.com|(unreal |default )?take[ _]?\d*|(armature)?action[.\d]*"
+    r"|anim(ation)?[ _]?\d*|scene|layer\d*|)",
+    re.IGNORECASE,
+)
+_LIMBS = {"spine": "spine", "head": "head"} | {f"{side}UpperArm": f"{side} arm" for side in SIDES}
+
+
+@dataclass(frozen=True)
+class RetargetOptions(Options):
+    target: Take = option(None, "The rig that gets the motion.", short="to", kind="take", flag="to", required=True)
+    bone_map: DocumentLike | None = option(
+        None, "A bone map with corrected roles, in place of those found.", short="map", kind="file", flag="map"
+    )
+    method: str = option(
+        "aligned",
+        "Align the two stances first, or carry over each turn away from rest as it is.",
+        short="m",
+        choices=("aligned", "delta"),
+    )
+    lock: bool | None = option(
+        None,
+        "Hold the target's feet on its floor while the source's are planted. On, except with the delta method.",
+        short="lk",
+        kind="bool",
+    )
+    facing_degrees: float | None = option(
+        None,
+        "How far to turn the motion about the up axis, in place of the measured difference.",
+        short="fa",
+        kind="float",
+        flag="facing",
+        unit="degrees",
+        low=-360,
+        high=360,
+    )
+    hip_scale: float | None = option(
+        None,
+        "What travel and hip height are multiplied by, in place of the ratio of hip heights.",
+        short="hs",
+        kind="float",
+        low=1e-4,
+        high=1e4,
+    )
+    target_rest: Take | None = option(
+        None, "A file in which the target stands with flat feet.", short="tr", kind="take", flag="to-rest"
+    )
+
+
+def run(take: Take, options: RetargetOptions) -> Result:
+    """Put a take's motion on the target's skeleton, at the take's own rate and length."""
+    pairing = _pair(take, options)
+    source, target = pairing.source, pairing.target
+    alignment = align_stances(pairing) if options.method == "aligned" else align_facing(pairing)
+    reframing = _overridden(measure_reframing(pairing, alignment), options)
+    made = replace(transfer(pairing, alignment, reframing), skeleton=options.target.skeleton, name=_take_name(take))
+
+    source_motion = observe(take, source.rig)
+    before = measure(source_motion, detect_footing(source_motion))
+    footing = footing_on(target.rig, before.footing, reframing)
+    notes = [*source.notes, *target.notes, *_missing_limbs(pairing)]
+    lock = options.method == "aligned" if options.lock is None else options.lock
+    if lock and before.ground_spread_cm is not None:
+        made, misses = plant_on_floor(
+            observe_as(made, footing), footing, before.ground_spread_cm <= MAX_LEVEL_SPREAD_CM
+        )
+        notes += misses
+    elif lock:
+        notes.append(NO_CONTACTS)
+    after = measure(observe_as(made, footing), footing)
+    document = bone_map_document(take.skeleton, made.skeleton, BoneMap(source.bones, target.bones, pairing.extras))
+    report = Report("retarget", before, after, _facts(pairing, reframing, options), tuple(notes))
+    return Result(made, report, {"map": document})
+
+
+def _pair(take: Take, options: RetargetOptions) -> Pairing:
+    for name, value in (("target", options.target), ("target_rest", options.target_rest or options.target)):
+        if not isinstance(value, Take):
+            raise OptionError(f"The {name} must be a take, not {value!r}. Read it with takeforge_maya.load.")
+    skeleton = options.target.skeleton
+    require_size(take.frames, len(skeleton), take.title)
+    given = BoneMap() if options.bone_map is None else read_bone_map(options.bone_map, take.skeleton, skeleton)
+    target = _target(options.target, options.target_rest, given.target and tuple(given.target.items()))
+    return pair_joints(find_humanoid(take, given.source), target, given.extras)
+
+
+@lru_cache(maxsize=1)
+def _target(take: Take, rest: Take | None, bones: tuple[tuple[str, int], ...] | None) -> Humanoid:
+    """The last target is remembered, so that many sources share one analysis. Takes never change."""
+    return find_humanoid(take if rest is None else with_stance_from(take, rest), dict(bones) if bones else None)
+
+
+def _overridden(reframing: Reframing, options: RetargetOptions) -> Reframing:
+    facing = reframing.facing if options.facing_degrees is None else math.radians(options.facing_degrees)
+    return replace(reframing, facing=facing, scale=options.hip_scale or reframing.scale)
+
+
+def _take_name(take: Take) -> str:
+    stem = PurePath(take.origin).stem
+    return stem if stem and _STOCK_NAME.fullmatch(take.name.strip()) else take.name
+
+
+def _missing_limbs(pairing: Pairing) -> list[Note]:
+    notes = []
+    for role, limb in _LIMBS.items():
+        if role in pairing.target.bones and role not in pairing.source.bones:
+            notes.append(Note("missing-limb", f"The source has no {limb}, so the target's keeps its rest pose."))
+        elif role in pairing.source.bones and role not in pairing.target.bones:
+            notes.append(Note("unused-limb", f"No {limb} was found on the target. If it has one, give a bone map."))
+    return notes
+
+
+def _facts(pairing: Pairing, reframing: Reframing, options: RetargetOptions) -> dict[str, Any]:
+    return {
+        "target": options.target.title,
+        "method": options.method,
+        "mapped_joints": len(pairing.drives),
+        "source_stance": pairing.source.rig.stance_source,
+        "target_stance": pairing.target.rig.stance_source,
+        "facing_degrees": round(math.degrees(reframing.facing), 3) + 0.0,
+        "hip_scale": round(reframing.scale, 5),
+    }
+
+
+retarget = as_function("retarget", RetargetOptions, run)
+
+TOOL = Tool(
+    name="retarget",
+    command="retarget",
+    maya_command="takeForgeRetarget",
+    title="Retarget",
+    summary="Put a humanoid's motion on another rig, with planted feet.",
+    options=RetargetOptions,
+    run=run,
+    suffix=lambda _: "_Retargeted",
+    documents=("map",),
+)
