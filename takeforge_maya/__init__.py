@@ -21,8 +21,13 @@ if TYPE_CHECKING:
     from takeforge_maya.storage import take_names as take_names
     from takeforge_maya.tools.check import check_take as check_take
     from takeforge_maya.tools.foot_lock import foot_lock as foot_lock
+    from takeforge_maya.tools.make_loop import make_loop as make_loop
     from takeforge_maya.tools.measure_ground import measure_ground_contact as measure_ground_contact
     from takeforge_maya.tools.retarget import retarget as retarget
+    from takeforge_maya.tools.retime import retime as retime
+    from takeforge_maya.tools.root_motion import root_motion as root_motion
+    from takeforge_maya.tools.smooth import smooth as smooth
+    from takeforge_maya.tools.sync_markers import sync_markers as sync_markers
 
 __version__ = "0.1.0"
 
@@ -36,6 +41,11 @@ _MODULE_OF_NAME = {
     "check_take": "tools.check",
     "foot_lock": "tools.foot_lock",
     "measure_ground_contact": "tools.measure_ground",
+    "make_loop": "tools.make_loop",
+    "root_motion": "tools.root_motion",
+    "retime": "tools.retime",
+    "smooth": "tools.smooth",
+    "sync_markers": "tools.sync_markers",
     "retarget": "tools.retarget",
 }
 

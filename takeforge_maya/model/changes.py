@@ -26,3 +26,9 @@ def _comparable(before: Floats, after: Floats, width: int) -> Floats:
     if before.shape not in (after.shape, after.shape[1:]) or after.shape[2:] != (width,):
         raise ValueError(f"cannot compare poses of shapes {before.shape} and {after.shape}")
     return floats(before).reshape(-1, *after.shape[1:])
+
+
+def moving_joints(rotations: Floats, translations: Floats) -> list[int]:
+    """The joints that turn or move at all during a take."""
+    moving = turned_joints(rotations[0], rotations) | moved_axes(translations[0], translations).any(axis=1)
+    return np.flatnonzero(moving).tolist()

@@ -11,6 +11,11 @@ from takeforge_maya.tools.tool import Tool
 MODULE_OF_COMMAND = {
     "footlock": "foot_lock",
     "check": "check",
+    "loop": "make_loop",
+    "rootmotion": "root_motion",
+    "retime": "retime",
+    "smooth": "smooth",
+    "markers": "sync_markers",
     "retarget": "retarget",
 }
 

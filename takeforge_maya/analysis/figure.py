@@ -1,0 +1,95 @@
+"""What the clip tools need to know of a take, whether or not it has legs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from takeforge_maya.analysis.measures import measure
+from takeforge_maya.analysis.survey import survey
+from takeforge_maya.analysis.timeline import Timeline
+from takeforge_maya.analysis.tracks import LegMotion
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
+from takeforge_maya.model.contact import Footing, Loop
+from takeforge_maya.model.report import Measures
+from takeforge_maya.model.take import Take
+
+_TRAVELS = 0.2  # of its size: a body that stays within this has no travel to share
+_SMALLEST_CM = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Feet:
+    motion: LegMotion
+    footing: Footing
+
+    @cached_property
+    def down(self) -> Bools:
+        """(legs, frames)."""
+        return np.array([self.footing.pivots(leg.name) > 0 for leg in self.footing.rig.legs])
+
+    @cached_property
+    def measures(self) -> Measures:
+        return measure(self.motion, self.footing)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    take: Take
+    root: int  # carries the body
+    hips: int  # shows where the body is and how it faces
+    size_cm: float  # the leg length, or what stands in for it
+    timeline: Timeline
+    feet: Feet | None
+
+    @classmethod
+    def on_feet(cls, motion: LegMotion, footing: Footing) -> Figure:
+        rig = motion.rig
+        return cls(motion.take, rig.root, rig.pelvis, rig.leg_length_cm, motion.timeline, Feet(motion, footing))
+
+    @classmethod
+    def legless(cls, take: Take) -> Figure:
+        """Its root is the joint whose translation varies most."""
+        poses = survey(take)
+        root = int(np.argmax(length(np.ptp(take.translations[poses.frames], axis=0))))
+        size = max(float(length(poses.positions[0] - poses.positions[0, root]).max()), _SMALLEST_CM)
+        return cls(take, root, root, size, Timeline.of(take, poses.first_frame, None), None)
+
+    @property
+    def first_frame(self) -> int:
+        return self.timeline.first_frame
+
+    @property
+    def loop(self) -> Loop | None:
+        return self.timeline.loop
+
+    @property
+    def measures(self) -> Measures | None:
+        return self.feet.measures if self.feet else None
+
+    @cached_property
+    def hips_world(self) -> tuple[Floats, Floats]:
+        """Positions (frames, 3) and rotations (frames, 4)."""
+        positions, rotations = self.take.world([self.hips])
+        return positions[:, 0], rotations[:, 0]
+
+    @cached_property
+    def carriers(self) -> tuple[int, ...]:
+        """The topmost nodes that travel with the body: hips or a floor root, and any IK helpers or props beside it."""
+        positions = survey(self.take).positions * HORIZONTAL
+        moves = positions - positions.mean(axis=0)
+        body = moves[:, [self.root]]
+        if length(np.ptp(body, axis=0))[0] < _TRAVELS * self.size_cm:
+            return (self.root,)
+        follows = ((moves - body) ** 2).sum(axis=(0, 2)) < (body**2).sum() / 2
+        skeleton = self.take.skeleton
+        carried = follows.copy()
+        for joint, parent in enumerate(skeleton.parents):
+            carried[joint] |= parent >= 0 and carried[parent]
+        return tuple(
+            joint
+            for joint, parent in enumerate(skeleton.parents)
+            if follows[joint] and not (parent >= 0 and carried[parent])
+        )

@@ -1,0 +1,112 @@
+"""Where a figure goes and which way it faces, without the sway of each stride."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from takeforge_maya.analysis.figure import Feet, Figure
+from takeforge_maya.analysis.strides import stride_frames
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length, runs
+from takeforge_maya.maths.filters import fit_curve, gaussian
+
+_USUAL_STRIDE_S = 1.0  # for a take that shows none
+_ROUNDING = 1 / 8  # of a stride: a blur that takes the corners off the mean over one
+_STEADY = 0.35  # an end is mid-gait if its velocity is within this share of the velocity one stride in
+_MOST_TILT = math.radians(70.0)  # further from upright, a body's twist about the vertical says little
+_SHORTEST_STAND_S = 0.5
+_STAND_WANDER = 0.1  # leg lengths: feet that move further are shuffling or pivoting
+_SETTLE_S = 0.12  # into and out of a stand
+
+
+@dataclass(frozen=True, eq=False)
+class RootPath:
+    """A value per frame of the take. Any leading reference frames repeat the first frame of motion."""
+
+    positions: Floats  # (frames, 3): under the hips, at the height of the lowest sole
+    headings: Floats  # (frames,): radians about the vertical since the first frame, unwrapped
+
+
+def find_root_path(figure: Figure, window_s: float | None = None) -> RootPath:
+    """The mean over one stride, or over `window_s`, which cancels all that repeats with the stride."""
+    take, feet, first, loop = figure.take, figure.feet, figure.first_frame, figure.loop
+    track = np.column_stack([figure.hips_world[0][first:], headings(figure)])
+    if feet:
+        track[:, 1] = np.min([leg.sole_heights[figure.timeline.own] for leg in feet.motion.tracks], axis=0)
+    if window_s is None:
+        window = (stride_frames(feet) if feet else None) or _USUAL_STRIDE_S * take.fps
+    else:
+        window = window_s * take.fps
+    window = min(window, loop.period if loop else len(track) - 1)
+    if window > 1:
+        margin = 2 * math.ceil(window) + math.ceil(10 * _SETTLE_S * take.fps)
+        if loop:
+            lap = np.append(loop.travel, math.tau * round((track[-1, 3] - track[0, 3]) / math.tau))
+            laps, rows = np.divmod(np.arange(-margin, len(track) + margin), loop.period)
+            padded = track[rows] + laps[:, None] * lap
+        else:
+            padded = np.vstack([_lead_in(track, window, margin), track, _lead_in(track[::-1], window, margin)[::-1]])
+        smooth = gaussian(_moving_mean(padded, window), _ROUNDING * window)
+        if feet and (standing := _standing(feet)).any():
+            standing = standing[rows] if loop else np.pad(standing, margin, mode="edge")
+            smooth = _held(smooth, standing, take.fps)
+        track = smooth[margin:-margin]
+    track = np.pad(track, ((first, 0), (0, 0)), mode="edge")
+    return RootPath(track[:, :3], track[:, 3] - track[0, 3])
+
+
+def headings(figure: Figure) -> Floats:
+    """The hips' unwrapped turn about the vertical from their stance, in each frame of motion.
+
+    Twist is undefined upside down, so a roll or a cartwheel is bridged, the short way, from before it to after it.
+    """
+    skeleton = figure.take.skeleton
+    stance = figure.feet.footing.rig.stance if figure.feet else skeleton.rest
+    at_rest = skeleton.world(stance)[1][figure.hips]
+    turns = quaternions.multiply(figure.hips_world[1][figure.first_frame :], quaternions.inverse(at_rest))
+    upright = quaternions.rotate(turns, UP)[:, 1]
+    # A crawl is never upright, so the take's own usual tilt is trusted too.
+    trusted = np.flatnonzero(upright >= min(math.cos(_MOST_TILT), np.quantile(upright, 0.75)))
+    return np.interp(np.arange(len(turns)), trusted, np.unwrap(quaternions.twist_angle(turns[trusted], UP)))
+
+
+def _lead_in(track: Floats, window: float, frames: int) -> Floats:
+    """Frames to go before a track: its first stride over again if it opens mid-gait, else its mirror image."""
+    stride = round(window)
+    span = min(max(1, stride // 8), len(track) - 1 - stride)
+    lap = track[stride] - track[0]
+    mismatch = (track[stride + span] - track[span] - lap)[:3] * HORIZONTAL
+    if length(mismatch) * stride <= _STEADY * span * length(lap[:3] * HORIZONTAL) and lap[[0, 2]].any():
+        laps, rows = np.divmod(np.arange(-frames, 0), stride)
+        return track[rows] + laps[:, None] * lap
+    return np.pad(track, ((frames, 0), (0, 0)), mode="reflect", reflect_type="odd")[:frames]
+
+
+def _moving_mean(track: Floats, window: float) -> Floats:
+    """Over a window of any width, whole or not. The ends are not usable."""
+    edges, middles = np.arange(len(track) + 1.0), np.arange(len(track)) + 0.5
+    totals = np.cumsum(np.vstack([np.zeros(track.shape[1]), track]), axis=0)
+    sums = [np.interp(middles + window / 2, edges, t) - np.interp(middles - window / 2, edges, t) for t in totals.T]
+    return np.column_stack(sums) / window
+
+
+def _standing(feet: Feet) -> Bools:
+    """The frames of motion in which every foot stays where it is."""
+    motion = feet.motion
+    standing = np.logical_and.reduce(feet.down[:, feet.footing.first_frame :])
+    points = np.concatenate([track.points[:2, motion.timeline.own] for track in motion.tracks]) * HORIZONTAL
+    for start, stop in runs(standing):
+        standing[start:stop] = (
+            stop - start >= min(_SHORTEST_STAND_S * motion.fps, len(standing))
+            and length(np.ptp(points[:, start:stop], axis=1)).max() < _STAND_WANDER * motion.rig.leg_length_cm
+        )
+    return standing
+
+
+def _held(track: Floats, standing: Bools, fps: float) -> Floats:
+    """The track, at rest through each stand: hips that shift over still feet are not travelling."""
+    stiffness = (_SETTLE_S * fps) ** 4
+    return fit_curve(track, 1.0, step_weights=1e4 * stiffness * (standing[1:] & standing[:-1]), stiffness=stiffness)

@@ -1,0 +1,39 @@
+"""Spikes: frames that jump away from a track and straight back."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from takeforge_maya.maths.arrays import Bools, Floats, length
+
+_OVER_NOISE = 6.0  # times the track's median unevenness
+_OVER_MOTION = 1.5  # times the steps around it, so that a real flick within fast motion is no spike
+_CANCELS = 0.5  # the jump back undoes the jump out to within this share
+
+
+def find_spikes(track: Floats, least: float, longest: int) -> Bools:
+    """(frames,): where a (frames, n) track is displaced by over `least`, for at most `longest` frames."""
+    spikes = np.zeros(len(track), dtype=bool)
+    if len(track) < 5:
+        return spikes
+    steps = np.diff(track, axis=0)
+    usual = _median_of_five(steps)
+    excess = steps - usual
+    sizes = length(excess)
+    jumps = sizes > np.maximum(_OVER_MOTION * length(usual), least)
+    if jumps.any():
+        jumps &= sizes > _OVER_NOISE * np.median(sizes)
+    for width in range(1, longest + 1):
+        out = np.flatnonzero(jumps[:-width] & jumps[width:])
+        out = out[length(excess[out] + excess[out + width]) < _CANCELS * np.maximum(sizes[out], sizes[out + width])]
+        spikes[out[:, None] + np.arange(1, width + 1)] = True
+        jumps[out] = jumps[out + width] = False
+    return spikes
+
+
+def _median_of_five(values: Floats) -> Floats:
+    """Of each row and the two on either side, by a sorting network."""
+    padded = np.pad(values, ((2, 2), (0, 0)), mode="reflect")
+    a, b, c, d, e = (padded[shift : shift + len(values)] for shift in range(5))
+    low, high = np.maximum(np.minimum(a, b), np.minimum(c, d)), np.minimum(np.maximum(a, b), np.maximum(c, d))
+    return np.maximum(np.minimum(low, high), np.minimum(np.maximum(low, high), e))

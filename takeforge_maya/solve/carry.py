@@ -1,0 +1,66 @@
+"""Carrying a whole figure about: along a path, around the vertical, and on into further laps of a loop."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from takeforge_maya.analysis.figure import Figure
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import UP, Floats, Ints
+from takeforge_maya.model.contact import Loop
+from takeforge_maya.model.take import Take
+from takeforge_maya.solve.body import move_joint
+
+
+def shifted(take: Take, joints: Sequence[int], offsets: Floats) -> Take:
+    """The take with these joints, none of them below another, moved by world offsets."""
+    for joint in joints:
+        take = move_joint(take, joint, offsets)
+    return take
+
+
+def turned(take: Take, joints: Sequence[int], angles: Floats, centres: Floats) -> Take:
+    """The take with these joints swung by (frames,) angles about the verticals through (frames, 3) centres."""
+    if not angles.any():
+        return take
+    positions, rotations = take.world(joints)
+    turns, centres = quaternions.about(UP, angles)[:, None], centres[..., None, :]
+    return placed(
+        take, joints, centres + quaternions.rotate(turns, positions - centres), quaternions.multiply(turns, rotations)
+    )
+
+
+def placed(take: Take, joints: Sequence[int], positions: Floats, rotations: Floats) -> Take:
+    """The take with these joints, none of them below another, at world poses of shapes (frames, joints, 3 and 4)."""
+    take.require_editable(joints)
+    local_rotations, translations = take.rotations.copy(), take.translations.copy()
+    for column, joint in enumerate(joints):
+        position, rotation, parent = positions[:, column], rotations[:, column], take.skeleton.parents[joint]
+        if parent >= 0:
+            origin, axes = (values[:, 0] for values in take.world([parent]))
+            undo = quaternions.inverse(axes)
+            position, rotation = quaternions.rotate(undo, position - origin), quaternions.multiply(undo, rotation)
+        translations[:, joint], local_rotations[:, joint] = position, rotation
+    return replace(take, rotations=local_rotations, translations=translations)
+
+
+def laps_of(take: Take, loop: Loop, carriers: Sequence[int], frames: Ints) -> Take:
+    """Any frames of a loop, counted from its start and on through further laps, each going on from the last."""
+    laps, rows = np.divmod(frames, loop.period)
+    return shifted(take.pick(loop.start + rows), carriers, laps[:, None] * loop.travel)
+
+
+def with_reference_frames(figure: Figure, motion: Take) -> Take:
+    """New motion, after the reference frames that the figure's take opens with."""
+    if not figure.first_frame:
+        return motion
+    lead = figure.take.pick(slice(figure.first_frame))
+    return replace(
+        motion,
+        rotations=np.concatenate([lead.rotations, motion.rotations]),
+        translations=np.concatenate([lead.translations, motion.translations]),
+        curves={name: np.concatenate([lead.curves[name], curve]) for name, curve in motion.curves.items()},
+    )

@@ -1,0 +1,24 @@
+"""Longer or shorter strides at the same cadence."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from takeforge_maya.analysis.figure import Feet, Figure
+from takeforge_maya.analysis.root_path import find_root_path
+from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.maths.arrays import HORIZONTAL
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.take import Take
+from takeforge_maya.solve.carry import shifted
+from takeforge_maya.solve.lock import plant_feet
+from takeforge_maya.solve.plan import LockSettings
+
+
+def with_strides_scaled(figure: Figure, feet: Feet, scale: float) -> tuple[Take, list[Note]]:
+    """The body covers `scale` times the ground, with its sway as it was, and the feet are planted to suit."""
+    path, footing = find_root_path(figure).positions, feet.footing
+    moved = shifted(figure.take, figure.carriers, (scale - 1) * (path - path[0]) * HORIZONTAL)
+    loop = footing.loop and replace(footing.loop, travel=footing.loop.travel * (1 + (scale - 1) * HORIZONTAL))
+    footing = replace(footing, ground_velocity=footing.ground_velocity * scale, loop=loop)
+    return plant_feet(observe_as(moved, footing), footing, LockSettings(max_correction_cm=figure.size_cm))

@@ -1,0 +1,213 @@
+"""Root Motion: take travel out of a clip, put it back, or hand it to a floor root."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from takeforge_maya.analysis.figure import Figure
+from takeforge_maya.analysis.measures import measure_take
+from takeforge_maya.analysis.root_path import RootPath, find_root_path
+from takeforge_maya.errors import OptionError, TakeError
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length, unit
+from takeforge_maya.model.documents import DocumentLike
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import Report, Result
+from takeforge_maya.model.space import axis_vector, turn_upright
+from takeforge_maya.model.take import Take
+from takeforge_maya.options import Options, option
+from takeforge_maya.solve.carry import shifted, turned
+from takeforge_maya.solve.floor_root import find_floor_root, with_floor_root, with_root_on_path
+from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
+from takeforge_maya.tools.figure import measure_result, read_figure
+from takeforge_maya.tools.tool import Tool, as_function
+
+_SUFFIX_OF_MODE = {"in-place": "_InPlace", "travel": "_Travel", "extract": "_Root"}
+_SPEED_TOLERANCE = 0.05  # a given speed further than this from the feet's own makes them slide visibly
+
+
+@dataclass(frozen=True)
+class RootMotionOptions(Options):
+    mode: str = option(
+        "in-place",
+        "Strip the travel, put it back into an in-place clip, or move it to a floor root.",
+        short="m",
+        choices=tuple(_SUFFIX_OF_MODE),
+    )
+    axes: str = option(
+        "ground",
+        "Which of the file's or scene's axes to strip or extract; ground is the two level ones.",
+        short="ax",
+        choices=("ground", "xyz", "x", "y", "z", "xy", "xz", "yz", "none"),
+    )
+    turn: str = option(
+        "auto",
+        "Whether to strip or extract the heading too. Auto extracts it, but leaves it in an in-place clip.",
+        short="tu",
+        choices=("auto", "yes", "no"),
+    )
+    keep_sway: bool = option(True, "Follow a smooth path. Off, follow the hips, zeroing their position.", short="ks")
+    window_s: float | None = option(
+        None,
+        "The time over which the path is averaged, if not one stride.",
+        short="win",
+        kind="float",
+        flag="window",
+        unit="s",
+        low=0,
+        high=60,
+    )
+    centre: bool = option(True, "For in-place: stand over the origin, rather than where the take began.", short="ce")
+    speed_cm_s: float | None = option(
+        None,
+        "For travel: the speed, if not that of the feet.",
+        short="sp",
+        kind="float",
+        flag="speed",
+        unit="cm/s",
+        low=0,
+        high=1e5,
+    )
+    direction_degrees: float | None = option(
+        None,
+        "For travel: the direction, as reports give it, if not that of the feet.",
+        short="dir",
+        kind="float",
+        flag="direction",
+        unit="degrees",
+        low=-360,
+        high=360,
+    )
+    root_name: str = option("root", "For extract: the name of the floor root, if one has to be added.", short="rn")
+    contacts: DocumentLike | None = contacts_option()
+    in_place: str = in_place_option()
+    left_foot: str | None = foot_option("left")
+    right_foot: str | None = foot_option("right")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.mode != "travel" and (self.speed_cm_s is not None or self.direction_degrees is not None):
+            raise OptionError("Speed and Direction are for the travel mode. To change a clip's speed, use retime.")
+        if not self.root_name.strip():
+            raise OptionError("Root Name (root_name) must not be empty.")
+
+
+def run(take: Take, options: RootMotionOptions) -> Result:
+    """Strip a take's travel, put travel into an in-place take, or move travel and heading to a floor root."""
+    figure = read_figure(take, options, needs_legs=options.mode == "travel" and options.speed_cm_s is None)
+    made, facts, notes = {"in-place": _in_place, "travel": _travel, "extract": _extract}[options.mode](figure, options)
+    after = measure_result(figure, made) if made.skeleton is take.skeleton else measure_take(made)
+    return Result(made, Report("root_motion", figure.measures, after, {"mode": options.mode, **facts}, tuple(notes)))
+
+
+_Made = tuple[Take, dict[str, Any], list[Note]]
+
+
+def _in_place(figure: Figure, options: RootMotionOptions) -> _Made:
+    take, floor_root = figure.take, find_floor_root(figure)
+    if floor_root in figure.carriers and options.keep_sway and options.window_s is None:
+        path = _path_of_joint(figure, floor_root)  # root motion that someone has authored comes out exactly
+    else:
+        path = _path(figure, options)
+    anchor = path.positions[0] * (UP if options.centre else 1.0)
+    moving = np.arange(take.frames) >= figure.first_frame
+    made = turned(take, figure.carriers, -path.headings * (options.turn == "yes"), path.positions)
+    made = shifted(made, figure.carriers, (anchor - path.positions) * _axes(take, options.axes) * moving[:, None])
+    return made, _path_facts(path), []
+
+
+def _extract(figure: Figure, options: RootMotionOptions) -> _Made:
+    take, path, root = figure.take, _path(figure, options), find_floor_root(figure)
+    if root is None:
+        take, root = with_floor_root(figure, options.root_name.strip())
+    positions = path.positions * _axes(take, options.axes)
+    made = with_root_on_path(take, root, positions, path.headings * (options.turn != "no"))
+    facts = {"root": made.skeleton.label(root), "root_added": take is not figure.take, **_path_facts(path)}
+    notes = []
+    if figure.feet and figure.feet.footing.in_place:
+        notes.append(Note("in-place", "The take is in place, so its root stays put. Run the travel mode first."))
+    return made, facts, notes
+
+
+def _travel(figure: Figure, options: RootMotionOptions) -> _Made:
+    take, first = figure.take, figure.first_frame
+    added = -figure.feet.footing.ground_velocity[first:] if figure.feet else np.zeros((take.frames - first, 3))
+    notes = []
+    if options.speed_cm_s is not None or options.direction_degrees is not None:
+        own = _mean_velocity(figure)
+        depicted = own + added.mean(axis=0)
+        wanted = _wanted_velocity(figure, options, depicted)
+        added = np.broadcast_to(wanted - own, added.shape)
+        if figure.feet and (miss := float(length(wanted - depicted))) > _SPEED_TOLERANCE * length(wanted):
+            message = f"The feet will slide at {miss:.0f} cm/s. Use retime to match the speed, or run Foot Lock."
+            notes.append(Note("speed-mismatch", message, value=miss))
+    elif not added.any():
+        notes.append(Note("not-in-place", "The feet show no moving ground, so no travel was added. Give a Speed."))
+    offsets = np.zeros((take.frames, 3))
+    offsets[first + 1 :] = np.cumsum(added[:-1], axis=0) / take.fps
+    floor_root = find_floor_root(figure)
+    made = shifted(take, figure.carriers if floor_root is None else [floor_root], offsets)
+    return made, {"travel_cm": round(float(length(offsets[-1])), 3)}, notes
+
+
+def _mean_velocity(figure: Figure) -> Floats:
+    hips, loop = figure.hips_world[0][figure.first_frame :], figure.loop
+    per_frame = loop.travel / loop.period if loop else (hips[-1] - hips[0]) / max(len(hips) - 1, 1)
+    return per_frame * figure.take.fps * HORIZONTAL
+
+
+def _wanted_velocity(figure: Figure, options: RootMotionOptions, depicted: Floats) -> Floats:
+    speed = float(length(depicted)) if options.speed_cm_s is None else options.speed_cm_s
+    if options.direction_degrees is not None:
+        angle = math.radians(options.direction_degrees)
+        return speed * np.array([math.sin(angle), 0.0, math.cos(angle)])
+    if figure.measures is None or figure.measures.heading_degrees is None:
+        raise TakeError(f"{figure.take.title}: the feet show no direction of travel. Give a Direction (--direction).")
+    return speed * unit(depicted)
+
+
+def _path(figure: Figure, options: RootMotionOptions) -> RootPath:
+    path = find_root_path(figure, options.window_s)
+    if options.keep_sway:
+        return path
+    return RootPath(figure.hips_world[0] * HORIZONTAL + path.positions * UP, path.headings)
+
+
+def _path_of_joint(figure: Figure, joint: int) -> RootPath:
+    frames = np.maximum(np.arange(figure.take.frames), figure.first_frame)
+    positions, rotations = (values[frames, 0] for values in figure.take.world([joint]))
+    turns = quaternions.multiply(rotations, quaternions.inverse(rotations[0]))
+    return RootPath(positions, np.unwrap(quaternions.twist_angle(turns, UP)))
+
+
+def _axes(take: Take, choice: str) -> Floats:
+    """1 for each of the engine's axes that the user chose by its name in the file."""
+    if choice == "ground":
+        return HORIZONTAL
+    chosen = sum((axis_vector(axis) for axis in "xyz" if axis in choice), np.zeros(3))
+    return np.abs(quaternions.rotate(turn_upright(take.space.up), chosen)).round()
+
+
+def _path_facts(path: RootPath) -> dict[str, Any]:
+    return {
+        "travel_cm": round(float(length(np.diff(path.positions, axis=0) * HORIZONTAL).sum()), 3),
+        "turn_degrees": round(math.degrees(path.headings[-1]), 3) + 0.0,
+    }
+
+
+root_motion = as_function("root_motion", RootMotionOptions, run)
+
+TOOL = Tool(
+    name="root_motion",
+    command="rootmotion",
+    maya_command="takeForgeRootMotion",
+    title="Root Motion",
+    summary="Strip a clip's travel, put it back, or move it to a floor root.",
+    options=RootMotionOptions,
+    run=run,
+    suffix=lambda options: _SUFFIX_OF_MODE[options.mode],
+)
