@@ -46,14 +46,14 @@ def clip_names(document: Document) -> tuple[str, ...]:
 
 def sample_clip(document: Document, tree: Tree, index: int) -> Samples:
     clip = document.root.children("animations")[index]
-    morphs, carriers = morph_curves(document), curve_nodes(document)
+    morphs, carriers = morph_curves(document), curve_nodes(document.nodes)
     samplers = {
         (node, path): sampler
-        for (node, path), sampler in samplers_by_target(document, clip).items()
+        for (node, path), sampler in _samplers_by_target(document, clip).items()
         if path != "weights" or node in morphs
     }
-    inputs = {target: sampler.index("input", document.accessors) for target, sampler in samplers.items()}
-    times = {accessor: key_times(document, accessor) for accessor in set(inputs.values())}
+    inputs = {sampler.index("input", document.accessors) for sampler in clip.children("samplers")}
+    times = {accessor: key_times(document, accessor) for accessor in inputs}
     title = f"{clip.file}, {clip.place}"
     grid = FrameGrid(0.0, DEFAULT_FPS, 1)
     if times:
@@ -65,7 +65,7 @@ def sample_clip(document: Document, tree: Tree, index: int) -> Samples:
     curves: dict[str, Floats] = {}
     for (node, path), sampler in samplers.items():
         columns = len(morphs[node]) if path == "weights" else WIDTH_OF_PATH[path]
-        track = _sample(document, sampler, times[inputs[node, path]], path, columns, grid)
+        track = _sample(document, sampler, times[sampler.values["input"]], path, columns, grid)
         joint = tree.joint_of_node.get(node)
         if path == "weights":
             curves |= zip(morphs[node], track.T, strict=True)
@@ -78,7 +78,7 @@ def sample_clip(document: Document, tree: Tree, index: int) -> Samples:
     return Samples(grid, rotations, translations, scales, curves)
 
 
-def samplers_by_target(document: Document, clip: Entry) -> dict[tuple[int, str], Entry]:
+def _samplers_by_target(document: Document, clip: Entry) -> dict[tuple[int, str], Entry]:
     """The sampler of each node's property that a clip drives."""
     samplers = clip.children("samplers")
     return {

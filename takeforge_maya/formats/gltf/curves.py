@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
 from takeforge_maya.formats.gltf.document import Document
+from takeforge_maya.formats.gltf.draft import Draft
+from takeforge_maya.formats.gltf.entries import Entry
 from takeforge_maya.formats.gltf.tree import CURVE_MARK
+from takeforge_maya.maths.arrays import Floats
 
 
-def curve_nodes(document: Document) -> dict[int, str]:
+def curve_nodes(nodes: Sequence[Entry]) -> dict[int, str]:
     """The name of the curve that each marked node carries."""
-    return {index: node.text("name") for index, node in enumerate(document.nodes) if node.extra(CURVE_MARK)}
+    return {index: node.text("name") for index, node in enumerate(nodes) if node.extra(CURVE_MARK)}
 
 
 def morph_curves(document: Document) -> dict[int, list[str]]:
@@ -27,3 +34,23 @@ def morph_curves(document: Document) -> dict[int, list[str]]:
             taken.add(owner)
             curves[index] = [f"{owner}.{target}" for target in targets]
     return curves
+
+
+def curve_tracks(
+    draft: Draft, curves: Mapping[str, Floats], stored: Mapping[str, Floats] | None = None
+) -> dict[tuple[int, str], Floats]:
+    """The tracks that hold a take's curves, less those that are `stored` already. New curves get their nodes."""
+    changed = {name for name, curve in curves.items() if not stored or not np.array_equal(stored.get(name, ()), curve)}
+    tracks = {}
+    for node, names in morph_curves(draft.original).items():
+        if changed & set(names):
+            zero = np.zeros_like(next(iter(curves.values())))
+            tracks[node, "weights"] = np.column_stack([curves.get(name, zero) for name in names])
+            changed -= set(names)
+    carriers = {name: node for node, name in curve_nodes(draft.nodes).items()}
+    for name in (name for name in curves if name in changed):
+        if name not in carriers:
+            carriers[name] = draft.add_node({"name": name, "extras": {CURVE_MARK: True}})
+            draft.attach(carriers[name], -1)
+        tracks[carriers[name], "translation"] = np.outer(curves[name], [1.0, 0.0, 0.0])
+    return tracks
