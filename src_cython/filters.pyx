@@ -19,7 +19,8 @@ def fit_banded(
     const double[::1] value_weights,
     const double[:, ::1] steps,
     const double[::1] step_weights,
-    double stiffness,
+    const double[:, ::1] bends,
+    const double[::1] stiffness,
     double[:, ::1] upper,
     double[:, ::1] curve,
 ):
@@ -35,9 +36,9 @@ def fit_banded(
         for frame in range(last + 1):
             pull_in = step_weights[frame - 1] if frame > 0 else 0
             pull_out = step_weights[frame] if frame < last else 0
-            bend_before = stiffness if frame > 1 else 0
-            bend_here = stiffness if 0 < frame < last else 0
-            bend_after = stiffness if frame < last - 1 else 0
+            bend_before = stiffness[frame - 1] if frame > 1 else 0
+            bend_here = stiffness[frame] if 0 < frame < last else 0
+            bend_after = stiffness[frame + 1] if frame < last - 1 else 0
             pivot = value_weights[frame] + pull_in + pull_out + bend_before + 4 * bend_here + bend_after
             if frame > 0:
                 pivot -= near * upper[frame - 1, 0]
@@ -45,13 +46,13 @@ def fit_banded(
                 pivot -= far * upper[frame - 2, 1]
             inverse = 1 / pivot
             for column in range(values.shape[1]):
-                total = value_weights[frame] * values[frame, column]
+                total = value_weights[frame] * values[frame, column] - 2 * bend_here * bends[frame, column]
                 if frame < last:
-                    total -= pull_out * steps[frame, column]
+                    total += bend_after * bends[frame + 1, column] - pull_out * steps[frame, column]
                 if frame > 0:
                     total += pull_in * steps[frame - 1, column] - near * curve[frame - 1, column]
                 if frame > 1:
-                    total -= far * curve[frame - 2, column]
+                    total += bend_before * bends[frame - 1, column] - far * curve[frame - 2, column]
                 curve[frame, column] = total * inverse
             near = -pull_out - 2 * bend_here - 2 * bend_after - (next_far * upper[frame - 1, 0] if frame > 0 else 0)
             far, next_far = next_far, bend_after

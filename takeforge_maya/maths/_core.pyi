@@ -31,7 +31,8 @@ def fit_banded(
     value_weights: Floats,
     steps: Floats,
     step_weights: Floats,
-    stiffness: float,
+    bends: Floats,
+    stiffness: Floats,
     upper: Floats,
     curve: Floats,
 ) -> None: ...

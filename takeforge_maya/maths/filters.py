@@ -45,15 +45,16 @@ def fit_curve(
     *,
     steps: Floats | None = None,
     step_weights: Floats | float = 0.0,
-    stiffness: float = 0.0,
+    bends: Floats | None = None,
+    stiffness: Floats | float = 0.0,
 ) -> Floats:
     """The curve x, shaped like `values`, that minimises over the whole take
 
         sum value_weights (x[f] - values[f])^2  +  sum step_weights (x[f+1] - x[f] - steps[f])^2
-                                                +  stiffness sum (x[f+1] - 2 x[f] + x[f-1])^2
+                                                +  sum stiffness (x[f+1] - 2 x[f] + x[f-1] - bends[f])^2
 
-    Weights are one per frame, or per step between frames, and shared by all columns. `steps` defaults to zeros.
-    The value weights must pin the curve down: at least a little weight somewhere.
+    Weights are one per frame, or per step between frames, and shared by all columns. `steps` and `bends`
+    default to zeros. The value weights must pin the curve down: at least a little weight somewhere.
     """
     frames = len(values)
     curve = np.empty(values.shape)
@@ -66,7 +67,8 @@ def fit_curve(
         _weights(value_weights, frames),
         np.zeros(step_shape) if steps is None else floats(steps).reshape(step_shape),
         _weights(step_weights, frames - 1),
-        stiffness,
+        np.zeros(columns.shape) if bends is None else _columns(bends),
+        _weights(stiffness, frames),
         np.empty((frames, 2)),
         columns,
     )
