@@ -33,6 +33,22 @@ class BuildError(TakeForgeError, ImportError):
     """The compiled core is missing, or was built for another Python."""
 
 
+def explain(error: Exception) -> str:
+    """One line for a user, also for an exception that is not ours."""
+    if isinstance(error, TakeForgeError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Use fewer jobs, or a shorter take."
+    if isinstance(error, ImportError):
+        return f"A package does not load ({error}). Install it for this Python."
+    if isinstance(error, OSError):
+        return f"The system refused: {error}."
+    place, frame = "", error.__traceback__
+    while frame:
+        place, frame = f" at {frame.tb_frame.f_globals.get('__name__')}:{frame.tb_lineno}", frame.tb_next
+    return f"Unexpected {type(error).__name__}{place} ({error}). This is a fault in TakeForge: please report it."
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the known word nearest to a mistyped one; or nothing."""
     import difflib  # only errors pay for it

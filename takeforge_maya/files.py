@@ -14,6 +14,7 @@ from takeforge_maya.errors import FileError
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2 << 30
+DRAFT_PATTERN = ".takeforge-*.part"  # a file that is still being written
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _MARKED_ENCODINGS = (
@@ -67,7 +68,7 @@ def read_text(path: PathLike, max_bytes: int = 64 << 20) -> str:
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place only once the block has ended well. Missing folders are made."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".takeforge-{os.urandom(6).hex()}.part")
+    draft = target.with_name(DRAFT_PATTERN.replace("*", os.urandom(6).hex()))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:

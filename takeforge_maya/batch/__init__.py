@@ -1,1 +1,1 @@
-"""Running tools over many files."""
+"""Running tools over many files: a `Recipe` and its inputs are planned into `Job`s, each of which gives summaries."""

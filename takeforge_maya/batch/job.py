@@ -1,40 +1,121 @@
-"""One tool on one file: read, run, write."""
+"""One file: read, run, write. Whatever goes wrong becomes a summary with an "error", and costs that file alone."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from takeforge_maya.batch.chain import checked, run_chain
+from takeforge_maya.batch.steps import Step, reading_files
+from takeforge_maya.batch.store import Store
+from takeforge_maya.errors import TakeError, explain
 from takeforge_maya.model.documents import save_document
-from takeforge_maya.options import describe
-from takeforge_maya.report.summary import Summary, summarise
-from takeforge_maya.storage import load, save
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import Report, Result
+from takeforge_maya.model.take import Take
+from takeforge_maya.report.fixes import with_commands
+from takeforge_maya.report.summary import Summary, failure, summarise
 
 
 @dataclass(frozen=True)
 class Job:
     source: Path
-    output: Path | None
+    steps: tuple[Step, ...]  # at most one, unless this is a chain
+    store: Store
     reading: Mapping[str, Any] = field(default_factory=dict)  # keywords of `load`
+    all_takes: bool = False
+    is_chain: bool = False  # the written file is read again and checked
+    output: Path | None = None
     documents: Mapping[str, Path] = field(default_factory=dict)  # where to save each kind
+    preview: bool = False  # for the HTML report
+
+    @property
+    def reads(self) -> list[Path]:
+        return [self.source, *reading_files(self.reading), *(path for step in self.steps for path in step.files())]
+
+    @property
+    def writes(self) -> list[Path]:
+        return [*filter(None, [self.output]), *self.documents.values()]
+
+    def failure(self, message: str, take: str | None = None) -> Summary:
+        return failure(str(self.source), message, take or self.reading.get("take"))
 
 
-def load_options(tool: Tool, values: Mapping[str, Any]) -> Any:
-    """A tool's options from what a user typed, with each option that is a take read from its file."""
-    takes = {option.name for option in describe(tool.options) if option.kind == "take"}
-    return tool.options.from_mapping({name: load(value) if name in takes else value for name, value in values.items()})
+def run_job(job: Job) -> list[Summary]:
+    """A summary for each take. This never raises."""
+    summaries: list[Summary] = []
+    to_save: list[tuple[Take, Result]] = []
+    try:
+        names = job.store.take_names(job.source) if job.all_takes else ()
+        for name in names or [job.reading.get("take")]:
+            try:
+                take = job.store.load(job.source, **{**job.reading, "take": name})
+                if job.output:
+                    to_save.append((take, _run(job, take)))
+                else:
+                    summaries.append(_finish(job, take, _run(job, take), several=len(names) > 1))
+            except Exception as error:
+                summaries.append(job.failure(explain(error), name if len(names) > 1 else None))
+        if job.output and to_save:
+            notes = job.store.save([result.take for _, result in to_save], job.output)
+            summaries += [_finish(job, take, _noted(result, notes)) for take, result in to_save]
+    except Exception as error:
+        summaries.append(job.failure(explain(error)))
+    return summaries
 
 
-def run_job(tool: Tool, options: Any, job: Job) -> Summary:
-    take = load(job.source, **job.reading)
-    result = tool.run(take, options)
-    summary = summarise(take, result)
-    if job.output:
-        summary["warnings"] += map(asdict, save(result.take, job.output))
-        summary["output"] = str(job.output)
+def _run(job: Job, take: Take) -> Result:
+    if job.is_chain:
+        result = run_chain(take, job.steps)
+    elif job.steps:
+        result = job.steps[0].tool.run(take, job.steps[0].options())
+    else:
+        result = Result(take, Report("convert"))
+    for kind in job.documents.keys() - result.documents.keys():
+        raise TakeError(f"{take.title}: with these options there is no {kind} file to save.")
+    return result
+
+
+def _noted(result: Result, notes: tuple[Note, ...]) -> Result:
+    return replace(result, report=replace(result.report, warnings=(*result.report.warnings, *notes)))
+
+
+def _finish(job: Job, take: Take, result: Result, several: bool = False) -> Summary:
+    """Save the documents, check what was written, and sum up."""
     for kind, path in job.documents.items():
         save_document(result.documents[kind], path)
-    return summary
+    if job.is_chain:
+        result = checked(result, _read_back(job, job.output, result.take) if job.output else result.take, job.steps)
+    summary = summarise(take, result) | {"file": str(job.source)}
+    if job.output:
+        summary["output"] = str(job.output)
+    if job.documents:
+        summary["documents"] = {kind: str(path) for kind, path in job.documents.items()}
+    if summary["findings"]:
+        reading = {} if job.output else job.reading
+        summary = with_commands(summary, {**reading, "take": take.name} if several else reading)
+    if job.preview:
+        summary["preview"] = _preview(take, result)
+    # A value that JSON cannot hold must fail here, and not in the report of the whole library.
+    return json.loads(json.dumps(summary, allow_nan=False))
+
+
+def _read_back(job: Job, output: Path, made: Take) -> Take:
+    """The written take as anyone would load it, helped only by what the user said about the one that went in."""
+    reading: dict[str, Any] = {"take": made.name if made.name in job.store.take_names(output) else None}
+    home = next((target for step in reversed(job.steps) if (target := step.target())), job.source)
+    if home.suffix.lower() == output.suffix.lower():  # so it was written in that file's own numbers
+        space = made.space
+        reading |= {"unit": space.cm_per_unit} if space.unit_source == "given" else {}
+        reading |= {"up": space.up} if space.up_source == "given" else {}
+    take = job.store.load(output, **reading)
+    if take.skeleton.names != made.skeleton.names:
+        return take
+    return replace(take, skeleton=replace(take.skeleton, roles=made.skeleton.roles, stance=made.skeleton.stance))
+
+
+def _preview(take: Take, result: Result) -> Any:
+    raise TakeError("The HTML report is not built yet.")

@@ -1,49 +1,137 @@
-"""Command-line flags, derived from a tool's options."""
+"""The flags that subcommands share, and those derived from a tool's options."""
 
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from takeforge_maya.options import describe
+from takeforge_maya.batch.steps import READING as READING
+from takeforge_maya.options import Option, describe
 from takeforge_maya.tools.tool import Tool
 
-READING = ("take", "rig", "rest", "unit", "up", "fps")
+_READING_HELP = {
+    "take": ("NAME", "Which take, in a file that has several."),
+    "rig": ("FILE", "A rig file that names the legs."),
+    "rest": ("FILE|FRAME", "Where the figure stands with flat feet."),
+    "unit": ("U", "The file's unit: mm, cm, dm, m, inch, foot, or centimetres per unit."),
+    "up": ("y|z", "The file's up axis."),
+}
+_METAVAR_OF_KIND = {"range": "A:B", "take": "FILE", "int": "N", "float": "X", "numbers": "X,Y,..."}
 
 
-def add_tool_flags(parser: argparse.ArgumentParser, tool: Tool) -> None:
-    parser.add_argument("inputs", nargs="+", metavar="IN", help="takes to read")
-    if tool.suffix:
-        parser.add_argument("-o", "--output", metavar="OUT", help="a file, whose suffix picks the format, or a folder")
-        parser.add_argument("--overwrite", action="store_true", help="replace the input")
+def add_inputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="IN", help="Files, folders (searched through) or wildcards.")
+
+
+def add_output_flags(parser: argparse.ArgumentParser, default: str) -> None:
+    group = parser.add_argument_group("writing")
+    group.add_argument(
+        "-o", "--output", metavar="OUT", help=f"A file, whose suffix picks the format, or a folder. Default: {default}."
+    )
+    group.add_argument("--overwrite", action="store_true", help="Allow an input to be replaced; without -o, do so.")
+    group.add_argument("--format", metavar="EXT", default="", help="The format of outputs that -o does not name.")
+    group.add_argument("--suffix", metavar="TEXT", help="What to add to their names, in place of the tool's own.")
+    group.add_argument(
+        "--resume", action="store_const", const=True, help="Skip what an earlier --resume did, unless it has changed."
+    )
+
+
+def add_option_flags(parser: argparse.ArgumentParser, tool: Tool) -> None:
+    group = parser.add_argument_group(tool.title.lower())
     for option in describe(tool.options):
-        default = "" if option.default is None else f" Default: {option.default} {option.unit}".rstrip() + "."
-        shared: dict[str, Any] = {"dest": f"option_{option.name}", "help": (option.help + default).replace("%", "%%")}
+        shared: dict[str, Any] = {"dest": f"option_{option.name}", "help": _help(option)}
         if option.kind == "bool":
-            parser.add_argument(f"--{option.flag}", action=argparse.BooleanOptionalAction, **shared)
+            group.add_argument(f"--{option.flag}", action=argparse.BooleanOptionalAction, **shared)
         else:
-            metavar = "|".join(option.choices) or {"range": "A:B", "take": "FILE"}.get(option.kind, option.kind.upper())
-            parser.add_argument(f"--{option.flag}", metavar=metavar, required=option.required, **shared)
+            metavar = "|".join(option.choices) or _METAVAR_OF_KIND.get(option.kind, option.kind.upper())
+            group.add_argument(f"--{option.flag}", metavar=metavar, required=option.required, **shared)
+        for key, (metavar, _) in _READING_HELP.items() if option.kind == "take" else ():
+            dest, words = f"{option.name}_{key}", f"As --{key}, for the file of --{option.flag}."
+            group.add_argument(f"--{option.flag}-{key}", dest=dest, metavar=metavar, help=words)
     for kind in tool.documents:
-        parser.add_argument(f"--save-{kind}", metavar="FILE", help=f"write the {kind} as JSON, to edit and give back")
-    add_reading_flags(parser)
+        words = f"Write the {kind} as JSON, to a file or into a folder."
+        group.add_argument(f"--save-{kind}", dest=f"save_{kind}", metavar="OUT", help=words)
 
 
-def add_reading_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading")
-    group.add_argument("--take", metavar="NAME", help="which take, in a file that has several")
-    group.add_argument("--rig", metavar="FILE", help="a rig file that names the legs")
-    group.add_argument("--rest", metavar="FILE|FRAME", help="where the figure stands with flat feet")
-    group.add_argument("--unit", metavar="U", help="mm, cm, dm, m, inch, foot, or centimetres per unit")
-    group.add_argument("--up", metavar="y|z", help="the file's up axis")
-    group.add_argument("--source-fps", dest="fps", type=float, help="the true rate of a file that states a wrong one")
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+def add_reading_flags(parser: argparse.ArgumentParser, *, all_takes: bool = False) -> None:
+    """With `all_takes`, every take of a file is read by default."""
+    group = parser.add_argument_group("reading (each overrides a guess)")
+    for key, (metavar, words) in _READING_HELP.items():
+        group.add_argument(f"--{key}", metavar=metavar, help=words + " Default: all." * (all_takes and key == "take"))
+    words = "The true rate of a file that states a wrong one."
+    group.add_argument("--source-fps", dest="fps", metavar="FPS", type=float, help=words)
+    if all_takes:
+        parser.set_defaults(all_takes=True)
+    else:
+        group.add_argument("--all-takes", action="store_true", help="Do every take of a file, each to its own output.")
 
 
-def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The tool's options that were typed."""
-    return {
-        name.removeprefix("option_"): value
-        for name, value in vars(arguments).items()
-        if name.startswith("option_") and value is not None
-    }
+def add_report_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reports")
+    group.add_argument("--json", action="store_true", help="Print the results as JSON.")
+    group.add_argument("--details", action="store_true", help="Print each take in full, and not as a line of a table.")
+    group.add_argument("--report", metavar="FILE", type=_named(".json"), help="Write the JSON to a file.")
+    group.add_argument("--csv", metavar="FILE", type=_named(".csv"), help="Write a row for each take.")
+    group.add_argument("--html", metavar="FILE", type=_named(".html"), help="Write a page with plots and a player.")
+
+
+def add_batch_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("many files")
+    words = "Work on N files at once; without N, on one for each core."
+    group.add_argument("-j", "--jobs", metavar="N", type=_jobs, nargs="?", const=0, default=1, help=words)
+    group.add_argument("--shard", metavar="K/N", type=_shard, help="Do only the Kth of N parts, counted from 1.")
+    group.add_argument("-q", "--quiet", action="store_true", help="Show no progress.")
+
+
+def given_options(arguments: argparse.Namespace, tool: Tool) -> dict[str, Any]:
+    """The tool's options that were typed, as the values of a `Step`."""
+    values = {}
+    for option in describe(tool.options):
+        value = getattr(arguments, f"option_{option.name}")
+        if value is not None and option.kind == "take":
+            value = {"file": value, **given_reading(arguments, f"{option.name}_")}
+        if value is not None:
+            values[option.name] = value
+    return values
+
+
+def given_reading(arguments: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
+    return {key: value for key in READING if (value := getattr(arguments, prefix + key, None)) is not None}
+
+
+def _help(option: Option) -> str:
+    default = option.default
+    if isinstance(default, bool):
+        default = "on" if default else "off"
+    elif isinstance(default, float):
+        default = f"{default:g}"
+    if default in (None, "", ()):
+        return (option.help + f" In {option.unit}." * bool(option.unit)).replace("%", "%%")
+    return f"{option.help} Default: {f'{default} {option.unit}'.rstrip()}.".replace("%", "%%")
+
+
+def _named(suffix: str) -> Callable[[str], Path]:
+    """Insisting on the suffix keeps `--csv *.bvh` from replacing the first take."""
+
+    def check(word: str) -> Path:
+        path = Path(word)
+        if path.suffix.lower() != suffix or path.is_dir():
+            raise argparse.ArgumentTypeError(f"needs the name of a {suffix} file, not '{word}'")
+        return path
+
+    return check
+
+
+def _jobs(word: str) -> int:
+    if not word.isdecimal():
+        raise argparse.ArgumentTypeError(f"needs a number, or else to stand after the inputs; not '{word}'")
+    return int(word)
+
+
+def _shard(word: str) -> tuple[int, int]:
+    index, _, count = word.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise argparse.ArgumentTypeError(f"needs K/N with K from 1 to N, as in 2/8, not '{word}'")
+    return int(index), int(count)

@@ -1,72 +1,96 @@
-"""The entry point. Exit codes: 0 done, 1 `check` found defects, 2 could not do it."""
+"""The entry point. It imports nothing heavy, so that a broken installation still explains itself."""
 
 from __future__ import annotations
 
-import argparse
+import gc
+import os
+import signal
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
 from takeforge_maya import __version__
-from takeforge_maya.batch.job import Job, load_options, run_job
-from takeforge_maya.cli.commands import COMMANDS, find_command
-from takeforge_maya.cli.flags import READING, add_tool_flags, given_options
-from takeforge_maya.errors import OptionError, TakeForgeError
-from takeforge_maya.model.documents import document_text
-from takeforge_maya.options import describe
-from takeforge_maya.report.text import as_text
-from takeforge_maya.tools import MODULE_OF_COMMAND, all_tools, find_tool
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.cli.commands import COMMANDS, Command, find_command
+from takeforge_maya.cli.console import show, tell, tolerate_any_encoding
+from takeforge_maya.cli.parser import EXIT_CODES, Parser
+from takeforge_maya.errors import OptionError, did_you_mean, explain
+
+INTERRUPTED = 130  # what a shell reports for Ctrl-C
+
+
+def start() -> int:
+    """The program: `main`, in a process that is set up for it."""
+    # NumPy's BLAS would start a thread for each core, which costs time and which no tool uses.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage: by default the collector would look through them again and again.
+    gc.set_threshold(100_000)
+    # A farm ends a task with SIGTERM. Unwinding as for Ctrl-C removes the draft of the file in hand.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    tolerate_any_encoding()
+    code = main()
+    gc.freeze()  # nor need it look at exit
+    return code
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if words is None else words
-    parser = argparse.ArgumentParser(prog="takeforge")
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", required=True)
-    for tool in [find_tool(words[0])] if words and words[0] in MODULE_OF_COMMAND else all_tools():
-        add_tool_flags(commands.add_parser(tool.command, help=tool.summary, description=tool.summary), tool)
-    for name in () if words and words[0] in MODULE_OF_COMMAND else COMMANDS:
-        command = find_command(name)
-        command.add_flags(commands.add_parser(name, help=command.SUMMARY, description=command.SUMMARY))
-    arguments = parser.parse_args(words)
+    """Run a command line and give its exit code."""
     try:
-        if arguments.command in COMMANDS:
-            return find_command(arguments.command).run(arguments)
-        return _run_tool(find_tool(arguments.command), arguments)
-    except TakeForgeError as error:
-        print(f"takeforge: {error}", file=sys.stderr)
+        return _dispatch(list(sys.argv[1:] if words is None else words))
+    except KeyboardInterrupt:
+        tell("takeforge: stopped. The files that were finished are whole, and nothing else was written.")
+        return INTERRUPTED
+    except SystemExit as stop:  # argparse, after --help
+        return int(stop.code or 0)
+    except Exception as error:
+        tell(f"takeforge: {explain(error)}")
         return 2
 
 
-def _run_tool(tool: Tool, arguments: argparse.Namespace) -> int:
-    options = load_options(tool, given_options(arguments))
-    reading = {name: getattr(arguments, name) for name in READING}
-    documents = {kind: Path(path) for kind in tool.documents if (path := getattr(arguments, f"save_{kind}"))}
-    summaries = []
-    for source in map(Path, arguments.inputs):
-        output = _output(source, _ending(tool, options, source), arguments) if tool.suffix else None
-        if output and output.suffix == ".json":
-            documents, output = documents | {tool.main_document: output}, None
-        summaries.append(run_job(tool, options, Job(source, output, reading, documents)))
-    print(document_text(summaries) if arguments.json else "\n".join(map(as_text, summaries)))
-    return int(any(summary["findings"] for summary in summaries))
+def _dispatch(words: list[str]) -> int:
+    if not words:
+        tell(_overview())
+        return 2
+    name, rest = words[0], words[1:]
+    if name == "help" and rest:
+        name, rest = rest[0], ["--help"]
+    if name in ("-h", "--help", "help", "--version"):
+        show(f"takeforge {__version__}" if name == "--version" else _overview())
+        return 0
+    command = _find(name)
+    parser = Parser(name, command.SUMMARY)
+    command.add_flags(parser)
+    return command.run(parser.read(rest))
 
 
-def _ending(tool: Tool, options: Any, source: Path) -> str:
-    """A tool writes its main document, or a take in the format of its target, or of its source."""
-    if tool.main_document or not tool.suffix:
-        return f".{tool.main_document}.json"
-    targets = (getattr(options, option.name) for option in describe(tool.options) if option.kind == "take")
-    return tool.suffix(options) + next((Path(target.origin) for target in targets if target), source).suffix
+def _names() -> list[str]:
+    from takeforge_maya.tools import MODULE_OF_COMMAND
+
+    return [*MODULE_OF_COMMAND, *COMMANDS]
 
 
-def _output(source: Path, ending: str, arguments: argparse.Namespace) -> Path:
-    beside = source if arguments.overwrite else source.with_name(source.stem + ending)
-    output = Path(arguments.output or beside)
-    if output.is_dir() or not output.suffix:
-        output /= beside.name
-    if output.exists() and source.exists() and output.samefile(source) and not arguments.overwrite:
-        raise OptionError(f"{source}: that would replace the input. Add --overwrite, or choose another output.")
-    return output
+def _find(name: str) -> Command:
+    if name in COMMANDS:
+        return find_command(name)
+    if name not in _names():
+        raise OptionError(f"There is no subcommand '{name}'.{did_you_mean(name, _names())} See 'takeforge --help'.")
+    from takeforge_maya.cli.tool import ToolCommand
+    from takeforge_maya.tools import find_tool
+
+    return ToolCommand(find_tool(name))
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:11} {_find(name).SUMMARY}" for name in _names())
+    return f"""usage: takeforge SUBCOMMAND IN... [options]
+
+Plants feet, retargets and loops animation in BVH, FBX and glTF files.
+
+subcommands:
+{commands}
+
+examples:
+  takeforge check clips --html report.html
+  takeforge footlock walk.fbx --ground-snap take
+  takeforge run recipe.toml clips -o done --jobs
+
+'takeforge SUBCOMMAND --help' lists its options, and 'takeforge --version' gives the version.
+{EXIT_CODES}"""

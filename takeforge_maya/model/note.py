@@ -12,3 +12,11 @@ class Note:
     leg: str | None = None
     frame: int | None = None  # counted from 0, as rows of the take
     value: float | None = None
+
+
+@dataclass(frozen=True)
+class Finding(Note):
+    """A defect of a take."""
+
+    severity: float = 1.0  # how many times its limit the amount is
+    fix: str | None = None  # the subcommand and flags that would mend it: "footlock --ground-snap take"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +11,8 @@ from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
 
 Summary = dict[str, Any]
+
+VERDICTS = ("error", "fail", "cannot tell", "pass")  # worst first
 
 
 def summarise(take: Take, result: Result) -> Summary:
@@ -27,11 +30,30 @@ def summarise(take: Take, result: Result) -> Summary:
         summary |= _figures(measures) | _feet(measures, made.skeleton if report.after else take.skeleton)
     if report.before and report.after:
         summary["before"] = _figures(report.before)
+    facts = dict(report.facts)
+    if "verdict" in facts:
+        summary["verdict"] = facts.pop("verdict")
     return summary | {
-        "facts": dict(report.facts),
+        "facts": facts,
         "warnings": [asdict(note) for note in (*take.notes, *report.warnings)],
         "findings": [asdict(note) for note in report.findings],
     }
+
+
+def failure(file: str, error: str, take: str | None = None) -> Summary:
+    """What stands for a file, or one of its takes, that could not be done."""
+    return {"file": file, "take": take, "verdict": "error", "error": error, "warnings": [], "findings": []}
+
+
+def worst_first(summaries: Iterable[Summary]) -> list[Summary]:
+    """Errors, then defects by their severity, then what cannot be told, and at last the rest by their slide."""
+
+    def rank(summary: Summary) -> tuple[Any, ...]:
+        verdict = VERDICTS.index(summary.get("verdict", "pass"))
+        severity = max((note.get("severity", 1.0) for note in summary["findings"]), default=0.0)
+        return verdict, -severity, -(summary.get("slide_cm_s") or 0.0), summary["file"], summary.get("take") or ""
+
+    return sorted(summaries, key=rank)
 
 
 def _figures(measures: Measures) -> Summary:

@@ -28,6 +28,7 @@ class Tool:
     suffix: Callable[[Any], str] | None = None  # from the options, the output's suffix; None if no take is written
     documents: tuple[str, ...] = ()  # the kinds of JSON in its Result, which doors offer to save
     main_document: str = ""  # the kind, if any, that is its default output: *.markers.json in place of a take
+    moves_plants: Callable[[Any], bool] = lambda _: False  # from the options, whether locked feet may slide again
 
 
 def as_function(

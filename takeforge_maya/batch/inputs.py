@@ -1,0 +1,97 @@
+"""From the files, folders and wildcards that a user names to the files of a library."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from takeforge_maya.errors import FileError
+from takeforge_maya.files import PathLike
+
+
+class Input(NamedTuple):
+    path: Path
+    relative: Path  # to the folder that it was found in: outputs mirror it
+    named: bool  # by itself, and not through a folder or a wildcard
+
+
+def find_inputs(words: Iterable[PathLike], suffixes: Collection[str], avoid: Path | None = None) -> list[Input]:
+    """Each file once, in the order given, and within a folder in the same order on every system.
+
+    Folders are searched through, but for hidden entries and for the folder `avoid`. A missing file is passed on,
+    to fail by itself.
+    """
+    found: dict[object, Input] = {}
+    for word in words:
+        for item in _expand(typed_path(word), suffixes, avoid and identity(avoid)):
+            found.setdefault(identity(item.path), item)
+    return list(found.values())
+
+
+def typed_path(word: PathLike) -> Path:
+    """Windows shells leave ~ alone, and turn the end of "C:\\clips\\" into a quote."""
+    text = os.fspath(word)
+    return Path(os.path.expanduser(text.removesuffix('"') if os.name == "nt" else text))  # noqa: PTH111 never raises
+
+
+def identity(path: Path) -> object:
+    """Equal for two paths to one file, through links or in another letter case."""
+    try:
+        stat = path.stat()
+    except (OSError, ValueError):
+        return os.path.normcase(path.absolute())
+    return (stat.st_dev, stat.st_ino) if stat.st_ino else os.path.normcase(path.resolve())
+
+
+def _expand(path: Path, suffixes: Collection[str], avoid: object) -> list[Input]:
+    if os.path.isdir(path):  # noqa: PTH112 never raises
+        root, paths = path, list(_walk(path, suffixes, avoid))
+    elif _is_wild(str(path).removeprefix("\\\\?\\")) and not os.path.lexists(path):
+        root = next(parent for parent in path.parents if not _is_wild(parent.name) and not _below_wild(parent))
+        paths = list(_matches(root, path.relative_to(root), suffixes, avoid))
+    else:
+        return [Input(path, Path(path.name), named=True)]
+    if not paths:
+        raise FileError(f"{path}: no file of a known format ({', '.join(suffixes)}) was found. Check the path.")
+    paths.sort(key=lambda found: (found.as_posix().casefold(), found.as_posix()))
+    return [Input(found, found.relative_to(root), named=False) for found in paths]
+
+
+def _is_wild(text: str) -> bool:
+    return "*" in text or "?" in text
+
+
+def _below_wild(path: Path) -> bool:
+    return any(_is_wild(parent.name) for parent in path.parents)
+
+
+def _matches(root: Path, pattern: Path, suffixes: Collection[str], avoid: object) -> Iterator[Path]:
+    import glob
+
+    # Only * and ? are wild, since brackets are common in names.
+    for match in glob.iglob(str(pattern).replace("[", "[[]"), root_dir=root, recursive=True):  # noqa: PTH207
+        path = root / match
+        if any(identity(root / folder) == avoid for folder in (Path(match), *Path(match).parents[:-1])):
+            continue
+        if path.is_dir():
+            yield from _walk(path, suffixes, avoid)
+        elif path.suffix.lower() in suffixes:
+            yield path
+
+
+def _walk(root: Path, suffixes: Collection[str], avoid: object) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise FileError(f"{error.filename}: cannot be searched ({error.strerror}). Leave that folder out.")
+
+    seen = {avoid, identity(root)}  # also stops a link that leads back up
+    for folder, folders, files in os.walk(root, onerror=refuse, followlinks=True):
+        fresh = []
+        for name in sorted(folders):
+            if not name.startswith(".") and (key := identity(Path(folder, name))) not in seen:
+                seen.add(key)
+                fresh.append(name)
+        folders[:] = fresh
+        paths = (Path(folder, name) for name in files if not name.startswith("."))
+        yield from (path for path in paths if path.suffix.lower() in suffixes)

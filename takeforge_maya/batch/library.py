@@ -1,0 +1,93 @@
+"""Recipes and checks over a whole library, from Python."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from takeforge_maya.batch.chain import checked, run_chain
+from takeforge_maya.batch.plan import Destination, plan_jobs
+from takeforge_maya.batch.recipe import Recipe
+from takeforge_maya.batch.recipe_file import RecipeLike, load_recipe
+from takeforge_maya.batch.runner import Progress, run_jobs
+from takeforge_maya.batch.steps import READING, Step
+from takeforge_maya.batch.store import Store
+from takeforge_maya.errors import OptionError
+from takeforge_maya.files import PathLike
+from takeforge_maya.model.report import Result
+from takeforge_maya.model.take import Take
+from takeforge_maya.report.summary import Summary, worst_first
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Inputs = PathLike | Iterable[PathLike]
+
+
+def apply_recipe(take: Take, recipe: RecipeLike) -> Result:
+    """A recipe's steps on a take in memory, and a check of the outcome. Overrides go by its origin and name."""
+    own = load_recipe(recipe).for_clip(Path(take.origin), take.name)
+    if own is None:
+        raise OptionError(f"{take.title}: the recipe excludes this clip.")
+    result = run_chain(take, own.active_steps)
+    return checked(result, result.take, own.active_steps)
+
+
+def run_recipe(
+    recipe: RecipeLike,
+    inputs: Inputs,
+    output: PathLike,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+    resume: bool = True,
+    previews: bool = False,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    shard: tuple[int, int] | None = None,
+    progress: Progress | None = None,
+) -> list[Summary]:
+    """`takeforge run`: a recipe over files, folders and wildcards, into the folder `output`.
+
+    Returns a summary for each take, worst first. One that failed has an "error"; only a bad recipe or plan raises.
+
+    settings   replace values of the recipe, as {"retarget.to": "hero.fbx"}
+    resume     skip the clips whose outputs are up to date
+    previews   keep what an HTML report draws
+    jobs       how many worker processes; 0 for one on each core
+    executor   any concurrent.futures executor, in place of those workers
+    shard      (K, N): do only the Kth of N parts
+    progress   called with each file's summaries, the number of files done, and the number in all
+    """
+    destination = Destination(output, overwrite=overwrite)
+    planned = plan_jobs(load_recipe(recipe, settings), _listed(inputs), destination, Store(), preview=previews)
+    return worst_first(run_jobs(planned, jobs=jobs, executor=executor, shard=shard, resume=resume, progress=progress))
+
+
+def check_files(
+    inputs: Inputs,
+    *,
+    previews: bool = False,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    shard: tuple[int, int] | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> list[Summary]:
+    """`takeforge check`: a summary of every take in these files, folders and wildcards, worst first.
+
+    `options` are those of `check_take` and of `load`. The other keywords are as for `run_recipe`.
+    """
+    reading = {key: value for key, value in options.items() if key in READING and value is not None}
+    values = {key: value for key, value in options.items() if key not in READING}
+    recipe = Recipe({"check": Step("check", values)}, reading, all_takes=True)
+    recipe.validate()
+    planned = plan_jobs(recipe, _listed(inputs), Destination(writes_takes=False), Store(), preview=previews)
+    return worst_first(run_jobs(planned, jobs=jobs, executor=executor, shard=shard, progress=progress))
+
+
+def _listed(inputs: Inputs) -> Iterable[PathLike]:
+    return [inputs] if isinstance(inputs, str | os.PathLike) else inputs

@@ -1,0 +1,82 @@
+"""What to do to each clip of a library. A subcommand is a recipe of one step."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from takeforge_maya.batch.chain import order_notes
+from takeforge_maya.batch.steps import Step, check_reading, require_files
+from takeforge_maya.model.note import Note
+
+
+@dataclass(frozen=True)
+class Override:
+    """What is different for the clips that match."""
+
+    patterns: tuple[str, ...]
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    values: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by step
+    enabled: Mapping[str, bool] = field(default_factory=dict)  # by step
+    exclude: bool = False
+
+    def matches(self, source: Path, take: str | None = None) -> bool:
+        """By the take's name, or by any tail of the file's path, with or without its suffix. Case is ignored."""
+        tails = ["/".join(source.parts[start:]) for start in range(len(source.parts))]
+        names = [*tails, *(tail.removesuffix(source.suffix) for tail in tails), *([take] if take else [])]
+        return any(_fits(name, pattern) for name in names for pattern in self.patterns)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    steps: Mapping[str, Step]  # in order, by the name that overrides call them
+    reading: Mapping[str, Any] = field(default_factory=dict)  # keywords of `load`
+    all_takes: bool = False  # of a file that has several; else the one that `reading` names, or its first
+    suffix: str = ""  # added to the name of each output
+    format: str = ""  # of the outputs, as ".fbx"; else that of the target, or of the source
+    disabled: frozenset[str] = frozenset()  # steps that run only where an override enables them
+    overrides: tuple[Override, ...] = ()
+    is_chain: bool = False  # a user's recipe, whose written files are read again and checked
+
+    @property
+    def active_steps(self) -> tuple[Step, ...]:
+        return tuple(step for name, step in self.steps.items() if name not in self.disabled)
+
+    def for_clip(self, source: Path, take: str | None = None) -> Recipe | None:
+        """With every matching override applied, later ones last. None if the clip is excluded."""
+        recipe = self
+        for override in self.overrides:
+            if override.matches(source, take):
+                if override.exclude:
+                    return None
+                recipe = recipe.under(override)
+        return recipe
+
+    def under(self, override: Override) -> Recipe:
+        steps = {
+            name: Step(step.command, {**step.values, **override.values.get(name, {})})
+            for name, step in self.steps.items()
+        }
+        disabled = frozenset(name for name in steps if not override.enabled.get(name, name not in self.disabled))
+        return replace(self, steps=steps, disabled=disabled, reading={**self.reading, **override.reading})
+
+    def validate(self) -> None:
+        """Refuse a bad option or a missing file before any work starts."""
+        check_reading(self.reading)
+        for step in self.active_steps:
+            step.options()
+            require_files(step.files())
+
+    def cautions(self) -> list[Note]:
+        """What is allowed but unwise, for all clips or for some."""
+        variants = [self, *map(self.under, self.overrides)]
+        return list(dict.fromkeys(note for recipe in variants for note in order_notes(recipe.active_steps)))
+
+
+def _fits(name: str, pattern: str) -> bool:
+    """Only * and ? are wild, since brackets are common in names. Neither reaches across folders."""
+    names, patterns = name.casefold().split("/"), pattern.casefold().replace("\\", "/").replace("[", "[[]").split("/")
+    return len(names) == len(patterns) and all(map(fnmatchcase, names, patterns))

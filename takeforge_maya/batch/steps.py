@@ -1,0 +1,93 @@
+"""A tool with its options as a user gave them, in a form that can be sent to another process."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from takeforge_maya.errors import FileError, OptionError
+from takeforge_maya.model.space import UP_AXES, parse_unit
+from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
+from takeforge_maya.options import Options, describe
+from takeforge_maya.storage import load
+from takeforge_maya.tools import find_tool
+from takeforge_maya.tools.tool import Tool
+
+READING = ("take", "rig", "rest", "unit", "up", "fps")  # the keywords of `load`
+
+
+@dataclass(frozen=True)
+class Step:
+    command: str
+    # By option name. One of kind "take" is a path, or a mapping with a "file" and keywords of `load`.
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def tool(self) -> Tool:
+        return find_tool(self.command)
+
+    def options(self) -> Options:
+        """The checked options. One that is a take is read only once, however many clips it serves."""
+        takes = {name: _load_target(*_file_and_reading(value)) for name, value in self._of_kind("take").items()}
+        return self.tool.options.from_mapping({**self.values, **takes})
+
+    def target(self) -> Path | None:
+        """The file whose skeleton the result has, if that is not the source's."""
+        return next((_file_and_reading(value)[0] for value in self._of_kind("take").values()), None)
+
+    def files(self) -> list[Path]:
+        """All that the options name."""
+        found = [Path(value) for value in self._of_kind("file").values() if not isinstance(value, Mapping)]
+        for path, reading in map(_file_and_reading, self._of_kind("take").values()):
+            found += [path, *reading_files(reading)]
+        return found
+
+    def _of_kind(self, kind: str) -> dict[str, Any]:
+        names = (option.name for option in describe(self.tool.options) if option.kind == kind)
+        return {name: self.values[name] for name in names if self.values.get(name) is not None}
+
+
+def reading_files(reading: Mapping[str, Any]) -> list[Path]:
+    """The files that keywords of `load` name."""
+    return [Path(value) for key, value in reading.items() if names_a_file(key, value)]
+
+
+def names_a_file(key: str, value: Any) -> bool:
+    return key in ("rig", "rest") and isinstance(value, str | Path) and not str(value).strip().isdecimal()
+
+
+def check_reading(reading: Mapping[str, Any]) -> None:
+    """Refuse now what would otherwise be refused once for every file."""
+    if "unit" in reading:
+        parse_unit(reading["unit"])
+    if str(reading.get("up", "y")).lower() not in UP_AXES:
+        raise OptionError(f"The up axis must be y or z, not '{reading['up']}'.")
+    if not MIN_FPS <= reading.get("fps", MIN_FPS) <= MAX_FPS:
+        raise OptionError(f"The source's rate must be from {MIN_FPS:g} to {MAX_FPS:g} fps, not {reading['fps']:g}.")
+    require_files(reading_files(reading))
+
+
+def require_files(paths: list[Path]) -> None:
+    for path in paths:
+        if not path.is_file():
+            raise FileError(f"{path}: no such file. Check the path.")
+
+
+def _file_and_reading(value: Any) -> tuple[Path, dict[str, Any]]:
+    reading = dict(value) if isinstance(value, Mapping) else {"file": value}
+    return Path(reading.pop("file")), reading
+
+
+def _load_target(path: Path, reading: dict[str, Any]) -> Take:
+    files = [path, *reading_files(reading)]
+    require_files(files)
+    stamps = tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files))
+    return _load_once(path, tuple(reading.items()), stamps)
+
+
+@lru_cache(maxsize=4)
+def _load_once(path: Path, reading: tuple[tuple[str, Any], ...], _stamps: object) -> Take:
+    return load(path, **dict(reading))

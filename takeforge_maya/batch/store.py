@@ -1,0 +1,42 @@
+"""Where a job's takes come from and go to. Nothing else in this package opens a take's file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from takeforge_maya import storage
+from takeforge_maya.errors import FileError
+from takeforge_maya.formats import PACKAGE_OF_SUFFIX
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.take import Take
+
+
+class Store:
+    """BVH, FBX and glTF files. A subclass can add Maya's scenes; workers get a pickled copy of it."""
+
+    suffixes: tuple[str, ...] = tuple(PACKAGE_OF_SUFFIX)  # what it looks for in folders, and can write
+
+    def keeps_together(self, path: Path) -> bool:
+        """Whether all takes of a file are worked on by default and saved as one, like the characters of a scene."""
+        return False
+
+    def take_names(self, path: Path) -> tuple[str, ...]:
+        return storage.take_names(_existing(path))
+
+    def load(self, path: Path, **reading: Any) -> Take:
+        """One take. The keywords are those of `takeforge_maya.load`."""
+        return storage.load(_existing(path), **reading)
+
+    def save(self, takes: Sequence[Take], path: Path) -> tuple[Note, ...]:
+        """Write atomically. There are several takes only if their file `keeps_together`."""
+        (take,) = takes
+        return storage.save(take, path)
+
+
+def _existing(path: Path) -> Path:
+    """A mistyped folder is to be called missing, not a file of an unknown format."""
+    if not path.suffix and not path.exists():
+        raise FileError(f"{path}: no such file or folder. Check the path.")
+    return path

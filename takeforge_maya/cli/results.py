@@ -1,0 +1,83 @@
+"""What every subcommand over files ends in: doing the jobs, showing their summaries, and an exit code."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+from collections.abc import Sequence
+
+from takeforge_maya.batch.job import Job
+from takeforge_maya.batch.plan import Destination, plan_jobs
+from takeforge_maya.batch.recipe import Recipe
+from takeforge_maya.batch.runner import run_jobs
+from takeforge_maya.batch.store import Store
+from takeforge_maya.cli.console import Progress, show, tell
+from takeforge_maya.errors import FileError
+from takeforge_maya.model.documents import document_text
+from takeforge_maya.report.summary import Summary
+from takeforge_maya.report.text import as_text, error_line, printable
+
+
+def work_through(recipe: Recipe, destination: Destination, arguments: argparse.Namespace) -> list[Summary]:
+    """Plan and run, with the inputs and the batch flags that were typed."""
+    planned = plan_jobs(recipe, arguments.inputs, destination, Store(), preview=arguments.html is not None)
+    for caution in (*(note.message for note in recipe.cautions()), *_unmatched(recipe, planned)):
+        tell(printable(f"takeforge: warning: {caution}"))
+    with Progress(quiet=arguments.quiet) as progress:
+
+        def advance(summaries: list[Summary], done: int, total: int) -> None:
+            errors = [printable(error_line(summary)) for summary in summaries if "error" in summary]
+            progress.advance(printable(summaries[0]["file"]), errors, done, total)
+
+        resume = getattr(arguments, "resume", None)
+        return run_jobs(planned, jobs=arguments.jobs, shard=arguments.shard, resume=resume, progress=advance)
+
+
+def present(summaries: Sequence[Summary], arguments: argparse.Namespace, *, judged: bool = False) -> int:
+    """Write and print the reports that were asked for, and give the exit code. Findings count only if `judged`."""
+    saved = _save_reports(summaries, arguments)
+    if text := _for_stdout(summaries, arguments):
+        show(text)
+    if not saved or any("error" in summary for summary in summaries):
+        return 2
+    return int(judged and any(summary["findings"] for summary in summaries))
+
+
+def _unmatched(recipe: Recipe, planned: Sequence[Job]) -> list[str]:
+    """A mistyped name would otherwise go unnoticed."""
+    return [
+        f"No input matches the [[clip]] '{override.patterns[0]}'."
+        for override in recipe.overrides
+        if not override.exclude and not any(override.matches(job.source, job.reading.get("take")) for job in planned)
+    ]
+
+
+def _save_reports(summaries: Sequence[Summary], arguments: argparse.Namespace) -> bool:
+    """One that cannot be written does not cost the others."""
+    saved = True
+    for path in filter(None, (arguments.report, arguments.csv, arguments.html)):
+        from takeforge_maya.report.saving import write_report
+
+        try:
+            write_report(summaries, path)
+        except FileError as error:
+            tell(f"takeforge: {error}")
+            saved = False
+    return saved
+
+
+def _for_stdout(summaries: Sequence[Summary], arguments: argparse.Namespace) -> str:
+    if arguments.json:
+        plain = [{key: value for key, value in summary.items() if key != "preview"} for summary in summaries]
+        return _in_ascii(document_text(plain).rstrip())
+    if len(summaries) == 1:  # an error has been told already
+        return "" if "error" in summaries[0] else as_text(summaries[0])
+    from takeforge_maya.report.table import as_table, totals
+
+    return "\n\n".join([*map(as_text, summaries), totals(summaries)]) if arguments.details else as_table(summaries)
+
+
+def _in_ascii(json_text: str) -> str:
+    """The same JSON in a form that survives any console's encoding."""
+    return re.sub(r"[^\x00-\x7f]+", lambda match: json.dumps(match[0])[1:-1], json_text)

@@ -1,0 +1,55 @@
+"""A tool as a subcommand: a recipe of one step."""
+
+from __future__ import annotations
+
+import argparse
+
+from takeforge_maya.batch.plan import Destination
+from takeforge_maya.batch.recipe import Recipe
+from takeforge_maya.batch.steps import Step
+from takeforge_maya.cli import flags
+from takeforge_maya.cli.results import present, work_through
+from takeforge_maya.formats import PACKAGE_OF_SUFFIX
+from takeforge_maya.report.summary import worst_first
+from takeforge_maya.tools.tool import Tool
+
+
+class ToolCommand:
+    def __init__(self, tool: Tool) -> None:
+        self.SUMMARY = tool.summary
+        self._tool = tool
+        self._only_reads = not tool.suffix and not tool.main_document
+
+    def add_flags(self, parser: argparse.ArgumentParser) -> None:
+        flags.add_inputs(parser)
+        flags.add_option_flags(parser, self._tool)
+        if not self._only_reads:
+            kind = self._tool.main_document
+            flags.add_output_flags(parser, f"*.{kind}.json beside the input" if kind else "a new file beside the input")
+        flags.add_reading_flags(parser, all_takes=self._only_reads)
+        flags.add_report_flags(parser)
+        flags.add_batch_flags(parser)
+
+    def run(self, arguments: argparse.Namespace) -> int:
+        step = Step(self._tool.command, flags.given_options(arguments, self._tool))
+        suffix = getattr(arguments, "suffix", None)
+        if suffix is None:
+            suffix = self._tool.suffix(step.options()) if self._tool.suffix else ""
+        reading, format = flags.given_reading(arguments), getattr(arguments, "format", "")
+        recipe = Recipe({step.command: step}, reading, arguments.all_takes, suffix, format)
+        recipe.validate()
+        summaries = work_through(recipe, self._destination(arguments), arguments)
+        if self._only_reads:
+            return present(worst_first(summaries), arguments, judged=True)
+        return present(summaries, arguments)
+
+    def _destination(self, arguments: argparse.Namespace) -> Destination:
+        tool = self._tool
+        documents = {kind: where for kind in tool.documents if (where := getattr(arguments, f"save_{kind}"))}
+        if self._only_reads:
+            return Destination(documents=documents, writes_takes=False)
+        output = arguments.output
+        names_a_take = str(output).lower().endswith(tuple(PACKAGE_OF_SUFFIX)) or arguments.format
+        if tool.main_document and not (names_a_take or (arguments.overwrite and not output)):
+            return Destination(documents={tool.main_document: output, **documents}, writes_takes=False)
+        return Destination(output, documents, overwrite=arguments.overwrite)

@@ -1,0 +1,60 @@
+"""Reports as files: writing them, and merging those of shards."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from takeforge_maya.errors import FileError
+from takeforge_maya.files import MAX_FILE_BYTES, PathLike, read_text, write_text
+from takeforge_maya.report.summary import Summary, worst_first
+
+
+def write_report(summaries: Sequence[Summary], path: PathLike) -> None:
+    """Write summaries atomically, as the .json, .csv or .html that the suffix names."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".json":
+        text = "[\n" + ",\n".join(map(json.dumps, summaries)) + "\n]\n"
+    elif suffix == ".csv":
+        from takeforge_maya.report.spreadsheet import as_csv
+
+        text = as_csv(summaries)
+    else:
+        raise FileError(f"{path}: a report is a .json, .csv or .html file. Change the suffix.")
+    write_text(path, text)
+
+
+def merge_reports(paths: Iterable[PathLike]) -> list[Summary]:
+    """The takes of several JSON reports, worst first. Of one that stands in several, the last counts."""
+    merged: dict[tuple[str, str | None], Summary] = {}
+    for path in paths:
+        summaries = _read_report(path)
+        for summary in summaries:
+            merged.pop((summary["file"], None), None)  # an earlier failure of the whole file
+        merged |= {(summary["file"], summary.get("take")): summary for summary in summaries}
+    return worst_first(merged.values())
+
+
+def missing_shards(summaries: Iterable[Summary]) -> list[str]:
+    """The shards, as "K/N", that had work to do and of which there is no summary."""
+    shards = [summary["shard"] for summary in summaries if "shard" in summary]
+    present = {(shard["index"], shard["count"]) for shard in shards}
+    splits = sorted({(shard["count"], shard["jobs"]) for shard in shards})
+    wanted = ((index, count) for count, jobs in splits for index in range(1, min(count, jobs) + 1))
+    return [f"{index}/{count}" for index, count in dict.fromkeys(wanted) if (index, count) not in present]
+
+
+def _read_report(path: PathLike) -> list[Summary]:
+    try:
+        summaries = json.loads(read_text(path, MAX_FILE_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise FileError(f"{path}: not valid JSON ({error}). If it was cut short, run that shard again.") from None
+    if not isinstance(summaries, list) or not all(map(_is_summary, summaries)):
+        raise FileError(f"{path}: not a TakeForge report. Give the files that --report or --json wrote.")
+    return summaries
+
+
+def _is_summary(value: object) -> bool:
+    kinds = {"file": str, "warnings": list, "findings": list}
+    return isinstance(value, dict) and all(isinstance(value.get(key), kind) for key, kind in kinds.items())
