@@ -13,9 +13,15 @@ from typing import TYPE_CHECKING, Any
 from takeforge_maya.errors import TakeForgeError as TakeForgeError
 
 if TYPE_CHECKING:
+    from takeforge_maya.batch.library import apply_recipe as apply_recipe
+    from takeforge_maya.batch.library import check_files as check_files
+    from takeforge_maya.batch.library import run_recipe as run_recipe
+    from takeforge_maya.batch.recipe_file import load_recipe as load_recipe
     from takeforge_maya.model.report import Report as Report
     from takeforge_maya.model.report import Result as Result
     from takeforge_maya.model.take import Take as Take
+    from takeforge_maya.report.saving import merge_reports as merge_reports
+    from takeforge_maya.report.saving import write_report as write_report
     from takeforge_maya.storage import load as load
     from takeforge_maya.storage import save as save
     from takeforge_maya.storage import take_names as take_names
@@ -35,6 +41,12 @@ _MODULE_OF_NAME = {
     "Report": "model.report",
     "Result": "model.report",
     "Take": "model.take",
+    "apply_recipe": "batch.library",
+    "check_files": "batch.library",
+    "run_recipe": "batch.library",
+    "load_recipe": "batch.recipe_file",
+    "merge_reports": "report.saving",
+    "write_report": "report.saving",
     "load": "storage",
     "save": "storage",
     "take_names": "storage",

@@ -2,7 +2,7 @@
 
 import sys
 
-from takeforge_maya.cli.main import main
+from takeforge_maya.cli.main import start
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(start())

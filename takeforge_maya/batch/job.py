@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from takeforge_maya.batch.chain import checked, run_chain
-from takeforge_maya.batch.steps import Step, reading_files
+from takeforge_maya.batch.steps import Step, home_of, reading_files
 from takeforge_maya.batch.store import Store
 from takeforge_maya.errors import TakeError, explain
 from takeforge_maya.model.documents import save_document
@@ -106,8 +106,9 @@ def _finish(job: Job, take: Take, result: Result, several: bool = False) -> Summ
 def _read_back(job: Job, output: Path, made: Take) -> Take:
     """The written take as anyone would load it, helped only by what the user said about the one that went in."""
     reading: dict[str, Any] = {"take": made.name if made.name in job.store.take_names(output) else None}
-    home = next((target for step in reversed(job.steps) if (target := step.target())), job.source)
-    if home.suffix.lower() == output.suffix.lower():  # so it was written in that file's own numbers
+    if (
+        home_of(job.source, job.steps).suffix.lower() == output.suffix.lower()
+    ):  # so it was written in that file's own numbers
         space = made.space
         reading |= {"unit": space.cm_per_unit} if space.unit_source == "given" else {}
         reading |= {"up": space.up} if space.up_source == "given" else {}

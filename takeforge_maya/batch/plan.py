@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from itertools import chain, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from takeforge_maya.batch.inputs import Input, find_inputs, identity, typed_path
 from takeforge_maya.batch.job import Job
 from takeforge_maya.batch.recipe import Recipe
+from takeforge_maya.batch.steps import home_of
 from takeforge_maya.batch.store import Store
 from takeforge_maya.errors import OptionError, did_you_mean
 from takeforge_maya.files import PathLike
@@ -113,7 +114,11 @@ def _place(where: PathLike | None, suffixes: Sequence[str], clips: int) -> _Plac
     path = typed_path(where)
     if os.path.isdir(path):  # noqa: PTH112 never raises
         return _Place(path)
-    if os.fspath(where).endswith(("/", os.sep)) or not path.suffix or (clips > 1 and path.suffix.lower() not in suffixes):
+    if (
+        os.fspath(where).endswith(("/", os.sep))
+        or not path.suffix
+        or (clips > 1 and path.suffix.lower() not in suffixes)
+    ):
         if os.path.lexists(path):
             raise OptionError(f"{path}: a folder is needed, but that is a file. Choose another name.")
         return _Place(path)
@@ -132,8 +137,7 @@ def _job_maker(destination: Destination, store: Store, clips: int, preview: bool
     def job_of(clip: _Clip) -> Job:
         recipe, source = clip.recipe, clip.item.path
         steps = recipe.active_steps
-        home = next((target for step in reversed(steps) if (target := step.target())), source)
-        format = _dotted(recipe.format) if recipe.format else home.suffix
+        format = _dotted(recipe.format) if recipe.format else home_of(source, steps).suffix
         output = takes and takes.of(clip, recipe.suffix * (not replaces_source) + format)
         saved = {kind: place.of(clip, f".{kind}.json") for kind, place in documents.items()}
         if recipe.is_chain and output:
@@ -176,7 +180,7 @@ def _apart(clips: list[_Clip], job_of: Callable[[_Clip], Job]) -> list[_Clip]:
 
 def _by_folder(group: list[_Clip]) -> list[Path]:
     folders = [clip.item.path.parent.resolve().parts[1:] for clip in group]
-    shared = len(os.path.commonprefix(folders))
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
     if all(len(folder) == shared for folder in folders):
         return [clip.name for clip in group]
     return [Path(*folder[shared:], clip.name.name) for clip, folder in zip(group, folders, strict=True)]

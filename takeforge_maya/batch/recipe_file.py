@@ -86,7 +86,7 @@ def _recipe(root: Entry, folder: Path) -> Recipe:
         disabled=disabled,
         overrides=tuple(_clip(entry, steps, folder) for entry in _tables(top, "clip")),
         is_chain=True,
-        **{key: entry.text() for key, entry in write.items()},  # type: ignore[arg-type]
+        **{key: entry.text() for key, entry in write.items()},
     )
 
 

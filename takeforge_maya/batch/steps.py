@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -36,7 +36,8 @@ class Step:
 
     def target(self) -> Path | None:
         """The file whose skeleton the result has, if that is not the source's."""
-        return next((_file_and_reading(value)[0] for value in self._of_kind("take").values()), None)
+        names = (option.name for option in describe(self.tool.options) if option.kind == "take" and option.required)
+        return next((_file_and_reading(self.values[name])[0] for name in names), None)
 
     def files(self) -> list[Path]:
         """All that the options name."""
@@ -48,6 +49,11 @@ class Step:
     def _of_kind(self, kind: str) -> dict[str, Any]:
         names = (option.name for option in describe(self.tool.options) if option.kind == kind)
         return {name: self.values[name] for name in names if self.values.get(name) is not None}
+
+
+def home_of(source: Path, steps: Sequence[Step]) -> Path:
+    """The file whose skeleton, mesh and format the result of these steps has."""
+    return next((target for step in reversed(steps) if (target := step.target())), source)
 
 
 def reading_files(reading: Mapping[str, Any]) -> list[Path]:

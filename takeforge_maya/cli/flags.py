@@ -40,16 +40,19 @@ def add_output_flags(parser: argparse.ArgumentParser, default: str) -> None:
 
 def add_option_flags(parser: argparse.ArgumentParser, tool: Tool) -> None:
     group = parser.add_argument_group(tool.title.lower())
-    for option in describe(tool.options):
+    options = describe(tool.options)
+    for option in options:
         shared: dict[str, Any] = {"dest": f"option_{option.name}", "help": _help(option)}
         if option.kind == "bool":
             group.add_argument(f"--{option.flag}", action=argparse.BooleanOptionalAction, **shared)
         else:
             metavar = "|".join(option.choices) or _METAVAR_OF_KIND.get(option.kind, option.kind.upper())
             group.add_argument(f"--{option.flag}", metavar=metavar, required=option.required, **shared)
-        for key, (metavar, _) in _READING_HELP.items() if option.kind == "take" else ():
-            dest, words = f"{option.name}_{key}", f"As --{key}, for the file of --{option.flag}."
-            group.add_argument(f"--{option.flag}-{key}", dest=dest, metavar=metavar, help=words)
+    for target in (option for option in options if option.kind == "take" and option.required):
+        for key, (metavar, _) in _READING_HELP.items():
+            if all(option.flag != f"{target.flag}-{key}" for option in options):
+                words = f"As --{key}, for the file of --{target.flag}."
+                group.add_argument(f"--{target.flag}-{key}", dest=f"{target.name}_{key}", metavar=metavar, help=words)
     for kind in tool.documents:
         words = f"Write the {kind} as JSON, to a file or into a folder."
         group.add_argument(f"--save-{kind}", dest=f"save_{kind}", metavar="OUT", help=words)

@@ -51,7 +51,7 @@ class _Layout(argparse.HelpFormatter):
         """Only what must be given: the list of flags follows anyway."""
         needed = [action for action in actions if action.required or not action.option_strings]
         words = (_usage_of(action) for action in sorted(needed, key=lambda action: bool(action.option_strings)))
-        super().add_usage(" ".join(["%(prog)s", *words, "[options]"]), [], [], prefix)
+        super().add_usage(usage or " ".join(["%(prog)s", *words, "[options]"]), [], [], prefix)
 
 
 def _usage_of(action: argparse.Action) -> str:

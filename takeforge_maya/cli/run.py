@@ -41,7 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
     folder = typed_path(arguments.output)
     summaries = work_through(recipe, Destination(f"{folder}{os.sep}", overwrite=arguments.overwrite), arguments)
     part = "-{}-of-{}".format(*arguments.shard) if arguments.shard else ""
-    arguments = argparse.Namespace(**vars(arguments) | {"report": arguments.report or folder / f"{REPORT_STEM}{part}.json"})
+    arguments = argparse.Namespace(
+        **vars(arguments) | {"report": arguments.report or folder / f"{REPORT_STEM}{part}.json"}
+    )
     return present(worst_first(summaries), arguments, judged=any(s.command == "check" for s in recipe.active_steps))
 
 

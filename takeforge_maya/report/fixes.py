@@ -14,7 +14,7 @@ _FLAG_OF_READING = {"fps": "source-fps"}
 
 def with_commands(summary: Summary, reading: Mapping[str, Any]) -> Summary:
     """The summary with a "command" in each finding. `reading` holds the keywords that the take was loaded with."""
-    file = summary.get("output", summary["file"])
+    file = str(summary.get("output", summary["file"]))
     file = f".{os.sep}{file}" if file.startswith("-") else file
 
     def command(fix: str | None) -> str | None:

@@ -26,8 +26,11 @@ def as_table(summaries: Sequence[Summary]) -> str:
     if not summaries:
         return totals(summaries)
     files = Counter(summary["file"] for summary in summaries)
-    shared = os.path.commonprefix(list(files)).rpartition(os.sep)[0]
-    rows = [_HEADINGS, *(_row(summary, len(shared) + bool(shared), files[summary["file"]] > 1) for summary in summaries)]
+    shared = os.path.commonprefix(list(files)).rpartition(os.sep)[0]  # noqa: RUF071 cut back to a folder
+    rows = [
+        _HEADINGS,
+        *(_row(summary, len(shared) + bool(shared), files[summary["file"]] > 1) for summary in summaries),
+    ]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     lines = ("  ".join(map(_padded, row, widths, range(len(row)))).rstrip() for row in rows)
     return "\n".join([*lines, "", totals(summaries)])

@@ -92,7 +92,7 @@ def run(take: Take, options: RetargetOptions) -> Result:
     before = measure(source_motion, detect_footing(source_motion))
     footing = footing_on(target.rig, before.footing, reframing)
     notes = [*source.notes, *target.notes, *_missing_limbs(pairing)]
-    lock = options.method == "aligned" if options.lock is None else options.lock
+    lock = _locks(options)
     if lock and before.ground_spread_cm is not None:
         made, misses = plant_on_floor(
             observe_as(made, footing), footing, before.ground_spread_cm <= MAX_LEVEL_SPREAD_CM
@@ -104,6 +104,10 @@ def run(take: Take, options: RetargetOptions) -> Result:
     document = bone_map_document(take.skeleton, made.skeleton, BoneMap(source.bones, target.bones, pairing.extras))
     report = Report("retarget", before, after, _facts(pairing, reframing, options), tuple(notes))
     return Result(made, report, {"map": document})
+
+
+def _locks(options: RetargetOptions) -> bool:
+    return options.method == "aligned" if options.lock is None else options.lock
 
 
 def _pair(take: Take, options: RetargetOptions) -> Pairing:
@@ -167,4 +171,5 @@ TOOL = Tool(
     run=run,
     suffix=lambda _: "_Retargeted",
     documents=("map",),
+    moves_plants=lambda options: not _locks(options),
 )

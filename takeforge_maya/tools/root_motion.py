@@ -210,4 +210,5 @@ TOOL = Tool(
     options=RootMotionOptions,
     run=run,
     suffix=lambda options: _SUFFIX_OF_MODE[options.mode],
+    moves_plants=lambda options: options.mode == "in-place" or options.speed_cm_s is not None,
 )

@@ -98,4 +98,5 @@ TOOL = Tool(
     options=SmoothOptions,
     run=run,
     suffix=lambda _: "_Smoothed",
+    moves_plants=lambda _: True,
 )
