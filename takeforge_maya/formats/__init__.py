@@ -10,7 +10,7 @@ from takeforge_maya.errors import FileError
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 
-PACKAGE_OF_SUFFIX = {".bvh": "bvh", ".glb": "gltf", ".gltf": "gltf", ".vrm": "gltf"}
+PACKAGE_OF_SUFFIX = {".bvh": "bvh", ".fbx": "fbx", ".glb": "gltf", ".gltf": "gltf", ".vrm": "gltf"}
 
 
 class Format(Protocol):

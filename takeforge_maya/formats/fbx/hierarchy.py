@@ -1,0 +1,114 @@
+"""Which of a scene's models make the skeleton, and what HumanIK says about them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from takeforge_maya.formats.fbx.records import FbxError, past_limit
+from takeforge_maya.formats.fbx.scene import ROOT_ID, Element, Link, Scene
+from takeforge_maya.model.skeleton import MAX_JOINTS
+
+_JOINTS = ("LimbNode", "Limb", "Root")
+_GROUPS = ("Null", "")
+
+_BODY = {"Hips": "hips", "Neck": "neck", "Head": "head"}
+_SIDED = {
+    "UpLeg": "UpperLeg", "Leg": "LowerLeg", "Foot": "Foot", "ToeBase": "Toes",
+    "Shoulder": "Shoulder", "Arm": "UpperArm", "ForeArm": "LowerArm", "Hand": "Hand",
+    "HandThumb1": "ThumbMetacarpal", "HandThumb2": "ThumbProximal", "HandThumb3": "ThumbDistal",
+} | {
+    f"Hand{theirs}{number}": ours + part
+    for theirs, ours in (("Index", "Index"), ("Middle", "Middle"), ("Ring", "Ring"), ("Pinky", "Little"))
+    for number, part in enumerate(("Proximal", "Intermediate", "Distal"), start=1)
+}  # fmt: skip
+_BONE_OF_SLOT = _BODY | {
+    side + slot: side.lower() + bone for side in ("Left", "Right") for slot, bone in _SIDED.items()
+}
+_SPINE_SLOTS = ("Spine", *(f"Spine{number}" for number in range(1, 10)))
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    models: list[Element]  # parents first
+    parents: list[int]
+    groups: frozenset[int]
+
+    @cached_property
+    def index(self) -> Mapping[int, int]:
+        """Each model's place, by its id."""
+        return {model.id: node for node, model in enumerate(self.models)}
+
+
+def find_hierarchy(scene: Scene) -> Hierarchy:
+    """The joints, all above them, and the locators below them. In a scene without joints, every model."""
+    models, parents = _depth_first(scene)
+    skinned = {
+        bone.id for cluster in scene.all("Deformer", "Cluster") for bone, _ in scene.children(cluster.id, "Model")
+    }
+    joints = {node for node, model in enumerate(models) if model.subkind in _JOINTS or model.id in skinned}
+    joints = joints or set(range(len(models)))
+    kept = set(joints)
+    for node, parent in enumerate(parents):
+        if parent in kept and models[node].subkind in _GROUPS:
+            kept.add(node)
+    for node in reversed(range(len(models))):
+        if node in kept and parents[node] >= 0:
+            kept.add(parents[node])
+    if not kept:
+        raise FbxError("there is no skeleton in it", "Export it again with its joints selected.")
+    if len(kept) > MAX_JOINTS:
+        raise past_limit("joints", MAX_JOINTS)
+    order = sorted(kept)
+    place = {node: index for index, node in enumerate(order)} | {-1: -1}
+    groups = frozenset(place[node] for node in kept - joints)
+    return Hierarchy([models[node] for node in order], [place[parents[node]] for node in order], groups)
+
+
+def parent_link(scene: Scene, model: Element) -> Link | None:
+    """The connection that hangs a model under another, or else under the scene's root."""
+    links = [link for link in scene.links_from[model.id] if not link.property]
+    under_model = (
+        link for link in links if link.parent in scene.elements and scene.elements[link.parent].kind == "Model"
+    )
+    return next(under_model, None) or next((link for link in links if link.parent == ROOT_ID), None)
+
+
+def _depth_first(scene: Scene) -> tuple[list[Element], list[int]]:
+    everything = scene.all("Model")
+    below: dict[int, list[Element]] = {}
+    for model in everything:
+        link = parent_link(scene, model)
+        below.setdefault(link.parent if link else ROOT_ID, []).append(model)
+    models, parents = list[Element](), list[int]()
+    pending = [(model, -1) for model in reversed(below.pop(ROOT_ID, []))]
+    while pending:
+        model, parent = pending.pop()
+        pending += [(child, len(models)) for child in reversed(below.pop(model.id, []))]
+        models.append(model)
+        parents.append(parent)
+    for orphans in below.values():
+        raise FbxError(f"{orphans[0].name!r} hangs in a loop of parents")
+    return models, parents
+
+
+def humanoid_roles(scene: Scene, hierarchy: Hierarchy) -> dict[str, int]:
+    """Joints by VRM bone name, from the file's HumanIK character. With none, or with several, nothing."""
+    characters = [
+        {
+            link.property.removesuffix("Link"): hierarchy.index[model.id]
+            for model, link in scene.children(character.id, "Model")
+            if model.id in hierarchy.index
+        }
+        for character in scene.all("Constraint", "Character")
+    ]
+    characters = [slots for slots in characters if "Hips" in slots]
+    if len({slots["Hips"] for slots in characters}) != 1:
+        return {}
+    slots = characters[0]
+    spine = [slots[slot] for slot in _SPINE_SLOTS if slot in slots]
+    if len(spine) > 3:
+        spine = [spine[0], spine[len(spine) // 2], spine[-1]]
+    roles = {bone: slots[slot] for slot, bone in _BONE_OF_SLOT.items() if slot in slots}
+    return roles | dict(zip(("spine", "chest", "upperChest"), spine, strict=False))

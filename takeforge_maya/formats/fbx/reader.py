@@ -1,0 +1,143 @@
+"""Reading a take from FBX, evaluated as Maya does."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from takeforge_maya import files
+from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.formats.fbx import timing
+from takeforge_maya.formats.fbx.bind_pose import bind_matrices, bound_pose
+from takeforge_maya.formats.fbx.extras import extra_plugs
+from takeforge_maya.formats.fbx.hierarchy import Hierarchy, find_hierarchy, humanoid_roles
+from takeforge_maya.formats.fbx.records import naming
+from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
+from takeforge_maya.formats.fbx.transforms import Channels, Transforms
+from takeforge_maya.maths.arrays import Floats, Ints, floats
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
+from takeforge_maya.model.take import Space, Take
+
+
+@dataclass(frozen=True, eq=False)
+class FbxSource:
+    """A file as it was read. The writer parses it afresh, so that one source serves any number of results."""
+
+    data: bytes
+    take: Take  # as it was read
+    ticks: Ints  # of its frames
+
+
+def take_names(path: Path) -> tuple[str, ...]:
+    """The takes that move the skeleton; if none does, the name under which its rest pose is read."""
+    with naming(path):
+        scene = Scene.parse(files.read_bytes(path))
+        stacks, hierarchy = stacks_of(scene), find_hierarchy(scene)
+        keyed = tuple(name for name, stack in stacks.items() if stack.curves_moving(hierarchy.index))
+        return keyed or tuple(stacks)[:1] or (path.stem,)
+
+
+def read(path: Path, name: str | None = None) -> Take:
+    """The named take, else the active one, else the first that moves. One without keys is a frame of the rest pose."""
+    data = files.read_bytes(path)
+    with naming(path):
+        scene = Scene.parse(data)
+        stacks, hierarchy = stacks_of(scene), find_hierarchy(scene)
+        stack = _named(stacks, name, path) if name is not None and stacks else _likeliest(scene, stacks, hierarchy)
+        if stack and stack.curves_moving(hierarchy.index):
+            take, ticks = _animated(stack, stacks, hierarchy, str(path))
+        else:
+            take, ticks = _at_rest(scene, hierarchy, str(path))
+        space, notes = _space(scene)
+    take = replace(take, name=stack.name if stack else path.stem, space=space, notes=take.notes + notes)
+    return replace(take, source=FbxSource(data, take, ticks))
+
+
+def _named(stacks: Mapping[str, Stack], name: str, path: Path) -> Stack:
+    if name not in stacks:
+        choices = ", ".join(f"'{each}'" for each in stacks)
+        raise OptionError(f"{path}: there is no take '{name}'.{did_you_mean(name, stacks)} It has {choices}.")
+    return stacks[name]
+
+
+def _likeliest(scene: Scene, stacks: Mapping[str, Stack], hierarchy: Hierarchy) -> Stack | None:
+    candidates = [stacks[name] for name in active_names(scene) if name in stacks] + list(stacks.values())
+    for fewest_keys in (2, 1):
+        for stack in candidates:
+            if any(curve.count >= fewest_keys for curve in stack.curves_moving(hierarchy.index)):
+                return stack
+    return next(iter(stacks.values()), None)
+
+
+def _animated(stack: Stack, stacks: Mapping[str, Stack], hierarchy: Hierarchy, origin: str) -> tuple[Take, Ints]:
+    scene, extras = stack.scene, extra_plugs(stack, hierarchy)
+    frames = timing.find_timing(stack, stacks.values(), hierarchy.index, len(hierarchy.models) + len(extras), origin)
+    transforms = Transforms.of(hierarchy.models, hierarchy.parents)
+    channels = transforms.sample(stack, frames.ticks)
+    rotations, translations, stretches = _posed(transforms, channels)
+    skeleton = _skeleton(scene, hierarchy, transforms, channels.scales[:1])
+    take = Take(
+        replace(skeleton, fixed=transforms.unwritable(stretches)),
+        frames.fps,
+        rotations,
+        translations,
+        start_s=int(frames.ticks[0]) / scene.ticks_per_second,
+        curves={name: stack.sample(plug, frames.ticks, np.zeros(1))[:, 0] for name, plug in extras.items()},
+        origin=origin,
+        notes=frames.notes,
+    )
+    return take, frames.ticks
+
+
+def _at_rest(scene: Scene, hierarchy: Hierarchy, origin: str) -> tuple[Take, Ints]:
+    transforms, frames = Transforms.of(hierarchy.models, hierarchy.parents), timing.still(scene)
+    skeleton = _skeleton(scene, hierarchy, transforms, transforms.defaults.scales)
+    rest = skeleton.rest
+    return Take(skeleton, frames.fps, rest.rotations[None], rest.translations[None], origin=origin), frames.ticks
+
+
+def _posed(transforms: Transforms, channels: Channels) -> tuple[Floats, Floats, list[Floats]]:
+    rotations = transforms.rotations(channels.degrees)
+    stretches = transforms.stretches(rotations, channels.scales)
+    return rotations, transforms.folded(channels, rotations, stretches), stretches
+
+
+def _skeleton(scene: Scene, hierarchy: Hierarchy, transforms: Transforms, scales: Floats) -> Skeleton:
+    """The skeleton at the size that one frame of scales gives it."""
+    rotations, translations, stretches = _posed(transforms, transforms.defaults._replace(scales=scales))
+    rest = Pose(rotations[0], translations[0])
+    rest_source = "default pose" if rest.rotations[:, :3].any() else "zero rotation"
+    matrices = {hierarchy.index[id]: matrix for id, matrix in bind_matrices(scene).items() if id in hierarchy.index}
+    if matrices.keys() - hierarchy.groups:
+        rest, rest_source = bound_pose(hierarchy.parents, rest, np.concatenate(stretches), matrices), "bind pose"
+    return Skeleton(
+        names=tuple(model.name for model in hierarchy.models),
+        parents=tuple(hierarchy.parents),
+        rest=rest,
+        rest_source=rest_source,
+        groups=hierarchy.groups,
+        fixed=transforms.unwritable(stretches),
+        roles=Roles(humanoid=humanoid_roles(scene, hierarchy)),
+    )
+
+
+def _space(scene: Scene) -> tuple[Space, tuple[Note, ...]]:
+    space, settings = Space(), scene.settings
+    cm_per_unit = settings.number("UnitScaleFactor", 0)
+    if 1e-6 <= cm_per_unit <= 1e6:
+        space = replace(space, cm_per_unit=cm_per_unit, unit_source="declared")
+    axes = [
+        (settings.number(name, -1), settings.number(name + "Sign", 1)) for name in ("CoordAxis", "UpAxis", "FrontAxis")
+    ]
+    up, sign = axes[1]
+    if up in range(3):
+        space = replace(space, up="-" * (sign < 0) + "xyz"[int(up)], up_source="declared")
+    if np.linalg.det(floats([(np.arange(3) == axis) * sign for axis, sign in axes])) >= 0:
+        return space, ()
+    message = "The file's axes are left-handed. It is read as its mirror image, so its left and right are swapped."
+    return space, (Note("left-handed", message),)
