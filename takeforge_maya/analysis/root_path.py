@@ -11,7 +11,7 @@ from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.strides import stride_frames
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length, runs
-from takeforge_maya.maths.filters import fit_curve, gaussian
+from takeforge_maya.maths.filters import gaussian
 
 _USUAL_STRIDE_S = 1.0  # for a take that shows none
 _ROUNDING = 1 / 8  # of a stride: a blur that takes the corners off the mean over one
@@ -19,7 +19,6 @@ _STEADY = 0.35  # an end is mid-gait if its velocity is within this share of the
 _MOST_TILT = math.radians(70.0)  # further from upright, a body's twist about the vertical says little
 _SHORTEST_STAND_S = 0.5
 _STAND_WANDER = 0.1  # leg lengths: feet that move further are shuffling or pivoting
-_SETTLE_S = 0.12  # into and out of a stand
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,19 +40,17 @@ def find_root_path(figure: Figure, window_s: float | None = None) -> RootPath:
     else:
         window = window_s * take.fps
     window = min(window, loop.period if loop else len(track) - 1)
+    standing = _standing(feet) if feet else np.zeros(len(track), dtype=bool)
     if window > 1:
-        margin = 2 * math.ceil(window) + math.ceil(10 * _SETTLE_S * take.fps)
+        margin = (loop.period if loop else math.ceil(window)) + 1
         if loop:
             lap = np.append(loop.travel, math.tau * round((track[-1, 3] - track[0, 3]) / math.tau))
             laps, rows = np.divmod(np.arange(-margin, len(track) + margin), loop.period)
-            padded = track[rows] + laps[:, None] * lap
+            padded = _held(track[rows] + laps[:, None] * lap, standing[rows])
         else:
+            track = _held(track, standing)
             padded = np.vstack([_lead_in(track, window, margin), track, _lead_in(track[::-1], window, margin)[::-1]])
-        smooth = gaussian(_moving_mean(padded, window), _ROUNDING * window)
-        if feet and (standing := _standing(feet)).any():
-            standing = standing[rows] if loop else np.pad(standing, margin, mode="edge")
-            smooth = _held(smooth, standing, take.fps)
-        track = smooth[margin:-margin]
+        track = gaussian(_moving_mean(padded, window), _ROUNDING * window)[margin:-margin]
     track = np.pad(track, ((first, 0), (0, 0)), mode="edge")
     return RootPath(track[:, :3], track[:, 3] - track[0, 3])
 
@@ -106,7 +103,9 @@ def _standing(feet: Feet) -> Bools:
     return standing
 
 
-def _held(track: Floats, standing: Bools, fps: float) -> Floats:
-    """The track, at rest through each stand: hips that shift over still feet are not travelling."""
-    stiffness = (_SETTLE_S * fps) ** 4
-    return fit_curve(track, 1.0, step_weights=1e4 * stiffness * (standing[1:] & standing[:-1]), stiffness=stiffness)
+def _held(track: Floats, standing: Bools) -> Floats:
+    """The track, at its mean through each stand: hips that shift over still feet are not travelling."""
+    held = track.copy()
+    for start, stop in runs(standing):
+        held[start:stop] = track[start:stop].mean(axis=0)
+    return held

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,6 +19,20 @@ _Scale = Callable[[Ints, Ints], Floats]  # of the seam between starts and stops;
 _SEARCH_FPS = 30.0  # faster takes are searched at about this rate, and the best window is then refined
 _VELOCITY_S = 0.1  # a difference in velocity counts as the distance that it makes in this time
 _BLOCK = 256  # starts that are compared at once
+_JOLT_WEIGHT = 0.5  # keeps the seam off a heel strike, whose kink would be taken for the seam's
+
+
+@dataclass(frozen=True, eq=False)
+class _Moments:
+    """Frames as points of a space in which the seam between two is |a - b|^2 = |a|^2 + |b|^2 - 2 a.b."""
+
+    frames: Ints
+    features: Floats  # (frames, n): joint positions and velocities
+    own_costs: Floats  # (frames,): |a|^2, and the cost of any jolt
+
+    def part(self, start: int, count: int) -> _Moments:
+        rows = slice(start, start + count)
+        return _Moments(self.frames[rows], self.features[rows], self.own_costs[rows])
 
 
 def best_idle_window(figure: Figure, frames: Window, shortest: int, longest: int) -> Window | None:
@@ -53,30 +68,27 @@ def _search(
     """Time grows with the frames times the longest window."""
     step = max(1, round(figure.take.fps / _SEARCH_FPS))
 
-    def best(starts: Ints, stops: Ints, at_starts: Floats, at_stops: Floats) -> tuple[float, Window]:
-        seams = dot(at_starts, at_starts)[:, None] + dot(at_stops, at_stops) - 2 * at_starts @ at_stops.T
-        spans = stops - starts[:, None]
-        costs = (np.maximum(seams, 0.0) + 1e-9) * scale(starts[:, None], stops[None, :])
+    def best(starts: _Moments, stops: _Moments) -> tuple[float, Window]:
+        seams = starts.own_costs[:, None] + stops.own_costs - 2 * starts.features @ stops.features.T
+        spans = stops.frames - starts.frames[:, None]
+        costs = (np.maximum(seams, 0.0) + 1e-9) * scale(starts.frames[:, None], stops.frames[None, :])
         costs[(spans < shortest) | (spans > longest)] = np.inf
         row, column = np.unravel_index(np.argmin(costs), costs.shape)
-        return float(costs[row, column]), (int(starts[row]), int(stops[column]))
+        return float(costs[row, column]), (int(starts.frames[row]), int(stops.frames[column]))
 
-    coarse = np.unique(np.append(np.arange(*frames, step), frames[1] - 1))
-    features = _features(figure, coarse, step, anchored)
-    blocks = [
-        (slice(at, at + _BLOCK), slice(at, at + _BLOCK + longest // step + 1)) for at in range(0, len(coarse), _BLOCK)
-    ]
+    coarse = _moments(figure, np.unique(np.append(np.arange(*frames, step), frames[1] - 1)), step, anchored)
     cost, window = min(
-        best(coarse[rows], coarse[columns], features[rows], features[columns]) for rows, columns in blocks
+        best(coarse.part(at, _BLOCK), coarse.part(at, _BLOCK + longest // step + 1))
+        for at in range(0, len(coarse.frames), _BLOCK)
     )
     if math.isinf(cost):
         return None
-    starts, stops = (np.arange(max(end - step, frames[0]), min(end + step + 1, frames[1])) for end in window)
-    return best(starts, stops, _features(figure, starts, step, anchored), _features(figure, stops, step, anchored))[1]
+    nearby = (np.arange(max(end - step, frames[0]), min(end + step + 1, frames[1])) for end in window)
+    return best(*(_moments(figure, ends, step, anchored) for ends in nearby))[1]
 
 
-def _features(figure: Figure, frames: Ints, step: int, anchored: bool) -> Floats:
-    """(frames, n): joint positions and velocities, weighted by bone length so that fingers do not outvote legs."""
+def _moments(figure: Figure, frames: Ints, step: int, anchored: bool) -> _Moments:
+    """Joints are weighted by bone length so that fingers do not outvote legs."""
     take = figure.take
     body = [figure.root, *take.skeleton.descendants(figure.root)]
     bones = length(take.translations[figure.first_frame, body])
@@ -88,4 +100,7 @@ def _features(figure: Figure, frames: Ints, step: int, anchored: bool) -> Floats
     before, now, after = (positions[part] for part in rows.reshape(3, -1))
     velocities = (after - before) * (_VELOCITY_S * take.fps / np.maximum(later - earlier, 1))[:, None, None]
     poses = now - (figure.hips_world[0][figure.first_frame] if anchored else now[:, :1])
-    return np.concatenate([poses * weights, velocities * weights], axis=1).reshape(len(frames), -1)
+    features = np.concatenate([poses * weights, velocities * weights], axis=1).reshape(len(frames), -1)
+    inside = later - earlier == 2 * step
+    jolts = ((before - 2 * now + after) * weights).reshape(len(frames), -1) * inside[:, None]
+    return _Moments(frames, features, dot(features, features) + _JOLT_WEIGHT * dot(jolts, jolts))

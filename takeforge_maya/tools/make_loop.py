@@ -8,34 +8,35 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.analysis.contacts import detect_footing
 from takeforge_maya.analysis.figure import Feet, Figure
-from takeforge_maya.analysis.root_path import headings
-from takeforge_maya.analysis.seams import Window, best_gait_window, best_idle_window
+from takeforge_maya.analysis.seams import best_gait_window, best_idle_window
 from takeforge_maya.analysis.strides import foot_events
-from takeforge_maya.analysis.tracks import observe_as
-from takeforge_maya.errors import OptionError, TakeError
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length, runs
-from takeforge_maya.model.changes import moved_axes, turned_joints
-from takeforge_maya.model.contact import Contact, Footing, Loop
+from takeforge_maya.errors import TakeError
+from takeforge_maya.maths.arrays import HORIZONTAL, length
+from takeforge_maya.model.changes import moving_joints
+from takeforge_maya.model.contact import Loop
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.carry import laps_of, shifted
+from takeforge_maya.solve.cycle import SEAMLESS_DEGREES, Cycle, cut_cycle, feet_of_cycle, own_cycle, turn_over
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
-from takeforge_maya.solve.seam import SHORTEST_CYCLE, closed, residual_degrees, straightened
+from takeforge_maya.solve.seam import SHORTEST_CYCLE, residual_degrees
 from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
 from takeforge_maya.tools.figure import measure_result, read_figure
 from takeforge_maya.tools.tool import Tool, as_function
 
 _LOCOMOTION = 0.25  # leg lengths a second, from which a take is searched for a gait cycle
-_CLIMBS = 0.1  # leg lengths a cycle: less is an uneven floor, and is closed like any other gap
-_TRAVELS = 0.2  # leg lengths a cycle
-_SEAMLESS_DEGREES = 0.1
+_TURNS = math.radians(15.0)  # a take whose ends differ in heading alone, by more than this, is a turning loop
+_SAME_POSE_DEGREES = 1.0
 _WIDE_SEAM_DEGREES = 8.0  # the mean over the moving bones, past which spreading it shows
+_NEARLY_MEETS_DEGREES = 20.0  # the most for any bone
+
+_ALL_OF_IT = Note("whole-take", "The take is too short to choose a window from, so all of it was looped.")
+_NOT_PHASED = Note("not-phased", "Start On had no effect: it needs a straight loop in which that foot lands.")
 
 
 @dataclass(frozen=True)
@@ -82,127 +83,110 @@ class LoopOptions(Options):
 def run(take: Take, options: LoopOptions) -> Result:
     """Make a clip that repeats without a pop, a doubled frame or a sliding foot."""
     figure = read_figure(take, options, needs_legs=options.window == "cycle" or options.start_on != "any")
-    kind, (start, stop), notes = _choose_window(figure, options)
-    window, travel = _cut(figure, kind, start, stop)
-    residuals = residual_degrees(window)
-    seamless = kind == "loop" and residuals.max() < _SEAMLESS_DEGREES
-    loop = Loop(0, stop - start, travel)
-    cycle = closed(window, figure.carriers, travel, every_kink=not seamless).pick(slice(loop.period))
-    moving = turned_joints(window.rotations[0], window.rotations)
-    take.require_editable(np.flatnonzero(moving | moved_axes(window.translations[0], window.translations).any(axis=1)))
-    phase = 0
-    if figure.feet:
-        feet = _feet_of_cycle(figure.feet, cycle, loop, start)
-        if options.lock_feet and not seamless:
-            cycle, lock_notes = plant_feet(feet.motion, feet.footing, LockSettings())
-            notes += lock_notes
-        phase = _landing(feet, options.start_on, notes)
-    made = laps_of(cycle, loop, figure.carriers, phase + np.arange(loop.period + options.closing_key))
-    begins = made.pick(slice(1)).world([figure.hips])[0][0, 0]
-    if kind != "loop" or phase:
-        back = figure.hips_world[0][figure.first_frame] - begins
-        made = shifted(made, figure.carriers, _back_to_the_start(back, travel, phase / loop.period, kind))
-    facts = {
-        "window": "whole" if kind == "loop" else kind,
-        "source_frames": [start, stop],
-        "phase_frames": phase,
-        "period_s": loop.period / take.fps,
-        "closing_key": options.closing_key,
-        "travel_cm": round(float(length(travel)), 3),
-        **_residual_facts(take, residuals, np.flatnonzero(moving).tolist(), notes),
-    }
-    after = measure_result(figure, made, figure.feet.footing.in_place if figure.feet else None)
+    frames, moving = _frames(figure, options), moving_joints(take.rotations, take.translations)
+    take.require_editable(moving)
+    whole = options.window in ("auto", "whole") and frames == (figure.first_frame, take.frames)
+    if whole and not figure.loop and _ends_differ_in_heading_alone(figure):
+        return _turning_loop(figure, options)
+    loop = figure.loop if whole else None
+    kind, cycle, notes = ("whole", own_cycle(figure, loop), []) if loop else _best_cycle(figure, options, frames)
+    made, phase, feet = cycle.take, 0, figure.feet and feet_of_cycle(cycle, figure.feet)
+    if feet and options.lock_feet and not (loop and cycle.residuals.max() <= SEAMLESS_DEGREES):
+        made, lock_notes = plant_feet(feet.motion, feet.footing, LockSettings())
+        notes += lock_notes
+    if feet and options.start_on != "any":
+        landing = _landing(feet, options.start_on)
+        notes += [_NOT_PHASED] * (landing is None)
+        phase = landing or 0
+    made = laps_of(made, cycle.loop, figure.carriers, phase + np.arange(cycle.loop.period + options.closing_key))
+    # It sets out from where the take did.
+    hips = figure.hips_world[0]
+    back = (hips[figure.first_frame] - hips[cycle.source_start]) * (1.0 if cycle.loop.travel[1] else HORIZONTAL)
+    made = shifted(made, figure.carriers, back - cycle.loop.travel * phase / cycle.loop.period)
+    facts = _facts(take, kind, cycle, phase, moving)
+    if (mean := facts["mean_residual_degrees"]) > _WIDE_SEAM_DEGREES:
+        message = f"The ends were {mean:.0f} degrees a bone apart, so closing them shows. Try another Range."
+        notes.append(Note("wide-seam", message, value=mean))
+    after = measure_result(figure, made, feet.footing.in_place if feet else None)
     return Result(made, Report("make_loop", figure.measures, after, facts, tuple(notes)))
 
 
-def _back_to_the_start(back: Floats, travel: Floats, phase: float, kind: str) -> Floats:
-    return -phase * travel if kind == "loop" else back * HORIZONTAL - phase * travel * UP
-
-
-def _choose_window(figure: Figure, options: LoopOptions) -> tuple[str, Window, list[Note]]:
-    """What kind of window it is ("loop" for a take that already loops), and its ends."""
-    take, feet, kind = figure.take, figure.feet, options.window
-    start, stop = options.frame_range or (None, None)
-    frames = max(start or 0, figure.first_frame), min(take.frames, stop or take.frames)
+def _frames(figure: Figure, options: LoopOptions) -> tuple[int, int]:
+    """The half-open range to search."""
+    take, (start, stop) = figure.take, options.frame_range or (None, None)
+    frames = max(start or 0, figure.first_frame), min(take.frames, take.frames if stop is None else stop)
     if frames[1] - frames[0] <= SHORTEST_CYCLE:
-        raise (OptionError if options.frame_range else TakeError)(
-            f"{take.title}: a loop needs at least {SHORTEST_CYCLE + 1} frames of motion, within 0 to {take.frames - 1}."
+        raise TakeError(
+            f"{take.title}: a loop needs at least {SHORTEST_CYCLE + 1} frames of motion, and the take has frames 0 to "
+            f"{take.frames - 1}. Use a longer take or Range."
         )
-    if figure.loop and kind in ("auto", "whole") and frames == (figure.first_frame, take.frames):
-        return "loop", (figure.loop.start, figure.loop.stop), []
+    return frames
+
+
+def _best_cycle(figure: Figure, options: LoopOptions, frames: tuple[int, int]) -> tuple[str, Cycle, list[Note]]:
+    """The kind of window that was taken, its cycle, and a note if that kind is a second choice."""
+    take, feet, kind = figure.take, figure.feet, options.window
     if kind == "auto":
-        walks = feet and feet.measures.depicted_speed_cm_s > _LOCOMOTION * figure.size_cm
-        kind = "cycle" if walks else "idle"
+        kind = "cycle" if feet and feet.measures.depicted_speed_cm_s > _LOCOMOTION * figure.size_cm else "idle"
     found = None
     if kind == "cycle" and feet:
         found = best_gait_window(figure, feet, frames, options.cycles)
     elif kind == "idle":
         shortest = max(SHORTEST_CYCLE, math.ceil(options.min_length_s * take.fps - 1e-6))
         longest = round(options.max_length_s * take.fps)
-        found = best_idle_window(figure, frames, shortest, longest if longest > shortest else 2 * shortest)
+        found = best_idle_window(figure, frames, shortest, longest if longest >= shortest else 2 * shortest)
     if found:
-        return kind, found, []
-    if kind == "cycle":
+        return kind, cut_cycle(figure, found, travels=kind == "cycle"), []
+    cycle = cut_cycle(figure, (frames[0], frames[1] - 1), travels=True)
+    # A take of about one cycle leaves no room to search, but its ends nearly meet. Those of half a stride do not.
+    if kind == "cycle" and (options.cycles > 1 or cycle.residuals.max() > _NEARLY_MEETS_DEGREES):
         raise TakeError(
-            f"{take.title}: no stretch was found in which every foot lands and lifts {options.cycles} time(s). "
-            "Use a longer take, correct the contacts, or loop all of it with --window whole."
+            f"{take.title}: no stretch has every foot land and lift {options.cycles} time(s). Use a longer take, "
+            "correct its contacts, or choose another Window (--window idle or whole)."
         )
-    notes = [Note("short-take", "The take is shorter than Min Length, so all of it was looped.")] * (kind == "idle")
-    return "whole", (frames[0], frames[1] - 1), notes
+    return "whole", cycle, [] if kind == "whole" else [_ALL_OF_IT]
 
 
-def _cut(figure: Figure, kind: str, start: int, stop: int) -> tuple[Take, Floats]:
-    """The frames from start to stop inclusive, going straight; and the travel that a cycle is to keep."""
-    take = figure.take
-    if figure.loop and kind == "loop":
-        lacks_key = figure.loop.stop == take.frames
-        whole = laps_of(take, figure.loop, figure.carriers, np.arange(stop - start + 1)) if lacks_key else None
-        return whole or take.pick(slice(start, stop + 1)), figure.loop.travel
-    heading = headings(figure)[[start - figure.first_frame, stop - figure.first_frame]]
-    turn = math.remainder(heading[1] - heading[0], math.tau)
-    window = take.pick(slice(start, stop + 1))
-    if kind != "idle":
-        window = straightened(window, figure.carriers, figure.hips_world[0][start : stop + 1], turn)
-    first, last = window.pick(np.array([0, -1])).world([figure.hips])[0][:, 0]
-    travel = last - first
-    if kind == "idle" or length(travel) < _TRAVELS * figure.size_cm:
-        return window, np.zeros(3)
-    return window, travel if abs(travel[1]) > _CLIMBS * figure.size_cm else travel * HORIZONTAL
+def _ends_differ_in_heading_alone(figure: Figure) -> bool:
+    take, ends = figure.take, (figure.first_frame, figure.take.frames - 1)
+    limbs = take.skeleton.descendants(figure.hips)
+    same_pose = bool(limbs) and residual_degrees(take.pick(np.array(ends)))[limbs].max() < _SAME_POSE_DEGREES
+    return same_pose and abs(turn_over(figure, ends)) > _TURNS
 
 
-def _feet_of_cycle(source: Feet, cycle: Take, loop: Loop, start: int) -> Feet:
-    """The cycle's feet, down in the frames in which the source's were."""
-    rig = source.footing.rig
-    motion = observe_as(cycle, Footing(rig, (), np.zeros((cycle.frames, 3)), 0, loop))
-    given = {
-        leg.name: [Contact(leg.name, *plant) for plant in runs(down[start : start + loop.period])]
-        for leg, down in zip(rig.legs, source.down, strict=True)
-    }
-    return Feet(motion, detect_footing(motion, given, source.footing.in_place))
+def _turning_loop(figure: Figure, options: LoopOptions) -> Result:
+    """It repeats under root motion as it is, and straightening it would undo its purpose."""
+    take, first, last = figure.take, figure.first_frame, figure.take.frames - 1
+    made = take.pick(slice(first, last + options.closing_key))
+    turn = math.degrees(turn_over(figure, (first, last)))
+    cycle = Cycle(
+        made, Loop(0, last - first, np.diff(figure.hips_world[0][[first, last]], axis=0)[0]), first, np.zeros(1)
+    )
+    notes = [
+        Note("turning-loop", f"The take already loops, turning {turn:.0f} degrees. The turn was kept.", value=turn)
+    ]
+    notes += [_NOT_PHASED] * (options.start_on != "any")
+    facts = _facts(take, "whole", cycle, 0, [])
+    return Result(made, Report("make_loop", figure.measures, measure_result(figure, made), facts, tuple(notes)))
 
 
-def _landing(feet: Feet, side: str, notes: list[Note]) -> int:
+def _landing(feet: Feet, side: str) -> int | None:
     """The first frame at which a foot of this side lands."""
-    if side == "any":
-        return 0
-    for index, leg in enumerate(feet.footing.rig.legs):
-        if leg.side == side and len(landings := foot_events(feet, index)[0]):
-            return int(landings[0])
-    notes.append(Note("no-landing", f"The {side} foot never lands in the loop, so it was not re-phased."))
-    return 0
+    legs = (index for index, leg in enumerate(feet.footing.rig.legs) if leg.side == side)
+    return next((int(frame) for leg in legs for frame in foot_events(feet, leg)[0]), None)
 
 
-def _residual_facts(take: Take, residuals: Floats, moving: list[int], notes: list[Note]) -> dict[str, Any]:
-    mean = float(residuals[moving].mean()) if moving else 0.0
-    if mean > _WIDE_SEAM_DEGREES:
-        message = (
-            f"The ends were {mean:.0f} degrees a bone apart, so closing them changes the motion. Try another Range."
-        )
-        notes.append(Note("wide-seam", message, value=mean))
+def _facts(take: Take, kind: str, cycle: Cycle, phase: int, moving: list[int]) -> dict[str, Any]:
+    residuals = cycle.residuals.round(3).tolist()
     return {
-        "mean_residual_degrees": round(mean, 3),
-        "max_residual_degrees": round(float(residuals.max()), 3),
-        "residual_degrees": {take.skeleton.label(joint): round(float(residuals[joint]), 3) for joint in moving},
+        "window": kind,
+        "source_frames": [cycle.source_start, cycle.source_start + cycle.loop.period],
+        "phase_frames": phase,
+        "period_s": round(cycle.loop.period / take.fps, 6),
+        "travel_cm": round(float(length(cycle.loop.travel)), 3),
+        "mean_residual_degrees": round(sum(residuals) / max(len(moving), 1), 3),
+        "max_residual_degrees": max(residuals),
+        "residual_degrees": {take.skeleton.label(joint): residuals[joint] for joint in moving},
     }
 
 

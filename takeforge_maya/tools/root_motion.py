@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from takeforge_maya.analysis.figure import Figure
+from takeforge_maya.analysis.ground_speed import stance_ground_velocity
 from takeforge_maya.analysis.measures import measure_take
 from takeforge_maya.analysis.root_path import RootPath, find_root_path
 from takeforge_maya.errors import OptionError, TakeError
@@ -135,7 +136,8 @@ def _extract(figure: Figure, options: RootMotionOptions) -> _Made:
 
 def _travel(figure: Figure, options: RootMotionOptions) -> _Made:
     take, first = figure.take, figure.first_frame
-    added = -figure.feet.footing.ground_velocity[first:] if figure.feet else np.zeros((take.frames - first, 3))
+    feet = figure.feet
+    added = -(stance_ground_velocity(feet.motion, feet.footing) if feet else np.zeros((take.frames, 3)))[first:]
     notes = []
     if options.speed_cm_s is not None or options.direction_degrees is not None:
         own = _mean_velocity(figure)

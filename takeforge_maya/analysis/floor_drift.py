@@ -1,0 +1,39 @@
+"""A floor that slowly rises, sinks or tilts, as in motion solved from video."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from takeforge_maya.analysis.tracks import LegMotion
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.filters import fit_curve
+from takeforge_maya.model.contact import Footing
+
+_TRUST_OF_PIVOT = np.array([0.0, 0.1, 0.01, 0.3, 1.0])  # by Pivot: a flat foot shows the floor best
+_SLOW_S = 0.4  # the floor cannot follow single steps, let alone a jump
+_LEVEL_S = 0.1  # with nothing to go by, it runs on level rather than off along a slope
+_FASTEST_DRIFT = 0.15  # leg lengths a second: stairs and ramps are climbed faster
+_BRIEF = 0.02  # of the take: a faster change for no more than this share of it is let pass
+
+
+def floor_heights(motion: LegMotion, footing: Footing) -> Floats:
+    """(frames,): a slow curve through the planted soles, carried on through every flight. Zero without a plant."""
+    timeline = motion.timeline
+    trust = np.array([_TRUST_OF_PIVOT[timeline.lay_out(footing.pivots(track.leg.name))] for track in motion.tracks])
+    weights = trust.sum(axis=0)
+    if not weights.any():
+        return np.zeros(footing.frames)
+    soles = (trust * [track.sole_heights for track in motion.tracks]).sum(axis=0) / np.maximum(weights, 1e-12)
+    floor = fit_curve(
+        soles,
+        weights / weights.mean(),
+        step_weights=(_LEVEL_S * motion.fps) ** 2,
+        stiffness=(_SLOW_S * motion.fps) ** 4,
+    )
+    return timeline.gather(floor)
+
+
+def looks_like_drift(motion: LegMotion, footing: Footing) -> bool:
+    """Whether the plants change height too slowly to be on stairs or a ramp."""
+    climbs = np.abs(np.diff(floor_heights(motion, footing)[footing.first_frame :])) * motion.fps
+    return not len(climbs) or bool(np.quantile(climbs, 1 - _BRIEF) < _FASTEST_DRIFT * motion.rig.leg_length_cm)

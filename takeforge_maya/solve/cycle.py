@@ -1,0 +1,77 @@
+"""From a window of a take to one closed cycle, with its feet planted across the seam."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from takeforge_maya.analysis.contacts import detect_footing
+from takeforge_maya.analysis.figure import Feet, Figure
+from takeforge_maya.analysis.root_path import headings
+from takeforge_maya.analysis.seams import Window
+from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, runs
+from takeforge_maya.model.contact import Contact, Footing, Loop
+from takeforge_maya.model.take import Take
+from takeforge_maya.solve.carry import laps_of
+from takeforge_maya.solve.seam import closed, residual_degrees, straightened
+
+SEAMLESS_DEGREES = 0.1
+
+_TRAVELS = 0.2  # leg lengths a cycle: less is wander, and is closed like any other gap
+_CLIMBS = 0.1  # and less than this upwards is an uneven floor
+
+
+@dataclass(frozen=True, eq=False)
+class Cycle:
+    take: Take  # without a closing key
+    loop: Loop
+    source_start: int
+    residuals: Floats  # (joints,): the degrees that closing it has spread
+
+
+def own_cycle(figure: Figure, loop: Loop) -> Cycle:
+    """The cycle of a take that already loops. Its frames change only if its ends do not quite meet."""
+    take = figure.take
+    if loop.stop < take.frames:
+        window = take.pick(slice(loop.start, None))
+    else:
+        window = laps_of(take, loop, figure.carriers, np.arange(loop.period + 1))
+    return _close(figure, window, loop.start, loop.travel)
+
+
+def cut_cycle(figure: Figure, frames: Window, *, travels: bool) -> Cycle:
+    """A window as a cycle. One that travels is made to go straight, and any other to end where it began."""
+    start, stop = frames
+    window = figure.take.pick(slice(start, stop + 1))
+    if not travels:
+        return _close(figure, window, start, np.zeros(3))
+    window = straightened(window, figure.carriers, figure.hips_world[0][start : stop + 1], turn_over(figure, frames))
+    first, last = window.pick(np.array([0, -1])).world([figure.hips])[0][:, 0]
+    travel = (last - first) * (1.0 if abs(last[1] - first[1]) > _CLIMBS * figure.size_cm else HORIZONTAL)
+    return _close(figure, window, start, travel * (length(travel) > _TRAVELS * figure.size_cm))
+
+
+def turn_over(figure: Figure, frames: Window) -> float:
+    """The change of heading from one frame to another, the short way round."""
+    first, last = headings(figure)[np.subtract(frames, figure.first_frame)]
+    return math.remainder(last - first, math.tau)
+
+
+def feet_of_cycle(cycle: Cycle, source: Feet) -> Feet:
+    """The cycle's feet, down in the frames in which the source's were."""
+    rig, frames = source.footing.rig, slice(cycle.source_start, cycle.source_start + cycle.loop.period)
+    motion = observe_as(cycle.take, Footing(rig, (), np.zeros((cycle.loop.period, 3)), 0, cycle.loop))
+    given = {
+        leg.name: [Contact(leg.name, *plant) for plant in runs(down[frames])]
+        for leg, down in zip(rig.legs, source.down, strict=True)
+    }
+    return Feet(motion, detect_footing(motion, given, source.footing.in_place))
+
+
+def _close(figure: Figure, window: Take, start: int, travel: Floats) -> Cycle:
+    residuals, period = residual_degrees(window), window.frames - 1
+    take = closed(window, figure.carriers, travel, every_kink=bool(residuals.max() > SEAMLESS_DEGREES))
+    return Cycle(take.pick(slice(period)), Loop(0, period, travel), start, residuals)
