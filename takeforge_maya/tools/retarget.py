@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from takeforge_maya.analysis.contacts import detect_footing
+from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.humanoid import Humanoid, find_humanoid
 from takeforge_maya.analysis.legs import SIDES
 from takeforge_maya.analysis.measures import measure
@@ -23,11 +24,12 @@ from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.retarget.alignment import align_facing, align_stances
+from takeforge_maya.solve.retarget.followers import ik_helpers, with_helpers_following, with_root_driven
 from takeforge_maya.solve.retarget.pairing import Pairing, pair_joints
-from takeforge_maya.solve.retarget.planting import footing_on, plant_on_floor
+from takeforge_maya.solve.retarget.planting import footing_on, plant_on_floor, with_flat_feet
 from takeforge_maya.solve.retarget.transfer import Reframing, measure_reframing, transfer
+from takeforge_maya.solve.retarget.twist import with_shared_roll
 from takeforge_maya.tools.feet import NO_CONTACTS
-from takeforge_maya.tools.foot_lock import MAX_LEVEL_SPREAD_CM
 from takeforge_maya.tools.tool import Tool, as_function
 
 # What exporters call a take that nobody named, perhaps after an armature's name and a bar.
@@ -57,6 +59,7 @@ class RetargetOptions(Options):
         short="lk",
         kind="bool",
     )
+    root_motion: bool = option(True, "Carry the target's floor root, if it has one, along with the body.", short="rm")
     facing_degrees: float | None = option(
         None,
         "How far to turn the motion about the up axis, in place of the measured difference.",
@@ -84,23 +87,31 @@ def run(take: Take, options: RetargetOptions) -> Result:
     """Put a take's motion on the target's skeleton, at the take's own rate and length."""
     pairing = _pair(take, options)
     source, target = pairing.source, pairing.target
-    alignment = align_stances(pairing) if options.method == "aligned" else align_facing(pairing)
-    reframing = _overridden(measure_reframing(pairing, alignment), options)
-    made = replace(transfer(pairing, alignment, reframing), skeleton=options.target.skeleton, name=_take_name(take))
-
     source_motion = observe(take, source.rig)
     before = measure(source_motion, detect_footing(source_motion))
-    footing = footing_on(target.rig, before.footing, reframing)
+    aligned, lock = options.method == "aligned", _locks(options)
     notes = [*source.notes, *target.notes, *_missing_limbs(pairing)]
-    lock = _locks(options)
-    if lock and before.ground_spread_cm is not None:
-        made, misses = plant_on_floor(
-            observe_as(made, footing), footing, before.ground_spread_cm <= MAX_LEVEL_SPREAD_CM
-        )
+
+    alignment = align_stances(pairing) if aligned else align_facing(pairing)
+    if lock:
+        alignment = with_flat_feet(alignment, source, before.footing)
+    reframing = _overridden(measure_reframing(pairing, alignment), options)
+    made = transfer(pairing, alignment, reframing)
+    footing = footing_on(target.rig, before.footing, reframing)
+    if lock:
+        made, misses = plant_on_floor(made, footing, reframing.scale) if footing.contacts else (made, [NO_CONTACTS])
         notes += misses
-    elif lock:
-        notes.append(NO_CONTACTS)
-    after = measure(observe_as(made, footing), footing)
+    motion = observe_as(made, footing)
+    after = measure(motion, footing)
+
+    if options.root_motion and not pairing.drives.keys() & target.skeleton.ancestors(target.rig.root):
+        made = with_root_driven(
+            Figure.on_feet(motion, footing), Figure.on_feet(source_motion, before.footing), reframing
+        )
+    # A helper that the source drives is left to it, unless the lock has moved the feet from under it.
+    helpers = {joint: leader for joint, leader in ik_helpers(target).items() if lock or joint not in pairing.drives}
+    made = with_helpers_following(with_shared_roll(made, pairing) if aligned else made, target, helpers)
+    made = replace(made, skeleton=options.target.skeleton, name=_take_name(take))
     document = bone_map_document(take.skeleton, made.skeleton, BoneMap(source.bones, target.bones, pairing.extras))
     report = Report("retarget", before, after, _facts(pairing, reframing, options), tuple(notes))
     return Result(made, report, {"map": document})

@@ -1,4 +1,4 @@
-"""The source's contacts, held on the target."""
+"""The source's contacts, held on the target's own floor and soles."""
 
 from __future__ import annotations
 
@@ -6,17 +6,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.analysis.measures import measure
-from takeforge_maya.analysis.tracks import LegMotion, observe_as
-from takeforge_maya.maths.arrays import UP
-from takeforge_maya.model.contact import Footing
+from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import UP, unit
+from takeforge_maya.model.contact import Footing, Pivot
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.body import move_joint
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
+from takeforge_maya.solve.retarget.alignment import Alignment
 from takeforge_maya.solve.retarget.transfer import Reframing
+
+_LEVEL_SPREAD = 0.17  # leg lengths, or 15 cm: plants further apart in height are on terrain
+_MEANT_TILT = np.cos(np.radians(25.0))  # a still foot that tilts further is on its toes or its edge
+_SAMPLES = 64
 
 
 def footing_on(rig: Rig, footing: Footing, reframing: Reframing) -> Footing:
@@ -25,9 +32,37 @@ def footing_on(rig: Rig, footing: Footing, reframing: Reframing) -> Footing:
     return replace(footing, rig=rig, ground_velocity=reframing.vectors(footing.ground_velocity), loop=loop)
 
 
-def plant_on_floor(motion: LegMotion, footing: Footing, level: bool) -> tuple[Take, list[Note]]:
-    heights = [contact.height_cm for contact in measure(motion, footing).footing.contacts]
-    offsets = np.zeros((motion.take.frames, 3))
-    offsets[footing.first_frame :] = -(np.median(heights) if level else min(heights)) * UP
-    lowered = observe_as(move_joint(motion.take, footing.rig.root, offsets), footing)
-    return plant_feet(lowered, footing, LockSettings(plant_height_cm=0.0 if level else None))
+def with_flat_feet(alignment: Alignment, source: Humanoid, footing: Footing) -> Alignment:
+    """Take the source's feet and toes to be flat as they lie in its plants.
+
+    A capture's skeleton is fitted to markers, and its zero pose can have the feet tilted by 20 degrees. A skeleton that
+    was built standing on the floor is believed.
+    """
+    if alignment.exact or source.rig.floor_source != "foot shape":
+        return alignment
+    rotations = alignment.source.copy()
+    for leg in source.rig.legs:
+        frames = np.flatnonzero(footing.pivots(leg.name) == Pivot.FLAT)
+        if not len(frames):
+            continue
+        joints = list(leg.joints[len(leg.chain) - 1 :])
+        planted = source.take.pick(frames[:: len(frames) // _SAMPLES + 1]).world(joints)[1]
+        ups = quaternions.rotate(quaternions.multiply(rotations[joints], quaternions.inverse(planted)), UP)
+        flat = ups[:, 0, 1] > _MEANT_TILT
+        if flat.any():
+            levelling = quaternions.between(unit(np.median(ups[flat], axis=0)), UP)
+            rotations[joints] = quaternions.multiply(levelling, rotations[joints])
+    return replace(alignment, source=rotations)
+
+
+def plant_on_floor(take: Take, footing: Footing, scale: float) -> tuple[Take, list[Note]]:
+    """Hold the feet through the source's contacts: on the floor, or on terrain at the source's heights to scale."""
+    wanted = scale * np.array([contact.height_cm for contact in footing.contacts])
+    reach = _LEVEL_SPREAD * footing.rig.leg_length_cm
+    level = np.ptp(wanted) <= reach
+    nearest = wanted[np.abs(wanted).argmin()]
+    wanted -= wanted if level else nearest * (abs(nearest) < reach)
+    heights = [contact.height_cm for contact in measure(observe_as(take, footing), footing).footing.contacts]
+    offsets = np.outer(np.arange(take.frames) >= footing.first_frame, np.median(wanted - heights) * UP)
+    motion = observe_as(move_joint(take, footing.rig.root, offsets), footing)
+    return plant_feet(motion, footing, LockSettings(plant_height_cm=0.0 if level else None))
