@@ -15,7 +15,7 @@ core = Extension(
     depends=sorted(path.as_posix() for path in Path("src_cython").iterdir()),
     define_macros=[("Py_LIMITED_API", "0x030B0000")] if ABI3 else [],
     py_limited_api=ABI3,
-    extra_compile_args=[] if sys.platform == "win32" else ["-O2", "-g0", "-fno-math-errno"],
+    extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-g0", "-fno-math-errno"],
 )
 
 setup(

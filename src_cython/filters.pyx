@@ -3,15 +3,35 @@
 
 def convolve_symmetric(const double[:, ::1] values, const double[::1] taps, double[:, ::1] out):
     """taps[k] weighs the frames k before and k after. The ends are held."""
-    cdef Py_ssize_t frame, column, tap, last = values.shape[0] - 1
-    cdef double total
+    cdef Py_ssize_t frames = values.shape[0], width = values.shape[1], reach = taps.shape[0] - 1
+    cdef Py_ssize_t frame = 0, tap, index, count
+    cdef const double* before
+    cdef const double* after
+    cdef double* total
+    cdef double weight
     with nogil:
-        for frame in range(last + 1):
-            for column in range(values.shape[1]):
-                total = taps[0] * values[frame, column]
-                for tap in range(1, taps.shape[0]):
-                    total += taps[tap] * (values[max(frame - tap, 0), column] + values[min(frame + tap, last), column])
-                out[frame, column] = total
+        while frame < frames:
+            # Away from the ends, a block of frames is one flat run of numbers, which the compiler vectorises.
+            count = max(1, min(frames - reach - frame, 512 // width)) if frame >= reach else 1
+            total, before, weight = &out[frame, 0], &values[frame, 0], taps[0]
+            for index in range(count * width):
+                total[index] = weight * before[index]
+            for tap in range(1, reach + 1):
+                before, after = &values[max(frame - tap, 0), 0], &values[min(frame + tap, frames - 1), 0]
+                weight = taps[tap]
+                for index in range(count * width):
+                    total[index] += weight * (before[index] + after[index])
+            frame += count
+
+
+def lower_to_envelope(const double[::1] slopes, double[::1] values):
+    """Lower values until no two neighbours differ by more than the larger of their slopes."""
+    cdef Py_ssize_t frame
+    with nogil:
+        for frame in range(1, values.shape[0]):
+            values[frame] = min(values[frame], values[frame - 1] + max(slopes[frame], slopes[frame - 1]))
+        for frame in range(values.shape[0] - 2, -1, -1):
+            values[frame] = min(values[frame], values[frame + 1] + max(slopes[frame], slopes[frame + 1]))
 
 
 def fit_banded(

@@ -36,3 +36,13 @@ def forward_kinematics(
             for slot in range(wanted.shape[0]):
                 store_quat(&rotations_out[slot, frame, 0], load_quat(&pose[wanted[slot], 0]))
                 store_vec(&positions_out[slot, frame, 0], load_vec(&pose[wanted[slot], 4]))
+
+
+def turn_joint(double[:, :, ::1] rotations, Py_ssize_t joint, const double[:, ::1] turns):
+    """Follow one joint's rotation, in each frame, with a turn in its own frame."""
+    cdef Py_ssize_t frame
+    cdef double* rotation
+    with nogil:
+        for frame in range(rotations.shape[0]):
+            rotation = &rotations[frame, joint, 0]
+            store_quat(rotation, mul(load_quat(rotation), load_quat(&turns[frame, 0])))

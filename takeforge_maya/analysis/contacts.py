@@ -16,7 +16,7 @@ from takeforge_maya.model.take import Take
 
 _PIVOTS = tuple(Pivot)
 # How much a frame says about the ground's height, by its pivot: a flat foot says the most.
-_TRUST_IN_HEIGHT = np.array([1e-6, 1e-4, 1e-4, 1e-2, 1.0])
+TRUST_IN_HEIGHT = np.array([1e-6, 1e-6, 1e-4, 1e-4, 1e-2, 1.0])
 
 
 def find_footing(take: Take, rig: Rig | None = None) -> Footing:
@@ -63,7 +63,7 @@ def contact_heights(
 ) -> Floats:
     """The sole's height over the floor in each contact."""
     heights = motion.timeline.gather(track.sole_heights)
-    return contact_means(footing, contacts, heights, _TRUST_IN_HEIGHT[pivots])
+    return contact_means(footing, contacts, heights, TRUST_IN_HEIGHT[pivots])
 
 
 def contact_means(footing: Footing, contacts: Iterable[Contact], values: Floats, weights: Floats) -> Floats:

@@ -10,13 +10,14 @@ import numpy as np
 from takeforge_maya.analysis.contacts import contact_heights, contact_means, detect_footing
 from takeforge_maya.analysis.tracks import BALL, HEEL, TOE, LegMotion, observe
 from takeforge_maya.errors import RigError
-from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, length
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, floats, length
+from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import gaussian
-from takeforge_maya.model.contact import Contact, Footing
+from takeforge_maya.model.contact import Contact, Footing, Pivot
 from takeforge_maya.model.report import Measures
 from takeforge_maya.model.take import Take
 
-_POINT_OF_PIVOT = np.array([BALL, HEEL, TOE, BALL, BALL])
+_POINT_OF_PIVOT = np.array([-1, -1, HEEL, TOE, BALL, BALL], dtype=np.int8)
 _NOISE_S = 0.012  # slips are blurred over this, so that marker noise at high rates does not count as slide
 _STRIDE_S = 1.0  # travel is summed over chords this long, so that sway does not count and a curve does
 _STANDING = 0.02  # leg lengths a second, under which travel has no direction
@@ -41,7 +42,8 @@ def measure(motion: LegMotion, footing: Footing) -> Measures:
     for track in motion.tracks:
         own, pivots = footing.of_leg(track.leg.name), footing.pivots(track.leg.name)
         held = held_pivots(timeline.lay_out(pivots))
-        slips = (pivot_steps(track.points, held) - ground_steps) * (held > 0)[:, None] * HORIZONTAL
+        slips = pivot_slips(track.points, held, ground_steps)
+        slips[:, 1] = 0.0
         speeds = timeline.gather(np.append(length(gaussian(slips, _NOISE_S * motion.fps)), 0.0)) * motion.fps
         weights = timeline.gather(np.append(held > 0, False)) * 1.0
         means = contact_means(footing, own, speeds, weights).tolist()
@@ -65,14 +67,18 @@ def measure(motion: LegMotion, footing: Footing) -> Measures:
 
 
 def held_pivots(pivots: Ints) -> Ints:
-    """(frames - 1,): the pivot that holds from each frame to the next."""
-    return np.minimum(pivots[1:], pivots[:-1])
+    """(frames - 1,): the pivot that holds still from each frame to the next, or NONE."""
+    held = np.minimum(pivots[1:], pivots[:-1])
+    return held * (held > Pivot.SKIM)
 
 
-def pivot_steps(points: Floats, held: Ints) -> Floats:
-    """(frames - 1, 3): how far the point that bears the weight moves to the next frame."""
-    point, frame = _POINT_OF_PIVOT[held], np.arange(len(held))
-    return points[point, frame + 1] - points[point, frame]
+def pivot_slips(points: Floats, held: Ints, ground_steps: Floats) -> Floats:
+    """(frames - 1, 3): how far the point that bears the weight moves over the ground by the next frame."""
+    slips = np.empty((points.shape[1] - 1, 3))
+    kernels.pivot_slips(
+        floats(points), _POINT_OF_PIVOT[held].reshape(len(slips)), floats(ground_steps).reshape(-1, 3), slips
+    )
+    return slips
 
 
 def _depicted_travel(motion: LegMotion, ground_steps: Floats) -> tuple[float, float | None]:

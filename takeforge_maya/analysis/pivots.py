@@ -1,16 +1,52 @@
-"""Which part of each foot stands still on the ground, frame by frame."""
+"""Which part of each foot stands still, frame by frame. Heights are in leg lengths, speeds in those a second."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion
+from takeforge_maya.analysis.foot_motion import FootMotion
+from takeforge_maya.analysis.ground import find_belt, find_drift, typical_velocity
+from takeforge_maya.analysis.support import bearing_weight
+from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, TOE, LegMotion
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, Ints, length, runs
-from takeforge_maya.maths.filters import fit_curve, gaussian, lower_envelope, running_max
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
+from takeforge_maya.maths.core import kernels
+from takeforge_maya.maths.filters import fit_curve, lower_envelope, running_max
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Pivot
+
+# A point is still under this speed over the drifting ground, plus a share of the body's.
+_STILL = 0.37
+_STILL_SHARE = 0.06
+_SURE = 0.5  # of that limit: a plant needs such a moment, and heel and toe tip are held to it throughout
+_SURE_SHARE = 0.15  # of the body's speed: in a sprint, a foot this much slower is surely down
+_BALL_AT_REST = 0.6  # of that limit: a faster ball is the pivot only if heel and tip are faster still
+_UNSURE_S = 0.1  # how far a plant reaches from one
+_BODY_SPEED_S = 0.1
+_TOUCHING = 0.04  # how far over the foot's lowest point heel or tip can be, and bear weight
+_PLANT_DEPTH = 0.06  # how far a foot can rise within one plant,
+_PLANT_SLOPE = 0.05  # besides drifting at this speed
+_LONGEST_GAP_S = 0.05
+_SHORTEST_PLANT_S = 0.04
+_END_FRAMES_S = 0.04  # filters distort this much at each end of a take
+
+# A foot is flat while its heel moves about its ball under this speed, plus a share of the body's.
+_FLAT = 0.15
+_FLAT_SHARE = 0.03
+_SHORTEST_FLAT_S = 0.05
+_SLOW_TURN = np.radians(12.0)  # unless, for all its slowness, it turns this far
+_SLOW_TURN_S = 0.4  # within this long on either side
+_NOT_TURNING = 0.06
+
+# A foot lands before it has stopped, and leaves after it has started.
+_SKIM_S = 0.035
+_SKIM_HEIGHT = 0.035
+_SKIM_SHARE = 0.75  # of the body's speed
+
+_PIVOT_OF_POINT = np.array([Pivot.HEEL, Pivot.BALL, Pivot.TOE], dtype=np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,59 +55,114 @@ class Stances:
     ground_velocity: Floats  # (frames, 3) in cm/s
 
 
-def find_stances(motion: LegMotion, in_place: bool | None, given: dict[str, Bools]) -> Stances:
+@dataclass(frozen=True, eq=False)
+class _Foot:
+    """One foot, step by step."""
+
+    fps: float
+    body_speed: Floats
+    heights: Floats  # (3, steps)
+    slips: Floats  # (3, steps): each point's speed over the ground, as a share of the limit for standing still
+    spin: Floats  # the heel's speed about the ball
+    rotations: Floats
+
+    @property
+    def sure(self) -> Bools:
+        limit = _STILL + _STILL_SHARE * self.body_speed
+        return self.slips.min(axis=0) < np.maximum(_SURE, _SURE_SHARE * self.body_speed / limit)
+
+
+def find_stances(motion: LegMotion, in_place: bool | None, given: Mapping[str, Bools]) -> Stances:
     """`given` holds, for some legs, the frames of the timeline in which they are known to be down."""
-    fps, leg_cm, frames = motion.fps, motion.rig.leg_length_cm, len(motion.root)
+    frames = len(motion.root)
     if frames < 2:
         return Stances([np.zeros(frames, np.uint8) for _ in motion.tracks], np.zeros((frames, 3)))
-    points = np.array(
-        [[gaussian(point, 0.015 * fps * (fps > 45)) for point in track.points] for track in motion.tracks]
-    )
-    points /= leg_cm
-    velocities = np.diff(points, axis=2) * fps
-    heights = (points[:, :, 1:, 1] + points[:, :, :-1, 1]) / 2
-    heights[:, BALL] -= np.array([[leg.sole.ball_height_cm / leg_cm] for leg in motion.rig.legs])
-    all_velocities, all_heights = velocities.reshape(-1, frames - 1, 3), heights.reshape(-1, frames - 1)
-    steps, lowest = np.arange(frames - 1), all_heights.min(axis=0)
-    floor = lower_envelope(lowest, 0.25 / fps)
-    of_lowest = all_velocities[all_heights.argmin(axis=0), steps]
-    level = (abs(of_lowest[:, 1]) < 0.4) & (lowest < floor + 0.04)
-    root_velocity = np.diff(motion.root, axis=0) * fps / leg_cm * HORIZONTAL
-    belt = np.median(of_lowest[level], axis=0) * HORIZONTAL if level.any() else np.zeros(3)
-    if not (length(belt) > np.maximum(0.2, 2 * length(root_velocity.mean(axis=0))) if in_place is None else in_place):
-        belt = np.zeros(3)
-    speed = gaussian(length(root_velocity - belt), 0.1 * fps)
-    loose = (all_heights < lowest + 0.07) & (abs(all_velocities[..., 1]) < 0.4) & (all_heights < floor + 0.08)
-    ground = np.zeros((frames - 1, 3)) + belt
-    gate = 0.65 + 0.3 * speed
-    for scale in (gate / 2, 0.2, 0.2):
-        misses = np.where(loose, length(all_velocities - ground), 1e9)
-        best = misses.argmin(axis=0)
-        weights = (misses[best, steps] < gate) / (1 + (misses[best, steps] / scale) ** 2) ** 2
-        seen = (all_velocities[best, steps] - belt) * (weights / (weights + 2e-3))[:, None]
-        ground = belt + fit_curve(seen, weights + 2e-3, step_weights=(0.07 * fps) ** 2) * HORIZONTAL
-    limit = 0.4 + 0.06 * speed
+    feet = FootMotion.of(motion)
+    belt = find_belt(feet, in_place)
+    if belt is not None:
+        feet = feet.over(belt)
+    speed = np.hypot(feet.root_velocity[:, 0], feet.root_velocity[:, 2])
+    body_speed = fit_curve(speed, 1.0, step_weights=(_BODY_SPEED_S * feet.fps) ** 2 / 2)
+    drift = find_drift(feet, body_speed)
     found = []
-    for track, velocity, height in zip(motion.tracks, velocities, heights, strict=True):
-        slip, sole = np.minimum(length(velocity - ground), length(velocity - belt)), height.min(axis=0)
-        still = (slip < limit) & (height < sole + np.array([[0.04], [np.inf], [0.02]]))
-        core = slip.min(axis=0) < 0.6 * limit
-        down = still.any(axis=0) & (running_max(core * 1.0, max(1, round(0.1 * fps))) > 0)
-        for start, stop in runs(down):
-            down[start:stop] &= sole[start:stop] < lower_envelope(sole[start:stop], 0.05 / fps) + 0.06
-        for start, stop in runs(down):
-            brief = stop - start < 0.15 * fps and (sole - floor)[start:stop].min() > 0.08
-            if stop - start < 0.04 * fps or brief or (sole - lowest)[start:stop].min() > 0.08:
-                down[start:stop] = False
-        if track.leg.name in given:
-            down = given[track.leg.name][1:] & given[track.leg.name][:-1]
-        spin = length(velocity[0] - velocity[1])
-        flat = down & (spin < 0.22 + 0.03 * speed) & still[1]
-        for start, stop in runs(flat):
-            span, turns = np.arange(start, stop), track.rotations[ANKLE]
-            ends = turns[np.maximum(span - round(0.4 * fps), start)], turns[np.minimum(span + round(0.4 * fps), stop)]
-            flat[start:stop] &= (quaternions.angle_between(*ends) < 0.2) | (spin[start:stop] < 0.06)
-        slowest = np.array([Pivot.HEEL, Pivot.BALL, Pivot.TOE])[slip.argmin(axis=0)]
-        held = np.where(flat, Pivot.FLAT, np.where(still[1], Pivot.BALL, slowest)) * down
-        found.append(np.maximum(np.r_[held, 0], np.r_[0, held]).astype(np.uint8))
-    return Stances(found, np.tile(belt * leg_cm, (frames, 1)))
+    for leg, track in enumerate(motion.tracks):
+        foot = _foot(motion, feet, leg, body_speed, drift)
+        if (known := given.get(track.leg.name)) is not None:
+            found.append(np.maximum(_on_frames(_pivots(foot, known[1:] & known[:-1])), known * np.uint8(Pivot.SKIM)))
+            continue
+        stills = Runs.of(_still_steps(foot))
+        plants = bearing_weight(motion, feet, leg, stills) & (stills.lengths >= _SHORTEST_PLANT_S * feet.fps)
+        down = stills.spread(plants & stills.max(foot.sure))
+        found.append(_on_frames(np.maximum(_pivots(foot, down), _skims(foot, down) * np.uint8(Pivot.SKIM))))
+    ground = np.zeros((frames, 3)) if belt is None else _refined(belt, feet, found) * motion.rig.leg_length_cm
+    return Stances(found, ground)
+
+
+def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, drift: Floats) -> _Foot:
+    velocities, heights = feet.velocities[leg], feet.heights[leg]
+    slips = np.empty(heights.shape)
+    kernels.slip_speeds(velocities, drift, slips)
+    slips /= _STILL + _STILL_SHARE * body_speed
+    for point in (HEEL, TOE):
+        slips[point] /= _SURE
+        slips[point, heights[point] > heights.min(axis=0) + _TOUCHING] = np.inf
+    if ends := min(int(_END_FRAMES_S * feet.fps), (slips.shape[1] - 1) // 2):
+        for outer, inner in ((slice(0, ends), ends), (slice(-ends, None), -ends - 1)):
+            stays_down = heights[:, outer] < heights[:, inner, None] + _TOUCHING / 2
+            np.minimum(slips[:, outer], slips[:, inner, None], out=slips[:, outer], where=stays_down)
+    spin = length(velocities[HEEL] - velocities[BALL])
+    return _Foot(feet.fps, body_speed, heights, slips, spin, motion.tracks[leg].rotations[ANKLE])
+
+
+def _still_steps(foot: _Foot) -> Bools:
+    slip = foot.slips.min(axis=0)
+    still = (slip < 1) & (running_max(foot.sure, max(1, round(_UNSURE_S * foot.fps))) > 0)
+    # A foot that is lifted slowly stays still all the way up. The steep slope between runs keeps them apart.
+    sole = np.minimum(foot.heights[HEEL], foot.heights[BALL])
+    still &= sole < lower_envelope(sole, np.where(still, _PLANT_SLOPE / foot.fps, 1.0)) + _PLANT_DEPTH
+    gaps = Runs.of(~still)
+    inner = (gaps.starts > 0) & (gaps.stops < gaps.size)
+    return still | gaps.spread(inner & (gaps.lengths <= _LONGEST_GAP_S * foot.fps) & (gaps.max(slip) < 2))
+
+
+def _pivots(foot: _Foot, down: Bools) -> Ints:
+    """Per step. The ball is given the benefit of the doubt, since skeletons show where it is."""
+    heel, ball, toe = foot.slips
+    on_ball = ball < np.maximum(_BALL_AT_REST, np.minimum(heel, toe))
+    pivots = _PIVOT_OF_POINT[np.where(on_ball, BALL, np.where(heel <= toe, HEEL, TOE))]
+    pivots[_flat_steps(foot, down & on_ball)] = Pivot.FLAT
+    return pivots * down
+
+
+def _flat_steps(foot: _Foot, on_ball: Bools) -> Bools:
+    flat = on_ball & (foot.spin < _FLAT + _FLAT_SHARE * foot.body_speed)
+    flats, reach = Runs.of(flat), round(_SLOW_TURN_S * foot.fps)
+    moving = (flat & (foot.spin > _NOT_TURNING)).nonzero()[0]
+    before = np.maximum(moving - reach, flats.spread(flats.starts)[moving])
+    after = np.minimum(moving + reach, flats.spread(flats.stops)[moving])
+    flat[moving] = quaternions.angle_between(foot.rotations[before], foot.rotations[after]) < _SLOW_TURN
+    flats = Runs.of(flat)
+    return flats.spread(flats.lengths >= _SHORTEST_FLAT_S * foot.fps)
+
+
+def _skims(foot: _Foot, down: Bools) -> Bools:
+    """The steps just outside a plant in which the foot is at its height already, or still."""
+    sole, reach = foot.heights.min(axis=0), int(_SKIM_S * foot.fps)
+    plant_height = running_max(np.where(down, sole, -np.inf), reach)
+    speed = foot.slips[BALL] * (_STILL + _STILL_SHARE * foot.body_speed)
+    return (sole < plant_height + _SKIM_HEIGHT) & (speed < _SKIM_SHARE * foot.body_speed)
+
+
+def _on_frames(steps: Ints) -> Ints:
+    """Each frame takes the firmer pivot of the steps on its two sides."""
+    frames = np.append(steps, np.uint8(0))
+    np.maximum(frames[1:], steps, out=frames[1:])
+    return frames
+
+
+def _refined(belt: Floats, feet: FootMotion, pivots: list[Ints]) -> Floats:
+    """The belt per frame. A steady one is put right by the planted balls, now that they are known."""
+    planted = [feet.velocities[leg, BALL][np.minimum(of[1:], of[:-1]) >= Pivot.BALL] for leg, of in enumerate(pivots)]
+    if sum(map(len, planted)) and (belt == belt[0]).all():
+        return np.tile(typical_velocity(np.concatenate(planted) + belt[0]), (len(belt) + 1, 1))
+    return np.vstack([belt, belt[-1]])

@@ -19,7 +19,7 @@ _Values = TypeVar("_Values", Floats, Ints, Bools)
 _SHORTEST_LOOP = 6  # frames
 _SEAM_TOLERANCE = 0.35  # of an ordinary step between frames
 _SAME_POSE = 1e-4  # leg lengths
-_LEAD_S = 2.0  # of repeats on either side: longer than any correction takes to die away
+_LEAD_S = 3.0  # of repeats on either side: longer than any correction takes to die away
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from takeforge_maya.analysis.survey import survey
 from takeforge_maya.analysis.timeline import Timeline, find_loop
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.rig import Leg, Rig
 from takeforge_maya.model.take import Take
@@ -25,6 +26,7 @@ class LegTrack:
     positions: Floats  # (3, frames, 3): hip, knee, ankle
     rotations: Floats  # (3, frames, 4)
     points: Floats  # (3, frames, 3): heel, ball, toe tip
+    end_rotations: Floats  # (frames, 4): of the toe joint, or of the ankle if there is none
 
     @property
     def sole_heights(self) -> Floats:
@@ -75,8 +77,7 @@ def _track(take: Take, rig: Rig, timeline: Timeline) -> LegMotion:
     for index, leg in enumerate(rig.legs):
         at, turns = positions[4 * index : 4 * index + 4], rotations[4 * index : 4 * index + 4]
         points = np.empty_like(at[:3])
-        np.add(at[ANKLE], quaternions.rotate(turns[ANKLE], leg.sole.heel), out=points[HEEL])
-        points[BALL] = at[-1] if leg.toe is not None else at[ANKLE] + quaternions.rotate(turns[ANKLE], leg.sole.ball)
-        np.add(points[BALL], quaternions.rotate(turns[-1], leg.sole.toe), out=points[TOE])
-        tracks.append(LegTrack(leg, at[:3], turns[:3], points))
+        offsets = np.array([leg.sole.heel, leg.sole.ball * (leg.toe is None), leg.sole.toe])
+        kernels.place_foot_points(at[ANKLE], turns[ANKLE], at[-1], turns[-1], offsets, points)
+        tracks.append(LegTrack(leg, at[:3], turns[:3], points, turns[-1]))
     return LegMotion(take, rig, timeline, positions[-1], tuple(tracks))

@@ -32,11 +32,14 @@ def running_max(values: Floats, reach: int) -> Floats:
     return result
 
 
-def lower_envelope(values: Floats, slope: float) -> Floats:
-    """The highest one-dimensional curve under `values` that changes by at most `slope` a frame."""
-    ramp = slope * np.arange(len(values))
-    rising = np.minimum.accumulate(values - ramp) + ramp
-    return np.minimum.accumulate((rising + ramp)[::-1])[::-1] - ramp
+def lower_envelope(values: Floats, slope: Floats | float) -> Floats:
+    """The highest one-dimensional curve under `values` that changes by at most `slope` between frames.
+
+    With a slope per frame, the larger of two neighbours' holds between them.
+    """
+    envelope = np.array(values, dtype=np.float64).reshape(len(values))
+    kernels.lower_to_envelope(_weights(slope, len(values)), envelope)
+    return envelope
 
 
 def fit_curve(

@@ -15,10 +15,11 @@ class Pivot(IntEnum):
     """What bears the weight, and so stays still. From one frame to the next, the lesser of their two pivots holds."""
 
     NONE = 0
-    HEEL = 1
-    TOE = 2
-    BALL = 3
-    FLAT = 4
+    SKIM = 1  # touching, but not yet or no longer at rest
+    HEEL = 2
+    TOE = 3
+    BALL = 4
+    FLAT = 5
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,11 @@ class Leg:
         """left or right."""
         return self.name.rpartition("_")[2]
 
+    @property
+    def pair(self) -> str:
+        """front, middle, or nothing for the hind pair."""
+        return self.name.rpartition("_")[0]
+
 
 @dataclass(frozen=True, eq=False)
 class Rig:

@@ -6,17 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from takeforge_maya.analysis.tracks import LegMotion
+from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, length
-from takeforge_maya.model.contact import Footing
+from takeforge_maya.maths.arrays import UP, Floats, Ints, floats, length
+from takeforge_maya.maths.core import kernels
+from takeforge_maya.model.contact import Footing, Pivot
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
-from takeforge_maya.solve.ankle_targets import ankle_target
+from takeforge_maya.solve.ankle_targets import pinned_offset
 from takeforge_maya.solve.body import move_joint
-from takeforge_maya.solve.pivot_targets import pivot_target
-from takeforge_maya.solve.plan import LockSettings
-from takeforge_maya.solve.reach import reach_exactly, reach_softly
+from takeforge_maya.solve.pivot_targets import held_offset, held_turn
+from takeforge_maya.solve.plan import FootTarget, LockSettings, Plan
+from takeforge_maya.solve.reach import PosedLeg, Reach, pelvis_drop, pose_exactly, pose_softly, with_heel_lifted
+from takeforge_maya.solve.soles import levelled, plant_lifts
+
+_WORTH_A_NOTE = 0.005  # leg lengths
 
 
 def plant_feet(motion: LegMotion, footing: Footing, settings: LockSettings) -> tuple[Take, list[Note]]:
@@ -25,25 +29,89 @@ def plant_feet(motion: LegMotion, footing: Footing, settings: LockSettings) -> t
     The footing may come from another take of the same length, as in retargeting: give it this take's rig, ground
     velocity and loop travel, and get the motion from `observe_as`.
     """
-    timeline, take = motion.timeline, motion.take
-    ground_steps = timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps
-    frozen, targets = np.zeros(len(motion.root), dtype=bool), []
+    plan, timeline = Plan.of(motion, footing, settings), motion.timeline
+    targets, notes = [], []
     for track in motion.tracks:
-        pivots = timeline.lay_out(footing.pivots(track.leg.name, intended_slides=False))
-        if settings.method == "ankle":
-            target = ankle_target(track, pivots, ground_steps, settings.blend_frames)
-        else:
-            target = pivot_target(track, pivots, ground_steps, motion.fps, settings.blend_frames, frozen)
-        rail = np.minimum(1.0, settings.max_correction_cm / np.maximum(length(target.offset), 1e-12))
-        targets.append(replace(target, offset=target.offset * rail[:, None]))
-    if settings.method == "ankle":
-        reached = reach_exactly(targets, len(frozen))
-    else:
-        reached = reach_softly(targets, motion.fps, settings, 1.0 - frozen)
-    take.require_editable(reached.turns)
+        pivots = timeline.lay_out(footing.pivots(track.leg.name))
+        target, excess = _within_rail(
+            _target(track, pivots, timeline.lay_out(_locked(footing, track, plan)), plan), plan
+        )
+        targets.append(target)
+        notes += _note(motion, track, excess, "clamped", "needed {:.1f} cm more than Max Correction allows")
+    drop, posed = _pose(targets, plan)
+    for target, leg in posed:
+        miss = leg.miss * (target.pivots > Pivot.SKIM)
+        notes += _note(
+            motion, target.track, miss, "out-of-reach", "ends {:.1f} cm short of its plant, as its leg cannot reach"
+        )
+    take = _turned(motion, [leg for _, leg in posed], settings)
+    return move_joint(take, motion.rig.root, np.outer(timeline.gather(drop), -UP)), notes
+
+
+def _locked(footing: Footing, track: LegTrack, plan: Plan) -> Ints:
+    """The pivots that are to be held."""
+    leg = track.leg.name
+    return footing.pivots(leg, intended_slides=False) * np.uint8(leg not in plan.settings.unlocked)
+
+
+def _target(track: LegTrack, pivots: Ints, locked: Ints, plan: Plan) -> FootTarget:
+    settings, frames = plan.settings, len(pivots)
+    by_pivot, locks = settings.method == "pivot", locked.any()
+    turn = held_turn(track, locked, plan) if by_pivot and locks else quaternions.identity(frames)
+    if settings.level_soles:
+        turn = levelled(track, pivots, turn, plan)
+    if by_pivot:
+        offset = held_offset(track, locked, turn, plan) if locks else np.zeros((frames, 3))
+    else:  # the foot turns about its ankle, which carries the ball along
+        to_ball = track.points[BALL] - track.positions[ANKLE]
+        offset = pinned_offset(track, locked, plan) + (quaternions.rotate(turn, to_ball) - to_ball)
+    target = FootTarget(track, pivots, offset, turn)
+    if settings.plant_height_cm is None and not (settings.level_soles and by_pivot):
+        return target
+    return replace(target, offset=offset + np.outer(plant_lifts(target, plan), UP))
+
+
+def _within_rail(target: FootTarget, plan: Plan) -> tuple[FootTarget, Floats]:
+    """The target moved no further than Max Correction, and how much was cut off in each frame."""
+    size, rail = length(target.offset), plan.settings.max_correction_cm
+    excess = np.maximum(size - rail, 0.0)
+    if not excess.any():
+        return target, excess
+    kept = 1 - excess / np.maximum(size, 1e-300)
+    turn = quaternions.slerp(quaternions.IDENTITY, target.turn, kept)
+    return replace(target, offset=target.offset * kept[:, None], turn=turn), excess
+
+
+def _pose(targets: list[FootTarget], plan: Plan) -> tuple[Floats, list[tuple[FootTarget, PosedLeg]]]:
+    """The pelvis's drop, and each leg that has to change."""
+    changing = [target for target in targets if target.offset.any() or target.turn[:, :3].any()]
+    if plan.settings.method == "ankle":
+        return np.zeros(len(plan.freedom)), [(target, pose_exactly(target, plan)) for target in changing]
+    reaches = [with_heel_lifted(Reach.of(target), plan) for target in changing]
+    drop = pelvis_drop(reaches, plan)
+    if drop.any():  # even a leg that is left to slide must then bend, or its foot would sink
+        reaches += [Reach.of(target) for target in targets if target not in changing]
+    return drop, [(reach.target, pose_softly(reach.lowered(drop), plan)) for reach in reaches]
+
+
+def _turned(motion: LegMotion, legs: list[PosedLeg], settings: LockSettings) -> Take:
+    take, timeline = motion.take, motion.timeline
+    start, stop = settings.frames or (0, take.frames)
+    start = max(start, timeline.first_frame)
+    shift = timeline.own.start - timeline.first_frame
     rotations = take.rotations.copy()
-    for joint, turns in reached.turns.items():
-        moving = rotations[timeline.first_frame :, joint]
-        moving[:] = quaternions.multiply(moving, turns[timeline.own])
-    drop = timeline.gather(reached.pelvis_drop)
-    return move_joint(replace(take, rotations=rotations), motion.rig.root, -drop[:, None] * UP), []
+    for leg in legs:
+        take.require_editable(leg.turns)
+        for joint, turns in leg.turns.items():
+            kernels.turn_joint(rotations[start:stop], joint, floats(turns[start + shift : stop + shift]))
+    return replace(take, rotations=rotations)
+
+
+def _note(motion: LegMotion, track: LegTrack, amounts: Floats, code: str, complaint: str) -> list[Note]:
+    """A note on the worst frame, if that is worth one."""
+    amounts = motion.timeline.gather(amounts)
+    frame, leg = int(amounts.argmax()), track.leg
+    if amounts[frame] < _WORTH_A_NOTE * leg.length_cm:
+        return []
+    message = f"At frame {frame} the {leg.name.replace('_', ' ')} foot {complaint.format(amounts[frame])}."
+    return [Note(code, message, leg.name, frame, round(float(amounts[frame]), 3))]

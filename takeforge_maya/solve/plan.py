@@ -4,8 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from takeforge_maya.analysis.tracks import LegTrack
-from takeforge_maya.maths.arrays import Floats, Ints
+import numpy as np
+
+from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import Bools, Floats, Ints
+from takeforge_maya.maths.filters import smoothstep
+from takeforge_maya.model.contact import Footing
+
+_RANGE_FADE_S = 0.15
 
 
 @dataclass(frozen=True)
@@ -18,6 +25,27 @@ class LockSettings:
     level_soles: bool = False
     lower_pelvis: bool = True
     frames: tuple[int, int] | None = None  # the only ones that may change
+    foot_rotation: str = "roll"  # in a plant: held while flat; "world": held throughout; "animated": never held
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The settings, laid out along a take's timeline."""
+
+    settings: LockSettings
+    fps: float
+    ground_steps: Floats  # (frames - 1, 3)
+    freedom: Floats  # (frames,): 0 where nothing may change, easing up to 1 inside the range
+
+    @classmethod
+    def of(cls, motion: LegMotion, footing: Footing, settings: LockSettings) -> Plan:
+        timeline = motion.timeline
+        freedom = np.ones(len(motion.root))
+        if settings.frames is not None:
+            frames = np.arange(timeline.frames)
+            inside = timeline.lay_out((settings.frames[0] <= frames) & (frames < settings.frames[1]))
+            freedom = eased(inside, max(settings.blend_frames, _RANGE_FADE_S * motion.fps))
+        return cls(settings, motion.fps, timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps, freedom)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,4 +56,16 @@ class FootTarget:
     pivots: Ints
     offset: Floats  # (frames, 3): of the ball
     turn: Floats  # (frames, 4): in the world, about the ball
-    weight: Floats  # (frames,): 1 where the foot is held, down to 0 where it is free
+
+    @property
+    def arm(self) -> Floats:
+        """(frames, 3): from the ball to the ankle."""
+        return quaternions.rotate(self.turn, self.track.positions[ANKLE] - self.track.points[BALL])
+
+
+def eased(mask: Bools, fade_frames: float) -> Floats:
+    """1 inside each run and 0 outside, easing over its first and last frames, but not at the timeline's ends."""
+    frames = np.arange(len(mask), dtype=np.float64)
+    since = frames - np.maximum.accumulate(np.where(mask, -np.inf, frames))
+    until = np.minimum.accumulate(np.where(mask, np.inf, frames)[::-1])[::-1] - frames
+    return smoothstep(np.minimum(since, until) / (fade_frames + 1))

@@ -2,90 +2,159 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, cross, dot, length
+from takeforge_maya.maths.arrays import Floats, cross, length
+from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian, running_max, smoothstep
 from takeforge_maya.model.contact import Pivot
-from takeforge_maya.solve.plan import FootTarget, LockSettings
+from takeforge_maya.solve.ankle_targets import window_weights
+from takeforge_maya.solve.plan import FootTarget, Plan
 from takeforge_maya.solve.two_bone import Knee, LocalTurns, pose_leg
+
+_LEAST_BEND = np.radians(10.0)  # a knee is never made straighter than this, or than it was
+_MOST_HEEL_LIFT = np.radians(20.0)
+_HEEL_LIFT_S = 0.06
+_MOST_ROLL = np.radians([-8.0, 14.0])
+_SHORT_LEVER = 0.06  # leg lengths
+_PELVIS_S = 0.08
+_KNEE_S = 0.022
+_SWING_WEIGHT = 0.05  # of a planted foot's, on meeting the target
+_KNEE_RELUCTANCE = 0.03  # a swinging leg that is nearly straight would rather miss than bend
+_FROZEN_WEIGHT = 1e12
 
 
 @dataclass(frozen=True, eq=False)
-class Reached:
+class PosedLeg:
     turns: LocalTurns
-    pelvis_drop: Floats  # (frames,)
-    misses: list[Floats]  # per target, (frames,): how far the ankle ends from where it should be
+    miss: Floats  # (frames,): how far the ankle ends from where it should be
 
 
-def reach_softly(targets: list[FootTarget], fps: float, settings: LockSettings, freedom: Floats) -> Reached:
-    drop, legs = np.zeros(len(freedom)), []
-    for target in targets:
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """A leg on its way to a target. The foot can still roll about its ball."""
+
+    target: FootTarget
+    knee: Knee
+    longest: Floats  # (frames,): the furthest that the ankle may be from the hip
+    ball: Floats  # (frames, 3): from the hip
+    arm: Floats  # (frames, 3): from the ball to the ankle
+    axis: Floats  # (frames, 3): a positive roll about it lifts the heel
+    roll: Floats  # (frames,): so far
+
+    @classmethod
+    def of(cls, target: FootTarget) -> Reach:
         track, knee = target.track, Knee.of(target.track)
-        ball = track.points[BALL] + target.offset - track.positions[HIP]
-        arm = quaternions.rotate(target.turn, track.positions[ANKLE] - track.points[BALL])
-        limit = knee.distance_at(np.minimum(abs(knee.angle), np.radians(10)))
-        sole = track.leg.sole
+        left = quaternions.rotate(track.rotations[ANKLE], cross(track.leg.sole.up, track.leg.sole.forward))
+        return cls(
+            target,
+            knee,
+            longest=knee.distance_at(np.minimum(abs(knee.angle), _LEAST_BEND)),
+            ball=track.points[BALL] + target.offset - track.positions[HIP],
+            arm=target.arm,
+            axis=quaternions.rotate(target.turn, left),
+            roll=np.zeros(len(target.pivots)),
+        )
+
+    def roll_for(self, distance: Floats) -> Floats:
+        """The further roll that would put the ankle at a distance from the hip."""
+        rolls, damping = np.empty(len(distance)), _SHORT_LEVER * self.target.track.leg.length_cm
+        kernels.rolls_to_reach(self.ball, self.arm, self.axis, distance, damping, rolls)
+        return rolls
+
+    def rolled(self, roll: Floats) -> Reach:
+        arm = np.empty_like(self.arm)
+        kernels.roll_arms(self.arm, self.axis, roll, arm)
+        return replace(self, arm=arm, roll=self.roll + roll)
+
+    def lowered(self, drop: Floats) -> Reach:
+        ball = self.ball.copy()
+        ball[:, 1] += drop
+        return replace(self, ball=ball)
+
+
+def with_heel_lifted(reach: Reach, plan: Plan) -> Reach:
+    """Where the ball is down and the ankle out of reach."""
+    settings = plan.settings
+    # A foot that was asked to lie on the floor stays flat, as long as the pelvis can come down instead.
+    keep_flat = settings.level_soles or (settings.plant_height_cm is not None and settings.lower_pelvis)
+    short = length(reach.ball + reach.arm) > reach.longest
+    lift = np.clip(reach.roll_for(reach.longest), 0, _MOST_HEEL_LIFT) * (short & (reach.target.pivots >= Pivot.TOE))
+    lift = gaussian(lift, _HEEL_LIFT_S * plan.fps) * plan.freedom
+    if keep_flat:
+        lift *= _away_from_flat(reach, plan)
+    return reach.rolled(lift)
+
+
+def pelvis_drop(reaches: list[Reach], plan: Plan) -> Floats:
+    """(frames,): a smooth curve over what the planted legs need."""
+    drop = np.zeros(len(plan.freedom))
+    for reach in reaches if plan.settings.lower_pelvis else ():
+        x, y, z = (reach.ball + reach.arm).T
+        # Under a leg that leans far out, lowering the pelvis gains little, so it is not pursued.
+        highest = np.sqrt(np.maximum(reach.longest**2 - x * x - z * z, np.minimum(reach.longest / 2, -y) ** 2))
+        drop = np.maximum(drop, (-y - highest) * (reach.target.pivots > Pivot.SKIM))
+    if drop.max() < 1e-6:
+        return np.zeros(len(drop))
+    drop = gaussian(running_max(drop, round(_PELVIS_S * plan.fps)), _PELVIS_S * plan.fps)
+    return np.minimum(drop, plan.settings.max_correction_cm) * plan.freedom
+
+
+def pose_softly(reach: Reach, plan: Plan) -> PosedLeg:
+    """Smooth the change in the knee's angle, and let a roll of the heel make up the difference."""
+    track, pivots = reach.target.track, reach.target.pivots
+    bend = _smooth_bend(reach, plan)
+    distance = reach.knee.distance_at(reach.knee.angle + bend)
+    can_roll = gaussian((pivots >= Pivot.TOE) * 1.0, _KNEE_S * plan.fps) * plan.freedom
+    if plan.settings.level_soles:
+        can_roll *= _away_from_flat(reach, plan)
+    reach = reach.rolled(np.clip(reach.roll_for(distance), *_MOST_ROLL) * can_roll)
+    aim, roll = reach.ball + reach.arm, quaternions.about(reach.axis, reach.roll)
+    turns = pose_leg(track, bend, aim, quaternions.multiply(roll, reach.target.turn))
+    if track.leg.toe is not None:  # the toes stay down while the heel rolls
         axis = quaternions.rotate(
-            quaternions.multiply(target.turn, track.rotations[ANKLE]), cross(sole.up, sole.forward)
+            quaternions.inverse(quaternions.multiply(reach.target.turn, track.end_rotations)), reach.axis
         )
-        lift = (
-            np.clip(_roll(ball, arm, axis, limit), 0, 0.35)
-            * (length(ball + arm) > limit)
-            * (target.pivots >= Pivot.TOE)
-        )
-        lift = gaussian(lift, 0.04 * fps) * freedom
-        arm = quaternions.rotate(quaternions.about(axis, lift), arm)
-        x, y, z = (ball + arm).T
-        needed = -y - np.sqrt(np.maximum(limit**2 - x**2 - z**2, (limit / 2) ** 2))
-        drop = np.maximum(drop, needed * (target.pivots > 0) * settings.lower_pelvis)
-        legs.append((target, knee, ball, arm, limit, axis, lift))
-    drop = gaussian(running_max(drop, round(0.08 * fps)), 0.08 * fps) * freedom
-    turns: LocalTurns = {}
-    misses = []
-    for target, knee, ball, arm, limit, axis, lift in legs:
-        ball = ball + drop[:, None] * UP
-        distance = np.minimum(length(ball + arm), limit)
-        wanted, size = knee.angle_for(distance), abs(knee.angle)
-        back = np.where(
-            wanted < size, -wanted, wanted - 2 * size * (1 - smoothstep((wanted - size) / (2 * size + 1e-9)))
-        )
-        wanted = np.where(knee.angle >= 0, wanted, back)
-        gain = (2 * knee.swing * np.sin(np.maximum(abs(wanted), 0.03)) / distance / target.track.leg.length_cm) ** 2
-        weights = gain * (0.1 + gaussian(target.weight, 0.02 * fps))
-        bend = fit_curve(wanted - knee.angle, weights, stiffness=(0.02 * fps) ** 4) * freedom
-        reach = knee.distance_at(knee.angle + bend)
-        roll = np.clip(_roll(ball, arm, axis, reach), -0.15, 0.25) * gaussian(
-            (target.pivots >= Pivot.TOE) * 1.0, 0.02 * fps
-        )
-        aim = ball + quaternions.rotate(quaternions.about(axis, roll), arm)
-        turns |= pose_leg(
-            target.track, bend, aim, quaternions.multiply(quaternions.about(axis, roll + lift), target.turn)
-        )
-        misses.append(abs(length(aim) - reach))
-    return Reached(turns, drop, misses)
+        turns[track.leg.toe] = quaternions.about(axis, -reach.roll)
+    return PosedLeg(turns, abs(length(aim) - distance))
 
 
-def reach_exactly(targets: list[FootTarget], frames: int) -> Reached:
+def pose_exactly(target: FootTarget, plan: Plan) -> PosedLeg:
     """Plain two-bone IK: on target wherever the leg is long enough."""
-    turns: LocalTurns = {}
-    misses = []
-    for target in targets:
-        track, knee = target.track, Knee.of(target.track)
-        arm = quaternions.rotate(target.turn, track.positions[ANKLE] - track.points[BALL])
-        aim = track.points[BALL] + target.offset + arm - track.positions[HIP]
-        # A hyperextended knee comes forward as the lock fades in, since shortening it backwards would flip it.
-        angle = knee.angle_for(length(aim)) + 2 * np.minimum(knee.angle, 0) * (1 - target.weight)
-        turns |= pose_leg(track, angle - knee.angle, aim, target.turn)
-        misses.append(abs(length(aim) - knee.distance_at(angle)))
-    return Reached(turns, np.zeros(frames), misses)
+    track, knee = target.track, Knee.of(target.track)
+    aim = track.points[BALL] + target.offset + target.arm - track.positions[HIP]
+    angle = knee.angle_for(length(aim))
+    # A hyperextended knee comes forward as the lock fades in: shortening it backwards would flip it.
+    weight = window_weights(target.pivots, plan)
+    angle = weight * angle + (1 - weight) * _on_its_own_side(knee, angle)
+    return PosedLeg(pose_leg(track, angle - knee.angle, aim, target.turn), abs(length(aim) - knee.distance_at(angle)))
 
 
-def _roll(ball: Floats, arm: Floats, axis: Floats, distance: Floats) -> Floats:
-    now = length(ball + arm)
-    lever = dot(ball + arm, cross(axis, arm)) / now
-    return (distance - now) * lever / (lever * lever + 9.0)
+def _smooth_bend(reach: Reach, plan: Plan) -> Floats:
+    """Near full reach a millimetre is worth degrees of knee. So the fit weighs misses in length, not in angle."""
+    knee, leg_cm = reach.knee, reach.target.track.leg.length_cm
+    distance = np.minimum(length(reach.ball + reach.arm), reach.longest)
+    angle = _on_its_own_side(knee, knee.angle_for(distance))
+    gain = 2 * knee.swing * np.sin(np.maximum(abs(angle), 0.03)) / np.maximum(distance, 1e-9) / leg_cm
+    planted = gaussian((reach.target.pivots > Pivot.SKIM) * 1.0, _KNEE_S * plan.fps)
+    weights = gain * gain * (_SWING_WEIGHT + planted)
+    total = np.where(plan.freedom > 0, weights + _KNEE_RELUCTANCE * (1 - planted) + 1e-6, _FROZEN_WEIGHT)
+    return fit_curve((angle - knee.angle) * weights / total, total, stiffness=(_KNEE_S * plan.fps) ** 4)
+
+
+def _on_its_own_side(knee: Knee, angle: Floats) -> Floats:
+    """A forward bend, made continuous with a hyperextended knee: that stays back until it has to shorten."""
+    back = np.maximum(-knee.angle, 0.0)
+    if not back.any():
+        return angle
+    return np.where(angle < back, -angle, angle - 2 * back * (1 - smoothstep((angle - back) / (2 * back + 1e-12))))
+
+
+def _away_from_flat(reach: Reach, plan: Plan) -> Floats:
+    """(frames,): 0 while the foot is flat, easing up to 1."""
+    flat = running_max(reach.target.pivots == Pivot.FLAT, round(2 * _KNEE_S * plan.fps))
+    return np.minimum(1 - gaussian(flat, _KNEE_S * plan.fps), reach.target.pivots != Pivot.FLAT)

@@ -80,6 +80,12 @@ class FootLockOptions(Options):
         low=0,
     )
     lower_pelvis: bool = option(True, "Lower the pelvis where a planted leg cannot reach otherwise.", short="lp")
+    foot_rotation: str = option(
+        "roll",
+        "For the pivot method: hold a planted foot's rotation while it is flat, or throughout, or not at all.",
+        short="fro",
+        choices=("roll", "world", "animated"),
+    )
     in_place: str = in_place_option()
     left_foot: str | None = foot_option("left")
     right_foot: str | None = foot_option("right")
@@ -147,6 +153,7 @@ def _settings(motion: LegMotion, options: FootLockOptions, frames: tuple[int, in
         level_soles=options.level_soles,
         lower_pelvis=options.lower_pelvis,
         frames=frames,
+        foot_rotation=options.foot_rotation,
     )
 
 

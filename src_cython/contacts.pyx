@@ -1,0 +1,97 @@
+"""The inner loops of contact detection and of measuring slide. A step is the move from one frame to the next."""
+
+from libc.math cimport INFINITY, fabs, sqrt
+
+from geometry cimport Quat, Vec, add, dot, load_quat, load_vec, rotate, scale, store_vec, sub, vec
+
+
+def place_foot_points(
+    const double[:, ::1] ankles,
+    const double[:, ::1] ankle_rotations,
+    const double[:, ::1] ends,
+    const double[:, ::1] end_rotations,
+    const double[:, ::1] offsets,
+    double[:, :, ::1] points,
+):
+    """The heel from the ankle, the ball from the leg's last joint, and the toe tip from the ball."""
+    cdef Py_ssize_t frame
+    cdef Vec heel, ball
+    cdef Quat end
+    with nogil:
+        for frame in range(ankles.shape[0]):
+            end = load_quat(&end_rotations[frame, 0])
+            heel = rotate(load_quat(&ankle_rotations[frame, 0]), load_vec(&offsets[0, 0]))
+            ball = add(load_vec(&ends[frame, 0]), rotate(end, load_vec(&offsets[1, 0])))
+            store_vec(&points[0, frame, 0], add(load_vec(&ankles[frame, 0]), heel))
+            store_vec(&points[1, frame, 0], ball)
+            store_vec(&points[2, frame, 0], add(ball, rotate(end, load_vec(&offsets[2, 0]))))
+
+
+def step_motion(const double[:, ::1] path, double factor, double fps, double[:, ::1] velocities, double[::1] heights):
+    """A path's velocity and mean height in each step, both times `factor`."""
+    cdef Py_ssize_t step
+    cdef Vec start, end
+    with nogil:
+        for step in range(heights.shape[0]):
+            start, end = load_vec(&path[step, 0]), load_vec(&path[step + 1, 0])
+            store_vec(&velocities[step, 0], scale(sub(end, start), factor * fps))
+            heights[step] = (start.y + end.y) * factor / 2
+
+
+def vote_on_drift(
+    const double[:, :, ::1] velocities,
+    const double[:, ::1] heights,
+    const double[::1] ceiling,
+    double level_speed,
+    const double[:, ::1] drift,
+    const double[::1] gate,
+    const double[::1] scatter,
+    double pull_to_rest,
+    double[:, ::1] votes,
+    double[::1] weights,
+):
+    """In each step, of the low and level points, the one nearest the drift so far votes with a Geman-McClure weight.
+
+    A vote for no drift, of weight `pull_to_rest`, is mixed in.
+    """
+    cdef Py_ssize_t step, point
+    cdef Vec velocity, miss, best
+    cdef double least, weight
+    with nogil:
+        for step in range(weights.shape[0]):
+            least, best = INFINITY, vec(0, 0, 0)
+            for point in range(heights.shape[0]):
+                velocity = load_vec(&velocities[point, step, 0])
+                miss = sub(velocity, load_vec(&drift[step, 0]))
+                if heights[point, step] < ceiling[step] and fabs(velocity.y) < level_speed and dot(miss, miss) < least:
+                    least, best = dot(miss, miss), vec(velocity.x, 0, velocity.z)
+            weight = 1 / (1 + least / (scatter[step] * scatter[step])) if least < gate[step] * gate[step] else 0
+            weights[step] = weight * weight + pull_to_rest
+            store_vec(&votes[step, 0], scale(best, weight * weight / weights[step]))
+
+
+def slip_speeds(const double[:, :, ::1] velocities, const double[:, ::1] drift, double[:, ::1] slips):
+    """Each point's speed over the drifting ground or over the fixed one, whichever is less."""
+    cdef Py_ssize_t point, step
+    cdef Vec velocity, relative
+    with nogil:
+        for point in range(slips.shape[0]):
+            for step in range(slips.shape[1]):
+                velocity = load_vec(&velocities[point, step, 0])
+                relative = sub(velocity, load_vec(&drift[step, 0]))
+                slips[point, step] = sqrt(min(dot(velocity, velocity), dot(relative, relative)))
+
+
+def pivot_slips(
+    const double[:, :, ::1] points, const signed char[::1] held, const double[:, ::1] ground, double[:, ::1] slips
+):
+    """How far the point numbered in `held` moves over the ground in each step; zero where that is -1."""
+    cdef Py_ssize_t step
+    cdef Vec slip
+    with nogil:
+        for step in range(held.shape[0]):
+            slip = vec(0, 0, 0)
+            if held[step] >= 0:
+                slip = sub(load_vec(&points[held[step], step + 1, 0]), load_vec(&points[held[step], step, 0]))
+                slip = sub(slip, load_vec(&ground[step, 0]))
+            store_vec(&slips[step, 0], slip)

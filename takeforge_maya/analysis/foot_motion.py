@@ -1,0 +1,51 @@
+"""How the feet's points move from each frame to the next, in leg lengths and seconds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from takeforge_maya.analysis.tracks import BALL, LegMotion
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.core import kernels
+from takeforge_maya.maths.filters import gaussian, lower_envelope
+
+NOISE_S = 0.015  # marker noise is blurred over this
+_NOISY_FPS = 45.0  # at lower rates a step is long enough to average it out
+_FLOOR_SLOPE = 0.25  # the fastest that the ground under a figure is taken to rise or fall
+
+
+@dataclass(frozen=True, eq=False)
+class FootMotion:
+    """A step is the move from one frame of the timeline to the next."""
+
+    fps: float
+    velocities: Floats  # (legs, 3, steps, 3): of heel, ball and toe tip
+    heights: Floats  # (legs, 3, steps): of the sole under each
+    root_velocity: Floats  # (steps, 3)
+    lowest: Floats  # (steps,): the lowest of all points
+    floor: Floats  # (steps,): `lowest`, carried on under leaps
+
+    @classmethod
+    def of(cls, motion: LegMotion) -> FootMotion:
+        fps, leg_cm, steps = motion.fps, motion.rig.leg_length_cm, len(motion.root) - 1
+        velocities, heights = np.empty((len(motion.tracks), 3, steps, 3)), np.empty((len(motion.tracks), 3, steps))
+        for leg, track in enumerate(motion.tracks):
+            for point, path in enumerate(track.points):
+                smooth = gaussian(path, NOISE_S * fps if fps > _NOISY_FPS else 0.0)
+                kernels.step_motion(smooth, 1 / leg_cm, fps, velocities[leg, point], heights[leg, point])
+            heights[leg, BALL] -= track.leg.sole.ball_height_cm / leg_cm
+        return cls._with_floor(fps, velocities, heights, (motion.root[1:] - motion.root[:-1]) * (fps / leg_cm))
+
+    def over(self, ground_velocity: Floats) -> FootMotion:
+        """The same motion as seen from a ground that moves."""
+        heights = self.heights - np.cumsum(ground_velocity[:, 1]) / self.fps
+        return self._with_floor(
+            self.fps, self.velocities - ground_velocity, heights, self.root_velocity - ground_velocity
+        )
+
+    @classmethod
+    def _with_floor(cls, fps: float, velocities: Floats, heights: Floats, root_velocity: Floats) -> FootMotion:
+        lowest = heights.min(axis=(0, 1))
+        return cls(fps, velocities, heights, root_velocity, lowest, lower_envelope(lowest, _FLOOR_SLOPE / fps))

@@ -1,0 +1,53 @@
+"""Laying soles flat, and putting each plant at a height."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from takeforge_maya.analysis.contacts import TRUST_IN_HEIGHT
+from takeforge_maya.analysis.tracks import BALL, HEEL, LegTrack
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import UP, Floats, Ints
+from takeforge_maya.maths.filters import fit_curve
+from takeforge_maya.maths.runs import Runs
+from takeforge_maya.model.contact import Pivot
+from takeforge_maya.solve.ankle_targets import window_weights
+from takeforge_maya.solve.plan import FootTarget, Plan
+
+_EXACT = 1e8  # a weight that leaves a fit no say
+_LEVEL_FADE_S = 0.05
+_MIDDLE = 1 / 6  # of a plant, on either side of its centre: levelled even if the foot never comes to rest
+
+
+def levelled(track: LegTrack, pivots: Ints, turn: Floats, plan: Plan) -> Floats:
+    """The turn, followed by the least one that lays the sole flat: that adds no yaw."""
+    tilts = quaternions.to_rotvec(quaternions.between(quaternions.rotate(turn, track.sole_ups), UP))
+    if plan.settings.method == "ankle":
+        tilts *= window_weights(pivots, plan)[:, None]
+    else:
+        plants = Runs.of(pivots > 0)
+        from_centre = abs(np.arange(len(pivots)) - plants.spread((plants.starts + plants.stops - 1) / 2))
+        flat = (pivots == Pivot.FLAT) | ((pivots > 0) & (from_centre <= plants.spread(plants.lengths * _MIDDLE)))
+        fade = max(_LEVEL_FADE_S * plan.fps, plan.settings.blend_frames / 4)
+        weights = np.where(flat, _EXACT, fade**-4)
+        tilts = (
+            fit_curve(tilts * flat[:, None], weights, step_weights=2 / fade**2, stiffness=1.0) * plan.freedom[:, None]
+        )
+    return quaternions.multiply(quaternions.from_rotvec(tilts), turn)
+
+
+def plant_lifts(target: FootTarget, plan: Plan) -> Floats:
+    """(frames,): how much higher the foot must be for each plant to be at the height asked for, or else at its own.
+
+    A swing carries the lift of the plant before it over into that of the plant after it.
+    """
+    track, down = target.track, target.pivots > 0
+    if not down.any():
+        return np.zeros(len(down))
+    ball = track.points[BALL] + target.offset
+    heel = ball + quaternions.rotate(target.turn, track.points[HEEL] - track.points[BALL])
+    heights = np.minimum(heel[:, 1], ball[:, 1] - track.leg.sole.ball_height_cm)
+    wanted = track.sole_heights if plan.settings.plant_height_cm is None else plan.settings.plant_height_cm
+    plants = Runs.of(down)
+    lifts = plants.spread(plants.mean(wanted - heights, TRUST_IN_HEIGHT[target.pivots]))
+    return fit_curve(lifts, down * _EXACT, step_weights=1e-6, stiffness=1.0) * plan.freedom
