@@ -160,7 +160,8 @@ def _fingers_by_shape(survey: Survey, hand: int, joints: list[int]) -> dict[str,
         lines += [line] * (len(line) > 1)
     if len(lines) < 2:
         return {}
-    knuckle = {line[0]: _from_knuckle(survey, hand, line)[0] for line in lines}
-    thumb = min(lines, key=lambda line: survey.distance(hand, knuckle[line[0]]))
-    lines.sort(key=lambda line: survey.distance(knuckle[thumb[0]], knuckle[line[0]]))
-    return dict(zip(FINGERS, lines, strict=False))
+    metacarpals = sum(_from_knuckle(survey, hand, line) != line for line in lines) > len(lines) / 2
+    thumb = min(lines, key=lambda line: survey.distance(hand, line[metacarpals]))
+    lines.remove(thumb)
+    lines.sort(key=lambda line: survey.distance(thumb[1], _from_knuckle(survey, hand, line)[0]))
+    return dict(zip(FINGERS, [thumb, *lines], strict=False))

@@ -26,6 +26,7 @@ _HEAD = re.compile(r"\bhead\b|skull")
 _JAW = re.compile(r"\bjaw\b")
 _EYE = re.compile(r"\beye( [a-z]+)?( \d+)?$")
 _LEAST_UPRIGHT = 0.5  # the cosine of the trunk's lean in the stance; past it the figure is on all fours
+_PELVIS_SIZE = 0.4  # leg lengths; a joint named as the hips that lies further off is a floor root
 _BACKWARDS = -0.5  # the cosine between the toes and the way that the names make the figure face
 _REMEDY = "Name the joints in a bone map (--map)."
 
@@ -148,7 +149,12 @@ def _trunk(poses: Survey, rig: Rig, limbs: Bones, body: set[int], positions: Flo
     fork = skeleton.common_ancestor(list(arms.values())) if len(arms) == 2 else None
     head = _head(poses, body - {joint for arm in arms.values() for joint in skeleton.ancestors(arm)}, fork, positions)
     meeting = skeleton.common_ancestor([rig.pelvis, *arms.values(), *([] if head is None else [head])])
-    hips = min(topmost_named(skeleton, [rig.root, *skeleton.line(rig.root, meeting)], _HIPS), default=meeting)
+    near = [
+        joint
+        for joint in skeleton.line(-1, meeting)
+        if poses.distance(joint, meeting) < _PELVIS_SIZE * rig.leg_length_cm
+    ]
+    hips = min(topmost_named(skeleton, near, _HIPS), default=meeting)
     bones = {"hips": hips}
 
     line = [] if head is None else skeleton.line(hips, head)

@@ -16,6 +16,7 @@ _STRAIGHT = np.cos(np.radians(3.0))
 _MIRROR_TOLERANCE = 0.15
 _LEAST_LIMB_SHARE = 0.25  # of the longest line of bones in the skeleton
 _NO_LENGTH = 0.02  # of a path's length
+_LONGEST_BONE = 0.7  # of a path's length
 _MOST_BRANCHES = 16  # of one joint, longest first
 
 
@@ -60,8 +61,11 @@ def bending_joints(survey: Survey, path: Path) -> Path:
         bones = unit(survey.bones([path[0], *inner, path[-1]]))
         bends = dot(bones[:, 1:], bones[:, :-1]).min(axis=0) < _STRAIGHT
         knees = [joint for joint in inner if names.leg_part(skeleton.names[joint]) == "knee"]
-        middle = min(inner, key=lambda joint: abs(survey.distance(joint, path[0]) - lengths.sum() / 2))
-        inner = sorted({*np.array(inner)[bends].tolist(), *knees[:1]}) or [middle]
+        bent = sorted({*np.array(inner)[bends].tolist(), *knees[:1]})
+        # In a pose that never moves, a straight knee shows only in that the limb's first bone is too long.
+        first = survey.distance(path[0], [*bent, path[-1]][0])
+        middle = min(inner, key=lambda joint: abs(survey.distance(joint, path[0]) - first / 2))
+        inner = sorted({middle, *bent}) if not bent or (not knees and first > _LONGEST_BONE * lengths.sum()) else bent
     return [path[0], *inner, path[-1]]
 
 

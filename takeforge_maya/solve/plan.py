@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,8 @@ class LockSettings:
     method: str = "pivot"  # or "ankle"
     blend_frames: float = 3.0
     max_correction_cm: float = 30.0
-    plant_height_cm: float | None = None  # where each plant's sole is put, if anywhere
+    # Where each plant's sole is put, if anywhere: at one height, or per leg at one for each frame of the timeline.
+    plant_height_cm: float | Mapping[str, Floats] | None = None
     level_soles: bool = False
     lower_pelvis: bool = True
     frames: tuple[int, int] | None = None  # the only ones that may change

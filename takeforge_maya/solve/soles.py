@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from takeforge_maya.analysis.contacts import TRUST_IN_HEIGHT
@@ -48,6 +50,7 @@ def plant_lifts(target: FootTarget, plan: Plan) -> Floats:
     heel = ball + quaternions.rotate(target.turn, track.points[HEEL] - track.points[BALL])
     heights = np.minimum(heel[:, 1], ball[:, 1] - track.leg.sole.ball_height_cm)
     wanted = track.sole_heights if plan.settings.plant_height_cm is None else plan.settings.plant_height_cm
+    wanted = wanted[track.leg.name] if isinstance(wanted, Mapping) else wanted
     plants = Runs.of(down)
     lifts = plants.spread(plants.mean(wanted - heights, TRUST_IN_HEIGHT[target.pivots]))
     return fit_curve(lifts, down * _EXACT, step_weights=1e-6, stiffness=1.0) * plan.freedom

@@ -98,9 +98,11 @@ def run(take: Take, options: RetargetOptions) -> Result:
     reframing = _overridden(measure_reframing(pairing, alignment), options)
     made = transfer(pairing, alignment, reframing)
     footing = footing_on(target.rig, before.footing, reframing)
-    if lock:
-        made, misses = plant_on_floor(made, footing, reframing.scale) if footing.contacts else (made, [NO_CONTACTS])
+    if lock and footing.contacts:
+        made, misses = plant_on_floor(made, footing, source_motion, reframing.scale)
         notes += misses
+    elif lock:
+        notes.append(NO_CONTACTS)
     motion = observe_as(made, footing)
     after = measure(motion, footing)
 

@@ -158,8 +158,9 @@ def _fitted_to_twins(pairing: Pairing, aligned: Floats) -> Floats:
     """Where a twin's stance is only a guess, each joint turns until its bones lie on its twin's."""
     source, target, drives = pairing.source, pairing.target, pairing.drives
     fitted = aligned.copy()
-    for joint in [target.bones["hips"], *target.skeleton.descendants(target.bones["hips"])]:
-        children = [child for child in target.skeleton.children[joint] if child in drives and joint in drives]
+    travellers = set(target.skeleton.line(-1, target.bones["hips"]))
+    for joint in drives:
+        children = [child for child in target.skeleton.children[joint] if child in drives and child not in travellers]
         if children:
             own = quaternions.rotate(aligned[joint], target.skeleton.rest.translations[children])
             others = source.skeleton.rest.translations[[drives[child].first for child in children]]

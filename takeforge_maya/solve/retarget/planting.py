@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from takeforge_maya.analysis.contacts import TRUST_IN_HEIGHT
 from takeforge_maya.analysis.humanoid import Humanoid
-from takeforge_maya.analysis.measures import measure
-from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.analysis.tracks import LegMotion, observe_as
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, unit
+from takeforge_maya.maths.arrays import UP, Floats, unit
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Footing, Pivot
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.rig import Rig
@@ -55,14 +56,31 @@ def with_flat_feet(alignment: Alignment, source: Humanoid, footing: Footing) -> 
     return replace(alignment, source=rotations)
 
 
-def plant_on_floor(take: Take, footing: Footing, scale: float) -> tuple[Take, list[Note]]:
+def plant_on_floor(take: Take, footing: Footing, source: LegMotion, scale: float) -> tuple[Take, list[Note]]:
     """Hold the feet through the source's contacts: on the floor, or on terrain at the source's heights to scale."""
-    wanted = scale * np.array([contact.height_cm for contact in footing.contacts])
-    reach = _LEVEL_SPREAD * footing.rig.leg_length_cm
-    level = np.ptp(wanted) <= reach
-    nearest = wanted[np.abs(wanted).argmin()]
-    wanted -= wanted if level else nearest * (abs(nearest) < reach)
-    heights = [contact.height_cm for contact in measure(observe_as(take, footing), footing).footing.contacts]
-    offsets = np.outer(np.arange(take.frames) >= footing.first_frame, np.median(wanted - heights) * UP)
+    motion = observe_as(take, footing)
+    wanted = _plant_heights(source, footing, scale)
+    pivots = np.array([motion.timeline.lay_out(footing.pivots(leg.name)) for leg in footing.rig.legs])
+    gaps = wanted - np.array([track.sole_heights for track in motion.tracks])
+    # The body takes what the plants have in common, so that the legs only have to make up the differences.
+    shift = np.median(gaps[pivots == pivots.max()])
+    offsets = np.outer(np.arange(take.frames) >= footing.first_frame, shift * UP)
     motion = observe_as(move_joint(take, footing.rig.root, offsets), footing)
-    return plant_feet(motion, footing, LockSettings(plant_height_cm=0.0 if level else None))
+    heights = {leg.name: row for leg, row in zip(footing.rig.legs, wanted, strict=True)}
+    return plant_feet(motion, footing, LockSettings(plant_height_cm=heights))
+
+
+def _plant_heights(source: LegMotion, footing: Footing, scale: float) -> Floats:
+    """(legs, frames of the timeline): the height of the target's ground in each plant."""
+    heights = np.array([contact.height_cm for contact in footing.contacts])
+    wanted, noise = np.zeros((len(source.tracks), len(source.root))), _LEVEL_SPREAD * source.rig.leg_length_cm
+    if np.ptp(heights) <= noise:
+        return wanted
+    nearest = heights[np.abs(heights).argmin()]
+    floor = np.median(heights[abs(heights - nearest) < noise / 2]) if abs(nearest) < noise else 0.0
+    for row, track in zip(wanted, source.tracks, strict=True):
+        pivots = source.timeline.lay_out(footing.pivots(track.leg.name))
+        plants = Runs.of(pivots > 0)
+        levels = plants.mean(track.sole_heights, TRUST_IN_HEIGHT[pivots]) - floor
+        row[:] = plants.spread(scale * levels * (abs(levels) > noise / 4))
+    return wanted

@@ -47,7 +47,9 @@ def measure_reframing(pairing: Pairing, alignment: Alignment) -> Reframing:
     homes = [_home(source), _home(target)]
     if alignment.exact and pairing.twin_scale:
         scale = pairing.twin_scale
+        # What is unknown of one twin's world is taken to be as in the other's.
         homes = [None, None] if any(home is None for home in homes) else homes
+        facing *= "motion" not in (source.rig.stance_source, target.rig.stance_source)
     else:
         scale = _hip_height(target, alignment.target) / _hip_height(source, alignment.source)
     return Reframing(facing, scale, *(np.zeros(3) if home is None else home for home in homes))
