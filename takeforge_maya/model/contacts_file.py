@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,17 +14,21 @@ VERSION = 1
 
 
 def contacts_document(footing: Footing) -> dict[str, Any]:
+    return windows_document(footing.frames, {leg.name: footing.of_leg(leg.name) for leg in footing.rig.legs})
+
+
+def windows_document(frames: int, contacts_of_leg: Mapping[str, Sequence[Contact]]) -> dict[str, Any]:
     """Each window as [start, stop], or as an object if it is an intended slide."""
     legs = {
-        leg.name: [
+        leg: [
             {"start": contact.start, "stop": contact.stop, "intended_slide": True}
             if contact.intended_slide
             else [contact.start, contact.stop]
-            for contact in footing.of_leg(leg.name)
+            for contact in contacts
         ]
-        for leg in footing.rig.legs
+        for leg, contacts in contacts_of_leg.items()
     }
-    return {"version": VERSION, "frames": footing.frames, "legs": legs}
+    return {"version": VERSION, "frames": frames, "legs": legs}
 
 
 def read_contacts(source: DocumentLike, rig: Rig, frames: int, loop: Loop | None) -> dict[str, list[Contact]]:
