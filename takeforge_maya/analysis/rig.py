@@ -45,7 +45,11 @@ class _Foot:
     def lowest(self) -> float:
         """The height of its underside, as far as its own shape tells."""
         heights = [point[1] for point in (self.ball, self.tip) if point is not None]
-        return float(min(*heights, self.ankle[1]) if heights else self.ankle[1] - _ANKLE_HEIGHT * self.leg_cm)
+        if heights:
+            return float(min(*heights, self.ankle[1]))
+        # A leg that ends in a point near the floor, as an insect's does, stands on that point.
+        on_point = _ON_THE_GROUND[0] < self.ankle[1] / self.leg_cm < _ANKLE_HEIGHT
+        return float(min(self.ankle[1], 0.0) if on_point else self.ankle[1] - _ANKLE_HEIGHT * self.leg_cm)
 
 
 def find_rig(take: Take) -> Rig:
