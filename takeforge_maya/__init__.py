@@ -25,8 +25,10 @@ if TYPE_CHECKING:
     from takeforge_maya.storage import load as load
     from takeforge_maya.storage import save as save
     from takeforge_maya.storage import take_names as take_names
+    from takeforge_maya.tools.ballistic import rebuild_vertical as rebuild_vertical
     from takeforge_maya.tools.check import check_take as check_take
     from takeforge_maya.tools.foot_lock import foot_lock as foot_lock
+    from takeforge_maya.tools.gait import generate_gait as generate_gait
     from takeforge_maya.tools.make_loop import make_loop as make_loop
     from takeforge_maya.tools.measure_ground import measure_ground_contact as measure_ground_contact
     from takeforge_maya.tools.retarget import retarget as retarget
@@ -52,6 +54,8 @@ _MODULE_OF_NAME = {
     "take_names": "storage",
     "check_take": "tools.check",
     "foot_lock": "tools.foot_lock",
+    "generate_gait": "tools.gait",
+    "rebuild_vertical": "tools.ballistic",
     "measure_ground_contact": "tools.measure_ground",
     "make_loop": "tools.make_loop",
     "root_motion": "tools.root_motion",

@@ -97,3 +97,6 @@ def transfer_rotations(
     world: Floats,
     out: Floats,
 ) -> None: ...
+
+# steering.pyx
+def steer(path_bends: Floats, loads: Floats, limits: Floats, gain: float, strays: Floats) -> None: ...

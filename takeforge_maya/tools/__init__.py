@@ -17,6 +17,8 @@ MODULE_OF_COMMAND = {
     "smooth": "smooth",
     "markers": "sync_markers",
     "retarget": "retarget",
+    "gait": "gait",
+    "ballistic": "ballistic",
 }
 
 

@@ -1,0 +1,136 @@
+"""A before-and-after picture of a straight walk along +Z, as SVG.
+
+Each planted foot is drawn in every frame of its plant, from the side and from above, so a slide shows as a smear. There
+is no background, and the colours are middle tones that read on a light page and on a dark one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, TOE, LegMotion, LegTrack, observe_as
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import Floats, runs
+from takeforge_maya.model.contact import Pivot
+from takeforge_maya.model.report import Measures, Result
+from takeforge_maya.model.take import Take
+
+_WIDTH, _MARGIN = 900, 28
+_TITLE_HEIGHT, _PRINTS_HEIGHT = 50, 78
+_GREY, _FAR, _NEAR = "#7d8896", "#66758a", "#93a3b8"
+_BEFORE, _AFTER = "#e8643c", "#1aa884"
+_STROKE_OF_LEG = 0.085  # a bone's thickness, in leg lengths
+# A left shoe from above, in the share of its length from heel to toe and of its length across.
+_SHOE = (
+    "M0 0C0 -.15 .14 -.15 .3 -.13C.5 -.12 .56 -.2 .74 -.19"
+    "C1.08 -.17 1.1 .17 .76 .18C.56 .19 .5 .09 .32 .12C.14 .15 0 .15 0 0Z"
+)
+
+
+def before_and_after(take: Take, result: Result) -> str:
+    """`take` went into the tool that gave `result`, whose report has measures of both."""
+    rows = [
+        (title, colour, observe_as(shown, measures.footing), measures)
+        for title, colour, shown, measures in (
+            ("Before", _BEFORE, take, result.report.before),
+            ("After Foot Lock", _AFTER, result.take, result.report.after),
+        )
+        if measures
+    ]
+    extent = np.concatenate([_ends(motion.take).reshape(-1, 3) for _, _, motion, _ in rows])
+    scale = (_WIDTH - 2 * _MARGIN) / np.ptp(extent[:, 2])
+    floor = _TITLE_HEIGHT + scale * extent[:, 1].max()
+    row_height = round(floor + _PRINTS_HEIGHT)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {row_height * len(rows)}" role="img" '
+        'font-family="system-ui, Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">',
+        "<title>A walk with sliding feet, and the same walk after Foot Lock</title>",
+        f'<defs><path id="shoe" d="{_SHOE}"/></defs>',
+    ]
+    for index, (title, colour, motion, measures) in enumerate(rows):
+        across = f"{scale:.4f} 0 0 {-scale:.4f} {_MARGIN - scale * extent[:, 2].min():.1f}"
+        parts += [
+            f'<g transform="translate(0 {index * row_height})">',
+            *_heading(title, colour, measures),
+            f'<path d="M{_MARGIN} {floor + 2:.1f}H{_WIDTH - _MARGIN}" stroke="{_GREY}" opacity=".45"/>',
+            f'<g transform="matrix({across} {floor:.1f})" fill="none">',
+            *_side_view(motion, measures, colour),
+            f'</g><g transform="matrix({across} {floor + _PRINTS_HEIGHT * 0.46:.1f})" fill="{colour}">',
+            *_footprints(motion, measures),
+            "</g></g>",
+        ]
+    return "\n".join([*parts, "</svg>", ""])
+
+
+def _heading(title: str, colour: str, measures: Measures) -> Iterator[str]:
+    yield f'<text x="{_MARGIN}" y="30" font-size="21" font-weight="700" fill="{colour}">{title}</text>'
+    yield (
+        f'<text x="{_WIDTH - _MARGIN}" y="30" font-size="16" text-anchor="end" fill="{_GREY}">planted feet slide '
+        f'<tspan font-size="21" font-weight="700" fill="{colour}">{measures.slide_cm_s or 0:.1f} cm/s</tspan></text>'
+    )
+
+
+def _ends(take: Take) -> Floats:
+    """(frames, joints, 3): where each joint's last bone ends, which for most is the joint itself."""
+    positions, rotations = take.world()
+    tips = np.array([take.skeleton.tips.get(joint, np.zeros(3)) for joint in range(len(take.skeleton))])
+    return positions + quaternions.rotate(rotations, tips)
+
+
+def _side_view(motion: LegMotion, measures: Measures, colour: str) -> Iterator[str]:
+    """A figure at each touch-down, over its feet in all their planted frames."""
+    for contact in measures.footing.contacts:
+        if contact.start > 0:
+            yield from _figure(motion, contact.start)
+    for track in motion.tracks:
+        pivots = measures.footing.pivots(track.leg.name)
+        for frame in np.flatnonzero(pivots == Pivot.FLAT).tolist():
+            yield f'<path d="{_foot(track, frame)}" fill="{colour}" stroke="{colour}" stroke-width="2" opacity=".3"/>'
+
+
+def _figure(motion: LegMotion, frame: int) -> Iterator[str]:
+    """Seen from its right, so that its left limbs are behind the trunk."""
+    take, root = motion.take.pick(slice(frame, frame + 1)), motion.rig.root
+    skeleton, joints, ends = take.skeleton, take.world()[0][0], _ends(take)[0]
+    thickness = _STROKE_OF_LEG * motion.rig.leg_length_cm
+    head = int(ends[:, 1].argmax())
+    trunk = [head, *skeleton.ancestors(head)]
+    feet = {joint for leg in motion.rig.legs for joint in skeleton.descendants(leg.ankle)}
+    limbs = [joint for joint in skeleton.descendants(root) if joint not in trunk and joint not in feet]
+    on_left = skeleton.world(motion.rig.stance)[0][:, 0] > 0
+    for track, colour in zip(motion.tracks, (_FAR, _NEAR), strict=True):
+        bones = [joint for joint in limbs if on_left[joint] == (track.leg.side == "left")]
+        lines = "".join(_line(joints[skeleton.parents[joint]], joints[joint], ends[joint]) for joint in bones)
+        yield f'<path d="{lines}" stroke="{colour}" stroke-width="{thickness:.1f}"/>'
+        yield f'<path d="{_foot(track, frame)}" fill="{colour}" stroke="{colour}" stroke-width="2"/>'
+        if colour == _FAR:
+            (_, y, z), radius = (joints[head] + ends[head]) / 2, 0.58 * np.linalg.norm(ends[head] - joints[head])
+            spine = _line(*joints[trunk[1:]] - [0.0, thickness, 0.0] * (np.arange(len(trunk) - 1) == 0)[:, None])
+            yield f'<path d="{spine}" stroke="{_GREY}" stroke-width="{2.1 * thickness:.1f}"/>'
+            yield f'<circle cx="{z:.1f}" cy="{y:.1f}" r="{radius:.1f}" fill="{_GREY}"/>'
+
+
+def _foot(track: LegTrack, frame: int) -> str:
+    return _line(track.positions[ANKLE, frame], *track.points[[HEEL, BALL, TOE], frame]) + "Z"
+
+
+def _line(*points: Floats) -> str:
+    return "M" + "L".join(f"{z:.1f} {y:.1f}" for _, y, z in points)
+
+
+def _footprints(motion: LegMotion, measures: Measures) -> Iterator[str]:
+    """A shoe in each planted frame, placed by whichever end of it bears the weight."""
+    for track in motion.tracks:
+        pivots, sole = measures.footing.pivots(track.leg.name), track.leg.sole
+        to_ball = float((sole.ball - sole.heel) @ sole.forward)
+        size = to_ball + float(np.linalg.norm(sole.toe))
+        behind = {Pivot.HEEL: (HEEL, 0.0), Pivot.TOE: (TOE, size)}
+        across = size if track.leg.side == "left" else -size
+        for start, stop in runs(pivots > 0):
+            for frame in range(start, stop):
+                point, back = behind.get(Pivot(pivots[frame]), (BALL, to_ball))
+                x, _, z = track.points[point, frame]
+                place = f"{size:.1f} 0 0 {-across:.1f} {z - back:.1f} {x:.1f}"
+                yield f'<use href="#shoe" transform="matrix({place})" opacity="{min(2.6 / (stop - start), 1):.2f}"/>'

@@ -1,0 +1,153 @@
+"""What a gait needs to know about a skeleton, all of it read from the stance.
+
+The body's axes are the figure's own: +X to its left, +Y up and +Z ahead, from the floor under the middle of its hips.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, HIP, TOE, LegTrack, observe_as
+from takeforge_maya.errors import RigError
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
+from takeforge_maya.model.contact import Footing
+from takeforge_maya.model.rig import Leg, Rig
+from takeforge_maya.model.take import Take
+from takeforge_maya.solve.placing import reach_of
+
+LEFT, AHEAD = np.eye(3)[0], np.eye(3)[2]
+
+_SQUARE = math.radians(6.0)  # a figure that faces this near to an axis is meant to face along it
+_WIDEST_STAND = 0.16  # from a biped's midline to its ankle, in leg lengths
+_MOST_TOE_OUT = math.radians(10.0)
+_STRIDING_HEIGHT = 0.87  # of the standing hips, at the ends of the longest stroke
+_LONGEST_STROKE, _SHORTEST_STROKE = 1.1, 0.3  # in hip heights or leg lengths, whichever is less
+_SHARE_OF_SPACING = 0.85  # of the gap to the next foot on its side, where there are more than four
+
+
+@dataclass(frozen=True, eq=False)
+class Limb:
+    """A leg in the body's axes. Heel, ball and tip are from the ankle of a flat foot."""
+
+    leg: Leg
+    row: int  # its pair, counted from the back
+    hip: Floats
+    reference: Floats  # the ground under the ankle when it stands
+    reach_cm: float
+    rotation: Floats  # of the ankle joint, with the foot flat
+    toes: Floats  # the way that they point
+    heel: Floats
+    ball: Floats
+    tip: Floats
+
+    @property
+    def ankle_height_cm(self) -> float:
+        return self.leg.sole.ankle_height_cm
+
+    @property
+    def axis(self) -> Floats:
+        """A positive turn about it lifts the heel."""
+        return cross(UP, self.toes)
+
+
+@dataclass(frozen=True, eq=False)
+class Anatomy:
+    stance: Take  # one frame
+    rig: Rig
+    origin: Floats  # of the body's axes, in the world
+    heading: float
+    root: Floats  # the root joint, in the body's axes
+    limbs: tuple[Limb, ...]  # in the rig's order
+
+    @property
+    def is_biped(self) -> bool:
+        return len(self.limbs) == 2
+
+    @property
+    def height_cm(self) -> float:
+        """Of the hips: the yardstick of speeds and strides."""
+        return max(sum(float(limb.hip[1]) for limb in self.limbs) / len(self.limbs), self.rig.leg_length_cm / 3)
+
+    @property
+    def longest_stroke_cm(self) -> float:
+        """The furthest that the body can travel over a planted foot."""
+        size = min(self.height_cm, self.rig.leg_length_cm * _LONGEST_STROKE)
+        strokes = [_stroke(limb, self.is_biped) for limb in self.limbs]
+        if len(self.limbs) > 4:
+            for side in ("left", "right"):
+                places = np.sort([limb.reference[2] for limb in self.limbs if limb.leg.side == side])
+                strokes += (_SHARE_OF_SPACING * np.diff(places)).tolist()
+        return float(np.clip(min(strokes), _SHORTEST_STROKE * size, _LONGEST_STROKE * size))
+
+    def rotation_of(self, joint: int) -> Floats:
+        """From a joint's own axes to the body's, in the stance."""
+        return quaternions.multiply(quaternions.about(UP, -self.heading), self.stance.world([joint])[1][0, 0])
+
+
+def anatomy_of(take: Take, rig: Rig) -> Anatomy:
+    pose = rig.stance
+    stance = replace(take, rotations=pose.rotations[None], translations=pose.translations[None], curves={})
+    motion = observe_as(stance, Footing(rig, (), np.zeros((1, 3))))
+    hips = {track.leg.name: track.positions[HIP, 0] for track in motion.tracks}
+    if len(hips) % 2 or any(_twin(name) not in hips for name in hips):
+        raise RigError(f"{take.title}: a gait needs legs in left and right pairs, not {', '.join(hips)}.")
+    origin, heading = np.mean(list(hips.values()), axis=0) * HORIZONTAL, _facing(motion.tracks)
+    to_body = quaternions.about(UP, -heading)
+    limbs = {track.leg.name: _limb(track, origin, to_body) for track in motion.tracks}
+    rows = sorted({float(limb.hip[2] + limbs[_twin(name)].hip[2]) for name, limb in limbs.items()})
+    squared = []
+    for name, limb in limbs.items():
+        twin = limbs[_twin(name)]
+        limb = replace(limb, row=rows.index(float(limb.hip[2] + twin.hip[2])))
+        squared.append(_under_hip(limb) if len(limbs) == 2 else _level_with(limb, twin))
+    return Anatomy(stance, rig, origin, heading, quaternions.rotate(to_body, motion.root[0] - origin), tuple(squared))
+
+
+def _twin(name: str) -> str:
+    pair, joiner, side = name.rpartition("_")
+    return pair + joiner + ("right" if side == "left" else "left")
+
+
+def _facing(tracks: tuple[LegTrack, ...]) -> float:
+    """Square to the line from the right legs to the left ones: by their hips, or their feet if the hips are one."""
+    sides = np.array([[1.0 if track.leg.side == "left" else -1.0] for track in tracks])
+    hips, ankles = ((sides * [track.positions[end, 0] for track in tracks]).sum(axis=0) for end in (HIP, ANKLE))
+    x, _, z = cross(hips + 1e-3 * ankles, UP)
+    heading = math.atan2(x, z)
+    axis = round(heading / (math.pi / 2)) * (math.pi / 2)
+    return axis if abs(heading - axis) < _SQUARE else heading
+
+
+def _limb(track: LegTrack, origin: Floats, to_body: Floats) -> Limb:
+    hip, ankle = quaternions.rotate(to_body, track.positions[[HIP, ANKLE], 0] - origin)
+    points = quaternions.rotate(to_body, track.points[:, 0] - origin) - ankle
+    rotation = quaternions.multiply(to_body, track.rotations[ANKLE, 0])
+    toes = unit(quaternions.rotate(rotation, track.leg.sole.forward) * HORIZONTAL)
+    reach = float(reach_of(track)[0])
+    return Limb(track.leg, 0, hip, ankle * HORIZONTAL, reach, rotation, toes, points[HEEL], points[BALL], points[TOE])
+
+
+def _under_hip(limb: Limb) -> Limb:
+    """A biped's stance may be astride, mid-stride or duck-footed. It walks with its feet under it, toes ahead."""
+    side = 1.0 if limb.leg.side == "left" else -1.0
+    width = max(min(abs(limb.reference[0]), _WIDEST_STAND * limb.leg.length_cm), abs(limb.hip[0]))
+    toe_out = math.atan2(limb.toes[0], limb.toes[2])
+    turn = quaternions.about(UP, side * min(max(side * toe_out, 0.0), _MOST_TOE_OUT) - toe_out)
+    toes, heel, ball, tip = quaternions.rotate(turn, np.array([limb.toes, limb.heel, limb.ball, limb.tip]))
+    rotation = quaternions.multiply(turn, limb.rotation)
+    return replace(limb, reference=side * width * LEFT, rotation=rotation, toes=toes, heel=heel, ball=ball, tip=tip)
+
+
+def _level_with(limb: Limb, twin: Limb) -> Limb:
+    """Animals are often modelled with one foot ahead of its twin."""
+    return replace(limb, reference=(limb.reference + twin.reference * [-1.0, 1.0, 1.0]) / 2)
+
+
+def _stroke(limb: Limb, rolls_far: bool) -> float:
+    aside, down, ahead = limb.reference + limb.ankle_height_cm * UP - limb.hip
+    half = math.sqrt(max(limb.reach_cm**2 - (_STRIDING_HEIGHT * down) ** 2 - aside**2, 0.0)) - abs(ahead)
+    return 2 * half + float(length(limb.ball * HORIZONTAL)) * rolls_far

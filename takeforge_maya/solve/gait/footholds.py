@@ -1,0 +1,99 @@
+"""Where each foot is put down."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from takeforge_maya.errors import OptionError
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import UP, Floats
+from takeforge_maya.model.footholds_file import Foothold
+from takeforge_maya.solve.gait.anatomy import AHEAD, LEFT, Limb
+from takeforge_maya.solve.gait.clock import Steps
+from takeforge_maya.solve.gait.travel import Travel
+
+# Pairs are for a biped's walk and run. A rising heel lengthens the leg behind the body, so the stroke is set back.
+_SETBACK = (0.1, 0.2)  # in strokes
+_HALF_TRACK = (0.075, 0.055)  # from the midline to the ankle, in leg lengths
+_LEAST_TRACK = 0.6  # of the standing width
+
+
+@dataclass(frozen=True, eq=False)
+class Holds:
+    """One leg's plants."""
+
+    references: Floats  # (frames, 3): where it would be put down for a mid-stance in each frame
+    positions: Floats  # (plants, 3): the ground under the ankle
+    headings: Floats
+    pitches: Floats  # toes down
+    raised: Floats  # how far a user has put each over the route's ground
+
+    @property
+    def rotations(self) -> Floats:
+        """(plants, 4): from the body's axes to the world's."""
+        return quaternions.multiply(quaternions.about(UP, self.headings), quaternions.about(LEFT, self.pitches))
+
+
+def plan_holds(travel: Travel, limb: Limb, steps: Steps) -> Holds:
+    """Eq 11: a foothold is the leg's reference position under the body as it will be at mid-stance."""
+    offsets = _reference_offsets(travel, limb)
+    references = travel.place + quaternions.rotate(quaternions.about(UP, travel.heading), offsets)
+    along = travel.distance + offsets[:, 2]
+    references[:, 1] = travel.route.ground(along)
+    mids = steps.mid_stances
+    positions = travel.at(mids, references)
+    positions[:, 1], pitches = _lie_of_sole(travel, limb, travel.at(mids, along))
+    return Holds(references, positions, travel.at(mids, travel.heading), pitches, np.zeros(len(mids)))
+
+
+def listed(holds: Holds, steps: Steps, seconds: float) -> list[Foothold]:
+    """The footholds that shape a take of this length: those in it, and those that its first and last swings join."""
+    lands, lifts = np.append(-np.inf, steps.land), np.append(steps.lift, np.inf)
+    plants = range(int(np.searchsorted(steps.land, 0.0, side="right")), int(np.searchsorted(steps.lift, seconds)) + 1)
+    middles = (np.maximum(lands, np.minimum(lifts - 1, 0.0)) + np.minimum(lifts, np.maximum(lands + 1, seconds))) / 2
+    return [
+        Foothold(float(middles[plant]), tuple(holds.positions[plant].tolist()), float(holds.headings[plant]))
+        for plant in plants
+    ]
+
+
+def with_given(holds: Holds, steps: Steps, given: Sequence[Foothold]) -> Holds:
+    """The plan with a user's footholds in place of its own. Their times say which plants they are."""
+    positions, headings, seen = holds.positions.copy(), holds.headings.copy(), set()
+    times = np.array([foothold.time_s for foothold in given])
+    for foothold, plant, is_down in zip(given, steps.plant_at(times).tolist(), steps.is_down(times), strict=True):
+        if not is_down or plant in seen:
+            cause = "in the same plant as another" if is_down else "when that foot is in the air"
+            raise OptionError(
+                f"{foothold.place} is at {foothold.time_s:g} s, {cause}. "
+                "Give footholds back with the gait, speed and path that they were saved with."
+            )
+        seen.add(plant)
+        positions[plant] = foothold.position
+        if foothold.heading is not None:
+            headings[plant] += math.remainder(foothold.heading - headings[plant], math.tau)
+    return replace(holds, positions=positions, headings=headings, raised=positions[:, 1] - holds.positions[:, 1])
+
+
+def _reference_offsets(travel: Travel, limb: Limb) -> Floats:
+    """(frames, 3) in the body's axes: the standing place, but outside a turn so that the banked body is over it."""
+    offsets = limb.reference - (np.tan(travel.bank) * travel.figure.height_cm)[:, None] * LEFT
+    if travel.figure.is_biped:
+        pacing, standing = travel.pacing, abs(limb.reference[0])
+        width = np.maximum(travel.by_gait(*_HALF_TRACK) * limb.leg.length_cm, _LEAST_TRACK * standing)
+        offsets[:, 0] += np.sign(limb.reference[0]) * (width - standing) * travel.vigour
+        offsets -= (travel.by_gait(*_SETBACK) * pacing.speed * pacing.duty / pacing.frequency)[:, None] * AHEAD
+    return offsets
+
+
+def _lie_of_sole(travel: Travel, limb: Limb, along: Floats) -> tuple[Floats, Floats]:
+    """The height under the ankle and the pitch of a sole that rests on the ground, also across a change of slope."""
+    half_length = 0.01 * limb.leg.length_cm
+    ahead = np.linspace(min(limb.heel[2], limb.tip[2], -half_length), max(limb.heel[2], limb.tip[2], half_length), 9)
+    ground = travel.route.ground(along[:, None] + ahead)
+    slopes = (ground[:, -1] - ground[:, 0]) / (ahead[-1] - ahead[0])
+    return (ground - slopes[:, None] * ahead).max(axis=1), -np.arctan(slopes)

@@ -1,0 +1,115 @@
+"""From a schedule and a route to a take: travel, footholds, feet, the body over them, and then the legs between."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from takeforge_maya.analysis.tracks import ANKLE, observe_as
+from takeforge_maya.errors import TakeError
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import Floats, Ints, runs
+from takeforge_maya.model.contact import Contact, Footing, Pivot
+from takeforge_maya.model.footholds_file import Foothold
+from takeforge_maya.model.take import Take, require_size
+from takeforge_maya.solve.carry import placed
+from takeforge_maya.solve.gait.anatomy import Anatomy
+from takeforge_maya.solve.gait.carriage import Carriage, carry
+from takeforge_maya.solve.gait.feet import Foot, SwingShape, move_foot
+from takeforge_maya.solve.gait.footholds import listed, plan_holds, with_given
+from takeforge_maya.solve.gait.route import Route
+from takeforge_maya.solve.gait.schedule import Schedule
+from takeforge_maya.solve.gait.travel import Travel, plan_travel
+from takeforge_maya.solve.gait.upper_body import upper_body_turns
+from takeforge_maya.solve.placing import place_ankle
+from takeforge_maya.solve.two_bone import LocalTurns
+
+_LEAD_PERIODS = 7  # worked out on either side of the take, so that its first and last frames are like any others
+_MOST_MISS = 0.002  # of a planted ankle, in leg lengths
+
+
+@dataclass(frozen=True, eq=False)
+class Walked:
+    take: Take
+    footing: Footing  # as planned, not as detected
+    footholds: Mapping[str, Sequence[Foothold]]
+    flight_share: float
+    distance_cm: float
+
+
+def generate(
+    figure: Anatomy,
+    route: Route,
+    schedule: Schedule,
+    frames: int,
+    fps: float,
+    shape: SwingShape,
+    given: Mapping[str, Sequence[Foothold]],
+) -> Walked:
+    lead = math.ceil(_LEAD_PERIODS * max(change.gait.period_s for change in schedule.changes) * fps)
+    require_size(frames + 2 * lead, len(figure.stance.skeleton), figure.stance.title)
+    shown = slice(lead, lead + frames)
+    travel = plan_travel(figure, route, schedule.sample(np.arange(-lead, frames + lead) / fps), fps, shown)
+    holds, feet, footholds = [], [], {}
+    for limb, steps in zip(figure.limbs, travel.steps, strict=True):
+        holds.append(with_given(plan_holds(travel, limb, steps), steps, given.get(limb.leg.name, ())))
+        feet.append(move_foot(travel, limb, steps, holds[-1], shape))
+        footholds[limb.leg.name] = listed(holds[-1], steps, (frames - 1) / fps)
+    carriage = carry(travel, holds, feet, shown)
+    contacts = [
+        contact
+        for limb, foot in zip(figure.limbs, feet, strict=True)
+        for contact in _contacts(limb.leg.name, foot.pivots[shown])
+    ]
+    footing = Footing(figure.rig, tuple(contacts), np.zeros((frames, 3)))
+    take = _with_legs(_body_take(travel, carriage, shown), figure, footing, feet, shown)
+    return Walked(take, footing, footholds, float(travel.flight[shown].mean()), float(travel.distance[shown][-1]))
+
+
+def _contacts(leg: str, pivots: Ints) -> list[Contact]:
+    changes = np.flatnonzero(np.diff(pivots, prepend=0))
+    phases = [(frame, Pivot(pivot)) for frame, pivot in zip(changes.tolist(), pivots[changes].tolist(), strict=True)]
+    windows = runs(pivots > 0)
+    bounds = np.searchsorted(changes, windows).tolist()
+    return [
+        Contact(leg, *window, tuple(phases[first:last])) for window, (first, last) in zip(windows, bounds, strict=True)
+    ]
+
+
+def _body_take(travel: Travel, carriage: Carriage, shown: slice) -> Take:
+    """The body in motion, with its legs still in the stance."""
+    figure = travel.figure
+    stance, root, frames = figure.stance, figure.rig.root, shown.stop - shown.start
+    rotations, translations = stance.rotations.repeat(frames, axis=0), stance.translations.repeat(frames, axis=0)
+    if figure.is_biped:
+        _turn(rotations, {joint: turn[shown] for joint, turn in upper_body_turns(travel, carriage).items()})
+    standing = replace(stance, fps=travel.fps, rotations=rotations, translations=translations)
+    turns = quaternions.multiply(carriage.rotation[shown], figure.rotation_of(root))
+    return placed(standing, [root], carriage.root[shown, None], turns[:, None])
+
+
+def _with_legs(body: Take, figure: Anatomy, footing: Footing, feet: Sequence[Foot], shown: slice) -> Take:
+    rotations = body.rotations.copy()
+    for limb, foot, track in zip(figure.limbs, feet, observe_as(body, footing).tracks, strict=True):
+        foot_turn = quaternions.multiply(foot.rotation[shown], quaternions.inverse(track.rotations[ANKLE]))
+        turns, misses = place_ankle(track, foot.ankle[shown], foot_turn, np.array(limb.reach_cm))
+        misses *= foot.pivots[shown] > 0
+        if misses.max() > _MOST_MISS * limb.leg.length_cm:
+            raise TakeError(
+                f"{body.title}: at {misses.argmax() / body.fps:.1f} s the {limb.leg.name} leg is at the limit of its "
+                f"joints, {misses.max():.1f} cm from its foothold. Move that foothold, or lower the speed."
+            )
+        if limb.leg.toe is not None:
+            to_toe = quaternions.inverse(figure.rotation_of(limb.leg.toe))
+            turns[limb.leg.toe] = quaternions.about(quaternions.rotate(to_toe, limb.axis), -foot.toe_bend[shown])
+        body.require_editable(turns)
+        _turn(rotations, turns)
+    return replace(body, rotations=rotations)
+
+
+def _turn(rotations: Floats, turns: LocalTurns) -> None:
+    for joint, turn in turns.items():
+        rotations[:, joint] = quaternions.multiply(rotations[:, joint], turn)

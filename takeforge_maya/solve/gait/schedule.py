@@ -1,0 +1,116 @@
+"""Speed and timing from moment to moment: steady gaits, and the blends that lead from one to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.filters import smoothstep
+from takeforge_maya.solve.gait.presets import Gait
+from takeforge_maya.solve.vertical import GRAVITY_CM_S2
+
+_EASY_ACCELERATION = 0.2 * GRAVITY_CM_S2  # on average over a change of speed
+_PERIODS_PER_PHASE = 4.0  # to shift a leg by half a period takes two, so no step is much longer than the last
+_STANDING_DUTY = 0.65  # at least: a runner walks its first and last steps
+_SETTLING_PERIODS = 1.25  # after the body stops, until the last foot is down
+_WAITING_PERIODS = 0.35  # before it starts, while the first foot lifts
+_SEARCH_SAMPLES = 4096
+
+
+@dataclass(frozen=True)
+class Change:
+    time_s: float  # when it starts
+    gait: Gait
+    blend_s: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Pacing:
+    """A value for each of some evenly spaced times, which include 0."""
+
+    times: Floats
+    speed: Floats
+    frequency: Floats
+    duty: Floats
+    phases: Floats  # (times, legs)
+
+    def integral(self, rate: Floats, since_s: float = 0.0) -> Floats:
+        total = np.append(0.0, np.cumsum((rate[1:] + rate[:-1]) / 2 * np.diff(self.times)))
+        return total - np.interp(since_s, self.times, total)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    changes: tuple[Change, ...]  # the first has always been in force
+
+    @classmethod
+    def of(cls, first: Gait, later: Sequence[tuple[float, Gait]], from_stand: bool) -> Schedule:
+        if first.speed_cm_s == 0:
+            first = _standing(next((gait for _, gait in later if gait.speed_cm_s), first))
+        elif from_stand:
+            first, later = _standing(first), [(0.0, first), *later]
+        schedule = cls((Change(0.0, first),))
+        for time_s, gait in later:
+            schedule = schedule.then(time_s, gait)
+        return schedule
+
+    @property
+    def last(self) -> Change:
+        return self.changes[-1]
+
+    @property
+    def settled_s(self) -> float:
+        """When the last change is over, and if it is a stop, the feet have come to rest."""
+        return self.last.time_s + self.last.blend_s + _SETTLING_PERIODS * self.last.gait.period_s
+
+    def then(self, time_s: float, gait: Gait) -> Schedule:
+        """With one more change. At a speed of 0 the figure stands."""
+        before = self.last.gait
+        if gait.speed_cm_s == 0:
+            gait = _standing(before)
+        elif before.speed_cm_s == 0:
+            time_s += _WAITING_PERIODS * before.period_s
+        shifts = (np.subtract(gait.phases, before.phases) + 0.5) % 1 - 0.5
+        periods = max(1.0, _PERIODS_PER_PHASE * float(np.abs(shifts).max() + abs(gait.duty - before.duty)))
+        blend_s = max(
+            periods * max(gait.period_s, before.period_s), abs(gait.speed_cm_s - before.speed_cm_s) / _EASY_ACCELERATION
+        )
+        gait = replace(gait, phases=tuple(before.phases + shifts))
+        return Schedule((*self.changes, Change(time_s, gait, blend_s)))
+
+    def stopping_at(self, time_s: float) -> Schedule:
+        """With a stop that starts then, and overrules every change that is not over."""
+        return self.then(time_s, _standing(self.last.gait))
+
+    def stopping_by(self, time_s: float) -> Schedule:
+        """With a stop that is over by then."""
+        return self.stopping_at(time_s - self.stopping_at(0.0).settled_s)
+
+    def time_to_cover(self, distance_cm: float, stopping: bool) -> float:
+        """When the figure has gone so far; or if it is stopping, when it must start to, so as to stand there."""
+        speed = self.last.gait.speed_cm_s
+        pacing = self.sample(np.linspace(0.0, self.settled_s, _SEARCH_SAMPLES))
+        braking_s = self.stopping_at(0.0).last.blend_s * stopping
+        covered = np.maximum.accumulate(pacing.integral(pacing.speed) + pacing.speed * braking_s / 2)
+        if distance_cm > covered[-1]:
+            return self.settled_s + (distance_cm - covered[-1]) / speed
+        return float(np.interp(distance_cm, covered, pacing.times))
+
+    def sample(self, times: Floats) -> Pacing:
+        rows = [
+            [change.gait.speed_cm_s, 1 / change.gait.period_s, change.gait.duty, *change.gait.phases]
+            for change in self.changes
+        ]
+        values = np.tile(rows[0], (len(times), 1))
+        for change, row in zip(self.changes[1:], rows[1:], strict=True):
+            weight = smoothstep((times - change.time_s) / change.blend_s)[:, None]
+            values = (1 - weight) * values + weight * row
+        return Pacing(times, values[:, 0], values[:, 1], values[:, 2], values[:, 3:])
+
+
+def _standing(gait: Gait) -> Gait:
+    """The clock runs on in a stand, but a step that would go nowhere is not taken."""
+    return replace(gait, speed_cm_s=0.0, duty=max(gait.duty, _STANDING_DUTY))

@@ -1,0 +1,81 @@
+"""Ballistic: the root's height from the take's own contacts, so that jumps and runs have weight."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from takeforge_maya.analysis.measures import measure
+from takeforge_maya.model.contacts_file import contacts_document
+from takeforge_maya.model.documents import DocumentLike
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import Report, Result
+from takeforge_maya.model.take import Take
+from takeforge_maya.options import Options, option
+from takeforge_maya.solve.ballistic import rebuild_height
+from takeforge_maya.tools.feet import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
+from takeforge_maya.tools.tool import Tool, as_function
+
+_FEWEST_FRAMES = 3  # that have an acceleration
+
+
+@dataclass(frozen=True)
+class BallisticOptions(Options):
+    dynamics_blend: float = option(
+        1.0, "From the take's own height at 0 to the model's at 1.", short="db", low=0, high=1
+    )
+    max_flight_s: float = option(
+        1.5,
+        "A longer time with no foot down is a hang or a climb, and is left as it is.",
+        short="mf",
+        flag="max-flight",
+        unit="s",
+        low=0,
+        high=10,
+    )
+    contacts: DocumentLike | None = contacts_option()
+    in_place: str = in_place_option()
+    left_foot: str | None = foot_option("left")
+    right_foot: str | None = foot_option("right")
+
+
+def run(take: Take, options: BallisticOptions) -> Result:
+    """Rebuild the root's height from the push of the feet that are down, and from gravity. Planted feet stay put."""
+    motion, footing = read_feet(take, options)
+    before = measure(motion, footing)
+    documents = {"contacts": contacts_document(footing)}
+    if not footing.contacts or options.dynamics_blend == 0 or len(motion.root) < _FEWEST_FRAMES:
+        warnings = () if footing.contacts else (NO_CONTACTS,)
+        return Result(take, Report("rebuild_vertical", before, before, warnings=warnings), documents)
+    rebuilt = rebuild_height(motion, footing, options.dynamics_blend, options.max_flight_s)
+    facts = {
+        "dynamics_blend": options.dynamics_blend,
+        "flights": [list(flight) for flight in rebuilt.flights],
+        "most_raised_cm": round(max(float(rebuilt.lift.max()), 0.0), 3),
+        "most_lowered_cm": round(max(-float(rebuilt.lift.min()), 0.0), 3),
+    }
+    notes = tuple(_not_a_flight(start, stop, take.fps) for start, stop in rebuilt.kept)
+    after = measure(motion.of(rebuilt.take), footing)
+    return Result(rebuilt.take, Report("rebuild_vertical", before, after, facts, notes), documents)
+
+
+def _not_a_flight(start: int, stop: int, fps: float) -> Note:
+    message = (
+        f"No foot is down in frames {start} to {stop - 1}, but they were not made to fall: they last longer than Max "
+        "Flight, run off the take's end, or have another part of the body on the ground."
+    )
+    return Note("not-a-flight", message, frame=start, value=(stop - start) / fps)
+
+
+rebuild_vertical = as_function("rebuild_vertical", BallisticOptions, run)
+
+TOOL = Tool(
+    name="rebuild_vertical",
+    command="ballistic",
+    maya_command="takeForgeBallistic",
+    title="Ballistic",
+    summary="Rebuild the root's height from the contacts, so that jumps and runs have weight.",
+    options=BallisticOptions,
+    run=run,
+    suffix=lambda _: "_Ballistic",
+    documents=("contacts",),
+)

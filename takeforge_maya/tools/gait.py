@@ -1,0 +1,244 @@
+"""Generate Gait: any legged skeleton walks along a path, with no capture."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from takeforge_maya.analysis.measures import measure
+from takeforge_maya.analysis.rig import find_rig
+from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.model.contacts_file import contacts_document
+from takeforge_maya.model.documents import DocumentLike
+from takeforge_maya.model.footholds_file import footholds_document, read_footholds
+from takeforge_maya.model.path_file import read_path
+from takeforge_maya.model.report import Report, Result
+from takeforge_maya.model.take import Take
+from takeforge_maya.options import Options, option
+from takeforge_maya.solve.gait.anatomy import Anatomy, anatomy_of
+from takeforge_maya.solve.gait.feet import SwingShape
+from takeforge_maya.solve.gait.generate import Walked, generate
+from takeforge_maya.solve.gait.presets import GAITS, Gait, Wish, gait_for
+from takeforge_maya.solve.gait.route import Route
+from takeforge_maya.solve.gait.schedule import Schedule
+from takeforge_maya.tools.tool import Tool, as_function
+
+MAX_SECONDS = 3600.0
+MAX_CHANGES = 500
+
+_USUAL_SECONDS = 4.0
+_FEWEST_FRAMES = 4  # to a period
+_STAND = "stand"
+_CHANGE = re.compile(r"(?P<time>\d*\.?\d+)(?::(?P<gait>[a-z]+))?(?::(?P<speed>\d*\.?\d+))?")
+
+
+def _spline_option(name: str, short: str, effect: str) -> Any:
+    return option(0.0, f"The swing spline's {name}: {effect}.", short=short, low=-1, high=1)
+
+
+@dataclass(frozen=True)
+class GaitOptions(Options):
+    gait: str = option("walk", "The order and timing of the footfalls.", short="g", choices=GAITS)
+    speed: float | None = option(
+        None,
+        "Over the ground. By default, the gait's usual speed at this size.",
+        short="sp",
+        kind="float",
+        unit="cm/s",
+        low=0,
+        high=1e6,
+    )
+    seconds: float | None = option(
+        None,
+        "The take's length. By default 4, or as long as the path takes.",
+        short="sec",
+        kind="float",
+        unit="s",
+        low=0,
+        high=MAX_SECONDS,
+    )
+    fps: float | None = option(
+        None, "The take's rate. By default, the rig's.", short="fps", kind="float", low=1, high=1000
+    )
+    path: DocumentLike | None = option(
+        None, "A path file to follow, in place of a straight line.", short="p", kind="file"
+    )
+    heading: float | None = option(
+        None,
+        "The straight line's direction, from +Z towards +X. By default, the way the rig faces.",
+        short="hd",
+        kind="float",
+        unit="degrees",
+    )
+    cycle: bool = option(False, "Make one exact loop, with a closing key.", short="cy")
+    from_stand: bool = option(False, "Start from a stand, not in full stride.", short="fs")
+    to_stand: bool = option(False, "Come to a stand by the end.", short="ts")
+    changes: str | None = option(
+        None,
+        "Changes on the way, as seconds:gait:speed. For example 2:run:350,5:250,8:stand.",
+        short="chg",
+        kind="text",
+    )
+    phases: tuple[float, ...] | None = option(
+        None,
+        "When each leg lands, as shares of the period, in the order of the rig's legs.",
+        short="ph",
+        kind="numbers",
+        low=0,
+        high=1,
+    )
+    duty: float | None = option(
+        None, "The share of the period for which a foot is down.", short="du", kind="float", low=0.1, high=0.9
+    )
+    period: float | None = option(
+        None,
+        "The time of one stride. By default it follows from speed and size.",
+        short="per",
+        kind="float",
+        unit="s",
+        low=0.01,
+        high=60,
+    )
+    step_height: float = option(
+        1.0, "How high the feet lift, as a multiple of the usual.", short="sh", low=0.25, high=3
+    )
+    tension: float = _spline_option("tension", "ten", "over 0 is tighter at its keys")
+    continuity: float = _spline_option("continuity", "cnt", "away from 0 it has corners")
+    bias: float = _spline_option("bias", "bi", "over 0 it carries on past its keys")
+    footholds: DocumentLike | None = option(
+        None, "A footholds file, saved with the same options and then edited.", short="fh", kind="file"
+    )
+
+
+def run(take: Take, options: GaitOptions) -> Result:
+    """A new take in which the skeleton walks, runs or gallops. Of the take that goes in, only the skeleton is used."""
+    _require_consistent(options)
+    figure, fps = anatomy_of(take, find_rig(take)), options.fps or take.fps
+    wish = Wish(0.0, options.gait, options.speed, options.phases, options.duty, options.period)
+    first = gait_for(wish, figure)
+    if options.cycle:
+        first = gait_for(replace(wish, duty=first.duty, period_s=_whole_frames(first, figure, fps) / fps), figure)
+    later = [(change.time_s, gait_for(change, figure)) for change in _changes(options.changes or "", wish)]
+    _require_rate(take, fps, [first, *(gait for _, gait in later)])
+    route = _route(figure, options)
+    schedule, seconds = _timed(Schedule.of(first, later, options.from_stand), route, options)
+    if seconds > MAX_SECONDS:
+        raise OptionError(f"{take.title}: that takes {seconds:,.0f} s, past the limit of {MAX_SECONDS:g}. Set Seconds.")
+    legs = [limb.leg.name for limb in figure.limbs]
+    given = {} if options.footholds is None else read_footholds(options.footholds, legs)
+    shape = SwingShape(options.step_height, options.tension, options.continuity, options.bias)
+    walked = generate(figure, route, schedule, round(seconds * fps) + 1, fps, shape, given)
+    made = replace(
+        _closed(walked.take, figure) if options.cycle else walked.take, name=f"{options.gait}_Gait", start_s=0.0
+    )
+    after = measure(observe_as(made, walked.footing), walked.footing)
+    facts = _facts(options.gait, first, legs, walked)
+    documents = {"footholds": footholds_document(walked.footholds), "contacts": contacts_document(walked.footing)}
+    return Result(made, Report("generate_gait", after=after, facts=facts), documents)
+
+
+def _require_consistent(options: GaitOptions) -> None:
+    if options.path is not None and options.heading is not None:
+        raise OptionError("Give a Path or a Heading, not both: a path has directions of its own.")
+    uneven = options.path, options.changes, options.footholds, options.from_stand, options.to_stand
+    if options.cycle and any(uneven):
+        raise OptionError("A Cycle is one steady stride on a line: it takes no path, changes, footholds or stands.")
+
+
+def _changes(text: str, wish: Wish) -> list[Wish]:
+    """A change that names no gait keeps the one in force, with any phases and duty of the user's own."""
+    wishes = [wish]
+    for item in re.sub(r"\s*:\s*", ":", text.lower()).replace(",", " ").replace(";", " ").split():
+        match = _CHANGE.fullmatch(item)
+        if not match or not (match["gait"] or match["speed"]):
+            raise OptionError(f"Changes: '{item}' must be seconds:gait:speed, seconds:gait or seconds:speed.")
+        time_s, gait, speed = float(match["time"]), match["gait"], match["speed"] and float(match["speed"])
+        if gait not in (None, _STAND, *GAITS):
+            raise OptionError(f"Changes: there is no gait '{gait}'.{did_you_mean(gait, (_STAND, *GAITS))}")
+        if not wishes[-1].time_s <= time_s <= MAX_SECONDS or len(wishes) > MAX_CHANGES:
+            raise OptionError(
+                f"Changes must be at most {MAX_CHANGES}, in order, within {MAX_SECONDS:g} s: '{item}' is not."
+            )
+        if gait in (None, _STAND):
+            wishes.append(replace(wishes[-1], time_s=time_s, speed_cm_s=0.0 if gait else float(speed)))
+        else:
+            wishes.append(Wish(time_s, gait, None if speed is None else float(speed)))
+    return wishes[1:]
+
+
+def _whole_frames(gait: Gait, figure: Anatomy, fps: float) -> int:
+    """The period in frames: the nearest number that does not overstretch the stroke."""
+    frames = round(gait.period_s * fps)
+    return max(1, frames - (gait.stroke_cm * frames / (gait.period_s * fps) > figure.longest_stroke_cm))
+
+
+def _require_rate(take: Take, fps: float, gaits: list[Gait]) -> None:
+    period_s = min(gait.period_s for gait in gaits)
+    if period_s * fps < _FEWEST_FRAMES - 1e-9:
+        raise OptionError(
+            f"{take.title}: a stride of {period_s:.2f} s is under the limit of {_FEWEST_FRAMES} frames at {fps:g} fps. "
+            f"Set Fps to {math.ceil(_FEWEST_FRAMES / period_s)} or more."
+        )
+
+
+def _route(figure: Anatomy, options: GaitOptions) -> Route:
+    if options.path is not None:
+        return Route.through(read_path(options.path))
+    return Route.straight(figure.origin, figure.heading if options.heading is None else math.radians(options.heading))
+
+
+def _timed(schedule: Schedule, route: Route, options: GaitOptions) -> tuple[Schedule, float]:
+    """The schedule with its final stop, if there is one, and the take's length."""
+    last = schedule.last.gait
+    if options.cycle:
+        return schedule, last.period_s
+    stopping = options.to_stand and last.speed_cm_s > 0
+    if options.seconds is None and options.path is not None and last.speed_cm_s > 0:
+        seconds = schedule.time_to_cover(route.length_cm, stopping)
+        if not stopping:
+            return schedule, seconds
+        schedule = schedule.stopping_at(seconds)
+        return schedule, schedule.settled_s
+    usual_s = max(_USUAL_SECONDS, schedule.settled_s) + stopping * schedule.stopping_at(0.0).settled_s
+    seconds = usual_s if options.seconds is None else options.seconds
+    return schedule.stopping_by(seconds) if stopping else schedule, seconds
+
+
+def _closed(take: Take, figure: Anatomy) -> Take:
+    """The take with its last frame exactly its first, one stride on. They already agree to a few microns."""
+    rotations, translations = take.rotations.copy(), take.translations
+    rotations[-1] = rotations[0]
+    return replace(take, rotations=rotations, translations=translations)
+
+
+def _facts(name: str, gait: Gait, legs: list[str], walked: Walked) -> dict[str, Any]:
+    figures = {
+        "speed_cm_s": gait.speed_cm_s,
+        "period_s": gait.period_s,
+        "duty": gait.duty,
+        "stroke_cm": gait.stroke_cm,
+        "flight_share": walked.flight_share,
+        "distance_cm": walked.distance_cm,
+    }
+    phases = dict(zip(legs, np.round(gait.phases, 4).tolist(), strict=True))
+    return {"gait": name, **{key: round(value, 4) for key, value in figures.items()}, "phases": phases}
+
+
+generate_gait = as_function("generate_gait", GaitOptions, run)
+
+TOOL = Tool(
+    name="generate_gait",
+    command="gait",
+    maya_command="takeForgeGait",
+    title="Gait",
+    summary="Walk, run or gallop any legged skeleton along a path.",
+    options=GaitOptions,
+    run=run,
+    suffix=lambda _: "_Gait",
+    documents=("footholds", "contacts"),
+)
