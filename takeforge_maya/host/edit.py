@@ -1,0 +1,52 @@
+"""One undo step, made of many edits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from maya.api import OpenMaya as om
+from maya.api import OpenMayaAnim as oma
+
+
+class Edit:
+    """Every change to the scene goes through one of these. Redo replays the records, and solves nothing."""
+
+    def __init__(self) -> None:
+        self._steps: list[tuple[Callable[[], object], Callable[[], object]]] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._steps)
+
+    def apply(self, modifier: om.MDGModifier) -> None:
+        self._steps.append((modifier.undoIt, modifier.doIt))  # first, since `doIt` can fail half-way
+        modifier.doIt()
+
+    def key_changes(self) -> oma.MAnimCurveChange:
+        """A record for edits to existing curves, which a modifier cannot hold."""
+        change = oma.MAnimCurveChange()
+        self._steps.append((change.undoIt, change.redoIt))
+        return change
+
+    def undo(self) -> None:
+        for undo, _ in reversed(self._steps):
+            undo()
+
+    def redo(self) -> None:
+        for _, redo in self._steps:
+            redo()
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Roll back on any failure. Either way, leave the selection and auto-key as they were."""
+        selection, auto_key = om.MGlobal.getActiveSelectionList(), oma.MAnimControl.autoKeyMode()
+        oma.MAnimControl.setAutoKeyMode(False)
+        try:
+            yield
+        except BaseException:
+            self.undo()
+            self._steps.clear()
+            raise
+        finally:
+            oma.MAnimControl.setAutoKeyMode(auto_key)
+            om.MGlobal.setActiveSelectionList(selection)

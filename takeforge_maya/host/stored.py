@@ -1,0 +1,51 @@
+"""Documents kept on a character's top joint, as JSON in plain string attributes. Scenes open without the plug-in.
+
+A stored contacts document has a "start_frame", the scene frame of its frame 0, and so outlives a change of range.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from maya import cmds
+
+from takeforge_maya.errors import SceneError
+from takeforge_maya.host.character import Character
+from takeforge_maya.scene.flags import path_or_document
+
+ATTRIBUTE_OF_KIND = {
+    "contacts": "takeForgeContacts",
+    "rig": "takeForgeRig",
+    "controls": "takeForgeControls",
+    "map": "takeForgeBoneMap",
+}
+
+
+def read_stored(character: Character, kind: str) -> Mapping[str, Any] | None:
+    attribute = ATTRIBUTE_OF_KIND[kind]
+    text = character.top.plug(attribute).asString() if character.top.has(attribute) else ""
+    if not text.strip():
+        return None
+    document = path_or_document(text, f"{character.name}.{attribute}")
+    if not isinstance(document, Mapping):
+        raise SceneError(f"{character.name}.{attribute} must hold a JSON object. Empty it, or use -useStored false.")
+    return document
+
+
+def write_stored(character: Character, kind: str, document: Mapping[str, Any] | None) -> None:
+    """Store a document, or with None forget it, as one undo step. Not for use inside a command."""
+    top, attribute = character.top, ATTRIBUTE_OF_KIND[kind]
+    if document is None and not top.has(attribute):
+        return
+    text = "" if document is None else json.dumps(document)
+    cmds.undoInfo(openChunk=True, chunkName="takeForgeStore")
+    try:
+        if not top.has(attribute):
+            cmds.addAttr(top.path, longName=attribute, dataType="string")
+        cmds.setAttr(f"{top.path}.{attribute}", text, type="string")
+    except RuntimeError as error:
+        raise SceneError(f"Nothing can be stored on {top.name}: {str(error).strip()} Unlock it.") from None
+    finally:
+        cmds.undoInfo(closeChunk=True)

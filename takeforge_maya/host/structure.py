@@ -1,0 +1,92 @@
+"""New nodes and attributes: joints that a tool added, a copy of the skeleton, and extra curves."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from maya.api import OpenMaya as om
+
+from takeforge_maya.errors import SceneError
+from takeforge_maya.host.edit import Edit
+from takeforge_maya.host.nodes import Node, unused_name
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.model.skeleton import Skeleton
+
+
+def maya_name(text: str) -> str:
+    """The nearest name that Maya allows, without a namespace."""
+    name = re.sub(r"\W", "_", text.rpartition(":")[2], flags=re.ASCII)
+    return name if re.match(r"[A-Za-z_]", name) else f"_{name}"
+
+
+def require_room_for_added(skeleton: Skeleton, nodes: Sequence[Node | None]) -> None:
+    for node, parent in zip(nodes, skeleton.parents, strict=True):
+        if node and parent >= 0 and nodes[parent] is None and (node.is_referenced or node.functions.isLocked):
+            raise SceneError(
+                f"{node.name} is referenced or locked, so {skeleton.label(parent)} cannot be put above it. "
+                "Use -output copy."
+            )
+
+
+def insert_added(edit: Edit, skeleton: Skeleton, nodes: Sequence[Node | None]) -> list[Node]:
+    """Make the joints that are None. Each starts where its parent is, so that nothing moves."""
+    complete: list[Node] = []
+    for name, node, parent in zip(skeleton.names, nodes, skeleton.parents, strict=True):
+        if node and parent >= 0 and nodes[parent] is None:
+            modifier = om.MDagModifier()
+            modifier.reparentNode(node.handle, complete[parent].handle)
+            edit.apply(modifier)
+        complete.append(node or create_node(edit, "joint", name, complete[parent] if parent >= 0 else None))
+    return complete
+
+
+def copy_skeleton(
+    edit: Edit, skeleton: Skeleton, originals: Sequence[Node | None], rest: Floats, suffix: str
+) -> list[Node]:
+    """New nodes with the originals' joint axes and rest pose (in the world), but without scale or connections."""
+    copies: list[Node] = []
+    for joint, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents, strict=True)):
+        node_type = "transform" if joint in skeleton.groups else "joint"
+        own_name = name if parent >= 0 else unused_name(maya_name(name) + suffix)
+        copies.append(create_node(edit, node_type, own_name, copies[parent] if parent >= 0 else None))
+    modifier = om.MDGModifier()
+    for copy, original, world in zip(copies, originals, rest, strict=True):
+        if copy.is_joint:
+            matrix = om.MFnMatrixData().create(om.MMatrix(world.ravel().tolist()))
+            modifier.newPlugValue(copy.plug("bindPose"), matrix)
+        if original:
+            modifier.newPlugValueInt(copy.plug("rotateOrder"), original.plug("rotateOrder").asInt())
+        if original and original.is_joint:
+            modifier.newPlugValueDouble(copy.plug("radius"), original.plug("radius").asDouble())
+            for attribute in ("jointOrient", "rotateAxis"):
+                for plug, angle in zip(copy.axes(attribute), original.vector(attribute), strict=True):
+                    modifier.newPlugValueDouble(plug, angle)
+    edit.apply(modifier)
+    return copies
+
+
+def create_node(edit: Edit, node_type: str, name: str, parent: Node | None) -> Node:
+    modifier = om.MDagModifier()
+    handle = modifier.createNode(node_type, parent.handle if parent else om.MObject.kNullObj)
+    modifier.renameNode(handle, maya_name(name))
+    edit.apply(modifier)
+    return Node(handle)
+
+
+def add_number(edit: Edit, node: Node, name: str) -> None:
+    """A keyable attribute of the user's own."""
+    functions = om.MFnNumericAttribute()
+    attribute = functions.create(name, name, om.MFnNumericData.kDouble, 0.0)
+    functions.keyable = True
+    modifier = om.MDGModifier()
+    modifier.addAttribute(node.handle, attribute)
+    edit.apply(modifier)
+
+
+def set_values(edit: Edit, plugs: Sequence[om.MPlug], values: Sequence[float]) -> None:
+    """In centimetres and radians."""
+    modifier = om.MDGModifier()
+    for plug, value in zip(plugs, values, strict=True):
+        modifier.newPlugValueDouble(plug, float(value))
+    edit.apply(modifier)

@@ -1,0 +1,201 @@
+"""The part of OpenMaya that points at things: objects, paths, plugs and selections."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from tests.standin.graph import plain, require_alive, scene
+
+
+class MFn:
+    kDagNode, kTransform, kJoint, kAnimCurve = 107, 110, 121, 7
+
+
+class MObject:
+    """Like Maya's, it can be compared but not hashed."""
+
+    _FAMILIES: ClassVar = {107: "dagNode", 110: "transform", 121: "joint", 7: "animCurve"}
+    __hash__ = None
+
+    def __init__(self, target=None):
+        self._target = target
+
+    def __eq__(self, other):
+        return self._target is other._target
+
+    def hasFn(self, kind):
+        return self._target.is_a(self._FAMILIES[kind])
+
+    def isNull(self):
+        return self._target is None
+
+
+MObject.kNullObj = MObject()
+
+
+class MObjectHandle:
+    def __init__(self, handle):
+        self._target = handle._target
+
+    def hashCode(self):
+        return id(self._target)
+
+
+class MDagPath:
+    @staticmethod
+    def getAPathTo(handle):
+        assert handle.hasFn(MFn.kDagNode)
+        path = MDagPath()
+        path._node, path._name = require_alive(handle._target), handle._target.path
+        return path
+
+    def _valid(self):
+        assert self._node.path == self._name, "a path does not survive a change of parent"
+        return self._node
+
+    def node(self):
+        return MObject(self._valid())
+
+    def fullPathName(self):
+        return self._valid().path
+
+    def partialPathName(self):
+        return scene.short_name(self._valid())
+
+    def length(self):
+        return self._valid().path.count("|")
+
+    def instanceNumber(self):
+        return 0
+
+    def childCount(self):
+        return len(self._valid().children)
+
+    def child(self, index):
+        return MObject(self._valid().children[index])
+
+    def pop(self):
+        self._node = self._valid().parent
+        self._name = self._node.path
+        return self
+
+
+class MPlug:
+    __slots__ = ("_key", "_node")
+    __hash__ = None
+
+    def __init__(self, node=None, key=None):
+        self._node, self._key = node, key
+
+    isNull = property(lambda self: self._node is None)
+    isChild = property(lambda self: self._node.attribute(self._key).parent is not None)
+    isLocked = property(lambda self: bool(self._node.locks.get(self._key)))
+    isDestination = property(lambda self: self._key in self._node.inputs)
+
+    def node(self):
+        return MObject(self._node)
+
+    def attribute(self):
+        return MObject(self._node.attribute(self._key))
+
+    def parent(self):
+        return MPlug(self._node, self._key.rpartition(".")[0] or self._node.attribute(self._key).parent.name)
+
+    def child(self, attribute):
+        assert attribute._target.parent is self._node.attribute(self._key)
+        return MPlug(self._node, f"{self._key}." * self._key.endswith("]") + attribute._target.name)
+
+    def elementByLogicalIndex(self, index):
+        assert self._node.attribute(self._key).is_array
+        return MPlug(self._node, f"{self._key}[{plain(index, int)}]")
+
+    def logicalIndex(self):
+        return int(self._key.rpartition("[")[2].removesuffix("]"))
+
+    def getExistingArrayAttributeIndices(self):
+        keys = [key for key in (*self._node.inputs, *self._node.values) if key.startswith(f"{self._key}[")]
+        return sorted({int(key[len(self._key) + 1 : key.index("]")]) for key in keys})
+
+    def source(self):
+        return MPlug(*self._node.inputs.get(self._key, ()))
+
+    def destinations(self):
+        return [MPlug(*fed) for fed in self._node.outputs.get(self._key, ())]
+
+    def _read(self, *kinds):
+        attribute = require_alive(self._node).attribute(self._key)
+        if attribute.kind not in kinds or (attribute.is_array and not self._key.endswith("]")):
+            raise RuntimeError(f"(kFailure): {self._key} is not a single {kinds[0]}")
+        scene.calls["read"] += 1
+        return self._node.get(self._key, scene.time if scene.context is None else scene.context)
+
+    def asDouble(self):
+        return float(self._read("double", "linear", "angle", "int", "bool"))
+
+    def asInt(self):
+        return int(self._read("int"))
+
+    def asBool(self):
+        return bool(self._read("bool"))
+
+    def asString(self):
+        return self._read("string") or ""
+
+    def asMObject(self):
+        matrix = self._read("matrix")
+        if matrix is None and scene.readings.unset_matrix_raises:
+            raise RuntimeError("(kFailure): Unexpected Internal Failure")
+        return MObject(np.eye(4) if matrix is None else matrix)
+
+    def setDouble(self, value):
+        scene.set_value(self._node, self._key, plain(value))
+
+
+class MSelectionList:
+    def __init__(self):
+        self._nodes = []
+
+    @classmethod
+    def _of(cls, nodes):
+        selection = cls()
+        selection._nodes = list(nodes)
+        return selection
+
+    def add(self, pattern):
+        if not scene.matches(plain(pattern, str)):
+            raise RuntimeError("(kInvalidParameter): Object does not exist")
+        self._nodes += scene.matches(pattern)
+        return self
+
+    def length(self):
+        return len(self._nodes)
+
+    def getDependNode(self, index):
+        return MObject(self._nodes[index])
+
+
+class MFnDependencyNode:
+    def __init__(self, handle):
+        self._node = handle._target
+
+    typeName = property(lambda self: self._node.type_name)
+    namespace = property(lambda self: self._node.name.rpartition(":")[0])
+    isFromReferencedFile = property(lambda self: self._node.referenced)
+    isLocked = property(lambda self: False)
+
+    def name(self):
+        return self._node.name
+
+    def hasAttribute(self, name):
+        return self._node.attribute(name) is not None
+
+    def attribute(self, name):
+        return MObject(self._node.attribute(name))
+
+    def findPlug(self, name, want_networked):
+        if want_networked or not self.hasAttribute(name):
+            raise RuntimeError(f"(kInvalidParameter): Cannot find the plug {name}")
+        return MPlug(self._node, name)
+
+    def getConnections(self):
+        return [MPlug(self._node, key) for key in {**self._node.inputs, **self._node.outputs}]
