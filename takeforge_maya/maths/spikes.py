@@ -8,6 +8,7 @@ from takeforge_maya.maths.arrays import Bools, Floats, length
 
 _OVER_NOISE = 6.0  # times the track's median unevenness
 _OVER_MOTION = 1.5  # times the steps around it, so that a real flick within fast motion is no spike
+_LONGEST_SPIKE_S = 0.04
 _CANCELS = 0.5  # the jump back undoes the jump out to within this share
 
 
@@ -29,6 +30,11 @@ def find_spikes(track: Floats, least: float, longest: int) -> Bools:
         spikes[out[:, None] + np.arange(1, width + 1)] = True
         jumps[out] = jumps[out + width] = False
     return spikes
+
+
+def longest_spike(fps: float) -> int:
+    """In frames. What stays away for longer is a movement."""
+    return max(2, round(_LONGEST_SPIKE_S * fps))
 
 
 def _median_of_five(values: Floats) -> Floats:

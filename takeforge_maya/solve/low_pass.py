@@ -12,13 +12,12 @@ from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, unit
 from takeforge_maya.maths.filters import fit_curve
-from takeforge_maya.maths.spikes import find_spikes
+from takeforge_maya.maths.spikes import find_spikes, longest_spike
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.carry import laps_of, with_reference_frames
 
 _SPIKE_RADIANS = math.radians(4.0)
 _SPIKE_SIZES = 0.02  # of the figure's size, for translations
-_LONGEST_SPIKE_S = 0.04  # or two frames
 _SETTLING_PERIODS = 4.0  # of the cut-off: the filter forgets an end within these
 _FAINTEST_STIFFNESS = 1e-6  # changes nothing, but still bridges a spike
 
@@ -44,7 +43,7 @@ def low_passed(figure: Figure, joints: Sequence[int], cutoff_hz: float, remove_s
     else:
         source = take.pick(slice(first, None))
     own, stiffness = slice(margin, margin + frames), _stiffness(cutoff_hz / take.fps)
-    longest = max(2, round(_LONGEST_SPIKE_S * take.fps)) * remove_spikes
+    longest = longest_spike(take.fps) * remove_spikes
     rotations, translations = source.rotations[own].copy(), source.translations[own].copy()
     spikes, swings = np.zeros((take.frames, len(take.skeleton)), dtype=bool), np.zeros((2, len(take.skeleton)))
     for joint in joints:
@@ -66,11 +65,11 @@ def _stiffness(cycles_per_frame: float) -> float:
     return (math.sqrt(2) - 1) / (2 * math.sin(math.pi * cycles_per_frame)) ** 4
 
 
-def _filtered(track: Floats, stiffness: float, least_spike: float, longest_spike: int) -> tuple[Floats, Bools]:
+def _filtered(track: Floats, stiffness: float, least_spike: float, longest: int) -> tuple[Floats, Bools]:
     changes = track - track[0]  # so that a channel that never changes stays exactly as it is
     if not changes.any():
         return track, np.zeros(len(track), dtype=bool)
-    spikes = find_spikes(changes, least_spike, longest_spike)
+    spikes = find_spikes(changes, least_spike, longest)
     return track[0] + fit_curve(changes, 1.0 - spikes, stiffness=stiffness), spikes
 
 

@@ -1,0 +1,74 @@
+"""Takes that stand over or under the floor, and feet that pass through it."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from takeforge_maya.analysis.tracks import LegMotion
+from takeforge_maya.maths.arrays import runs
+from takeforge_maya.model.note import Finding, Note
+from takeforge_maya.model.report import Measures
+
+_SNAP = "footlock --ground-snap take"
+_SHOE = 0.06  # leg lengths: how far over the sole a foot's lowest joint may lie
+_UNEVEN = 0.18  # leg lengths: plants further apart in height are on no level floor
+_STAIR = 0.1  # leg lengths from one plant to the next
+_GENTLEST_RAMP = 0.04  # rise over run
+
+
+def floating(measures: Measures, seconds: float, max_float_cm: float) -> list[Note]:
+    """A finding if the plants are off the floor, and warnings on what keeps that from being known."""
+    rig, contacts, level = measures.footing.rig, measures.footing.contacts, measures.ground_offset_cm
+    if level is None:
+        return []
+    if _is_uneven(measures):
+        return [_drift_or_terrain(measures, seconds)]
+    # Without a reference pose on the floor, the sole is put at the lowest joint, and may really be lower.
+    limit = max_float_cm + _SHOE * rig.leg_length_cm * (level > 0 and rig.floor_source != "reference pose")
+    typical = min(contacts, key=lambda contact: abs(contact.height_cm - level))
+    if abs(level) > limit:
+        code, where = ("float", "over") if level > 0 else ("sink", "under")
+        message = f"The planted feet are {abs(level):.1f} cm {where} the floor."
+        return [Finding(code, message, typical.leg, typical.start, level, abs(level) / limit, _SNAP)]
+    if level > max_float_cm:
+        message = (
+            f"The planted feet's joints are {level:.1f} cm over the floor, which may be the thickness of the shoe. "
+            "Give a rest pose that stands on the floor (--rest) to know."
+        )
+        return [Note("floor-unsure", message, value=level)]
+    return []
+
+
+def _drift_or_terrain(measures: Measures, seconds: float) -> Note:
+    """Stairs rise in steps, and a ramp worth capturing is steep. What rises gently is a solve losing its floor."""
+    contacts, leg_cm = sorted(measures.footing.contacts, key=lambda c: c.start), measures.footing.rig.leg_length_cm
+    spread = measures.ground_spread_cm or 0.0
+    stepped = any(abs(one.height_cm - other.height_cm) > _STAIR * leg_cm for one, other in pairwise(contacts))
+    if stepped or spread > _GENTLEST_RAMP * measures.depicted_speed_cm_s * seconds:
+        message = f"The plants span {spread:.0f} cm in height, as on stairs or a slope, so the floor was not judged."
+        return Note("terrain", message, value=spread)
+    worst = max(contacts, key=lambda contact: abs(contact.height_cm))
+    message = f"The ground under the feet drifts by {spread:.0f} cm, and is furthest off at frame {worst.start}."
+    severity = spread / (_UNEVEN * leg_cm)
+    return Finding("drift", message, worst.leg, worst.start, spread, severity, "footlock --ground-snap drift")
+
+
+def penetrations(motion: LegMotion, measures: Measures, max_depth_cm: float) -> list[Finding]:
+    """Soles that dip under the floor; or under the plants' own level, so that a sunken take is reported once."""
+    heights = [contact.height_cm for contact in measures.footing.contacts]
+    floor = min(0.0, min(heights) if _is_uneven(measures) else measures.ground_offset_cm or 0.0)
+    findings = []
+    for track in motion.tracks:
+        leg, depths = track.leg.name, motion.timeline.gather(floor - track.sole_heights)
+        for start, stop in runs(depths > max_depth_cm / 2):  # half, so that a dip near the limit is not cut in pieces
+            frame = start + int(depths[start:stop].argmax())
+            depth = float(depths[frame])
+            if depth > max_depth_cm:
+                message = f"The {leg.replace('_', ' ')} foot is {depth:.1f} cm into the ground at frame {frame}."
+                fix = "footlock --ground-snap contact"
+                findings.append(Finding("penetration", message, leg, frame, depth, depth / max_depth_cm, fix))
+    return findings
+
+
+def _is_uneven(measures: Measures) -> bool:
+    return (measures.ground_spread_cm or 0.0) > _UNEVEN * measures.footing.rig.leg_length_cm
