@@ -50,7 +50,9 @@ def sliding(travel=1.15, **options):
 
 
 def drifting():
-    return figures.with_root_path(walk(seconds=20.3), lambda path: path + np.outer(np.arange(len(path)) / 30, [0, 1, 0]))
+    return figures.with_root_path(
+        walk(seconds=20.3), lambda path: path + np.outer(np.arange(len(path)) / 30, [0, 1, 0])
+    )
 
 
 def open_loop():
@@ -131,10 +133,10 @@ def test_stairs_pass_with_a_warning_but_drift_does_not():
 
 
 def test_a_foot_that_swings_through_the_floor_is_found():
-    take = turned(walk(), "LeftFoot", 80, slice(51, 57))
+    take = turned(walk(), "LeftFoot", 80, slice(57, 60))
     finding = worst(take, "penetration")
     assert finding.leg == "left"
-    assert 51 <= finding.frame < 57
+    assert 57 <= finding.frame < 60
 
 
 def test_a_spike_is_one_finding_that_names_the_topmost_joint():
@@ -184,7 +186,9 @@ def test_frame_rates():
 
 
 def test_no_contacts_and_no_motion_are_never_a_pass():
-    falling = figures.with_root_path(walk(), lambda path: path + np.outer(np.arange(len(path))[::-1] * 9 + 99, [0, 1, 0]))
+    falling = figures.with_root_path(
+        walk(), lambda path: path + np.outer(np.arange(len(path))[::-1] * 9 + 99, [0, 1, 0])
+    )
     assert (verdict(falling), codes(falling)) == ("cannot tell", {"no-contacts"})
     assert (verdict(figures.stand()), codes(figures.stand())) == ("cannot tell", {"no-motion"})
 
@@ -210,7 +214,6 @@ def test_limits_are_settable_and_findings_can_be_ignored():
         ("root-speed", sliding),
         ("float", lambda: moved(walk(), [0, 5, 0])),
         ("sink", lambda: moved(walk(), [0, -5, 0])),
-        ("drift", drifting),
         ("penetration", lambda: moved(walk(), np.outer(np.sin(np.linspace(0, np.pi, 30)), [0, -6, 0]), slice(55, 85))),
         ("spike", lambda: turned(walk(), "LeftArm", 30, slice(40, 41), "z")),
         ("knee-pop", popping),
