@@ -1,0 +1,87 @@
+// The skeleton, seen by a camera that follows it. Each drawing has a canvas and draws `layers`: what the player
+// shows, the main one last, each as { excerpt, frame, ghost }.
+
+const FLOOR_REACH = 0.95; // figure sizes from the body, at which the floor has faded out
+
+class Figure {
+  #turn = -0.55;
+  #tilt = 0.24;
+  #zoom = 1;
+
+  constructor(redraw) {
+    this.canvas = element("canvas", { role: "img", ariaLabel: "The skeleton" });
+    onDrag(this.canvas, (event) => {
+      this.#turn += event.movementX / 120;
+      this.#tilt = clamp(this.#tilt + event.movementY / 160, 0, Math.PI / 2);
+      redraw();
+    });
+    onZoom(this.canvas, (factor) => {
+      this.#zoom = clamp(this.#zoom * factor, 0.3, 8);
+      redraw();
+    });
+  }
+
+  show(layers) {
+    const { excerpt } = layers.at(-1);
+    this.heading = excerpt.heading();
+    const heights = layers.flatMap((layer) => layer.excerpt.poses.filter((_, column) => column % 3 === 1).flatMap(extent));
+    this.heights = extent([0, ...heights]);
+    this.size = Math.max(...layers.map((layer) => layer.excerpt.view.size_cm));
+  }
+
+  draw(layers) {
+    const pen = new Pen(this.canvas);
+    const { excerpt, frame } = layers.at(-1);
+    const body = excerpt.point(excerpt.view.root, frame);
+    const project = this.#camera(pen, body);
+    this.#floor(pen, project, body);
+    for (const layer of layers) this.#skeleton(pen, project, layer);
+  }
+
+  /** An orthographic view. It rises with the body only if the take climbs out of one picture. */
+  #camera(pen, body) {
+    const [low, high] = this.heights;
+    const span = clamp(high - low, 0.8 * this.size, 1.4 * this.size);
+    const middle = high - low > span ? clamp(body[1], low + span / 2, high - span / 2) : (low + high) / 2;
+    const centre = low + (middle - low) / Math.max(this.#zoom, 1); // zooming in closes in on the feet
+    const scale = (this.#zoom * Math.min(0.74 * pen.height, 0.7 * pen.width)) / span;
+    const angle = this.heading + this.#turn;
+    const [cos, sin, level, steep] = [Math.cos(angle), Math.sin(angle), Math.cos(this.#tilt), Math.sin(this.#tilt)];
+    return ([x, y, z]) => {
+      const [right, near] = [(x - body[0]) * cos + (z - body[2]) * sin, (z - body[2]) * cos - (x - body[0]) * sin];
+      return [pen.width / 2 + right * scale, 0.46 * pen.height + (near * steep - (y - centre) * level) * scale, near];
+    };
+  }
+
+  #floor(pen, project, [x, , z]) {
+    const [reach, step, shade] = [FLOOR_REACH * this.size, roundStep(this.size / 10), colour("before")];
+    for (const u of multiples(step, x - reach, x + reach)) {
+      for (const v of multiples(step, z - reach, z + reach)) {
+        const alpha = 0.55 * (1 - Math.hypot(u - x, v - z) / reach);
+        if (alpha > 0) pen.line([[u + step, 0, v], [u, 0, v], [u, 0, v + step]].map(project), shade, 1, alpha);
+      }
+    }
+  }
+
+  #skeleton(pen, project, { excerpt, frame, ghost }) {
+    const { parents, leg_of_joint: legOf, legs } = excerpt.view;
+    const points = parents.map((_, joint) => excerpt.point(joint, frame));
+    const shade = (leg) => (ghost ? colour("before") : leg < 0 ? colour("body") : legColour(leg));
+    const bones = parents
+      .map((parent, joint) => ({ ends: [points[parent], points[joint]], leg: Math.min(legOf[parent], legOf[joint]) }))
+      .filter(({ ends }) => ends[0]);
+    for (const { ends } of ghost ? [] : bones) pen.line(ends.map(([x, , z]) => project([x, 0, z])), shade(-1), 4, 0.07);
+    legs.forEach(({ ankle }, leg) => {
+      const sole = excerpt.sole(leg, frame);
+      const outline = soleOutline(sole).map(project);
+      if (!ghost && excerpt.isPlanted(leg, frame)) pen.fill(outline, shade(leg), 0.6);
+      pen.line(outline, shade(leg), 1.2);
+      pen.line([sole[HEEL], points[ankle], sole[BALL]].map(project), shade(leg), 1.2);
+    });
+    const seen = bones.map(({ ends, leg }) => ({ ends: ends.map(project), leg }));
+    for (const { ends, leg } of seen.sort((a, b) => a.ends[1][2] - b.ends[1][2])) {
+      pen.line(ends, shade(leg), ghost ? 2 : 3);
+      if (!ghost) pen.dot(ends[1], shade(leg), 5.5);
+    }
+  }
+}

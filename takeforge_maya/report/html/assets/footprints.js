@@ -1,0 +1,113 @@
+// The floor from above. A sole is outlined at several moments of each plant, so a sliding foot leaves a smear.
+
+const OUTLINES_PER_PLANT = 7;
+const READABLE_FIGURE_PX = 170; // on a path too long to show at this scale, the view follows the playhead
+const PLAN_MARGIN_PX = 26;
+
+class Footprints {
+  constructor(redraw) {
+    this.canvas = element("canvas", { role: "img", ariaLabel: "Footprints from above" });
+    onDrag(this.canvas, (event) => {
+      this.shift = [this.shift[0] + event.movementX, this.shift[1] + event.movementY];
+      redraw();
+    });
+    onZoom(this.canvas, (factor) => {
+      this.zoom = clamp(this.zoom * factor, 0.02, 12);
+      redraw();
+    });
+    this.canvas.ondblclick = () => {
+      this.whole = !this.whole;
+      [this.zoom, this.shift] = [1, [0, 0]];
+      redraw();
+    };
+  }
+
+  /** The plan is turned so that the path runs to the right. */
+  show(layers) {
+    const { excerpt } = layers.at(-1);
+    const heading = excerpt.heading();
+    const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
+    this.plan = ([x, , z]) => [x * cos + z * sin, z * cos - x * sin];
+    this.path = excerpt.poseFrames.map((frame) => this.plan(excerpt.point(excerpt.view.root, frame)));
+    this.prints = layers.flatMap((layer) => layer.excerpt.plants.map((plant) => this.#print(layer, plant)));
+    const points = [...this.path, ...this.prints.flatMap((print) => print.outlines.flat())];
+    this.bounds = [0, 1].map((axis) => extent(points.map((point) => point[axis])));
+    [this.zoom, this.shift, this.whole] = [1, [0, 0], false];
+  }
+
+  draw(layers) {
+    const pen = new Pen(this.canvas);
+    const { excerpt, frame } = layers.at(-1);
+    const body = this.plan(excerpt.point(excerpt.view.root, frame));
+    const { scale, project } = this.#camera(pen, body, excerpt.view.size_cm);
+    this.#grid(pen, project, scale);
+    pen.line(this.path.map(project), colour("before"), 1);
+    for (const { outlines, shade, ghost } of this.prints) {
+      for (const outline of outlines.map((points) => points.map(project))) {
+        pen.fill(outline, shade, ghost ? 0.04 : 0.07);
+        pen.line(outline, shade, 1, ghost ? 0.55 : 0.4);
+      }
+    }
+    if (scale * excerpt.view.size_cm >= 0.9 * READABLE_FIGURE_PX) this.#labels(pen, project, frame);
+    excerpt.view.legs.forEach((_, leg) => {
+      const outline = soleOutline(excerpt.sole(leg, frame)).map((point) => project(this.plan(point)));
+      if (excerpt.isPlanted(leg, frame)) pen.fill(outline, legColour(leg), 0.75);
+      pen.line(outline, legColour(leg), 1.5);
+    });
+    pen.dot(project(body), colour("body"), 7);
+  }
+
+  #print({ excerpt, ghost }, plant) {
+    const outlines = Array.from({ length: OUTLINES_PER_PLANT }, (_, index) => {
+      const frame = plant.start + ((plant.stop - 1 - plant.start) * index) / (OUTLINES_PER_PLANT - 1);
+      return soleOutline(laidFlat(excerpt.sole(plant.leg, frame))).map(this.plan);
+    });
+    return { plant, outlines, ghost, shade: ghost ? colour("before") : legColour(plant.leg) };
+  }
+
+  #camera(pen, body, size) {
+    const room = [pen.width, pen.height].map((pixels) => Math.max(pixels - 2 * PLAN_MARGIN_PX, 1));
+    const fit = Math.min(...this.bounds.map(([low, high], axis) => room[axis] / Math.max(high - low, 0.4 * size)));
+    const scale = this.zoom * (this.whole ? fit : Math.max(fit, READABLE_FIGURE_PX / size));
+    const centre = this.bounds.map(([low, high], axis) => {
+      const half = room[axis] / scale / 2;
+      return high - low <= 2 * half ? (low + high) / 2 : clamp(body[axis], low + half, high - half);
+    });
+    const middle = [pen.width / 2, pen.height / 2];
+    const project = (point) => point.map((value, axis) => middle[axis] + this.shift[axis] + (value - centre[axis]) * scale);
+    return { scale, project };
+  }
+
+  #grid(pen, project, scale) {
+    const step = roundStep(36 / scale);
+    const [pixels, [x, y], shade] = [step * scale, project([0, 0]), colour("grid")];
+    for (const at of multiples(pixels, -x, pen.width - x)) pen.box(Math.round(x + at), 0, 1, pen.height, shade);
+    for (const at of multiples(pixels, -y, pen.height - y)) pen.box(0, Math.round(y + at), pen.width, 1, shade);
+    const base = pen.height - 12;
+    pen.line([[12, base - 4], [12, base], [12 + pixels, base], [12 + pixels, base - 4]], colour("faint"));
+    pen.text(step >= 100 ? `${step / 100} m` : `${+step.toPrecision(1)} cm`, 18 + pixels, base - 1);
+  }
+
+  /** Each plant's slide, nearest in time first, leaving out any label that would cover another. */
+  #labels(pen, project, frame) {
+    const away = ({ plant }) => Math.max(plant.start - frame, frame - plant.stop, 0);
+    const placed = [];
+    for (const { plant, outlines } of this.prints.filter(({ ghost }) => !ghost).sort((a, b) => away(a) - away(b))) {
+      const points = outlines.flat().map(project);
+      const [[left, right], [top, bottom]] = [0, 1].map((axis) => extent(points.map((point) => point[axis])));
+      const [x, y] = [(left + right) / 2, plant.leg % 2 ? bottom + 10 : top - 9];
+      if (placed.some(([u, v]) => Math.abs(u - x) < 54 && Math.abs(v - y) < 14)) continue;
+      placed.push([x, y]);
+      pen.text(plant.intended ? "intended" : `${fixed(plant.slide, 1)} cm/s`, x, y, "center");
+    }
+  }
+}
+
+/** A rolling foot as it would lie flat, hinged at its lower end, so that heel lift does not look like slide. */
+function laidFlat([heel, ball, toe]) {
+  const gap = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
+  const level = Math.hypot(toe[0] - heel[0], toe[2] - heel[2]) || 1;
+  const from = (point, cm) => point.map((value, axis) => (axis === 1 ? 0 : value + ((toe[axis] - heel[axis]) * cm) / level));
+  const [back, front] = [gap(heel, ball), gap(ball, toe)];
+  return heel[1] < toe[1] ? [from(heel, 0), ball, from(heel, back + front)] : [from(ball, -back), ball, from(ball, front)];
+}

@@ -1,0 +1,55 @@
+"""Which frames and joints a preview shows, so that its size is bounded whatever the take."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from takeforge_maya.maths.arrays import Floats, length
+from takeforge_maya.model.skeleton import Skeleton
+
+SHOWN_S = 30.0  # a longer take is shown in excerpts that add up to this
+EXCERPTS = 5
+MAX_DRAWN_JOINTS = 48
+
+_DETAIL = 0.11  # of the figure's size: a branch that reaches less far is a finger or a part of the face
+
+
+def choose_excerpts(first: int, frames: int, fps: float, worst_first: Iterable[int]) -> list[tuple[int, int]]:
+    """Half-open ranges of frames: the whole take if it is short, else those around the frames that matter most."""
+    if frames - first <= max(SHOWN_S * fps + 1, 2 * EXCERPTS):
+        return [(first, frames)]
+    size = max(int(SHOWN_S * fps / EXCERPTS), 2)
+    chosen: list[tuple[int, int]] = []
+    for frame in (*worst_first, *range(first, frames, (frames - first) // EXCERPTS)):
+        if len(chosen) == EXCERPTS:
+            break
+        # The room between the excerpts on either side, which is none if the frame is in one.
+        low = max((stop for start, stop in chosen if start <= frame), default=first)
+        high = min((start for start, _ in chosen if start > frame), default=frames)
+        if low <= frame < high:
+            start = max(low, min(frame - size // 3, high - size))
+            chosen.append((start, min(start + size, high)))
+    return sorted(chosen)
+
+
+def choose_joints(skeleton: Skeleton, positions: Floats, needed: Collection[int]) -> list[int]:
+    """The joints that make the figure's outline in a (joints, 3) pose, and the needed ones."""
+    joints = [joint for joint in range(len(skeleton)) if joint not in skeleton.groups] or [0]
+    parents = np.array(skeleton.parents)
+    bones = length(positions - positions[parents]) * (parents >= 0)
+    reach = np.zeros(len(skeleton))  # along the bones, from each joint to the furthest end below it
+    for joint in range(len(skeleton) - 1, 0, -1):
+        if parents[joint] >= 0:
+            reach[parents[joint]] = max(reach[parents[joint]], reach[joint] + bones[joint])
+    size = float(length(np.ptp(positions[joints], axis=0)))
+    # Of a hand's fingers, the longest is kept: it shows which way the hand points.
+    longest = {max(below, key=lambda child: reach[child] + bones[child]) for below in skeleton.children if below}
+    shown: set[int] = set()
+    for joint in joints:
+        on_a_shown_line = joint in longest and parents[joint] in shown
+        if joint in needed or on_a_shown_line or reach[joint] + bones[joint] >= _DETAIL * size:
+            shown.add(joint)
+    ranked = sorted(shown, key=lambda joint: (joint not in needed, -reach[joint] - bones[joint]))
+    return sorted(ranked[:MAX_DRAWN_JOINTS]) or joints[:1]

@@ -1,0 +1,77 @@
+"""Summaries as one page. Users' text reaches it only as JSON, which its script puts in text nodes."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterable
+from importlib import resources
+from string import Template
+from typing import Any
+
+from takeforge_maya.report.summary import Summary
+
+MAX_NOTES = 200  # findings, and warnings, listed for one take
+
+_SCRIPTS = ("common", "motion", "figure", "footprints", "charts", "player", "detail", "list")
+_LISTED = ("file", "take", "error", "frames", "fps", "slide_cm_s", "ground_offset_cm", "depicted_speed_cm_s", "before")
+
+
+def as_html(summaries: Iterable[Summary]) -> str:
+    """The page for some summaries, in the order given.
+
+    One with a "preview" gets its drawings. One for a file that failed needs only "file" and "error".
+    """
+    rows, details = [], []
+    for index, summary in enumerate(summaries):
+        rows.append(_row(summary))
+        details.append(_data_block(f"take-{index}", _detail(summary)))
+    style, script = _asset("page.css"), "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    return Template(_asset("page.html")).substitute(
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        data="\n".join([_data_block("takes", rows), *details]),
+    )
+
+
+def _row(summary: Summary) -> Summary:
+    """What the list needs. All else is parsed only when the take is opened."""
+    findings = summary.get("findings", ())
+    row = {key: summary[key] for key in _LISTED if key in summary}
+    return row | {"findings": len(findings), "codes": list(dict.fromkeys(note["code"] for note in findings))}
+
+
+def _detail(summary: Summary) -> Summary:
+    detail = {key: value for key, value in summary.items() if key != "legs"}
+    for kind in ("findings", "warnings"):
+        notes = summary.get(kind, [])
+        detail |= {kind: _worst(notes), f"{kind}_count": len(notes)}
+    facts = summary.get("facts", {})
+    return detail | {"facts": {key: value for key, value in facts.items() if isinstance(value, str | int | float)}}
+
+
+def _worst(notes: list[Summary]) -> list[Summary]:
+    """At most `MAX_NOTES`, in their own order: the largest of each kind, so that no kind crowds another out."""
+    ranks, seen = {}, dict.fromkeys((note["code"] for note in notes), 0)
+    for index, note in sorted(enumerate(notes), key=lambda pair: -abs(pair[1].get("value") or 0.0)):
+        ranks[index] = seen[note["code"]] = seen[note["code"]] + 1
+    return [notes[index] for index in sorted(sorted(ranks, key=ranks.__getitem__)[:MAX_NOTES])]
+
+
+def _data_block(name: str, values: Any) -> str:
+    """JSON has no NaN, and a "<" could end the element."""
+    finite = json.loads(json.dumps(values), parse_constant=lambda _: None)
+    text = json.dumps(finite, separators=(",", ":")).replace("<", "\\u003c")
+    return f'<script type="application/json" id="{name}">{text}</script>'
+
+
+def _asset(name: str) -> str:
+    return resources.files("takeforge_maya.report.html").joinpath("assets").joinpath(name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    """For the page's content security policy, which lets nothing else run or load."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

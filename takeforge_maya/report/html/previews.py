@@ -1,0 +1,151 @@
+"""What the page draws of a take: poses, foot tracks and plants, as plain JSON values of bounded size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from takeforge_maya.analysis.measures import measure_take
+from takeforge_maya.analysis.survey import world_at
+from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, length
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import Measures, Result
+from takeforge_maya.model.rig import Rig
+from takeforge_maya.model.take import Take
+from takeforge_maya.report.html.excerpts import choose_excerpts, choose_joints
+from takeforge_maya.report.html.packing import pack
+
+Preview = dict[str, Any]
+
+_MOST_POSES, _HIGHEST_POSE_RATE = 450, 30.0  # the page interpolates between them
+_MOST_FOOT_SAMPLES, _HIGHEST_FOOT_RATE = 900, 120.0
+_MOST_PLANTS = 500  # in an excerpt
+_OVERVIEW_BINS = 240
+_POSE_PRECISION = 1 / 800  # of the figure's size: 2 mm of a person
+_FOOT_PRECISION = 0.05  # cm and cm/s
+
+
+def preview(take: Take, result: Result) -> Preview:
+    """The views of the take that came out ("after") and, if a tool changed it, of `take`, which went in ("before")."""
+    made, report = result.take, result.report
+    changed = made is not take
+    before = report.before or measure_take(take)
+    after = (report.after or measure_take(made)) if changed else before
+    notes = (*report.findings, *report.warnings)
+    excerpts = _excerpts(made, after, notes)
+    if not changed or take.frames == 1:  # a rig's one pose is no motion to compare with
+        return {"after": _view(made, after, excerpts)}
+    in_step = abs(take.seconds - made.seconds) < 1 / min(take.fps, made.fps)
+    if in_step:
+        ratio = take.fps / made.fps
+        lasts = [min(round((stop - 1) * ratio), take.frames - 1) for _, stop in excerpts]
+        own = [(min(round(start * ratio), last), last + 1) for (start, _), last in zip(excerpts, lasts, strict=True)]
+    else:
+        own = _excerpts(take, before, ())
+    return {"after": _view(made, after, excerpts), "before": _view(take, before, own), "in_step": in_step}
+
+
+def _excerpts(take: Take, measures: Measures | None, notes: Sequence[Note]) -> list[tuple[int, int]]:
+    """Each kind of note comes first, at its worst, and then the plants that slide most."""
+    placed = sorted((note for note in notes if note.frame is not None), key=lambda note: abs(note.value or 0.0))
+    frames = list({note.code: note.frame or 0 for note in placed}.values())
+    if measures:
+        plants = zip(measures.contact_slides_cm_s, measures.footing.contacts, strict=True)
+        frames += [contact.start for _, contact in sorted(plants, key=lambda plant: -plant[0])]
+    return choose_excerpts(measures.footing.first_frame if measures else 0, take.frames, take.fps, frames)
+
+
+def _view(take: Take, measures: Measures | None, excerpts: list[tuple[int, int]]) -> Preview:
+    rig = measures.footing.rig if measures else None
+    pose = world_at(take, [excerpts[0][0]])[0][0]
+    leg_of = {joint: index for index, leg in enumerate(rig.legs if rig else ()) for joint in leg.joints}
+    joints = choose_joints(take.skeleton, pose, {*leg_of, rig.root} if rig else ())
+    size_cm = float(length(np.ptp(pose[joints], axis=0))) or 100.0
+    soles, feet, travel = _feet(take, measures)
+    shown = sum(stop - start for start, stop in excerpts)
+    pose_stride = math.ceil(max(shown / _MOST_POSES, take.fps / _HIGHEST_POSE_RATE - 0.01))
+    foot_stride = math.ceil(max(shown / _MOST_FOOT_SAMPLES, take.fps / _HIGHEST_FOOT_RATE - 0.01))
+
+    def excerpt(start: int, stop: int) -> Preview:
+        frames = _every(pose_stride, start, stop)
+        points = np.hstack([world_at(take, frames)[0][:, joints], soles[frames]]) + travel[frames, None]
+        return {
+            "start": start,
+            "stop": stop,
+            "poses": pack(points.reshape(len(frames), -1), start, pose_stride, size_cm * _POSE_PRECISION),
+            "feet": pack(feet[_every(foot_stride, start, stop)], start, foot_stride, _FOOT_PRECISION),
+            "plants": _plants(measures, start, stop) if measures else [],
+        }
+
+    return {
+        "frames": take.frames,
+        "fps": float(take.fps),
+        "size_cm": round(size_cm, 3),
+        "in_place": bool(measures and measures.footing.in_place),
+        "legs": [{"name": leg.name, "ankle": joints.index(leg.ankle)} for leg in rig.legs] if rig else [],
+        "root": joints.index(rig.root) if rig else 0,
+        "parents": _drawn_parents(take, joints, rig),
+        "leg_of_joint": [leg_of.get(joint, -1) for joint in joints],
+        "excerpts": [excerpt(*frames) for frames in excerpts],
+        "overview": _overview(measures) if measures and len(excerpts) > 1 else [],
+    }
+
+
+def _every(stride: int, start: int, stop: int) -> Ints:
+    """Frames from `start`, ending with the last one even where the stride would skip it."""
+    return np.minimum(np.arange(start, stop + stride - 1, stride), stop - 1)
+
+
+def _drawn_parents(take: Take, joints: list[int], rig: Rig | None) -> list[int]:
+    """No bone is drawn from a floor root, since it is no part of the body."""
+    skeleton = take.skeleton
+    place = {joint: index for index, joint in enumerate(joints)}
+    for above in skeleton.ancestors(rig.root) if rig else ():
+        place.pop(above, None)
+    return [next((place[above] for above in skeleton.ancestors(joint) if above in place), -1) for joint in joints]
+
+
+def _feet(take: Take, measures: Measures | None) -> tuple[Floats, Floats, Floats]:
+    """Per frame: each leg's heel, ball and toe; each leg's height and speed; and the travel over a moving ground.
+
+    A foot's speed is that of its stillest point, so that a foot that rolls without sliding has none.
+    """
+    if measures is None:
+        return np.zeros((take.frames, 0, 3)), np.zeros((take.frames, 0)), np.zeros((take.frames, 3))
+    motion = observe_as(take, measures.footing)
+    ground_steps = measures.footing.ground_velocity / take.fps
+    laid_out = motion.timeline.lay_out(ground_steps)
+    soles, columns = [], []
+    for track in motion.tracks:
+        steps = length((np.diff(track.points, axis=1) - laid_out[:-1]) * HORIZONTAL).min(axis=0)
+        speeds = np.append(steps, steps[-1] if len(steps) else 0.0) * take.fps
+        soles.append(motion.timeline.gather(track.points.swapaxes(0, 1)))
+        columns += [motion.timeline.gather(track.sole_heights), motion.timeline.gather(speeds)]
+    return np.hstack(soles), np.column_stack(columns), ground_steps - np.cumsum(ground_steps, axis=0)
+
+
+def _plants(measures: Measures, start: int, stop: int) -> list[list[Any]]:
+    """Rows of leg, first frame, stop frame, slide in cm/s, and whether the slide is intended."""
+    footing = measures.footing
+    legs = [leg.name for leg in footing.rig.legs]
+    rows = [
+        [legs.index(contact.leg), int(max(first, start)), int(min(last, stop)), round(slide, 2), contact.intended_slide]
+        for contact, slide in zip(footing.contacts, measures.contact_slides_cm_s, strict=True)
+        for first, last in footing.windows(contact)
+        if first < stop and last > start
+    ]
+    return sorted(rows, key=lambda row: row[1])[:_MOST_PLANTS]
+
+
+def _overview(measures: Measures) -> list[float]:
+    """The worst slide in each stretch of the whole take."""
+    worst = np.zeros(_OVERVIEW_BINS)
+    per_frame = _OVERVIEW_BINS / measures.footing.frames
+    for contact, slide in zip(measures.footing.contacts, measures.contact_slides_cm_s, strict=True):
+        stretch = worst[int(contact.start * per_frame) : math.ceil(contact.stop * per_frame)]
+        np.maximum(stretch, slide, out=stretch)
+    return [round(slide, 1) for slide in worst.tolist()]
