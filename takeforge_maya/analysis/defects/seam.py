@@ -10,35 +10,48 @@ import numpy as np
 from takeforge_maya.analysis.defects.jolts import body_joints
 from takeforge_maya.analysis.survey import world_at
 from takeforge_maya.analysis.tracks import LegMotion
-from takeforge_maya.maths.arrays import HORIZONTAL, length
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Finding
 
 _NAMED_A_LOOP = re.compile(r"(?<![A-Za-z])(?i:loop|cycle)(?![a-z])|(?<=[a-z])(Loop|Cycle)(?![a-z])")
-_END = 4  # frames on either side of the seam, which show how the joints ordinarily move there
+_SHORTEST = 6  # frames
+_OVER_ORDINARY = 1.25  # times the largest kink within the clip, as one footfall may be of another
 _NEARLY_CLOSED = 2.0  # steps between frames
 _CLIMBS = 0.1  # leg lengths a cycle: less is a gap in height, more is stairs
 
 
 def seam(motion: LegMotion, footing: Footing, max_seam_cm: float, loops: bool | None) -> list[Finding]:
     """The joint furthest from carrying on. With `loops` None, only a clip that seems meant to loop is judged."""
-    take, first, joints = motion.take, footing.first_frame, body_joints(motion)
-    if loops is False or take.frames - first < 2 * _END:
+    take, first = motion.take, footing.first_frame
+    if take.frames - first < _SHORTEST:
         return []
-    ends = world_at(take, [*range(take.frames - _END, take.frames), *range(first, first + _END)])[0][:, joints]
-    climbs = abs(ends[_END, 0, 1] - ends[_END - 1, 0, 1]) > _CLIMBS * motion.rig.leg_length_cm
-    ends = ends - ends[:, :1] * (1.0 if climbs else HORIZONTAL)
-    steps, kinks = length(np.diff(ends, axis=0)), length(np.diff(ends, 2, axis=0))
-    # Either the last frame repeats the first, or it leads into it with no more of a kink than its neighbours have.
-    across = [_END - 2, _END - 1]
-    leading = kinks[across].max(axis=0) - 2 * np.delete(kinks, across, axis=0).max(axis=0)
-    gaps = min(steps[_END - 1], leading, key=np.max)
-    if loops is None:
-        nearly_closed = steps[_END - 1].mean() < _NEARLY_CLOSED * steps[[_END - 2, _END]].mean()
-        named = _NAMED_A_LOOP.search(f"{PurePath(take.origin).stem} {take.name}")
-        loops = bool(footing.loop or named or (footing.in_place and nearly_closed))
+    ends = _poses(motion, [take.frames - 2, take.frames - 1, first, first + 1])
+    steps = length(np.diff(ends, axis=0))
+    if not (_seems_a_loop(motion, footing, steps) if loops is None else loops):
+        return []
+    # The last frame either repeats the first, or leads into it with no more of a kink than a footfall has.
+    ordinary = length(np.diff(_poses(motion, slice(first, None)), 2, axis=0)).max()
+    kinks = length(np.diff(ends, 2, axis=0)).max(axis=0)
+    gaps = min(steps[1], kinks * (kinks > _OVER_ORDINARY * ordinary), key=np.max)
     gap = float(gaps.max())
-    if not loops or gap <= max_seam_cm:
+    if gap <= max_seam_cm:
         return []
-    message = f"{take.skeleton.label(joints[int(gaps.argmax())])} jumps by {gap:.1f} cm where the clip repeats."
+    joint = take.skeleton.label(body_joints(motion)[int(gaps.argmax())])
+    message = f"{joint} jumps by {gap:.1f} cm where the clip repeats."
     return [Finding("seam", message, None, take.frames - 1, gap, gap / max_seam_cm, "loop --window whole")]
+
+
+def _seems_a_loop(motion: LegMotion, footing: Footing, steps: Floats) -> bool:
+    """`steps` holds each joint's steps before, across and after the seam."""
+    named = _NAMED_A_LOOP.search(f"{PurePath(motion.take.origin).stem} {motion.take.name}")
+    nearly_closed = steps[1].mean() < _NEARLY_CLOSED * steps[::2].mean()
+    return bool(footing.loop or named or (footing.in_place and nearly_closed))
+
+
+def _poses(motion: LegMotion, frames: list[int] | slice) -> Floats:
+    """(frames, joints, 3): the body's joints without its travel, which includes the height that it climbs."""
+    positions = world_at(motion.take, frames)[0][:, body_joints(motion)]
+    heights = motion.root[motion.timeline.own, 1]
+    climbs = abs(heights[-1] - heights[0]) > _CLIMBS * motion.rig.leg_length_cm
+    return positions - positions[:, :1] * (1.0 if climbs else HORIZONTAL)
