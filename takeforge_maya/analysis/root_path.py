@@ -11,12 +11,13 @@ from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.strides import stride_frames
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length, runs
-from takeforge_maya.maths.filters import gaussian
+from takeforge_maya.maths.filters import gaussian, running_max
 
 _USUAL_STRIDE_S = 1.0  # for a take that shows none
 _ROUNDING = 1 / 8  # of a stride: a blur that takes the corners off the mean over one
-_STEADY = 0.35  # an end is mid-gait if its velocity is within this share of the velocity one stride in
-_MOST_TILT = math.radians(70.0)  # further from upright, a body's twist about the vertical says little
+_STEADY = 0.35  # an end is mid-gait if its stride is within this share of the length of the next
+_MOST_TILT = math.radians(80.0)  # past the take's usual tilt, which for a crawl is far from upright
+_WIND_UP_S = 0.4  # the hips twist into a cartwheel, and out of it, for this long
 _SHORTEST_STAND_S = 0.5
 _STAND_WANDER = 0.1  # leg lengths: feet that move further are shuffling or pivoting
 
@@ -64,19 +65,19 @@ def headings(figure: Figure) -> Floats:
     stance = figure.feet.footing.rig.stance if figure.feet else skeleton.rest
     at_rest = skeleton.world(stance)[1][figure.hips]
     turns = quaternions.multiply(figure.hips_world[1][figure.first_frame :], quaternions.inverse(at_rest))
-    upright = quaternions.rotate(turns, UP)[:, 1]
-    # A crawl is never upright, so the take's own usual tilt is trusted too.
-    trusted = np.flatnonzero(upright >= min(math.cos(_MOST_TILT), np.quantile(upright, 0.75)))
+    tilts = np.arccos(np.clip(quaternions.rotate(turns, UP)[:, 1], -1.0, 1.0))
+    tumbling = tilts > np.quantile(tilts, 0.25) + _MOST_TILT
+    near_a_tumble = running_max(tumbling * 1.0, round(_WIND_UP_S * figure.take.fps)) > 0
+    trusted = np.flatnonzero(~(tumbling if near_a_tumble.all() else near_a_tumble))
     return np.interp(np.arange(len(turns)), trusted, np.unwrap(quaternions.twist_angle(turns[trusted], UP)))
 
 
 def _lead_in(track: Floats, window: float, frames: int) -> Floats:
     """Frames to go before a track: its first stride over again if it opens mid-gait, else its mirror image."""
     stride = round(window)
-    span = min(max(1, stride // 8), len(track) - 1 - stride)
-    lap = track[stride] - track[0]
-    mismatch = (track[stride + span] - track[span] - lap)[:3] * HORIZONTAL
-    if length(mismatch) * stride <= _STEADY * span * length(lap[:3] * HORIZONTAL) and lap[[0, 2]].any():
+    strides = (track[stride : 2 * stride] - track[: len(track) - stride][:stride])[:, :3] * HORIZONTAL
+    if length(strides - strides[0]).max() * stride < _STEADY * len(strides) * length(strides[0]):
+        lap = track[stride] - track[0]
         laps, rows = np.divmod(np.arange(-frames, 0), stride)
         return track[rows] + laps[:, None] * lap
     return np.pad(track, ((frames, 0), (0, 0)), mode="reflect", reflect_type="odd")[:frames]

@@ -55,8 +55,8 @@ def best_gait_window(figure: Figure, feet: Feet, frames: Window, cycles: int) ->
 
     def scale(start: Ints, stop: Ints) -> Floats:
         whole = np.logical_and.reduce([count[stop] - count[start] == cycles for count in counts])
-        # Relative to how far the feet swing, or a shuffle on the spot would always win.
-        return np.where(whole, np.maximum(swung[stop] - swung[start], 1e-9) ** -2.0, np.inf)
+        # Relative to how fast the feet swing, or a shuffle on the spot would always win.
+        return np.where(whole, ((stop - start) / np.maximum(swung[stop] - swung[start], 1e-9)) ** 2, np.inf)
 
     shortest, longest = (cycles * seconds * take.fps for seconds in STRIDE_LIMITS_S)
     return _search(figure, frames, math.ceil(shortest), math.floor(longest), scale, anchored=False)
