@@ -9,7 +9,7 @@ import numpy as np
 
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.analysis.survey import survey
-from takeforge_maya.analysis.timeline import Timeline
+from takeforge_maya.analysis.timeline import Timeline, find_loop
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
 from takeforge_maya.model.contact import Footing, Loop
@@ -55,7 +55,8 @@ class Figure:
         poses = survey(take)
         root = int(np.argmax(length(np.ptp(take.translations[poses.frames], axis=0))))
         size = max(float(length(poses.positions[0] - poses.positions[0, root]).max()), _SMALLEST_CM)
-        return cls(take, root, root, size, Timeline.of(take, poses.first_frame, None), None)
+        loop = find_loop(take, root, size, poses.first_frame)
+        return cls(take, root, root, size, Timeline.of(take, poses.first_frame, loop), None)
 
     @property
     def first_frame(self) -> int:

@@ -11,13 +11,13 @@ import numpy as np
 from takeforge_maya.analysis.survey import world_at
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
 from takeforge_maya.model.contact import Loop
-from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.take import Take
 
 _Values = TypeVar("_Values", Floats, Ints, Bools)
 
 _SHORTEST_LOOP = 6  # frames
 _SEAM_TOLERANCE = 0.35  # of an ordinary step between frames
+_STEP_TOLERANCE = 0.45  # and how much the step from the last frame to the first may differ from one
 _SAME_POSE = 1e-4  # leg lengths
 _LEAD_S = 3.0  # of repeats on either side: longer than any correction takes to die away
 
@@ -68,19 +68,21 @@ class Timeline:
         return rows
 
 
-def find_loop(take: Take, rig: Rig, first_frame: int = 0) -> Loop | None:
+def find_loop(take: Take, root: int, size_cm: float, first_frame: int = 0) -> Loop | None:
     """The loop, if the take's last frame repeats its first or leads smoothly into it."""
     if take.frames - first_frame < _SHORTEST_LOOP:
         return None
     ends = world_at(take, [first_frame, first_frame + 1, take.frames - 2, take.frames - 1])[0]
-    roots = ends[:, rig.root]
-    body = [rig.root, *take.skeleton.descendants(rig.root)]
+    roots = ends[:, root]
+    body = [root, *take.skeleton.descendants(root)]
     first, second, last_but_one, last = ends[:, body] - roots[:, None]
-    step = (second - first + last - last_but_one) / 2
-    tolerance = _SEAM_TOLERANCE * _size(step) + _SAME_POSE * rig.leg_length_cm
-    if _size(first - last) < tolerance:
+    leaving, arriving, rounding = second - first, last - last_but_one, _SAME_POSE * size_cm
+    step = (leaving + arriving) / 2
+    if _size(first - last) < _SEAM_TOLERANCE * _size(step) + rounding:
         return Loop(first_frame, take.frames - 1, roots[3] - roots[0])
-    if _size(first - last - step) < tolerance:
+    # A foot that lands at the seam crosses it at the speed of one side or the other, not at their mean.
+    misses = length(first - last - np.array([step, leaving, arriving])).min(axis=0)
+    if misses.mean() < _STEP_TOLERANCE * (_size(leaving) + _size(arriving)) / 2 + rounding:
         return Loop(first_frame, take.frames, roots[3] - roots[0] + (roots[1] - roots[0] + roots[3] - roots[2]) / 2)
     return None
 

@@ -62,7 +62,8 @@ def observe(take: Take, rig: Rig | None = None) -> LegMotion:
     """Find the rig, any leading reference pose and any loop, and follow the legs."""
     poses = survey(take)
     rig = rig or rig_of(poses)
-    return _track(take, rig, Timeline.of(take, poses.first_frame, find_loop(take, rig, poses.first_frame)))
+    loop = find_loop(take, rig.root, rig.leg_length_cm, poses.first_frame)
+    return _track(take, rig, Timeline.of(take, poses.first_frame, loop))
 
 
 def observe_as(take: Take, footing: Footing) -> LegMotion:
