@@ -7,9 +7,10 @@ import numpy as np
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.filters import fit_curve
-from takeforge_maya.model.contact import Footing
+from takeforge_maya.model.contact import Footing, Pivot
 
-_TRUST_OF_PIVOT = np.array([0.0, 0.1, 0.01, 0.3, 1.0])  # by Pivot: a flat foot shows the floor best
+_TRUST = {Pivot.FLAT: 1.0, Pivot.BALL: 0.3, Pivot.HEEL: 0.1, Pivot.TOE: 0.01, Pivot.SKIM: 0.01}  # to show the floor
+_TRUST_OF_PIVOT = np.array([_TRUST.get(pivot, 0.0) for pivot in Pivot])
 _SLOW_S = 0.4  # the floor cannot follow single steps, let alone a jump
 _LEVEL_S = 0.1  # with nothing to go by, it runs on level rather than off along a slope
 _FASTEST_DRIFT = 0.15  # leg lengths a second: stairs and ramps are climbed faster

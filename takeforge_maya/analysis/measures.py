@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from takeforge_maya.analysis.contacts import contact_heights, contact_means, detect_footing
+from takeforge_maya.analysis.ground_speed import stance_ground_velocity
 from takeforge_maya.analysis.tracks import BALL, HEEL, TOE, LegMotion, observe
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, floats, length
@@ -54,7 +55,9 @@ def measure(motion: LegMotion, footing: Footing) -> Measures:
             total += mean * (contact.stop - contact.start) * (not contact.intended_slide)
             count += (contact.stop - contact.start) * (not contact.intended_slide)
     levels = sorted(contact.height_cm for contact in contacts)
-    speed, heading = _depicted_travel(motion, ground_steps)
+    speed, heading = _depicted_travel(
+        motion, timeline.lay_out(stance_ground_velocity(motion, footing))[:-1] / motion.fps
+    )
     return Measures(
         footing=replace(footing, contacts=tuple(contacts)),
         contact_slides_cm_s=tuple(slides),

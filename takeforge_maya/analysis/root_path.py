@@ -16,8 +16,8 @@ from takeforge_maya.maths.filters import gaussian, running_max
 _USUAL_STRIDE_S = 1.0  # for a take that shows none
 _ROUNDING = 1 / 8  # of a stride: a blur that takes the corners off the mean over one
 _STEADY = 0.35  # an end is mid-gait if its stride is within this share of the length of the next
-_MOST_TILT = math.radians(80.0)  # past the take's usual tilt, which for a crawl is far from upright
-_WIND_UP_S = 0.4  # the hips twist into a cartwheel, and out of it, for this long
+_MOST_TILT = math.radians(100.0)  # from the usual attitude: bending over or lying down is not yet a tumble
+_WIND_UP_S = 1.0  # the hips twist into a cartwheel, and out of it, for this long
 _SHORTEST_STAND_S = 0.5
 _STAND_WANDER = 0.1  # leg lengths: feet that move further are shuffling or pivoting
 
@@ -57,17 +57,17 @@ def find_root_path(figure: Figure, window_s: float | None = None) -> RootPath:
 
 
 def headings(figure: Figure) -> Floats:
-    """The hips' unwrapped turn about the vertical from their stance, in each frame of motion.
+    """The hips' unwrapped turn about the vertical, in each frame of motion, from their most usual attitude.
 
     Twist is undefined upside down, so a roll or a cartwheel is bridged, the short way, from before it to after it.
     """
-    skeleton = figure.take.skeleton
-    stance = figure.feet.footing.rig.stance if figure.feet else skeleton.rest
-    at_rest = skeleton.world(stance)[1][figure.hips]
-    turns = quaternions.multiply(figure.hips_world[1][figure.first_frame :], quaternions.inverse(at_rest))
-    tilts = np.arccos(np.clip(quaternions.rotate(turns, UP)[:, 1], -1.0, 1.0))
-    tumbling = tilts > np.quantile(tilts, 0.25) + _MOST_TILT
+    rotations = figure.hips_world[1][figure.first_frame :]
+    ups = quaternions.rotate(quaternions.inverse(rotations), UP)
+    usual = int(np.argmax(ups @ np.median(ups, axis=0)))
+    turns = quaternions.multiply(rotations, quaternions.inverse(rotations[usual]))
+    tumbling = ups @ ups[usual] < math.cos(_MOST_TILT)
     near_a_tumble = running_max(tumbling * 1.0, round(_WIND_UP_S * figure.take.fps)) > 0
+    near_a_tumble[[0, -1]] = tumbling[[0, -1]]
     trusted = np.flatnonzero(~(tumbling if near_a_tumble.all() else near_a_tumble))
     return np.interp(np.arange(len(turns)), trusted, np.unwrap(quaternions.twist_angle(turns[trusted], UP)))
 
@@ -105,8 +105,8 @@ def _standing(feet: Feet) -> Bools:
 
 
 def _held(track: Floats, standing: Bools) -> Floats:
-    """The track, at its mean through each stand: hips that shift over still feet are not travelling."""
+    """The track, at its median through each stand: hips that shift over still feet are not travelling."""
     held = track.copy()
     for start, stop in runs(standing):
-        held[start:stop] = track[start:stop].mean(axis=0)
+        held[start:stop] = np.median(track[start:stop], axis=0)
     return held

@@ -10,12 +10,13 @@ _OVER_NOISE = 6.0  # times the track's median unevenness
 _OVER_MOTION = 1.5  # times the steps around it, so that a real flick within fast motion is no spike
 _LONGEST_SPIKE_S = 0.04
 _CANCELS = 0.5  # the jump back undoes the jump out to within this share
+_CARRIES_ON = 0.35  # and the track goes on as before to within this, unlike a toe that flicks and turns back
 
 
 def find_spikes(track: Floats, least: float, longest: int) -> Bools:
     """(frames,): where a (frames, n) track is displaced by over `least`, for at most `longest` frames."""
     spikes = np.zeros(len(track), dtype=bool)
-    if len(track) < 5:
+    if len(track) < longest + 4:
         return spikes
     steps = np.diff(track, axis=0)
     usual = _median_of_five(steps)
@@ -26,7 +27,10 @@ def find_spikes(track: Floats, least: float, longest: int) -> Bools:
         jumps &= sizes > _OVER_NOISE * np.median(sizes)
     for width in range(1, longest + 1):
         out = np.flatnonzero(jumps[:-width] & jumps[width:])
-        out = out[length(excess[out] + excess[out + width]) < _CANCELS * np.maximum(sizes[out], sizes[out + width])]
+        back = out + width
+        jump = np.maximum(sizes[out], sizes[back])
+        turn = steps[np.where(back + 1 < len(steps), back + 1, out - 1)] - steps[np.where(out > 0, out - 1, back + 1)]
+        out = out[(length(excess[out] + excess[back]) < _CANCELS * jump) & (length(turn) < _CARRIES_ON * jump)]
         spikes[out[:, None] + np.arange(1, width + 1)] = True
         jumps[out] = jumps[out + width] = False
     return spikes

@@ -18,8 +18,7 @@ from takeforge_maya.model.take import Take
 from takeforge_maya.solve.carry import laps_of
 from takeforge_maya.solve.seam import closed, residual_degrees, straightened
 
-SEAMLESS_DEGREES = 0.1
-
+_SEAMLESS_DEGREES = 0.1
 _TRAVELS = 0.2  # leg lengths a cycle: less is wander, and is closed like any other gap
 _CLIMBS = 0.1  # and less than this upwards is an uneven floor
 
@@ -30,16 +29,20 @@ class Cycle:
     loop: Loop
     source_start: int
     residuals: Floats  # (joints,): the degrees that closing it has spread
+    untouched: bool = False
 
 
-def own_cycle(figure: Figure, loop: Loop) -> Cycle:
-    """The cycle of a take that already loops. Its frames change only if its ends do not quite meet."""
+def own_cycle(figure: Figure, loop: Loop, *, always_close: bool) -> Cycle:
+    """The cycle of a take that already loops. If its ends meet exactly, a kink there is as likely a heel strike."""
     take = figure.take
     if loop.stop < take.frames:
         window = take.pick(slice(loop.start, None))
     else:
         window = laps_of(take, loop, figure.carriers, np.arange(loop.period + 1))
-    return _close(figure, window, loop.start, loop.travel)
+    residuals = residual_degrees(window)
+    if always_close or residuals.max() > _SEAMLESS_DEGREES:
+        return _close(figure, window, loop.start, loop.travel)
+    return Cycle(window.pick(slice(loop.period)), Loop(0, loop.period, loop.travel), loop.start, residuals, True)
 
 
 def cut_cycle(figure: Figure, frames: Window, *, travels: bool) -> Cycle:
@@ -72,6 +75,6 @@ def feet_of_cycle(cycle: Cycle, source: Feet) -> Feet:
 
 
 def _close(figure: Figure, window: Take, start: int, travel: Floats) -> Cycle:
-    residuals, period = residual_degrees(window), window.frames - 1
-    take = closed(window, figure.carriers, travel, every_kink=bool(residuals.max() > SEAMLESS_DEGREES))
-    return Cycle(take.pick(slice(period)), Loop(0, period, travel), start, residuals)
+    period = window.frames - 1
+    take = closed(window, figure.carriers, travel).pick(slice(period))
+    return Cycle(take, Loop(0, period, travel), start, residual_degrees(window))

@@ -11,6 +11,7 @@ from takeforge_maya.analysis.survey import survey
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats
+from takeforge_maya.model.changes import moving_joints
 from takeforge_maya.model.skeleton import Pose, Roles
 from takeforge_maya.model.space import turn_upright
 from takeforge_maya.model.take import Take
@@ -68,10 +69,17 @@ def with_floor_root(figure: Figure, name: str) -> tuple[Take, int]:
 
 def with_root_on_path(take: Take, root: int, positions: Floats, headings: Floats) -> Take:
     """The take with its root along a path, turning from its rest rotation, and every other joint where it was."""
-    skeleton = take.skeleton
-    children = skeleton.children[root]
+    skeleton, moving = take.skeleton, moving_joints(take.rotations, take.translations)
+    # An engine reads the root's own keys, so groups above it must not carry any of the motion.
+    for group in (node for node in reversed(skeleton.ancestors(root)) if node in moving):
+        take = _placed_alone(take, group, *(values[:1, 0] for values in take.world([group])))
     rotations = quaternions.multiply(quaternions.about(UP, headings), skeleton.world(skeleton.rest)[1][root])
-    return placed(placed(take, [root], positions[:, None], rotations[:, None]), children, *take.world(children))
+    return _placed_alone(take, root, positions, rotations)
+
+
+def _placed_alone(take: Take, joint: int, positions: Floats, rotations: Floats) -> Take:
+    children = take.skeleton.children[joint]
+    return placed(placed(take, [joint], positions[:, None], rotations[:, None]), children, *take.world(children))
 
 
 def _top_joint(figure: Figure) -> int:

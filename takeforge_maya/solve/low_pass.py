@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Bools, Floats, unit
+from takeforge_maya.maths.arrays import Bools, Floats, dot, unit
 from takeforge_maya.maths.filters import fit_curve
 from takeforge_maya.maths.spikes import find_spikes, longest_spike
 from takeforge_maya.model.take import Take
@@ -18,6 +18,7 @@ from takeforge_maya.solve.carry import laps_of, with_reference_frames
 
 _SPIKE_RADIANS = math.radians(4.0)
 _SPIKE_SIZES = 0.02  # of the figure's size, for translations
+_FLIP_COSINE = 0.5  # of half the angle: over 120 degrees in a frame
 _SETTLING_PERIODS = 4.0  # of the cut-off: the filter forgets an end within these
 _FAINTEST_STIFFNESS = 1e-6  # changes nothing, but still bridges a spike
 
@@ -47,7 +48,7 @@ def low_passed(figure: Figure, joints: Sequence[int], cutoff_hz: float, remove_s
     rotations, translations = source.rotations[own].copy(), source.translations[own].copy()
     spikes, swings = np.zeros((take.frames, len(take.skeleton)), dtype=bool), np.zeros((2, len(take.skeleton)))
     for joint in joints:
-        track = quaternions.continuous(source.rotations[:, joint])
+        track = _continuous_across_flips(source.rotations[:, joint], longest)
         smooth, jolts = _filtered(track, stiffness, _SPIKE_RADIANS / 2, longest)  # quaternions move by half the angle
         rotations[:, joint] = unit(smooth[own])
         sound = ~jolts[own]
@@ -63,6 +64,16 @@ def _stiffness(cycles_per_frame: float) -> float:
     if cycles_per_frame >= 0.5:
         return _FAINTEST_STIFFNESS
     return (math.sqrt(2) - 1) / (2 * math.sin(math.pi * cycles_per_frame)) ** 4
+
+
+def _continuous_across_flips(rotations: Floats, longest: int) -> Floats:
+    """A joint that flips half round and back can return with the other sign, which would hide the spike."""
+    track = quaternions.continuous(rotations)
+    leaps = np.flatnonzero(dot(track[1:], track[:-1]) < _FLIP_COSINE)
+    out, back = leaps[:-1], leaps[1:] + 1
+    signs = np.ones(len(track))
+    signs[back[(back - out <= longest + 1) & (dot(track[out], track[back]) < -_FLIP_COSINE)]] = -1.0
+    return track * np.cumprod(signs)[:, None]
 
 
 def _filtered(track: Floats, stiffness: float, least_spike: float, longest: int) -> tuple[Floats, Bools]:

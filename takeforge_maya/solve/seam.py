@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, length
+from takeforge_maya.maths.arrays import UP, Floats
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.carry import shifted, turned
 
@@ -31,11 +31,10 @@ def residual_degrees(window: Take) -> Floats:
     return np.degrees(quaternions.angle_between(window.rotations[0], window.rotations[-1]))
 
 
-def closed(window: Take, carriers: Sequence[int], travel: Floats, *, every_kink: bool) -> Take:
+def closed(window: Take, carriers: Sequence[int], travel: Floats) -> Take:
     """The window, changed so that its last frame is its first again, but for the travel.
 
     The gap in pose is spread evenly over the window, and the gap in velocity over the frames near the seam.
-    Without `every_kink`, a joint whose seam is no sharper than the rest of its motion keeps its velocity.
     """
     through = np.linspace(0.0, 1.0, window.frames)[:, None]
     still = shifted(window, carriers, -through * travel)
@@ -43,8 +42,8 @@ def closed(window: Take, carriers: Sequence[int], travel: Floats, *, every_kink:
     rotations = _nudged(rotations, through[..., None] * _turns(rotations[-1], rotations[0]))
     translations = translations + through[..., None] * (translations[0] - translations[-1])
     fade = _kink_fade(window.frames, _KINK_FADE_S * window.fps)[:, None, None]
-    rotations = _nudged(rotations, -fade * _kink(_turns(rotations[:-1], rotations[1:]), every_kink))
-    translations = translations - fade * _kink(np.diff(translations, axis=0), every_kink)
+    rotations = _nudged(rotations, -fade * _kink(_turns(rotations[:-1], rotations[1:])))
+    translations = translations - fade * _kink(np.diff(translations, axis=0))
     return shifted(replace(still, rotations=rotations, translations=translations), carriers, through * travel)
 
 
@@ -56,11 +55,9 @@ def _nudged(rotations: Floats, turns: Floats) -> Floats:
     return quaternions.multiply(rotations, quaternions.from_rotvec(turns))
 
 
-def _kink(steps: Floats, every_kink: bool) -> Floats:
+def _kink(steps: Floats) -> Floats:
     """(joints, 3): the change of velocity at the seam, beyond that of the frames on either side of it."""
-    bends = steps - np.roll(steps, 1, axis=0)
-    stands_out = length(bends[0]) > length(bends[1:]).max(axis=0) * 1.001
-    return (bends[0] - (bends[1] + bends[-1]) / 2) * (stands_out | every_kink)[:, None]
+    return steps[0] - steps[-1] - (steps[1] - steps[0] + steps[-1] - steps[-2]) / 2
 
 
 def _kink_fade(frames: int, width: float) -> Floats:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from takeforge_maya.analysis.figure import Feet, Figure
+from takeforge_maya.analysis.ground_speed import stance_ground_velocity
 from takeforge_maya.analysis.root_path import find_root_path
 from takeforge_maya.analysis.tracks import observe_as
 from takeforge_maya.maths.arrays import HORIZONTAL
@@ -20,5 +21,5 @@ def with_strides_scaled(figure: Figure, feet: Feet, scale: float) -> tuple[Take,
     path, footing = find_root_path(figure).positions, feet.footing
     moved = shifted(figure.take, figure.carriers, (scale - 1) * (path - path[0]) * HORIZONTAL)
     loop = footing.loop and replace(footing.loop, travel=footing.loop.travel * (1 + (scale - 1) * HORIZONTAL))
-    footing = replace(footing, ground_velocity=footing.ground_velocity * scale, loop=loop)
+    footing = replace(footing, ground_velocity=stance_ground_velocity(feet.motion, footing) * scale, loop=loop)
     return plant_feet(observe_as(moved, footing), footing, LockSettings(max_correction_cm=figure.size_cm))

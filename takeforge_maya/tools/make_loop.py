@@ -21,7 +21,7 @@ from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.carry import laps_of, shifted
-from takeforge_maya.solve.cycle import SEAMLESS_DEGREES, Cycle, cut_cycle, feet_of_cycle, own_cycle, turn_over
+from takeforge_maya.solve.cycle import Cycle, cut_cycle, feet_of_cycle, own_cycle, turn_over
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
 from takeforge_maya.solve.seam import SHORTEST_CYCLE, residual_degrees
@@ -86,12 +86,18 @@ def run(take: Take, options: LoopOptions) -> Result:
     frames, moving = _frames(figure, options), moving_joints(take.rotations, take.translations)
     take.require_editable(moving)
     whole = options.window in ("auto", "whole") and frames == (figure.first_frame, take.frames)
-    if whole and not figure.loop and _ends_differ_in_heading_alone(figure):
+    if whole and figure.loop:
+        kind, cycle, notes = (
+            "whole",
+            own_cycle(figure, figure.loop, always_close=options.window == "whole"),
+            list[Note](),
+        )
+    elif whole and _ends_differ_in_heading_alone(figure):
         return _turning_loop(figure, options)
-    loop = figure.loop if whole else None
-    kind, cycle, notes = ("whole", own_cycle(figure, loop), []) if loop else _best_cycle(figure, options, frames)
+    else:
+        kind, cycle, notes = _best_cycle(figure, options, frames)
     made, phase, feet = cycle.take, 0, figure.feet and feet_of_cycle(cycle, figure.feet)
-    if feet and options.lock_feet and not (loop and cycle.residuals.max() <= SEAMLESS_DEGREES):
+    if feet and options.lock_feet and not cycle.untouched:
         made, lock_notes = plant_feet(feet.motion, feet.footing, LockSettings())
         notes += lock_notes
     if feet and options.start_on != "any":
