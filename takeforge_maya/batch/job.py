@@ -98,7 +98,9 @@ def _finish(job: Job, take: Take, result: Result, several: bool = False) -> Summ
         reading = {} if job.output else job.reading
         summary = with_commands(summary, {**reading, "take": take.name} if several else reading)
     if job.preview:
-        summary["preview"] = _preview(take, result)
+        from takeforge_maya.report.html import preview
+
+        summary["preview"] = preview(take, result)
     # A value that JSON cannot hold must fail here, and not in the report of the whole library.
     return json.loads(json.dumps(summary, allow_nan=False))
 
@@ -116,7 +118,3 @@ def _read_back(job: Job, output: Path, made: Take) -> Take:
     if take.skeleton.names != made.skeleton.names:
         return take
     return replace(take, skeleton=replace(take.skeleton, roles=made.skeleton.roles, stance=made.skeleton.stance))
-
-
-def _preview(take: Take, result: Result) -> Any:
-    raise TakeError("The HTML report is not built yet.")

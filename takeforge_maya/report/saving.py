@@ -20,6 +20,10 @@ def write_report(summaries: Sequence[Summary], path: PathLike) -> None:
         from takeforge_maya.report.spreadsheet import as_csv
 
         text = as_csv(summaries)
+    elif suffix == ".html":
+        from takeforge_maya.report.html import as_html
+
+        text = as_html(summaries)
     else:
         raise FileError(f"{path}: a report is a .json, .csv or .html file. Change the suffix.")
     write_text(path, text)

@@ -70,3 +70,16 @@ def test_the_examples_leave_a_sliding_walk_without_findings(takeforge, example):
     settings = ["--set", "retarget.to=hero.fbx"] * ('"retarget"' in example.read_text())
     done = takeforge("run", example, put_clip("walk.bvh"), "-o", "out", "--json", *settings)
     assert (done.code, json.loads(done.out)[0]["findings"]) == (0, [])
+
+
+def test_the_page_of_a_resumed_or_merged_run_is_that_of_a_fresh_one(takeforge):
+    put_clip("clips/a.bvh")
+    Path("clips/broken.bvh").write_text("HIERARCHY")
+    words = ("run", recipe(LOCK), "clips", "-o", "out")
+    takeforge(*words)
+    assert '"preview"' not in takeforge(*words, "--html", "fresh.html", "--json").out
+    takeforge(*words, "--html", "resumed.html")
+    takeforge("merge", "out", "--html", "merged.html")
+    fresh, resumed, merged = (Path(f"{name}.html").read_text("utf-8") for name in ("fresh", "resumed", "merged"))
+    assert '"preview":{' in fresh
+    assert fresh == resumed.replace(',"resumed":true', "") == merged.replace(',"resumed":true', "")
