@@ -75,9 +75,9 @@ def add_report_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reports")
     group.add_argument("--json", action="store_true", help="Print the results as JSON.")
     group.add_argument("--details", action="store_true", help="Print each take in full, and not as a line of a table.")
-    group.add_argument("--report", metavar="FILE", type=_named(".json"), help="Write the JSON to a file.")
-    group.add_argument("--csv", metavar="FILE", type=_named(".csv"), help="Write a row for each take.")
-    group.add_argument("--html", metavar="FILE", type=_named(".html"), help="Write a page with plots and a player.")
+    group.add_argument("--report", metavar="FILE", type=named(".json"), help="Write the JSON to a file.")
+    group.add_argument("--csv", metavar="FILE", type=named(".csv"), help="Write a row for each take.")
+    group.add_argument("--html", metavar="FILE", type=named(".html"), help="Write a page with plots and a player.")
 
 
 def add_batch_flags(parser: argparse.ArgumentParser) -> None:
@@ -115,7 +115,7 @@ def _help(option: Option) -> str:
     return f"{option.help} Default: {f'{default} {option.unit}'.rstrip()}.".replace("%", "%%")
 
 
-def _named(suffix: str) -> Callable[[str], Path]:
+def named(suffix: str) -> Callable[[str], Path]:
     """Insisting on the suffix keeps `--csv *.bvh` from replacing the first take."""
 
     def check(word: str) -> Path:

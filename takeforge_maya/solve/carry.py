@@ -43,7 +43,7 @@ def placed(take: Take, joints: Sequence[int], positions: Floats, rotations: Floa
             origin, axes = (values[:, 0] for values in take.world([parent]))
             undo = quaternions.inverse(axes)
             position, rotation = quaternions.rotate(undo, position - origin), quaternions.multiply(undo, rotation)
-        translations[:, joint], local_rotations[:, joint] = position, rotation
+        translations[:, joint], local_rotations[:, joint] = position, quaternions.continuous(rotation)
     return replace(take, rotations=local_rotations, translations=translations)
 
 

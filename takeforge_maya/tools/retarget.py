@@ -14,7 +14,6 @@ from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.humanoid import Humanoid, find_humanoid
 from takeforge_maya.analysis.legs import SIDES
 from takeforge_maya.analysis.measures import measure
-from takeforge_maya.analysis.reference import with_stance_from
 from takeforge_maya.analysis.tracks import observe, observe_as
 from takeforge_maya.errors import OptionError
 from takeforge_maya.model.bone_map_file import BoneMap, bone_map_document, read_bone_map
@@ -23,7 +22,7 @@ from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.options import Options, option
-from takeforge_maya.solve.retarget.alignment import align_facing, align_stances
+from takeforge_maya.solve.retarget.alignment import Alignment, align_facing, align_stances
 from takeforge_maya.solve.retarget.followers import ik_helpers, with_helpers_following, with_root_driven
 from takeforge_maya.solve.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.solve.retarget.planting import footing_on, plant_on_floor, with_flat_feet
@@ -78,21 +77,21 @@ class RetargetOptions(Options):
         low=1e-4,
         high=1e4,
     )
-    target_rest: Take | None = option(
-        None, "A file in which the target stands with flat feet.", short="tr", kind="take", flag="to-rest"
-    )
 
 
 def run(take: Take, options: RetargetOptions) -> Result:
     """Put a take's motion on the target's skeleton, at the take's own rate and length."""
-    pairing = _pair(take, options)
+    if not isinstance(options.target, Take):
+        raise OptionError(f"The target must be a take, not {options.target!r}. Read it with takeforge_maya.load.")
+    require_size(take.frames, len(options.target.skeleton), take.title)
+    pairing = pair_takes(take, options.target, options.bone_map)
     source, target = pairing.source, pairing.target
     source_motion = observe(take, source.rig)
     before = measure(source_motion, detect_footing(source_motion))
     aligned, lock = options.method == "aligned", _locks(options)
-    notes = [*source.notes, *target.notes, *_missing_limbs(pairing)]
 
     alignment = align_stances(pairing) if aligned else align_facing(pairing)
+    notes = [*source.notes, *target.notes, *_missing_limbs(pairing), *_guessed_stances(pairing, alignment)]
     if lock:
         alignment = with_flat_feet(alignment, source, before.footing)
     reframing = _overridden(measure_reframing(pairing, alignment), options)
@@ -114,30 +113,30 @@ def run(take: Take, options: RetargetOptions) -> Result:
     helpers = {joint: leader for joint, leader in ik_helpers(target).items() if lock or joint not in pairing.drives}
     made = with_helpers_following(with_shared_roll(made, pairing) if aligned else made, target, helpers)
     made = replace(made, skeleton=options.target.skeleton, name=_take_name(take))
-    document = bone_map_document(take.skeleton, made.skeleton, BoneMap(source.bones, target.bones, pairing.extras))
     report = Report("retarget", before, after, _facts(pairing, reframing, options), tuple(notes))
-    return Result(made, report, {"map": document})
+    return Result(made, report, {"map": map_document(pairing)})
 
 
 def _locks(options: RetargetOptions) -> bool:
     return options.method == "aligned" if options.lock is None else options.lock
 
 
-def _pair(take: Take, options: RetargetOptions) -> Pairing:
-    for name, value in (("target", options.target), ("target_rest", options.target_rest or options.target)):
-        if not isinstance(value, Take):
-            raise OptionError(f"The {name} must be a take, not {value!r}. Read it with takeforge_maya.load.")
-    skeleton = options.target.skeleton
-    require_size(take.frames, len(skeleton), take.title)
-    given = BoneMap() if options.bone_map is None else read_bone_map(options.bone_map, take.skeleton, skeleton)
-    target = _target(options.target, options.target_rest, given.target and tuple(given.target.items()))
-    return pair_joints(find_humanoid(take, given.source), target, given.extras)
+def pair_takes(source: Take, target: Take, bone_map: DocumentLike | None = None) -> Pairing:
+    """Which joint drives which: by the bone map, and by analysis for any part that it leaves out."""
+    given = BoneMap() if bone_map is None else read_bone_map(bone_map, source.skeleton, target.skeleton)
+    target_bones = tuple((given.target or {}).items())
+    return pair_joints(find_humanoid(source, given.source), _target(target, target_bones), given.extras)
+
+
+def map_document(pairing: Pairing) -> dict[str, Any]:
+    source, target = pairing.source, pairing.target
+    return bone_map_document(source.skeleton, target.skeleton, BoneMap(source.bones, target.bones, pairing.extras))
 
 
 @lru_cache(maxsize=1)
-def _target(take: Take, rest: Take | None, bones: tuple[tuple[str, int], ...] | None) -> Humanoid:
+def _target(take: Take, bones: tuple[tuple[str, int], ...]) -> Humanoid:
     """The last target is remembered, so that many sources share one analysis. Takes never change."""
-    return find_humanoid(take if rest is None else with_stance_from(take, rest), dict(bones) if bones else None)
+    return find_humanoid(take, dict(bones) or None)
 
 
 def _overridden(reframing: Reframing, options: RetargetOptions) -> Reframing:
@@ -158,6 +157,18 @@ def _missing_limbs(pairing: Pairing) -> list[Note]:
         elif role in pairing.source.bones and role not in pairing.target.bones:
             notes.append(Note("unused-limb", f"No {limb} was found on the target. If it has one, give a bone map."))
     return notes
+
+
+def _guessed_stances(pairing: Pairing, alignment: Alignment) -> list[Note]:
+    return [
+        Note(
+            "stance-from-motion",
+            f"The {which}'s rest pose is no stand, so its mean posture was taken as upright. "
+            f"To do better, name a frame or a file in which it stands ({flag}).",
+        )
+        for which, figure, flag in (("source", pairing.source, "--rest"), ("target", pairing.target, "--to-rest"))
+        if figure.rig.stance_source == "motion" and not alignment.exact
+    ]
 
 
 def _facts(pairing: Pairing, reframing: Reframing, options: RetargetOptions) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from takeforge_maya.analysis import names
 from takeforge_maya.analysis.humanoid import Humanoid
+from takeforge_maya.errors import RigError
 from takeforge_maya.maths.arrays import Floats, length
 
 _SAME_LENGTH = 1e-4  # leg lengths
@@ -46,6 +47,9 @@ def pair_joints(source: Humanoid, target: Humanoid, extras: Mapping[int, int] | 
     if extras is None:
         paired = {joint: drive.first for joint, drive in drives.items() if drive.blend == 0}
         extras = _further_pairs(source, target, paired | pairs, set(drives), twin_scale)
+    for joint in extras.keys() & target.bones.values():
+        name = target.skeleton.label(joint)
+        raise RigError(f"{target.take.title}: {name} is among the extras, but it has a role. Remove one of the two.")
     drives |= {joint: Drive(driver, driver) for joint, driver in extras.items()}
     return Pairing(source, target, drives, extras, twin_scale)
 

@@ -1,0 +1,52 @@
+"""takeforge bonemap: which joint would drive which in a retarget."""
+
+from __future__ import annotations
+
+import argparse
+
+from takeforge_maya.batch.inputs import typed_path
+from takeforge_maya.cli import flags
+from takeforge_maya.cli.console import tell
+from takeforge_maya.model.documents import document_text, save_document
+from takeforge_maya.report.text import printable
+from takeforge_maya.solve.retarget.pairing import Drive, Pairing
+from takeforge_maya.storage import load
+from takeforge_maya.tools.retarget import map_document, pair_takes
+
+SUMMARY = "Show which joint would drive which in a retarget, and save that as a map to edit."
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="The take that has the motion.")
+    parser.add_argument("--to", metavar="RIG", required=True, help="The rig that would get it.")
+    parser.add_argument("--map", metavar="FILE", help="A bone map to check, in place of the roles found.")
+    parser.add_argument("--save-map", metavar="FILE", type=flags.named(".json"), help="Write the map, to edit.")
+    parser.add_argument("--json", action="store_true", help="Print the map as it would be saved.")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    pairing = pair_takes(load(typed_path(arguments.source)), load(typed_path(arguments.to)), arguments.map)
+    for note in (*pairing.source.notes, *pairing.target.notes):
+        tell(printable(note.message))
+    if arguments.save_map:
+        save_document(map_document(pairing), arguments.save_map)
+    print(document_text(map_document(pairing)).rstrip() if arguments.json else _table(pairing))
+    return 0
+
+
+def _table(pairing: Pairing) -> str:
+    target = pairing.target
+    role_of = {joint: role for role, joint in target.bones.items()}
+    rows = [("Role", "Target", "Source")] + [
+        (role_of.get(joint, ""), printable(target.skeleton.label(joint)), _driver(pairing, pairing.drives.get(joint)))
+        for joint in sorted({*role_of, *pairing.drives})
+    ]
+    widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
+    return "\n".join(f"{role:{widths[0]}}  {joint:{widths[1]}}  {printable(driver)}" for role, joint, driver in rows)
+
+
+def _driver(pairing: Pairing, drive: Drive | None) -> str:
+    if drive is None:
+        return "(keeps its rest)"
+    first, second = map(pairing.source.skeleton.label, drive[:2])
+    return f"{1 - drive.blend:.0%} {first}, {drive.blend:.0%} {second}" if drive.blend else first
