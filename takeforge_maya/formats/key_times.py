@@ -61,9 +61,14 @@ def grid_for_keys(key_times: Floats, title: str) -> FrameGrid:
     else:
         steps = math.ceil(span * min(max(typical_fps, DEFAULT_FPS), _HIGHEST_CHOSEN_FPS))
         grid = FrameGrid(start, steps / span, steps + 1)
-    if grid.frames > MAX_FRAMES_WITHOUT_KEYS + MAX_FRAMES_PER_KEY * len(key_times):
-        raise FileError(f"{title}: {len(key_times)} keys are spread over {span:.6g} s. Delete the stray key.")
+    require_enough_keys(grid.frames, len(key_times), span, title)
     return grid
+
+
+def require_enough_keys(frames: int, keys: int, seconds: float, title: str) -> None:
+    """Refuse a vast take that a few keys ask for: one of them has strayed."""
+    if frames > MAX_FRAMES_WITHOUT_KEYS + MAX_FRAMES_PER_KEY * keys:
+        raise FileError(f"{title}: {keys} keys are spread over {seconds:.6g} s. Delete the stray key.")
 
 
 def _tidy_rates(fps: float) -> list[float]:

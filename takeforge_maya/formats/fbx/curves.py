@@ -8,11 +8,11 @@ import numpy as np
 
 from takeforge_maya.formats.fbx import tangents
 from takeforge_maya.formats.fbx.records import MAX_MAGNITUDE, FbxError, Record
+from takeforge_maya.formats.scale import is_steady
 from takeforge_maya.maths.arrays import Floats, Ints
 
 MAX_TICKS = 1 << 61  # so that no difference of two overflows
 _BISECTIONS = 40
-_NOISE = 1e-3
 _SLOPE, _REPEAT, _MIRROR, _REPEAT_WITH_OFFSET = b"KRMA"
 
 
@@ -50,7 +50,7 @@ class Curve:
     @property
     def varies(self) -> bool:
         """Whether its keys differ by more than an exporter's noise."""
-        return bool(np.ptp(self.values) > _NOISE * np.abs(self.values).max())
+        return not is_steady(self.values)
 
     @cached_property
     def _spans(self) -> tangents.Spans:

@@ -10,7 +10,7 @@ from takeforge_maya.formats.fbx.records import FbxError, past_limit
 from takeforge_maya.formats.fbx.scene import ROOT_ID, Element, Link, Scene
 from takeforge_maya.model.skeleton import MAX_JOINTS
 
-_JOINTS = ("LimbNode", "Limb", "Root")
+JOINT_KINDS = ("LimbNode", "Limb", "Root")
 _GROUPS = ("Null", "")
 
 _BODY = {"Hips": "hips", "Neck": "neck", "Head": "head"}
@@ -47,7 +47,7 @@ def find_hierarchy(scene: Scene) -> Hierarchy:
     skinned = {
         bone.id for cluster in scene.all("Deformer", "Cluster") for bone, _ in scene.children(cluster.id, "Model")
     }
-    joints = {node for node, model in enumerate(models) if model.subkind in _JOINTS or model.id in skinned}
+    joints = {node for node, model in enumerate(models) if model.subkind in JOINT_KINDS or model.id in skinned}
     joints = joints or set(range(len(models)))
     kept = set(joints)
     for node, parent in enumerate(parents):

@@ -8,7 +8,7 @@ import numpy as np
 
 from takeforge_maya.formats.fbx.bind_pose import entries_of
 from takeforge_maya.formats.fbx.editing import BOOLEAN, DOUBLE, ENUM, INTEGER, VECTOR, Editor, set_property
-from takeforge_maya.formats.fbx.hierarchy import parent_link
+from takeforge_maya.formats.fbx.hierarchy import JOINT_KINDS, parent_link
 from takeforge_maya.formats.fbx.records import Label, Long, Record
 from takeforge_maya.formats.fbx.scene import ROOT_ID, Element
 from takeforge_maya.formats.fbx.stacks import SCALING, TRANSLATION
@@ -62,11 +62,17 @@ def with_neutral_insertions(take: Take) -> Take:
 
 def place_joints(editor: Editor, skeleton: Skeleton, originals: list[Element]) -> Transforms:
     """Give every node a model, with its name and under its parent."""
+    # A skeleton of plain transforms stays one, or a reader would take the added joint for the whole of it.
+    has_bones = not originals or any(model.subkind in JOINT_KINDS for model in originals)
     inserted, models = inserted_joints(skeleton), list[Element]()
     for joint, (name, parent, node) in enumerate(
         zip(skeleton.names, skeleton.parents, skeleton.source_nodes, strict=True)
     ):
-        model = originals[node] if node >= 0 else _new_model(editor, skeleton, joint)
+        model = (
+            originals[node]
+            if node >= 0
+            else _new_model(editor, skeleton, joint, has_bones and joint not in skeleton.groups)
+        )
         models.append(model)
         if node >= 0 and name != model.name:
             model.record.set(Long(model.id), Label(name, "Model"), model.subkind)
@@ -92,9 +98,9 @@ def place_joints(editor: Editor, skeleton: Skeleton, originals: list[Element]) -
     return transforms
 
 
-def _new_model(editor: Editor, skeleton: Skeleton, joint: int) -> Element:
+def _new_model(editor: Editor, skeleton: Skeleton, joint: int, is_bone: bool) -> Element:
     """As Maya has a joint: its rest rotation is its joint orient."""
-    subkind, flags = ("Null", "Null") if joint in skeleton.groups else ("LimbNode", "Skeleton")
+    subkind, flags = ("LimbNode", "Skeleton") if is_bone else ("Null", "Null")
     attribute = editor.create("NodeAttribute", "", subkind)
     set_property(attribute, "Size", DOUBLE, _BONE_SIZE)
     attribute.record.add(Record("TypeFlags", flags))

@@ -21,9 +21,10 @@ _THIRD_WEIGHTS = 3333 << 16 | 3333  # both handles, in ten-thousandths
 class Keyer:
     """Writes to the base layer. The layers above lose their say over a property that is keyed."""
 
-    def __init__(self, editor: Editor, stack: Stack, ticks: Ints) -> None:
-        self.editor, self.scene, self.ticks = editor, editor.scene, ticks
-        self.base, *self.upper = stack.layers
+    def __init__(self, editor: Editor, stack: Stack, ticks: Ints, rekey: bool) -> None:
+        """`rekey` says that the stack's present keys do not belong to these frames."""
+        self.editor, self.scene, self.stack, self.ticks, self.rekey = editor, editor.scene, stack, ticks, rekey
+        self.base, *self.upper = stack.playing
         self.keyed: set[Plug] = set()
         self.flattened: set[Plug] = set()
 

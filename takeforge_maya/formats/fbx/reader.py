@@ -87,7 +87,7 @@ def _animated(stack: Stack, stacks: Mapping[str, Stack], hierarchy: Hierarchy, o
         rotations,
         translations,
         start_s=int(frames.ticks[0]) / scene.ticks_per_second,
-        curves={name: stack.sample(plug, frames.ticks, np.zeros(1))[:, 0] for name, plug in extras.items()},
+        curves={name: stack.sample_number(plug, frames.ticks) for name, plug in extras.items()},
         origin=origin,
         notes=frames.notes,
     )

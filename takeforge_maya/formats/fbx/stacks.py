@@ -101,6 +101,10 @@ class Stack:
                 values = _blend(layer, plug[1], order, values, own, self._weights(layer, times))
         return values
 
+    def sample_number(self, plug: Plug, times: Ints) -> Floats:
+        """(frames,): a property that is one number."""
+        return self.sample(plug, times, np.zeros(1))[:, 0]
+
     def _weights(self, layer: Layer, times: Ints) -> Floats:
         """(frames or 1, 1), from 0 to 1."""
         percent = np.array([layer.element.number("Weight", 100.0)])

@@ -9,6 +9,7 @@ from takeforge_maya.formats.fbx.editing import DOUBLE, ENUM, STRING, TIME, Edito
 from takeforge_maya.formats.fbx.records import Long, Record
 from takeforge_maya.formats.fbx.scene import Element, Scene
 from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
+from takeforge_maya.maths.arrays import Ints
 
 
 def stack_named(editor: Editor, name: str) -> Stack:
@@ -27,9 +28,9 @@ def activate(stack: Stack) -> None:
     root.block("Takes").put(Record("Current", name))
 
 
-def declare_span(stack: Stack, first_tick: int, last_tick: int) -> None:
+def declare_span(stack: Stack, ticks: Ints) -> None:
     scene, name = stack.scene, stack.element.name
-    start, stop = Long(first_tick), Long(last_tick)
+    start, stop = Long(ticks[0]), Long(ticks[-1])
     takes = scene.root.block("Takes")
     listed = next((take for take in takes.all("Take") if take.text() == name), None)
     listed = listed or takes.add(Record("Take", name, children=[Record("FileName", name.replace(" ", "_") + ".tak")]))

@@ -11,9 +11,10 @@ from takeforge_maya.formats.fbx.curves import MAX_TICKS
 from takeforge_maya.formats.fbx.records import past_limit
 from takeforge_maya.formats.fbx.scene import FIRST_VALUE, Scene
 from takeforge_maya.formats.fbx.stacks import Stack
-from takeforge_maya.maths.arrays import Ints
+from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys, require_enough_keys
+from takeforge_maya.maths.arrays import Floats, Ints
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.take import MAX_FPS, MIN_FPS, require_size
+from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take, require_size
 
 CUSTOM_MODE = 14
 _NTSC = 1000 / 1001
@@ -21,10 +22,8 @@ RATE_OF_MODE = {6: 30.0, 11: 24.0, 10: 25.0, 3: 60.0, 4: 50.0, 5: 48.0, 1: 120.0
     9: 30 * _NTSC, 13: 24 * _NTSC, 17: 60 * _NTSC, 18: 120 * _NTSC, 12: 1000.0, 7: 30.0, 8: 30 * _NTSC,
 }  # fmt: skip
 
-_USUAL_FPS = 30.0
-_ON_A_FRAME = 0.02  # frames: exporters round times through floats of 32 bits
 _FEWEST_BAKED_KEYS = 5
-_SLOWEST_BAKED_FPS = 10.0  # even keys that are further apart were set by hand
+_MOST_FRAMES_PER_BAKED_KEY = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +41,14 @@ def declared_rate(scene: Scene) -> float | None:
 
 def still(scene: Scene) -> Timing:
     """The one frame of a rig that has no keys."""
-    return Timing(declared_rate(scene) or _USUAL_FPS, np.zeros(1, np.int64))
+    return Timing(declared_rate(scene) or DEFAULT_FPS, np.zeros(1, np.int64))
 
 
-def frame_ticks(scene: Scene, start: float, frames: int, fps: float) -> Ints:
+def ticks_of(scene: Scene, take: Take) -> Ints:
+    return _frame_ticks(scene, take.start_s * scene.ticks_per_second, take.frames, take.fps)
+
+
+def _frame_ticks(scene: Scene, start: float, frames: int, fps: float) -> Ints:
     if not abs(start) + frames * scene.ticks_per_second / fps <= MAX_TICKS:
         raise past_limit("seconds from time zero", MAX_TICKS // scene.ticks_per_second)
     return round(start) + np.rint(np.arange(frames) * (scene.ticks_per_second / fps)).astype(np.int64)
@@ -55,50 +58,34 @@ def find_timing(stack: Stack, others: Iterable[Stack], nodes: Collection[int], t
     """The frames of a take with keys on these nodes. `tracks` is how many joints and curves are to be sampled."""
     scene = stack.scene
     densest = max(stack.curves_moving(nodes), key=lambda curve: curve.count).ticks
-    fps, notes = _rate(declared_rate(scene), (densest - densest[0]) / scene.ticks_per_second)
-    ticks_per_frame = scene.ticks_per_second / fps
     keyed = _keyed_span(stack, nodes)
     start, stop = _trimmed(keyed, stack, others, nodes)
-    left_out = round((keyed[1] - keyed[0] - (stop - start)) / ticks_per_frame)
-    if left_out:
-        message = f"There are keys on {left_out} frames outside the span that the take declares. They were not read."
+    inside = densest[(densest >= start) & (densest <= stop)]
+    inside = inside if len(inside) > 1 else np.array([start, stop])
+    fps, notes = _rate(declared_rate(scene), (inside - inside[0]) / scene.ticks_per_second, title)
+    ticks_per_frame = scene.ticks_per_second / fps
+    if left_out := round((keyed[1] - keyed[0] - (stop - start)) / ticks_per_frame):
+        message = f"There are keys up to {left_out} frames outside the span that the take declares. They were not read."
         notes += (Note("span", message, value=left_out),)
-    frames = round((stop - start) / ticks_per_frame) + 1
-    require_size(frames, tracks, title)
-    ticks = frame_ticks(scene, start, frames, fps)
-    is_baked = len(densest) == frames and np.abs(densest - ticks).max() < _ON_A_FRAME * ticks_per_frame
+    grid = FrameGrid(0.0, fps, round((stop - start) / ticks_per_frame) + 1)
+    require_enough_keys(grid.frames, len(densest), grid.frames / fps, title)
+    require_size(grid.frames, tracks, title)
+    ticks = _frame_ticks(scene, start, grid.frames, fps)
+    # Exporters round their times, so baked keys are themselves the frames.
+    is_baked = len(densest) == grid.frames and np.abs(densest - ticks).max() < grid.tolerance_s * scene.ticks_per_second
     return Timing(fps, densest if is_baked else ticks, notes)
 
 
-def _rate(declared: float | None, seconds: Ints) -> tuple[float, tuple[Note, ...]]:
-    """The declared rate, unless the keys were baked at another."""
-    if declared and _fit(seconds, declared):
+def _rate(declared: float | None, seconds: Floats, title: str) -> tuple[float, tuple[Note, ...]]:
+    """The declared rate, unless keys at these times were baked at another."""
+    if declared and (len(seconds) < _FEWEST_BAKED_KEYS or FrameGrid(0.0, declared, len(seconds)).holds(seconds)):
         return declared, ()
-    baked = _baked_rate(seconds)
-    if declared and not baked:
+    grid = grid_for_keys(np.unique(seconds), title)
+    if declared and not (grid.holds(seconds) and grid.frames <= _MOST_FRAMES_PER_BAKED_KEY * len(seconds)):
         return declared, ()
-    fps = baked or next((rate for rate in RATE_OF_MODE.values() if rate < 1000 and _fit(seconds, rate)), _USUAL_FPS)
     claim = f"{declared:.5g} fps" if declared else "no frame rate"
-    finding = f"Its keys fall at {fps:.5g} fps, so that" if _fit(seconds, fps) else f"A rate of {fps:.5g} fps"
-    return fps, (Note("frame-rate", f"The file declares {claim}. {finding} was used.", value=fps),)
-
-
-def _fit(seconds: Ints, fps: float) -> bool:
-    frames = seconds * fps
-    return bool(np.abs(frames - np.rint(frames)).max() < _ON_A_FRAME)
-
-
-def _baked_rate(seconds: Ints) -> float | None:
-    """The rate of evenly spaced keys: a standard or a whole one, where that fits."""
-    if len(seconds) < _FEWEST_BAKED_KEYS or seconds[-1] == 0:
-        return None
-    rate = float((len(seconds) - 1) / seconds[-1])
-    standard = min((float(round(rate)), *RATE_OF_MODE.values()), key=lambda each: abs(each - rate))
-    for candidate in (standard, rate):
-        is_even = np.abs(seconds * candidate - np.arange(len(seconds))).max() < _ON_A_FRAME
-        if is_even and _SLOWEST_BAKED_FPS <= candidate <= MAX_FPS:
-            return candidate
-    return None
+    message = f"The file declares {claim}. It was read at {grid.fps:.5g} fps, which suits its keys."
+    return grid.fps, (Note("frame-rate", message, value=grid.fps),)
 
 
 def _keyed_span(stack: Stack, nodes: Collection[int]) -> tuple[int, int]:

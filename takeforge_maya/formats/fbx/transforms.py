@@ -16,6 +16,7 @@ import numpy as np
 from takeforge_maya.formats.fbx.records import FbxError
 from takeforge_maya.formats.fbx.scene import Element
 from takeforge_maya.formats.fbx.stacks import ROTATION, SCALING, TRANSFORM, TRANSLATION, Stack
+from takeforge_maya.formats.scale import is_steady
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 
@@ -142,7 +143,7 @@ class Transforms:
         """The nodes that would not move rigidly, or not keep their size, if a tool changed them; and why."""
         reasons = {}
         for node, parent in enumerate(self.parents):
-            if stretches[node] is not _UNSTRETCHED and not _is_constant(stretches[node], _NOISE):
+            if stretches[node] is not _UNSTRETCHED and not is_steady(stretches[node], _NOISE):
                 reasons[node] = (
                     "its scale is animated or sheared. Remove that scale from it or its parents, and export again"
                 )
@@ -163,7 +164,7 @@ class Transforms:
 def _scale_matrices(scales: Floats, is_scaled: bool) -> Floats:
     if not is_scaled:
         return _UNSTRETCHED
-    return (scales[:1] if _is_constant(scales, _ROUNDING) else scales)[:, None] * _UNSTRETCHED
+    return (scales[:1] if is_steady(scales, _ROUNDING) else scales)[:, None] * _UNSTRETCHED
 
 
 def _product(first: Floats, second: Floats) -> Floats:
@@ -180,10 +181,6 @@ def _seen_from(stretch: Floats, rotations: Floats) -> Floats:
 
 def _applied(matrices: Floats, vectors: Floats) -> Floats:
     return vectors @ matrices[0].T if len(matrices) == 1 else np.einsum("fij,fj->fi", matrices, vectors)
-
-
-def _is_constant(track: Floats, tolerance: float) -> bool:
-    return bool(np.abs(track - track[0]).max() <= tolerance * np.abs(track[0]).max())
 
 
 def _is_uniform(stretch: Floats, tolerance: float) -> bool:

@@ -18,10 +18,10 @@ from takeforge_maya.formats.fbx.keying import Keyer
 from takeforge_maya.formats.fbx.reader import FbxSource
 from takeforge_maya.formats.fbx.records import naming
 from takeforge_maya.formats.fbx.scene import Element, Scene
-from takeforge_maya.formats.fbx.stacks import ROTATION, SCALING, TRANSFORM, Plug, Stack, stacks_of
+from takeforge_maya.formats.fbx.stacks import ROTATION, SCALING, TRANSFORM, Plug, stacks_of
 from takeforge_maya.formats.fbx.transforms import Channels, Transforms
 from takeforge_maya.maths import euler
-from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.changes import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.space import to_file_space
@@ -48,15 +48,14 @@ def write(take: Take, path: Path) -> tuple[Note, ...]:
 def _encode(take: Take) -> tuple[Pieces, tuple[Note, ...]]:
     source = take.source
     if not isinstance(source, FbxSource):
-        return _patched(blank_scene(), as_added_joints(take), None)
+        return _created(take), ()
     if not joints.extends(take.skeleton, source.take.skeleton):
-        pieces, _ = _patched(blank_scene(), as_added_joints(take), None)
         message = "Joints were removed or moved, so the file was built anew, without its meshes, skins and other takes."
-        return pieces, (Note("dropped", message),)
+        return _created(take), (Note("dropped", message),)
     take = to_file_space(take)
     if _is_as_read(take, source.take):
         return [source.data], ()
-    return _patched(Scene.parse(source.data), joints.with_neutral_insertions(take), source)
+    return _patched(joints.with_neutral_insertions(take), source)
 
 
 def _same_frames(take: Take, other: Take) -> bool:
@@ -73,63 +72,53 @@ def _is_as_read(take: Take, read: Take) -> bool:
     )
 
 
-def _patched(scene: Scene, take: Take, source: FbxSource | None) -> tuple[Pieces, tuple[Note, ...]]:
-    editor = Editor(scene)
-    hierarchy = find_hierarchy(scene) if source else None
-    read_stack = stacks_of(scene).get(source.take.name) if source else None
-    known_plugs = extra_plugs(read_stack, hierarchy) if read_stack and hierarchy else {}
-    transforms = joints.place_joints(editor, take.skeleton, hierarchy.models if hierarchy else [])
+def _created(take: Take) -> Pieces:
+    editor, take = Editor(blank_scene()), as_added_joints(take)
+    transforms = joints.place_joints(editor, take.skeleton, [])
     stack = take_list.stack_named(editor, take.name)
-    is_own = bool(source and hierarchy and take.name == source.take.name and stack.curves_moving(hierarchy.index))
-    if source and _same_frames(take, source.take):
-        ticks, retimed = source.ticks, not is_own
-    else:
-        ticks, retimed = timing.frame_ticks(scene, take.start_s * scene.ticks_per_second, take.frames, take.fps), True
+    keyer = Keyer(editor, stack, timing.ticks_of(editor.scene, take), rekey=True)
+    _key_joints(keyer, take, transforms, transforms.defaults.scales)
+    _key_extras(keyer, take, transforms, {})
+    take_list.activate(stack)
+    take_list.declare_span(stack, keyer.ticks)
+    take_list.declare_rate(editor.scene, take.fps)
+    return editor.finish()
 
-    shown = transforms.sample(stack, ticks)
-    scales = (
-        shown.scales
-        if is_own
-        else transforms.sample(read_stack, ticks).scales
-        if read_stack
-        else transforms.defaults.scales
-    )
-    keyer = Keyer(editor, stack, ticks)
-    _key_joints(keyer, stack, transforms, shown, _channels_of(take, transforms, shown, scales, retimed), retimed)
-    host = next(
-        (model for joint, model in enumerate(transforms.models) if joint not in take.skeleton.groups),
-        transforms.models[0],
-    )
-    _key_extras(keyer, stack, take.curves, known_plugs, host, retimed)
 
+def _patched(take: Take, source: FbxSource) -> tuple[Pieces, tuple[Note, ...]]:
+    scene = Scene.parse(source.data)
+    editor, hierarchy = Editor(scene), find_hierarchy(scene)
+    transforms = joints.place_joints(editor, take.skeleton, hierarchy.models)
+    stack = take_list.stack_named(editor, take.name)
+    read_stack = stacks_of(scene).get(source.take.name, stack)
+    is_own = read_stack.element is stack.element and bool(stack.curves_moving(hierarchy.index))
+    same_frames = _same_frames(take, source.take)
+    ticks = source.ticks if same_frames else timing.ticks_of(scene, take)
+    keyer = Keyer(editor, stack, ticks, rekey=not (is_own and same_frames))
+    # The take's translations have the scales of the take that was read folded into them.
+    scales = None if is_own else transforms.sample(read_stack, ticks).scales
+    known_plugs = extra_plugs(read_stack, hierarchy)
+    _key_joints(keyer, take, transforms, scales)
+    _key_extras(keyer, take, transforms, known_plugs)
     notes = list(_flattening_notes(keyer))
     if not is_own:
         take_list.activate(stack)
-    if retimed:
-        notes += _declare_timing(stack, take.fps, ticks, keyer.keyed)
+    if keyer.rekey:
+        take_list.declare_span(stack, ticks)
+        notes += _retiming_notes(keyer, take.fps if take_list.declare_rate(scene, take.fps) else None)
     return editor.finish(), tuple(notes)
 
 
-def _channels_of(take: Take, transforms: Transforms, shown: Channels, scales: Floats, retimed: bool) -> Channels:
-    """The channels that show the take, with Euler angles that stay near those shown now."""
-    degrees = shown.degrees.copy()
-    for node in np.flatnonzero(turned_joints(transforms.rotations(shown.degrees), take.rotations)).tolist():
-        turns, order = transforms.own_turns(node, take.rotations[:, node]), transforms.orders[node]
-        old = np.radians(degrees[:, node])
-        new = euler.from_quaternions(turns, order, start=old[0]) if retimed else euler.patch(old, turns, order)
-        degrees[:, node] = np.degrees(new)
-    scales = np.broadcast_to(scales, degrees.shape)
-    return Channels(transforms.unfolded(take.rotations, take.translations, scales), degrees, scales)
-
-
-def _key_joints(
-    keyer: Keyer, stack: Stack, transforms: Transforms, shown: Channels, wanted: Channels, retimed: bool
-) -> None:
-    """Key what differs. On new frames, also every rotation and all that has keys, which sets the take's length."""
+def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats | None) -> None:
+    """Key what differs. When rekeying, also every rotation and all that has keys, which sets the take's length."""
+    shown = transforms.sample(keyer.stack, keyer.ticks)
+    scales = shown.scales if scales is None else np.broadcast_to(scales, shown.scales.shape)
+    translations = transforms.unfolded(take.rotations, take.translations, scales)
+    wanted = Channels(translations, _degrees(take, transforms, shown.degrees, keyer.rekey), scales)
     for name, old, new, defaults in zip(TRANSFORM, shown, wanted, transforms.defaults, strict=True):
         changed = moved_axes(old, new)
         for node, model in enumerate(transforms.models):
-            if retimed and (name == ROTATION or (model.id, name) in stack.plugs):
+            if keyer.rekey and (name == ROTATION or (model.id, name) in keyer.stack.plugs):
                 changed[node] = True
             if changed[node].any():
                 if name not in model.properties:
@@ -137,18 +126,26 @@ def _key_joints(
                 keyer.key((model.id, name), new[:, node], changed[node].tolist())
 
 
-def _key_extras(
-    keyer: Keyer, stack: Stack, curves: Mapping[str, Floats], known: Mapping[str, Plug], host: Element, retimed: bool
-) -> None:
+def _degrees(take: Take, transforms: Transforms, shown: Floats, rekey: bool) -> Floats:
+    """The Lcl Rotation channels that show the take, continuous, and near to the angles that are shown now."""
+    degrees = shown.copy()
+    for node in np.flatnonzero(turned_joints(transforms.rotations(shown), take.rotations)).tolist():
+        turns, order = transforms.own_turns(node, take.rotations[:, node]), transforms.orders[node]
+        old = np.radians(shown[:, node])
+        new = euler.from_quaternions(turns, order, start=old[0]) if rekey else euler.patch(old, turns, order)
+        degrees[:, node] = np.degrees(new)
+    return degrees
+
+
+def _key_extras(keyer: Keyer, take: Take, transforms: Transforms, known: Mapping[str, Plug]) -> None:
     """A new curve goes to the blend shape of its name, or else on the top joint, where game engines look."""
+    stack, models = keyer.stack, transforms.models
     shapes = {shape.name: (shape.id, SHAPE_WEIGHT) for shape in stack.scene.all("Deformer", "BlendShapeChannel")}
-    for name, curve in curves.items():
+    host = next((model for joint, model in enumerate(models) if joint not in take.skeleton.groups), models[0])
+    for name, curve in take.curves.items():
         plug = known.get(name) or shapes.get(name) or _custom_plug(host, name, float(curve[0]))
-        if (
-            retimed
-            or plug not in stack.plugs
-            or not np.array_equal(stack.sample(plug, keyer.ticks, np.zeros(1))[:, 0], curve)
-        ):
+        is_kept = not keyer.rekey and plug in stack.plugs
+        if not (is_kept and np.array_equal(stack.sample_number(plug, keyer.ticks), curve)):
             keyer.key(plug, curve[:, None], [True])
 
 
@@ -166,19 +163,17 @@ def _flattening_notes(keyer: Keyer) -> Iterator[Note]:
         yield Note("layers-merged", f"The changed channels of {names} were merged into the base animation layer.")
 
 
-def _declare_timing(stack: Stack, fps: float, ticks: Ints, keyed: set[Plug]) -> Iterator[Note]:
-    """Declare a take's new frames, with a note on what could not follow them."""
-    scene = stack.scene
-    take_list.declare_span(stack, int(ticks[0]), int(ticks[-1]))
-    others = [other for other in stacks_of(scene).values() if other.element is not stack.element and other.plugs]
-    if take_list.declare_rate(scene, fps) and others:
-        message = f"A file has one rate, which is now {fps:.5g} fps. Its other takes keep their keys and their speed."
-        yield Note("frame-rate", message, value=fps)
+def _retiming_notes(keyer: Keyer, new_fps: float | None) -> Iterator[Note]:
+    """On what could not follow a take's new frames."""
+    scene, stack = keyer.scene, keyer.stack
+    if new_fps and any(other.element is not stack.element and other.plugs for other in stacks_of(scene).values()):
+        message = f"A file has one rate, which is now {new_fps:.5g} fps. Its other takes keep their keys and speed."
+        yield Note("frame-rate", message, value=new_fps)
     left = {
         plug
         for layer in stack.playing
         for plug, driver in layer.drivers.items()
-        if (plug not in keyed or plug[1] == SCALING) and any(curve.varies for curve in driver.curves.values())
+        if (plug not in keyer.keyed or plug[1] == SCALING) and any(curve.varies for curve in driver.curves.values())
     }
     if left:
         names = _listed(scene, left)
