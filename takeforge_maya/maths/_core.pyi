@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
 from takeforge_maya.maths.arrays import Floats, Ints
 
 # rotations.pyx
@@ -100,3 +103,20 @@ def transfer_rotations(
 
 # steering.pyx
 def steer(path_bends: Floats, loads: Floats, limits: Floats, gain: float, strays: Floats) -> None: ...
+
+# fbx.pyx
+def check_fbx_block(content: bytes, at: int, word: int, max_depth: int, max_records: int) -> tuple[int, int]: ...
+
+class FbxDecoder:
+    content: bytes
+    def __init__(
+        self,
+        content: bytes,
+        word: int,
+        max_values: int,
+        packed: Callable[..., Any],
+        decode_text: Callable[[bytes], str],
+    ) -> None: ...
+    def block(self, at: int, limit: int) -> list[tuple[str, int, int, int, int]]: ...
+    def rows(self, at: int, limit: int, path: tuple[str, ...]) -> list[tuple[Any, ...]]: ...
+    def values(self, start: int, limit: int, count: int) -> tuple[Any, ...]: ...

@@ -1,21 +1,19 @@
-"""Binary FBX.
-
-A record is its end offset, the number and byte length of its values, its name, the values, and then maybe child
-records closed by a null header. The three numbers have 32 bits, or 64 from version 7500. Offsets are absolute.
-"""
+"""Binary FBX, whose layout src_cython/fbx.pyx describes. Only the records that are asked for become objects."""
 
 from __future__ import annotations
 
 import struct
 import zlib
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from takeforge_maya import files
 from takeforge_maya.formats.fbx import records
-from takeforge_maya.formats.fbx.records import Bits, Document, FbxError, Label, Long, PackedArray, Record
+from takeforge_maya.formats.fbx.records import Bits, Document, FbxError, Label, Long, PackedArray, Record, Row
+from takeforge_maya.maths.core import kernels
 
 MAGIC = b"Kaydara FBX Binary  \0\x1a"
 _FIRST_RECORD = len(MAGIC) + 5  # after the byte order and the version
@@ -24,20 +22,19 @@ _FOOTER_ID_BYTES, _FOOTER_TAIL_BYTES, _FOOTER_ALIGNMENT = 16, 144, 16
 _FOOTER_MAGIC = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 _SMALLEST_DEFLATED = 256  # bytes
 
+_CUT_SHORT, _BAD_LENGTH, _TOO_DEEP, _TOO_MANY = range(1, 5)  # as in fbx.pyx
+
 _WORD, _ARRAY_HEADER = struct.Struct("<I"), struct.Struct("<III")
-_SCALARS = {ord(code): struct.Struct("<" + layout) for code, layout in zip("BCZYILFD", "BBbhiqfd", strict=True)}
-_ARRAYS = {
-    ord(code): np.dtype(layout) for code, layout in zip("bcilfd", ("u1", "u1", "<i4", "<i8", "<f4", "<f8"), strict=True)
-}
+_ARRAYS = dict(zip(b"bcilfd", map(np.dtype, ("u1", "u1", "<i4", "<i8", "<f4", "<f8")), strict=True))
 _ARRAY_CODES = {dtype: bytes([code]) for code, dtype in _ARRAYS.items()}
-_STRING, _BLOB, _LONG = b"SRL"
 
 
 class _Array(PackedArray):
-    __slots__ = ("deflated", "dtype", "owner")
+    __slots__ = ("deflated", "dtype", "start")
 
-    def __init__(self, owner: int, dtype: Any, count: int, deflated: bool, payload: memoryview) -> None:
-        self.owner, self.dtype, self.count, self.deflated, self.payload = owner, dtype, count, deflated, payload
+    def __init__(self, data: memoryview, code: int, count: int, deflated: bool, start: int, end: int) -> None:
+        self.dtype, self.count, self.deflated = _ARRAYS[code], count, deflated
+        self.start, self.payload = start, data[start:end]
 
     def numbers(self, dtype: type) -> Any:
         return self._stored().astype(dtype)
@@ -46,55 +43,51 @@ class _Array(PackedArray):
         return self._stored().astype(np.float32, copy=False).view(np.uint32)
 
     def _stored(self) -> Any:
-        size, content = self.count * self.dtype.itemsize, self.payload
+        size = self.count * self.dtype.itemsize
+        content: bytes | memoryview = self.payload if size else b""
         if self.deflated and size:
             try:
-                content = memoryview(zlib.decompressobj().decompress(content, size + 1))
+                content = zlib.decompressobj().decompress(content, size + 1)
             except zlib.error:
-                content = content[:0]
-        if size and len(content) != size:
-            raise FbxError(f"the array at byte {self.owner} does not hold the {self.count} numbers that it declares")
-        return np.frombuffer(content[:size], self.dtype)
+                content = b""
+        if len(content) != size:
+            raise FbxError(f"the array at byte {self.start} does not hold the {self.count} numbers that it declares")
+        return np.frombuffer(content, self.dtype)
 
 
 class _Stored(Record):
-    __slots__ = ("count", "data", "end", "start")
+    """Its values lie from `start` to `middle`, and its children from there to `end`."""
 
-    def __init__(self, name: str, data: bytes, start: int, end: int, count: int) -> None:
-        self.name, self.data, self.start, self.end, self.count = name, data, start, end, count
-        self.children, self._values, self.edited = None, None, False
+    __slots__ = ("count", "decoder", "end", "middle", "start")
+
+    def __init__(self, decoder: kernels.FbxDecoder, name: str, count: int, start: int, middle: int, end: int) -> None:
+        self.decoder, self.name, self.count = decoder, name, count
+        self.start, self.middle, self.end = start, middle, end
+        self._children = self._values = None
+        self.edited = False
 
     @property
     def place(self) -> str:
         return f"record {self.name!r} at byte {self.start}"
 
-    def _decode(self) -> tuple[Any, ...]:
-        if self.count > records.MAX_VALUES:
-            raise records.past_limit("values in a record", records.MAX_VALUES)
-        data, at, values = self.data, self.start, list[Any]()
+    def rows(self, *path: str) -> list[Row]:
+        if self._children is not None:
+            return super().rows(*path)
         try:
-            for _ in range(self.count):
-                code = data[at]
-                if code in (_STRING, _BLOB):
-                    start = at + 1 + _WORD.size
-                    at = start + _WORD.unpack_from(data, at + 1)[0]
-                    if at <= self.end:
-                        values.append(files.decode(data[start:at]) if code == _STRING else data[start:at])
-                elif code in _SCALARS:
-                    (value,) = _SCALARS[code].unpack_from(data, at + 1)
-                    values.append(Long(value) if code == _LONG else value)
-                    at += 1 + _SCALARS[code].size
-                else:
-                    count, encoding, size = _ARRAY_HEADER.unpack_from(data, at + 1)
-                    at += 1 + _ARRAY_HEADER.size + size
-                    values.append(
-                        _Array(self.start, _ARRAYS[code], count, encoding != 0, memoryview(data)[at - size : at])
-                    )
-        except (IndexError, KeyError, struct.error):
-            at = self.end + 1
-        if at > self.end:
-            raise FbxError(f"the values of {self.place} make no sense")
-        return tuple(values)
+            return self.decoder.rows(self.middle, self.end, path)
+        except ValueError as error:
+            raise _senseless(error) from None
+
+    def _decode(self) -> Row:
+        try:
+            return self.decoder.values(self.start, self.middle, self.count)
+        except ValueError as error:
+            raise _senseless(error) from None
+
+    def _read_children(self) -> list[Record] | None:
+        if self.middle == self.end:
+            return None
+        return [_Stored(self.decoder, *entry) for entry in self.decoder.block(self.middle, self.end)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,49 +111,29 @@ def new_footer(footer_id: bytes, version: int) -> bytes:
 
 
 def parse(data: bytes) -> BinaryDocument:
-    """The record tree. Values stay packed."""
+    """The record tree, with every offset in it checked."""
     if len(data) < _FIRST_RECORD:
         raise _cut_short(len(data))
     if data[len(MAGIC)]:
         raise FbxError("this is big-endian FBX", "Export it again on a current machine.")
     (version,) = _WORD.unpack_from(data, len(MAGIC) + 1)
     records.require_version(version)
-    header, root = _header_of(version), Record("", children=())
-    open_blocks, block, limit = list[tuple[list[Record], int]](), list[Record](), len(data)
-    root.children, at = block, _FIRST_RECORD
-    for _ in range(records.MAX_RECORDS):
-        if open_blocks and at + header.size > limit:
-            at = limit
-            block, limit = open_blocks.pop()
-            continue
-        if at + header.size > limit:
-            raise _cut_short(len(data))
-        end, count, size, name_size = header.unpack_from(data, at)
-        start = at + header.size + name_size
-        if end == name_size == 0:
-            if not open_blocks:
-                return BinaryDocument(root, version, data[start:])
-            if start != limit:
-                raise FbxError(f"the block that should end at byte {limit} ends at {start}")
-            at = start
-            block, limit = open_blocks.pop()
-            continue
-        if not start + size <= end <= limit:
-            raise (
-                _cut_short(limit)
-                if end > limit and not open_blocks
-                else FbxError(f"the record at byte {at} has an impossible length")
-            )
-        at = start + size
-        record = _Stored(data[start - name_size : start].decode("latin-1"), data, start, at, count)
-        block.append(record)
-        if at < end:
-            open_blocks.append((block, limit))
-            if len(open_blocks) > records.MAX_DEPTH:
-                raise records.past_limit("levels of nesting", records.MAX_DEPTH)
-            block, limit = [], end
-            record.children = block
-    raise records.past_limit("records", records.MAX_RECORDS)
+    word = _header_of(version).size // 3
+    fault, at = kernels.check_fbx_block(data, _FIRST_RECORD, word, records.MAX_DEPTH, records.MAX_RECORDS)
+    if fault == _CUT_SHORT:
+        raise _cut_short(len(data))
+    if fault == _BAD_LENGTH:
+        raise FbxError(f"the record at byte {at} has an impossible length")
+    if fault == _TOO_DEEP:
+        raise records.past_limit("levels of nesting", records.MAX_DEPTH)
+    if fault == _TOO_MANY:
+        raise records.past_limit("records", records.MAX_RECORDS)
+    decoder = kernels.FbxDecoder(data, word, records.MAX_VALUES, partial(_Array, memoryview(data)), files.decode)
+    return BinaryDocument(_Stored(decoder, "", 0, _FIRST_RECORD, _FIRST_RECORD, at), version, data[at:])
+
+
+def _senseless(error: ValueError) -> FbxError:
+    return FbxError(f"the values at byte {error} make no sense, or are more than {records.MAX_VALUES:,}")
 
 
 def _cut_short(size: int) -> FbxError:
@@ -178,7 +151,7 @@ def _encode_block(block: list[Record], at: int, header: struct.Struct, pieces: l
     for record in block:
         content: bytes | memoryview
         if isinstance(record, _Stored) and not record.edited:
-            count, content = record.count, memoryview(record.data)[record.start : record.end]
+            count, content = record.count, memoryview(record.decoder.content)[record.start : record.middle]
         else:
             count, content = len(record.values), b"".join(map(_encode_value, record.values))
         name, slot = record.name.encode("latin-1"), len(pieces)
@@ -208,5 +181,6 @@ def _encode_value(value: Any) -> bytes:
         return _ARRAY_CODES[array.dtype] + _ARRAY_HEADER.pack(array.size, deflate, len(content)) + content
     if isinstance(value, bool):
         return b"CT" if value else b"CF"
-    code = b"L" if isinstance(value, Long) else b"I" if isinstance(value, int) else b"D"
-    return code + _SCALARS[code[0]].pack(value)
+    if isinstance(value, int):
+        return struct.pack("<cq", b"L", value) if isinstance(value, Long) else struct.pack("<ci", b"I", value)
+    return struct.pack("<cd", b"D", value)

@@ -18,7 +18,7 @@ def bind_matrices(scene: Scene) -> dict[int, Floats]:
     matrices: dict[int, Floats] = {}
     for cluster in scene.all("Deformer", "Cluster"):
         for bone, _ in scene.children(cluster.id, "Model"):
-            if bone.id not in matrices and cluster.record.find("TransformLink"):
+            if bone.id not in matrices and cluster.record.array("TransformLink"):
                 matrices[bone.id] = _matrix(cluster.record, "TransformLink")
     for pose in scene.all("Pose", "BindPose"):
         for model, entry in entries_of(pose.record).items():
@@ -61,7 +61,7 @@ def bound_pose(parents: Sequence[int], default: Pose, stretches: Floats, matrice
 
 def _matrix(record: Record, name: str) -> Floats:
     """For column vectors."""
-    packed = record.array(name)
+    packed = record.required_array(name)
     if packed.count != 16 or not np.abs(numbers := packed.numbers(np.float64)).max() <= MAX_MAGNITUDE:
         raise FbxError(f"the {name} of {record.place} is not a usable matrix")
     return numbers.reshape(4, 4).T

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -19,48 +20,64 @@ _SLOPE, _REPEAT, _MIRROR, _REPEAT_WITH_OFFSET = b"KRMA"
 class Curve:
     """An AnimationCurve, unpacked only as far as it is used."""
 
-    def __init__(self, record: Record, ticks_per_second: int, known_ticks: dict[bytes, Ints]) -> None:
+    __slots__ = ("_known_ticks", "_packed_ticks", "_ticks", "count", "record", "ticks_per_second")
+
+    def __init__(self, record: Record, ticks_per_second: int, known_ticks: dict[tuple[int, bytes], Ints]) -> None:
         """`known_ticks` is shared between curves, since baked ones all have the same times."""
-        self.record, self._ticks_per_second, self._known_ticks = record, ticks_per_second, known_ticks
-        self.count = record.array("KeyTime").count if record.find("KeyTime") else 0
+        self.record, self.ticks_per_second, self._known_ticks = record, ticks_per_second, known_ticks
+        self._packed_ticks = record.required_array("KeyTime")
+        self.count = self._packed_ticks.count
+        self._ticks: Ints | None = None
 
-    @cached_property
+    @property
     def ticks(self) -> Ints:
-        packed = self.record.array("KeyTime")
-        key = bytes(packed.payload)
-        if key not in self._known_ticks or len(self._known_ticks[key]) != self.count:
-            ticks = packed.numbers(np.int64)
-            if ticks[0] < -MAX_TICKS or ticks[-1] > MAX_TICKS or (ticks[1:] < ticks[:-1]).any():
-                raise FbxError(f"the keys of {self.record.place} are not in order of time")
-            self._known_ticks[key] = ticks
-        return self._known_ticks[key]
-
-    @cached_property
-    def values(self) -> Floats:
-        packed = self.record.array("KeyValueFloat")
-        if packed.count != self.count:
-            raise FbxError(f"{self.record.place} has {self.count} times for {packed.count} values")
-        values = packed.numbers(np.float64)
-        if not values @ values <= MAX_MAGNITUDE**2:
-            key = np.argmax(np.nan_to_num(np.abs(values), nan=np.inf))
-            seconds = self.ticks[key] / self._ticks_per_second
-            raise FbxError(f"{self.record.place} has the value {values[key]} at {seconds:.3f} s", "Mend that key.")
-        return values
+        if self._ticks is None:
+            key = self.count, bytes(self._packed_ticks.payload)
+            if key not in self._known_ticks:
+                ticks = self._known_ticks[key] = self._packed_ticks.numbers(np.int64)
+                if ticks[0] < -MAX_TICKS or ticks[-1] > MAX_TICKS or (ticks[1:] < ticks[:-1]).any():
+                    raise FbxError(f"the keys of {self.record.place} are not in order of time")
+            self._ticks = self._known_ticks[key]
+        return self._ticks
 
     @property
     def varies(self) -> bool:
         """Whether its keys differ by more than an exporter's noise."""
-        return not is_steady(self.values)
-
-    @cached_property
-    def _spans(self) -> tangents.Spans:
-        return tangents.read_spans(self.record, (self.ticks - self.ticks[0]) / self._ticks_per_second, self.values)
+        return not is_steady(self._values())
 
     def sample(self, times: Ints) -> Floats:
         """Its values at ascending times, or one value that stands for all."""
         if self.count == 1 or self.ticks is times:
-            return self.values
-        values = self._between_keys(np.clip(times, self.ticks[0], self.ticks[-1]))
+            return self._values()
+        return _Keys(self.record, self.ticks, self._values(), self.ticks_per_second).sample(times)
+
+    def _values(self) -> Floats:
+        packed = self.record.required_array("KeyValueFloat")
+        if packed.count != self.count:
+            raise FbxError(f"{self.record.place} has {self.count} times for {packed.count} values")
+        values = packed.numbers(np.float64)
+        if not values.dot(values) <= MAX_MAGNITUDE**2:
+            key = np.argmax(np.nan_to_num(np.abs(values), nan=np.inf))
+            seconds = self.ticks[key] / self.ticks_per_second
+            raise FbxError(f"{self.record.place} has the value {values[key]} at {seconds:.3f} s", "Mend that key.")
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class _Keys:
+    """Two or more keys, unpacked."""
+
+    record: Record
+    ticks: Ints
+    values: Floats
+    ticks_per_second: int
+
+    @cached_property
+    def _spans(self) -> tangents.Spans:
+        return tangents.read_spans(self.record, (self.ticks - self.ticks[0]) / self.ticks_per_second, self.values)
+
+    def sample(self, times: Ints) -> Floats:
+        values = self._between_keys(np.minimum(np.maximum(times, self.ticks[0]), self.ticks[-1]))
         if times[0] < self.ticks[0]:
             outside = times < self.ticks[0]
             values[outside] = self._beyond("Pre-Extrapolation", -1, self.ticks[0] - times[outside])
@@ -70,10 +87,12 @@ class Curve:
         return values
 
     def _between_keys(self, times: Ints) -> Floats:
-        keys = np.searchsorted(self.ticks, times, side="right") - 1
+        keys = self.ticks.searchsorted(times, side="right") - 1
         values = self.values[keys]
-        between = np.flatnonzero(self.ticks[keys] != times)
-        if len(between):
+        (between,) = (self.ticks[keys] != times).nonzero()
+        if len(between) and tangents.is_polyline(self.record, self.values):
+            values[between] = np.interp(times[between] - self.ticks[0], self.ticks - self.ticks[0], self.values)
+        elif len(between):
             values[between] = self._interpolate(keys[between], times[between])
         return values
 
@@ -81,7 +100,7 @@ class Curve:
         flags, slopes_out, slopes_in, weights_out, weights_in = (each[keys] for each in self._spans)
         first, second = self.values[keys], self.values[keys + 1]
         ticks = self.ticks[keys + 1] - self.ticks[keys]
-        seconds = ticks / self._ticks_per_second
+        seconds = ticks / self.ticks_per_second
         along = _bezier_parameter(weights_out, 1 - weights_in, (times - self.ticks[keys]) / ticks)
         handles = first + slopes_out * weights_out * seconds, second - slopes_in * weights_in * seconds
         stepped = np.where(flags & tangents.STEP_NEXT, second, first)
@@ -96,7 +115,7 @@ class Curve:
         period, most = int(self.ticks[-1] - self.ticks[0]), repeats[0].integer() if repeats else -1
         if mode == _SLOPE:
             slope = self._spans.slopes_in[-1] if direction > 0 else self._spans.slopes_out[0]
-            return self.values[end] + direction * slope * distances / self._ticks_per_second
+            return self.values[end] + direction * slope * distances / self.ticks_per_second
         if mode not in (_REPEAT, _MIRROR, _REPEAT_WITH_OFFSET) or period == 0 or most == 0:
             return np.full(len(distances), self.values[end])
         cycles, into = np.divmod(distances, period)

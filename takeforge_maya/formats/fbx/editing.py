@@ -26,17 +26,26 @@ CHANNEL, CUSTOM_CHANNEL = ("Number", "", "A"), ("Number", "", "A+U")
 
 
 def set_property(element: Element, name: str, form: tuple[str, str, str], *values: Any) -> None:
-    record = element.properties.get(name)
+    row = element.properties[name] = (name, *form, *values)
+    record = own_property(element, name)
     if record is None:
-        element.properties[name] = element.record.block("Properties70").add(Record("P", name, *form, *values))
-    elif record.values != (name, *form, *values):
-        record.set(name, *form, *values)
+        element.record.block("Properties70").add(Record("P", *row))
+    elif record.values != row:
+        record.set(*row)
+
+
+def own_property(element: Element, name: str) -> Record | None:
+    """A property's record, unless it comes from the template."""
+    return next(
+        (each for each in reversed(element.record.all("Properties70", "P")) if each.values[:1] == (name,)), None
+    )
 
 
 class Editor:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self._objects, self._connections = scene.root.block("Objects"), scene.root.block("Connections")
+        self._link_records = self._connections.all("C")
         taken = {*scene.elements, *scene.links_to, *scene.links_from}
         self._ids = (id for id in count(_FIRST_NEW_ID) if id not in taken)
         self._removed: set[Record] = set()
@@ -44,24 +53,26 @@ class Editor:
 
     def create(self, kind: str, name: str, subkind: str = "", children: Iterable[Record] = ()) -> Element:
         label = Label(name, _CLASS_OF_KIND.get(kind, kind))
-        record = self._objects.add(Record(kind, Long(next(self._ids)), label, subkind, children=children))
+        id = next(self._ids)
+        record = self._objects.add(Record(kind, Long(id), label, subkind, children=children))
         self._gained[kind] += 1
-        return self.scene.index(record, name)
+        return self.scene.index(record, id, name)
 
     def connect(self, child: int, parent: int, property: str = "") -> None:
         ends = Long(child), Long(parent)
         record = Record("C", "OP", *ends, property) if property else Record("C", "OO", *ends)
-        self.scene.index_link(self._connections.add(record))
+        self.scene.index_link(Link(child, parent, property, len(self._link_records)))
+        self._link_records.append(self._connections.add(record))
 
     def disconnect(self, link: Link) -> None:
-        self._removed.add(link.record)
+        self._removed.add(self._link_records[link.position])
         self.scene.links_to[link.parent].remove(link)
         self.scene.links_from[link.child].remove(link)
 
     def remove(self, element: Element) -> None:
         """Remove an object, and whatever was connected to it alone."""
         scene = self.scene
-        del scene.elements[element.id]
+        scene.forget(element)
         self._removed.add(element.record)
         self._gained[element.kind] -= 1
         for link in list(scene.links_from[element.id]):
@@ -75,7 +86,7 @@ class Editor:
     def finish(self) -> list[bytes | memoryview]:
         """The pieces of the edited file."""
         for section in (self._objects, self._connections):
-            section.children = [record for record in section.children or () if record not in self._removed]
+            section.remove(self._removed)
         for definitions in self.scene.root.all("Definitions"):
             types = {record.text(): record for record in definitions.all("ObjectType")}
             for kind, gained in self._gained.items():

@@ -23,8 +23,7 @@ def extra_plugs(stack: Stack, hierarchy: Hierarchy) -> dict[str, Plug]:
 
 
 def is_custom_number(element: Element, name: str) -> bool:
-    record = element.properties.get(name)
-    if record is None or "U" not in record.text(FLAGS):
+    row = element.properties.get(name)
+    if row is None or "U" not in str(row[FLAGS]) or str(row[1]).startswith(("Vector", "Color")):
         return False
-    numbers = [value for value in record.values[FIRST_VALUE:] if isinstance(value, (int, float))]
-    return bool(numbers) and not record.text(1).startswith(("Vector", "Color"))
+    return element.value(name, str) is None and len(row) > FIRST_VALUE

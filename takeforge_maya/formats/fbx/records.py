@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,8 @@ MAX_RECORDS = 5_000_000
 MAX_VALUES = 100_000  # of one record, where an array counts as one
 MAX_ARRAY_LENGTH = 20_000_000  # of the arrays that are unpacked, which meshes never are
 MAX_MAGNITUDE = 1e15
+
+Row = tuple[Any, ...]  # the values of a record
 
 
 class FbxError(Exception):
@@ -89,22 +91,32 @@ class Record:
     Those read from a file decode their values only when asked, and are written back as they were unless `edited`.
     """
 
-    __slots__ = ("_values", "children", "edited", "name")
+    __slots__ = ("_children", "_values", "edited", "name")
 
     def __init__(self, name: str, *values: Any, children: Iterable[Record] | None = None) -> None:
         self.name = name
-        self.children = None if children is None else list(children)
-        self._values: tuple[Any, ...] | None = values
+        self._children = None if children is None else list(children)
+        self._values: Row | None = values
         self.edited = True
 
     @property
-    def values(self) -> tuple[Any, ...]:
+    def values(self) -> Row:
         if self._values is None:
             self._values = self._decode()
         return self._values
 
-    def _decode(self) -> tuple[Any, ...]:
-        raise NotImplementedError
+    @property
+    def children(self) -> list[Record] | None:
+        """None if it has no block, not even an empty one."""
+        if self._children is None:
+            self._children = self._read_children()
+        return self._children
+
+    def _decode(self) -> Row:
+        return ()
+
+    def _read_children(self) -> list[Record] | None:
+        return None
 
     @property
     def place(self) -> str:
@@ -124,26 +136,29 @@ class Record:
             found = [child for record in found for child in record.children or () if child.name == name]
         return found
 
+    def rows(self, *path: str) -> list[Row]:
+        """The values of the records that `all` finds, which is much quicker for those that are still packed."""
+        return [record.values for record in self.all(*path)]
+
     def integer(self, index: int = 0) -> int:
         return self._typed(index, int, "a whole number")
 
     def text(self, index: int = 0) -> str:
         return self._typed(index, str, "a name")
 
-    def number(self, index: int = 0) -> float:
-        value = self._typed(index, (int, float), "a number")
-        if not abs(value) <= MAX_MAGNITUDE:
-            raise FbxError(f"{self.place} holds the unusable number {value}")
-        return float(value)
-
-    def array(self, name: str) -> PackedArray:
+    def array(self, name: str) -> PackedArray | None:
         """The array in the child of this name, known to be within the limit."""
-        child = self.find(name)
-        if child is None:
+        for values in self.rows(name):
+            if values and isinstance(array := values[0], PackedArray):
+                if array.count > MAX_ARRAY_LENGTH:
+                    raise past_limit("numbers in an array of keys", MAX_ARRAY_LENGTH)
+                return array
+        return None
+
+    def required_array(self, name: str) -> PackedArray:
+        array = self.array(name)
+        if array is None:
             raise FbxError(f"{self.place} has no {name}")
-        array: PackedArray = child._typed(0, PackedArray, "an array")
-        if array.count > MAX_ARRAY_LENGTH:
-            raise past_limit("numbers in an array of keys", MAX_ARRAY_LENGTH)
         return array
 
     def _typed(self, index: int, kind: Any, description: str) -> Any:
@@ -157,11 +172,12 @@ class Record:
 
     def add(self, child: Record) -> Record:
         """Append a child, and return it."""
-        if self.children is None:
-            self.children = []
-            self.set(*self.values)
-        self.children.append(child)
+        self._children = self.children or []
+        self._children.append(child)
         return child
+
+    def remove(self, unwanted: Container[Record]) -> None:
+        self._children = [child for child in self.children or () if child not in unwanted]
 
     def block(self, name: str) -> Record:
         """The child of this name, which is added if there is none."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from takeforge_maya import files
 from takeforge_maya.formats.fbx import binary, text
-from takeforge_maya.formats.fbx.records import Document, FbxError, Record
+from takeforge_maya.formats.fbx.records import MAX_MAGNITUDE, Document, FbxError, Record, Row
 
 ROOT_ID = 0
 FLAGS, FIRST_VALUE = 3, 4  # a property's values are its name, type, subtype and flags, and then what it holds
@@ -16,39 +16,58 @@ FLAGS, FIRST_VALUE = 3, 4  # a property's values are its name, type, subtype and
 _TICKS_PER_SECOND, _NEWER_TICKS_PER_SECOND = 46_186_158_000, 141_120_000
 _OLDER_TIME_CODE = 127
 
+Value = TypeVar("Value")
+
 
 class Element:
     """Anything with properties. Those that it leaves out come from its type's template."""
 
+    __slots__ = ("_properties", "id", "kind", "name", "record", "template")
+
     def __init__(self, record: Record, template: Element | None = None, id: int = ROOT_ID, name: str = "") -> None:
         self.record, self.template, self.id, self.name = record, template, id, name
-
-    @property
-    def kind(self) -> str:
-        """Model, AnimationCurve and so on."""
-        return self.record.name
+        self.kind = record.name  # Model, AnimationCurve and so on
+        self._properties: dict[str, Row] | None = None
 
     @property
     def subkind(self) -> str:
         """LimbNode, Cluster and so on."""
         return self.record.text(2)
 
-    @cached_property
-    def properties(self) -> dict[str, Record]:
-        return {record.text(): record for record in self.record.all("Properties70", "P")}
-
-    def find(self, name: str) -> Record | None:
-        return self.properties.get(name) or (self.template.properties.get(name) if self.template else None)
+    @property
+    def properties(self) -> dict[str, Row]:
+        """Its own, and its template's."""
+        if self._properties is None:
+            own = {row[0]: row for row in self.record.rows("Properties70", "P") if len(row) > FLAGS}
+            self._properties = self.template.properties | own if self.template else own
+        return self._properties
 
     def number(self, name: str, default: float) -> float:
-        record = self.find(name)
-        return record.number(FIRST_VALUE) if record else default
+        row = self.properties.get(name)
+        try:
+            if row is None or abs(row[FIRST_VALUE]) <= MAX_MAGNITUDE:
+                return row[FIRST_VALUE] if row else default
+        except (IndexError, TypeError):
+            pass
+        raise self._unusable(name)
 
     def vector(self, name: str, default: float = 0.0) -> tuple[float, float, float]:
-        record = self.find(name)
-        if record is None:
-            return default, default, default
-        return record.number(FIRST_VALUE), record.number(FIRST_VALUE + 1), record.number(FIRST_VALUE + 2)
+        row = self.properties.get(name)
+        try:
+            x, y, z = row[FIRST_VALUE : FIRST_VALUE + 3] if row else (default, default, default)
+            if abs(x) + abs(y) + abs(z) <= MAX_MAGNITUDE:
+                return x, y, z
+        except (TypeError, ValueError):
+            pass
+        raise self._unusable(name)
+
+    def value(self, name: str, kind: type[Value]) -> Value | None:
+        """A property's value, if it has one of this kind."""
+        held = self.properties.get(name, ())[FIRST_VALUE:]
+        return held[0] if held and isinstance(held[0], kind) else None
+
+    def _unusable(self, name: str) -> FbxError:
+        return FbxError(f"the {name} of {self.name or self.kind!r} ({self.record.place}) is not a usable number")
 
 
 class Link(NamedTuple):
@@ -57,13 +76,14 @@ class Link(NamedTuple):
     child: int
     parent: int
     property: str
-    record: Record
+    position: int  # among the file's connections
 
 
 class Scene:
     def __init__(self, document: Document) -> None:
         self.document, self.root = document, document.root
-        if not (self.root.find("Objects") and self.root.find("Connections")):
+        objects = self.root.find("Objects")
+        if not (objects and self.root.find("Connections")):
             raise FbxError("it lacks its Objects or Connections", "The file is empty or cut short: export it again.")
         self.settings = Element(self.root.find("GlobalSettings") or Record("GlobalSettings"))
         self.templates = {
@@ -72,37 +92,44 @@ class Scene:
             for template in definition.all("PropertyTemplate")[:1]
         }
         self.elements: dict[int, Element] = {}
-        for record in self.root.all("Objects")[0].children or ():
-            if record.values and isinstance(record.values[0], int):
-                self.index(record, document.name_in(record.text(1)))
+        self._of_kind: defaultdict[str, list[Element]] = defaultdict(list)
+        for record in objects.children or ():
+            values = record.values
+            if len(values) > 1 and isinstance(values[0], int) and values[0] not in self.elements:
+                self.index(record, values[0], document.name_in(str(values[1])))
         self.links_to: defaultdict[int, list[Link]] = defaultdict(list)
         self.links_from: defaultdict[int, list[Link]] = defaultdict(list)
-        for record in self.root.all("Connections", "C"):
-            if record.text() in ("OO", "OP"):
-                self.index_link(record)
+        for position, row in enumerate(self.root.block("Connections").rows("C")):
+            if len(row) < 3 or not (row[0] == "OO" or (len(row) > 3 and row[0] in ("OP", "PO", "PP"))):
+                raise FbxError(f"connection {position + 1} makes no sense")
+            if row[0][0] == "O":
+                self.index_link(Link(row[1], row[2], "" if row[0] == "OO" else str(row[3]), position))
 
     @classmethod
     def parse(cls, data: bytes) -> Scene:
         is_binary = data.startswith(binary.MAGIC[: len(data) or None])
         return cls(binary.parse(data) if is_binary else text.parse(files.ascii_compatible(data)))
 
-    def index(self, record: Record, name: str) -> Element:
-        """Make an object's record known. Of two with one id, the first counts."""
-        element = Element(record, self.templates.get(record.name), record.integer(), name)
-        return self.elements.setdefault(element.id, element)
+    def index(self, record: Record, id: int, name: str) -> Element:
+        element = self.elements[id] = Element(record, self.templates.get(record.name), id, name)
+        self._of_kind[record.name].append(element)
+        return element
 
-    def index_link(self, record: Record) -> None:
-        link = Link(record.integer(1), record.integer(2), record.text(3) if record.text() == "OP" else "", record)
+    def index_link(self, link: Link) -> None:
         self.links_to[link.parent].append(link)
         self.links_from[link.child].append(link)
 
+    def forget(self, element: Element) -> None:
+        del self.elements[element.id]
+        self._of_kind[element.kind].remove(element)
+
     def all(self, kind: str, subkind: str | None = None) -> list[Element]:
-        return [each for each in self.elements.values() if each.kind == kind and subkind in (None, each.subkind)]
+        return [each for each in self._of_kind[kind] if subkind is None or subkind == each.subkind]
 
     def children(self, parent: int, kind: str) -> list[tuple[Element, Link]]:
         """The elements of a kind that are connected to this one, in the file's order."""
-        found = ((self.elements.get(link.child), link) for link in self.links_to.get(parent, ()))
-        return [(element, link) for element, link in found if element and element.kind == kind]
+        get, links = self.elements.get, self.links_to.get(parent, ())
+        return [(element, link) for link in links if (element := get(link.child)) and element.kind == kind]
 
     @cached_property
     def ticks_per_second(self) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya.formats.fbx.curves import Curve
 from takeforge_maya.formats.fbx.records import past_limit
-from takeforge_maya.formats.fbx.scene import FIRST_VALUE, Element, Scene
+from takeforge_maya.formats.fbx.scene import Element, Scene
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints
 
@@ -50,7 +50,7 @@ class Stack:
     def __init__(self, scene: Scene, element: Element) -> None:
         self.scene, self.element, self.name = scene, element, element.name
         self._curves: dict[int, Curve] = {}
-        self._known_ticks: dict[bytes, Ints] = {}
+        self._known_ticks: dict[tuple[int, bytes], Ints] = {}
 
     @cached_property
     def layers(self) -> list[Layer]:
@@ -86,9 +86,9 @@ class Stack:
             for curve in driver.curves.values()
         ]
 
-    def sample(self, plug: Plug, times: Ints, default: Floats, order: str = "xyz") -> Floats:
-        """(frames, components): a property with all layers blended. A rotation is in degrees, and needs its order."""
-        values = np.broadcast_to(default, (len(times), len(default)))
+    def sample(self, plug: Plug, times: Ints, default: Floats) -> Floats:
+        """(frames, components): a property with all layers blended. A rotation is in degrees."""
+        values = default[None].repeat(len(times), axis=0)
         for layer in self.playing:
             driver = layer.drivers.get(plug)
             if driver is None:
@@ -98,7 +98,7 @@ class Stack:
                 values = driver.sample(times, components, default)
             else:
                 own = driver.sample(times, components, np.full_like(default, plug[1] == SCALING))
-                values = _blend(layer, plug[1], order, values, own, self._weights(layer, times))
+                values = _blend(layer, plug[1], values, own, self._weights(layer, times))
         return values
 
     def sample_number(self, plug: Plug, times: Ints) -> Floats:
@@ -140,8 +140,7 @@ def stacks_of(scene: Scene) -> dict[str, Stack]:
 
 def active_names(scene: Scene) -> list[str]:
     """The take that the file opens with, from each place that names it."""
-    settings = (Element(document).find("ActiveAnimStackName") for document in scene.root.all("Documents", "Document"))
-    names = [record.text(FIRST_VALUE) for record in settings if record]
+    names = [Element(each).value("ActiveAnimStackName", str) for each in scene.root.all("Documents", "Document")]
     return [name for name in names + [record.text() for record in scene.root.all("Takes", "Current")] if name]
 
 
@@ -150,7 +149,7 @@ def component_of(driver: Driver, name: str) -> str:
     return next(iter(driver.curves), f"d|{name}")
 
 
-def _blend(layer: Layer, name: str, order: str, below: Floats, own: Floats, weights: Floats) -> Floats:
+def _blend(layer: Layer, name: str, below: Floats, own: Floats, weights: Floats) -> Floats:
     mode = layer.element.number("BlendMode", _ADDITIVE)
     if mode == _OVERRIDE:
         return own
@@ -159,10 +158,11 @@ def _blend(layer: Layer, name: str, order: str, below: Floats, own: Floats, weig
         return _signed_power(below, kept) * _signed_power(own, weights)
     if name != ROTATION or layer.is_set("RotationAccumulationMode"):
         return below * kept + own * weights
-    lower, upper = (euler.to_quaternions(np.radians(angles), order) for angles in (below, own))
+    # Maya's own output shows it blending these angles as XYZ, whatever order the node then applies them in.
+    lower, upper = (euler.to_quaternions(np.radians(angles), "xyz") for angles in (below, own))
     target = quaternions.multiply(lower, upper) if mode == _ADDITIVE else upper
     blended = quaternions.slerp(lower, target, weights[:, 0])
-    return np.degrees(euler.from_quaternions(blended, order, start=np.radians(below[0])))
+    return np.degrees(euler.from_quaternions(blended, "xyz", start=np.radians(below[0])))
 
 
 def _signed_power(values: Floats, exponents: Floats | float) -> Floats:

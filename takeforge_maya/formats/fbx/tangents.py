@@ -26,6 +26,17 @@ class Spans(NamedTuple):
     weights_in: Floats
 
 
+def is_polyline(curve: Record, values: Floats) -> bool:
+    """Whether straight lines join all its keys, as they do in most curves: linear ones, and flat ones."""
+    flags = curve.required_array("KeyAttrFlags").numbers(np.int64)
+    if not (flags & (CUBIC | STEP)).any():
+        return True
+    if (values != values[0]).any():
+        return False
+    bits = curve.required_array("KeyAttrDataFloat").bits()
+    return not (bits[0::4].any() or bits[1::4].any())
+
+
 def read_spans(curve: Record, seconds: Floats, values: Floats) -> Spans:
     """The spans of a curve with at least two keys."""
     flags, bits = _attributes(curve, len(values))
@@ -53,8 +64,8 @@ def read_spans(curve: Record, seconds: Floats, values: Floats) -> Spans:
 
 def _attributes(curve: Record, keys: int) -> tuple[Ints, Ints]:
     """Each key's flags, and the bit patterns of its four numbers."""
-    flags, runs = (curve.array(name).numbers(np.int64) for name in ("KeyAttrFlags", "KeyAttrRefCount"))
-    bits = curve.array("KeyAttrDataFloat").bits()
+    flags, runs = (curve.required_array(name).numbers(np.int64) for name in ("KeyAttrFlags", "KeyAttrRefCount"))
+    bits = curve.required_array("KeyAttrDataFloat").bits()
     ends = np.cumsum(np.clip(runs, 0, keys))
     if not len(flags) * 4 == len(runs) * 4 == len(bits) > 0 or ends[-1] < keys:
         raise FbxError(f"the tangents of {curve.place} do not fit its {keys} keys")

@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya import files
 from takeforge_maya.formats.fbx import records
-from takeforge_maya.formats.fbx.records import Bits, Document, FbxError, Label, PackedArray, Record
+from takeforge_maya.formats.fbx.records import Bits, Document, FbxError, Label, PackedArray, Record, Row
 
 _FIRST_WITH_BIT_PATTERNS = 7200  # earlier versions print KeyAttrDataFloat as decimals
 _NUMBERS_PER_LINE = 100
@@ -57,13 +57,13 @@ class _Stored(Record):
     def __init__(self, data: bytes, gap: int, head: re.Match[bytes]) -> None:
         self.name, self.data, self.gap = head[1].decode(), data, gap
         self.start, self.end, self.values_span, self.closing = head.start(), head.end(), head.span(2), b""
-        self.children, self._values, self.edited = None, None, False
+        self._children, self._values, self.edited = None, None, False
 
     @property
     def place(self) -> str:
         return f"record {self.name!r} on line {_line_of(self.data, self.start)}"
 
-    def _decode(self) -> tuple[Any, ...]:
+    def _decode(self) -> Row:
         values: list[Any] = []
         for string, whole, word in _VALUE.findall(self.data, *self.values_span):
             values.append(int(whole) if whole else _number_or_word(word) if word else _unescaped(files.decode(string)))
@@ -88,6 +88,8 @@ class TextDocument(Document):
             stored = record if isinstance(record, _Stored) else None
             if stored and not stored.edited:
                 pieces.append(memoryview(stored.data)[stored.gap : stored.end])
+                if stored.children and not stored.closing:
+                    pieces.append(b" {")
             else:
                 gap = stored.data[stored.gap : stored.start] if stored else margin
                 values = b", ".join(self._encode_value(value, margin) for value in record.values)
@@ -140,7 +142,7 @@ def parse(data: bytes) -> TextDocument:
         if head[3] and (length := _ARRAY_LENGTH.fullmatch(data, *head.span(2))):
             _skip_array(record, int(length[1]))
         elif head[3]:
-            record.children = []
+            record._children = []
             opened.append(record)
             if len(opened) > records.MAX_DEPTH:
                 raise records.past_limit("levels of nesting", records.MAX_DEPTH)

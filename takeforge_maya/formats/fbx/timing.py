@@ -9,7 +9,7 @@ import numpy as np
 
 from takeforge_maya.formats.fbx.curves import MAX_TICKS
 from takeforge_maya.formats.fbx.records import past_limit
-from takeforge_maya.formats.fbx.scene import FIRST_VALUE, Scene
+from takeforge_maya.formats.fbx.scene import Scene
 from takeforge_maya.formats.fbx.stacks import Stack
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys, require_enough_keys
 from takeforge_maya.maths.arrays import Floats, Ints
@@ -91,13 +91,12 @@ def _rate(declared: float | None, seconds: Floats, title: str) -> tuple[float, t
 def _keyed_span(stack: Stack, nodes: Collection[int]) -> tuple[int, int]:
     """A lone key holds its value for ever, so it says nothing about the span if there are other curves."""
     curves = stack.curves_moving(nodes)
-    moving = [curve for curve in curves if curve.count > 1] or curves[:1]
-    return int(min(curve.ticks[0] for curve in moving)), int(max(curve.ticks[-1] for curve in moving))
+    moving = {id(curve.ticks): curve.ticks for curve in [curve for curve in curves if curve.count > 1] or curves[:1]}
+    return int(min(ticks[0] for ticks in moving.values())), int(max(ticks[-1] for ticks in moving.values()))
 
 
 def _declared_span(stack: Stack) -> tuple[int, int]:
-    start, stop = (stack.element.find(name) for name in ("LocalStart", "LocalStop"))
-    return start.integer(FIRST_VALUE) if start else 0, stop.integer(FIRST_VALUE) if stop else 0
+    return stack.element.value("LocalStart", int) or 0, stack.element.value("LocalStop", int) or 0
 
 
 def _trimmed(keyed: tuple[int, int], stack: Stack, others: Iterable[Stack], nodes: Collection[int]) -> tuple[int, int]:

@@ -82,7 +82,7 @@ class Transforms:
         for node, model in enumerate(self.models):
             for name, values, default in zip(TRANSFORM, channels, self.defaults, strict=True):
                 if (model.id, name) in stack.plugs:
-                    values[:, node] = stack.sample((model.id, name), times, default[0, node], self.orders[node])
+                    values[:, node] = stack.sample((model.id, name), times, default[0, node])
         return channels
 
     def rotations(self, degrees: Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from takeforge_maya import files
 from takeforge_maya.formats.fbx import joints, take_list, timing
 from takeforge_maya.formats.fbx.blank import as_added_joints, blank_scene
-from takeforge_maya.formats.fbx.editing import CUSTOM_CHANNEL, Editor, set_property
+from takeforge_maya.formats.fbx.editing import CUSTOM_CHANNEL, Editor, own_property, set_property
 from takeforge_maya.formats.fbx.extras import SHAPE_WEIGHT, extra_plugs, is_custom_number
 from takeforge_maya.formats.fbx.hierarchy import find_hierarchy
 from takeforge_maya.formats.fbx.keying import Keyer
@@ -121,7 +121,7 @@ def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats
             if keyer.rekey and (name == ROTATION or (model.id, name) in keyer.stack.plugs):
                 changed[node] = True
             if changed[node].any():
-                if name not in model.properties:
+                if (model.id, name) not in keyer.stack.plugs and not own_property(model, name):
                     set_property(model, name, (name, "", "A+"), *defaults[0, node].tolist())
                 keyer.key((model.id, name), new[:, node], changed[node].tolist())
 
@@ -150,7 +150,7 @@ def _key_extras(keyer: Keyer, take: Take, transforms: Transforms, known: Mapping
 
 
 def _custom_plug(host: Element, name: str, first_value: float) -> Plug:
-    while not name or name in TRANSFORM or (host.find(name) and not is_custom_number(host, name)):
+    while not name or name in TRANSFORM or (name in host.properties and not is_custom_number(host, name)):
         name += "_"
     if name not in host.properties:
         set_property(host, name, CUSTOM_CHANNEL, first_value)

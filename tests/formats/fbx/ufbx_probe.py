@@ -31,7 +31,7 @@ def probe(path, take, times):
     clusters = [kept(cluster) for cluster in scene.skin_clusters]
     return {
         "names": [node.name for node in nodes],
-        "columns": [world_matrices(scene, stacks[take] if take else None, seconds) for seconds in times],
+        "columns": [world_matrices(scene, stacks.get(take), seconds) for seconds in times],
         "takes": {name: (stack.time_begin, stack.time_end) for name, stack in stacks.items()},
         "fps": scene.settings.frames_per_second,
         "vertices": [kept(mesh).num_vertices for mesh in scene.meshes],
