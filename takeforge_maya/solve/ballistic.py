@@ -22,12 +22,15 @@ from takeforge_maya.solve.vertical import GRAVITY_CM_S2, accelerations, driven, 
 
 _SETTLE = 0.85  # in units of sqrt(leg length / g), like the next two: a quarter of a second for a person
 _STEP = 0.85  # over which the feet that are down are averaged
-_CUT_FLIGHT = 0.85  # the longest that is rebuilt where the take's start or end cuts it off
+_HOP = 0.85  # a flight this short needs no proof, and may run off the take's end
 _STANDING_TRUST = 40.0  # the take's own height counts for this much more in a stand than in a walk
 _FLYING_TRUST, _PINNED_TRUST = 1e-3, 1e6
 _PIN_ROUNDS = 12
 _NEAR_GROUND = 0.15  # in leg lengths: a hand or a back this low may be bearing the weight
-_LEAST_RIDE = 0.3  # less is noise in a capture
+_SKIMMING = 0.05  # and a sole this low
+_LEAST_ARC = 0.02  # the mean height of a jump over the line from take-off to landing
+_TAKE_OFF = 0.2  # of a flight: the longest that the feet are that low at either end
+_PLANT_END = 0.2  # of a plant
 _CLOSE_CM = 0.01
 
 
@@ -39,19 +42,24 @@ class Rebuilt:
     kept: list[tuple[int, int]]  # those with no foot down that were not taken for a flight
 
 
-def rebuild_height(motion: LegMotion, footing: Footing, blend: float, longest_flight_s: float) -> Rebuilt:
+def rebuild_height(
+    motion: LegMotion, footing: Footing, blend: float, longest_flight_s: float, detected: bool
+) -> Rebuilt:
+    """If the contacts were `detected`, and not given, a long gap between them must also look like a flight."""
     timeline = motion.timeline
     pivots = np.array([timeline.lay_out(footing.pivots(leg.name)) for leg in motion.rig.legs])
     feet_down = (pivots > 0).sum(axis=0) * 1.0
-    flight = _flights(motion, feet_down == 0, longest_flight_s)
+    flight = _flights(motion, feet_down == 0, longest_flight_s, detected)
     carried = (feet_down == 0) & ~flight
     wanted, trust = _wanted(motion, footing, feet_down, flight, carried)
-    ride = _ride(motion, pivots, _lift(motion, wanted, flight, trust, np.full(len(flight), np.inf)))
-    room = _room(motion, pivots) / max(1 - ride, 1e-6)
-    lift = blend * _lift(motion, wanted, flight, trust, room)
-    take = _with_lift(motion, lift, ride, flight)
-    if ride and blend:
-        take = plant_feet(motion.of(take), footing, LockSettings(lower_pelvis=False))[0]
+    lift = _lift(motion, wanted, flight, trust, np.full(len(flight), np.inf))
+    if _feet_bob(motion, pivots, lift):
+        lift = blend * lift
+        raised = motion.of(_raised(motion, lift))
+        take = plant_feet(raised, footing, LockSettings(lower_pelvis=False))[0]
+    else:
+        lift = blend * _lift(motion, wanted, flight, trust, _room(motion, pivots))
+        take = _raised_over_feet(motion, lift, flight)
     return Rebuilt(take, timeline.gather(lift), runs(timeline.gather(flight)), runs(timeline.gather(carried)))
 
 
@@ -59,22 +67,42 @@ def _frames_in(motion: LegMotion, natural_time: float) -> float:
     return natural_time * math.sqrt(motion.rig.leg_length_cm / GRAVITY_CM_S2) * motion.fps
 
 
-def _flights(motion: LegMotion, off_feet: Bools, longest_s: float) -> Bools:
+def _lowest_soles(motion: LegMotion) -> Floats:
+    return np.min([track.sole_heights for track in motion.tracks], axis=0)
+
+
+def _flights(motion: LegMotion, off_feet: Bools, longest_s: float, detected: bool) -> Bools:
     """Of the frames with no foot down, those in which nothing else can be holding the body up."""
-    take, rig, flight = motion.timeline.lay_out_take(motion.take), motion.rig, off_feet.copy()
-    legs = {joint for leg in rig.legs for joint in (leg.hip, *take.skeleton.descendants(leg.hip))}
-    others = [rig.root, *(set(take.skeleton.descendants(rig.root)) - legs)]
-    soles = np.min([track.sole_heights for track in motion.tracks], axis=0)
-    # A joint that is low even while the feet are down is a tail or a marker on the floor.
-    heights = take.world(others)[0][..., 1]
-    near = _NEAR_GROUND * rig.leg_length_cm
-    heights = heights[:, np.median((heights - soles[:, None])[~off_feet], axis=0) > near]
+    soles, near = _lowest_soles(motion), _NEAR_GROUND * motion.rig.leg_length_cm
+    body = _lowest_of_body(motion, soles + near, ~off_feet)
+    flight = np.zeros_like(off_feet)
     for start, stop in runs(off_feet):
         edges = [frame for frame in (start - 1, stop) if 0 <= frame < len(flight)]
-        longest = longest_s * motion.fps if len(edges) == 2 else _frames_in(motion, _CUT_FLIGHT)
-        touches = heights[start:stop].min(initial=np.inf) < soles[edges].min() + near
-        flight[start:stop] = stop - start <= longest and not touches
+        ground = soles[edges].min(initial=np.inf)
+        longest = longest_s * motion.fps if len(edges) == 2 else _frames_in(motion, _HOP)
+        if stop - start <= longest and body[start:stop].min() > ground + near:
+            doubtful = detected and stop - start > _frames_in(motion, _HOP)
+            heights = np.array([soles[start:stop] - ground, motion.root[start:stop, 1]]) / motion.rig.leg_length_cm
+            flight[start:stop] = _looks_airborne(*heights) if doubtful else True
     return flight
+
+
+def _lowest_of_body(motion: LegMotion, low: Floats, on_feet: Bools) -> Floats:
+    """The lowest joint but for the legs, and for any that is `low` even on foot, as a tail or a marker is."""
+    take, rig = motion.timeline.lay_out_take(motion.take), motion.rig
+    legs = {joint for leg in rig.legs for joint in (leg.hip, *take.skeleton.descendants(leg.hip))}
+    heights = take.world([rig.root, *(set(take.skeleton.descendants(rig.root)) - legs)])[0][..., 1]
+    return heights[:, np.median((heights - low[:, None])[on_feet], axis=0) > 0].min(axis=1, initial=np.inf)
+
+
+def _looks_airborne(clearance: Floats, root: Floats) -> Bools:
+    """A foot that skids or spins makes no plant, but stays low; and a body that hangs by its hands makes no arc."""
+    clear = clearance > _SKIMMING
+    for start, stop in runs(~clear):
+        clear[start:stop] = (start == 0 or stop == len(clear)) and stop - start < _TAKE_OFF * len(clear)
+    for start, stop in runs(clear):
+        clear[start:stop] = root[start:stop].mean() - (root[start] + root[stop - 1]) / 2 > _LEAST_ARC
+    return clear
 
 
 def _wanted(
@@ -112,19 +140,21 @@ def _lift(motion: LegMotion, wanted: Floats, flight: Bools, trust: Floats, room:
     return np.minimum(lift, room)
 
 
-def _ride(motion: LegMotion, pivots: Ints, lift: Floats) -> float:
-    """The share of the lift that planted feet should follow, to be most still.
+def _feet_bob(motion: LegMotion, pivots: Ints, lift: Floats) -> bool:
+    """Whether planted feet move against the lift, and so would be stiller if they went with it.
 
-    It is 0 for a sound take. It is 1 where the root's curve alone was flattened, so that the feet bob in its place.
+    That is so where the root's curve alone was flattened. The ends of plants say too little, and are left out.
     """
-    together = alone = 0.0
+    against = squares = 0.0
     for track, own in zip(motion.tracks, pivots, strict=True):
         held = held_pivots(own)
-        rises = np.diff(lift) * (held > 0)
-        together -= float(pivot_slips(track.points, held, np.zeros((len(held), 3)))[:, 1] @ rises)
-        alone += float(rises @ rises)
-    ride = min(together / max(alone, _CLOSE_CM), 1.0)
-    return ride if ride > _LEAST_RIDE else 0.0
+        rises = np.zeros(len(held))
+        for start, stop in runs(held > 0):
+            margin = round(_PLANT_END * (stop - start))
+            rises[start + margin : stop - margin] = np.diff(lift[start + margin : stop - margin + 1])
+        against -= float(pivot_slips(track.points, held, np.zeros((len(held), 3)))[:, 1] @ rises)
+        squares += float(rises @ rises)
+    return against > squares / 2 + _CLOSE_CM
 
 
 def _room(motion: LegMotion, pivots: Ints) -> Floats:
@@ -136,19 +166,23 @@ def _room(motion: LegMotion, pivots: Ints) -> Floats:
     return np.maximum(np.min(rooms, axis=0), 0.0)
 
 
-def _with_lift(motion: LegMotion, lift: Floats, ride: float, flight: Bools) -> Take:
+def _raised(motion: LegMotion, lift: Floats) -> Take:
+    return move_joint(motion.take, motion.rig.root, motion.timeline.gather(lift)[:, None] * UP)
+
+
+def _raised_over_feet(motion: LegMotion, lift: Floats, flight: Bools) -> Take:
     """The root raised, with the feet where they were; but in flight they go with it, though not into the ground."""
     timeline, frames = motion.timeline, np.arange(len(lift))
 
     def across_flights(values: Floats) -> Floats:
         return np.interp(frames, frames[~flight], values[~flight])
 
-    soles = np.min([track.sole_heights for track in motion.tracks], axis=0)
+    soles = _lowest_soles(motion)
     thrown = np.maximum(lift - across_flights(lift), np.minimum(across_flights(soles) - soles, 0.0))
-    take = move_joint(motion.take, motion.rig.root, timeline.gather(lift)[:, None] * UP)
+    take = _raised(motion, lift)
     rotations = take.rotations.copy()
     for before, track in zip(motion.tracks, motion.of(take).tracks, strict=True):
-        ankle = before.positions[ANKLE] + (ride * lift + (1 - ride) * thrown)[:, None] * UP
+        ankle = before.positions[ANKLE] + thrown[:, None] * UP
         reach = np.maximum(reach_of(track), length(track.positions[ANKLE] - track.positions[HIP]))
         turns = place_ankle(track, ankle, quaternions.identity(len(lift)), reach)[0]
         take.require_editable(turns)

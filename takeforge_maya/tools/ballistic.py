@@ -15,6 +15,7 @@ from takeforge_maya.solve.ballistic import rebuild_height
 from takeforge_maya.tools.feet import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
 from takeforge_maya.tools.tool import Tool, as_function
 
+_MUCH_HIGHER = 0.5  # leg lengths
 _FEWEST_FRAMES = 3  # that have an acceleration
 
 
@@ -46,24 +47,35 @@ def run(take: Take, options: BallisticOptions) -> Result:
     if not footing.contacts or options.dynamics_blend == 0 or len(motion.root) < _FEWEST_FRAMES:
         warnings = () if footing.contacts else (NO_CONTACTS,)
         return Result(take, Report("rebuild_vertical", before, before, warnings=warnings), documents)
-    rebuilt = rebuild_height(motion, footing, options.dynamics_blend, options.max_flight_s)
+    rebuilt = rebuild_height(motion, footing, options.dynamics_blend, options.max_flight_s, options.contacts is None)
     facts = {
         "dynamics_blend": options.dynamics_blend,
-        "flights": [list(flight) for flight in rebuilt.flights],
+        "flights": len(rebuilt.flights),
         "most_raised_cm": round(max(float(rebuilt.lift.max()), 0.0), 3),
         "most_lowered_cm": round(max(-float(rebuilt.lift.min()), 0.0), 3),
     }
-    notes = tuple(_not_a_flight(start, stop, take.fps) for start, stop in rebuilt.kept)
+    notes = [_not_a_flight(start, stop, take.fps) for start, stop in rebuilt.kept]
+    for start, stop in rebuilt.flights:
+        if (raised := float(rebuilt.lift[start:stop].max())) > _MUCH_HIGHER * motion.rig.leg_length_cm:
+            notes.append(_high_flight(start, (stop - start) / take.fps, raised))
     after = measure(motion.of(rebuilt.take), footing)
-    return Result(rebuilt.take, Report("rebuild_vertical", before, after, facts, notes), documents)
+    return Result(rebuilt.take, Report("rebuild_vertical", before, after, facts, tuple(notes)), documents)
 
 
 def _not_a_flight(start: int, stop: int, fps: float) -> Note:
     message = (
-        f"No foot is down in frames {start} to {stop - 1}, but they were not made to fall: they last longer than Max "
-        "Flight, run off the take's end, or have another part of the body on the ground."
+        f"No foot is planted in frames {start} to {stop - 1}, but they were not made to fall: they are longer than Max "
+        "Flight, run off the take's end, or look like a skid, a hang or a handstand. A contacts file overrules a skid."
     )
     return Note("not-a-flight", message, frame=start, value=(stop - start) / fps)
+
+
+def _high_flight(start: int, seconds: float, raised_cm: float) -> Note:
+    message = (
+        f"To last {seconds:.2f} s, the flight from frame {start} has to go {raised_cm:.0f} cm higher. If that is too "
+        "high, shorten it, or lower Dynamics Blend."
+    )
+    return Note("high-flight", message, frame=start, value=raised_cm)
 
 
 rebuild_vertical = as_function("rebuild_vertical", BallisticOptions, run)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, HIP, TOE, LegTrack, observe_as
+from takeforge_maya.analysis.tracks import ANKLE, HIP, LegTrack, observe_as
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
@@ -40,13 +40,19 @@ class Limb:
     reach_cm: float
     rotation: Floats  # of the ankle joint, with the foot flat
     toes: Floats  # the way that they point
+    toe_hinge: Floats  # in the toe joint's frame; a positive turn bends the toes back
     heel: Floats
     ball: Floats
     tip: Floats
 
     @property
+    def sole_lift_cm(self) -> float:
+        """Some rigs stand with the toe joint a little under the floor. They walk with it on the floor."""
+        return max(-self.leg.sole.ball_height_cm, 0.0)
+
+    @property
     def ankle_height_cm(self) -> float:
-        return self.leg.sole.ankle_height_cm
+        return self.leg.sole.ankle_height_cm + self.sole_lift_cm
 
     @property
     def axis(self) -> Floats:
@@ -97,14 +103,15 @@ def anatomy_of(take: Take, rig: Rig) -> Anatomy:
         raise RigError(f"{take.title}: a gait needs legs in left and right pairs, not {', '.join(hips)}.")
     origin, heading = np.mean(list(hips.values()), axis=0) * HORIZONTAL, _facing(motion.tracks)
     to_body = quaternions.about(UP, -heading)
-    limbs = {track.leg.name: _limb(track, origin, to_body) for track in motion.tracks}
+    limbs = {track.leg.name: _limb(stance, track, origin, to_body) for track in motion.tracks}
     rows = sorted({float(limb.hip[2] + limbs[_twin(name)].hip[2]) for name, limb in limbs.items()})
     squared = []
     for name, limb in limbs.items():
         twin = limbs[_twin(name)]
         limb = replace(limb, row=rows.index(float(limb.hip[2] + twin.hip[2])))
         squared.append(_under_hip(limb) if len(limbs) == 2 else _level_with(limb, twin))
-    return Anatomy(stance, rig, origin, heading, quaternions.rotate(to_body, motion.root[0] - origin), tuple(squared))
+    figure = Anatomy(stance, rig, origin, heading, quaternions.rotate(to_body, motion.root[0] - origin), tuple(squared))
+    return _upright(figure) if figure.is_biped and rig.stance_source == "motion" else figure
 
 
 def _twin(name: str) -> str:
@@ -122,13 +129,25 @@ def _facing(tracks: tuple[LegTrack, ...]) -> float:
     return axis if abs(heading - axis) < _SQUARE else heading
 
 
-def _limb(track: LegTrack, origin: Floats, to_body: Floats) -> Limb:
+def _limb(stance: Take, track: LegTrack, origin: Floats, to_body: Floats) -> Limb:
+    leg = track.leg
     hip, ankle = quaternions.rotate(to_body, track.positions[[HIP, ANKLE], 0] - origin)
-    points = quaternions.rotate(to_body, track.points[:, 0] - origin) - ankle
-    rotation = quaternions.multiply(to_body, track.rotations[ANKLE, 0])
-    toes = unit(quaternions.rotate(rotation, track.leg.sole.forward) * HORIZONTAL)
-    reach = float(reach_of(track)[0])
-    return Limb(track.leg, 0, hip, ankle * HORIZONTAL, reach, rotation, toes, points[HEEL], points[BALL], points[TOE])
+    heel, ball, tip = quaternions.rotate(to_body, track.points[:, 0] - origin) - ankle
+    rotation, toe_rotation = quaternions.multiply(to_body, stance.world([leg.ankle, leg.joints[-1]])[1][0])
+    toes = unit(quaternions.rotate(rotation, leg.sole.forward) * HORIZONTAL)
+    return Limb(
+        leg=leg,
+        row=0,
+        hip=hip,
+        reference=ankle * HORIZONTAL,
+        reach_cm=float(reach_of(track)[0]),
+        rotation=rotation,
+        toes=toes,
+        toe_hinge=quaternions.rotate(quaternions.inverse(toe_rotation), cross(toes, UP)),
+        heel=heel,
+        ball=ball,
+        tip=tip,
+    )
 
 
 def _under_hip(limb: Limb) -> Limb:
@@ -140,6 +159,14 @@ def _under_hip(limb: Limb) -> Limb:
     toes, heel, ball, tip = quaternions.rotate(turn, np.array([limb.toes, limb.heel, limb.ball, limb.tip]))
     rotation = quaternions.multiply(turn, limb.rotation)
     return replace(limb, reference=side * width * LEFT, rotation=rotation, toes=toes, heel=heel, ball=ball, tip=tip)
+
+
+def _upright(figure: Anatomy) -> Anatomy:
+    """A stance that had to be picked from the motion may have bent knees, which are no part of the character."""
+    rise = min(limb.reach_cm + limb.ankle_height_cm - limb.hip[1] for limb in figure.limbs) * UP
+    return replace(
+        figure, root=figure.root + rise, limbs=tuple(replace(one, hip=one.hip + rise) for one in figure.limbs)
+    )
 
 
 def _level_with(limb: Limb, twin: Limb) -> Limb:

@@ -149,7 +149,7 @@ def move_foot(travel: Travel, limb: Limb, steps: Steps, holds: Holds, shape: Swi
     offset = roll[:, _AHEAD, None] * limb.toes + (roll[:, _RISE, None] + limb.ankle_height_cm) * UP
     ankle = ground + quaternions.rotate(flat, offset)
     turn = quaternions.multiply(flat, quaternions.about(limb.axis, roll[:, _PITCH]))
-    sunk = _depth(travel, limb, ankle, turn, roll[:, _BEND]) + raised
+    sunk = _depth(travel, limb, ankle, turn, roll[:, _BEND]) + raised + limb.sole_lift_cm
     ankle[:, 1] += np.maximum(sunk, 0.0) * swinging
     return Foot(ankle, quaternions.multiply(turn, limb.rotation), roll[:, _BEND], _pivots(limb, roll) * ~swinging)
 

@@ -103,8 +103,7 @@ def _with_legs(body: Take, figure: Anatomy, footing: Footing, feet: Sequence[Foo
                 f"joints, {misses.max():.1f} cm from its foothold. Move that foothold, or lower the speed."
             )
         if limb.leg.toe is not None:
-            to_toe = quaternions.inverse(figure.rotation_of(limb.leg.toe))
-            turns[limb.leg.toe] = quaternions.about(quaternions.rotate(to_toe, limb.axis), -foot.toe_bend[shown])
+            turns[limb.leg.toe] = quaternions.about(limb.toe_hinge, foot.toe_bend[shown])
         body.require_editable(turns)
         _turn(rotations, turns)
     return replace(body, rotations=rotations)
