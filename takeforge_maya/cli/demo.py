@@ -10,7 +10,9 @@ from takeforge_maya.files import write_text
 from takeforge_maya.maths.arrays import HORIZONTAL
 from takeforge_maya.model.mannequin import mannequin
 from takeforge_maya.model.take import Take
+from takeforge_maya.report.html import as_html, preview
 from takeforge_maya.report.picture import before_and_after
+from takeforge_maya.report.summary import summarise
 from takeforge_maya.solve.body import move_joint
 from takeforge_maya.storage import load, save
 from takeforge_maya.tools.foot_lock import foot_lock
@@ -18,8 +20,9 @@ from takeforge_maya.tools.gait import generate_gait
 
 SUMMARY = "Walk a built-in figure, make its feet slide, and repair them with Foot Lock."
 
+_FILES = ("walk.bvh", "walk_FootLocked.bvh", "before_and_after.svg", "report.html")
 _SPEED_CM_S = 115.0
-_SECONDS = 4.0
+_SECONDS = 4.2
 _EXTRA_TRAVEL = 0.2  # the commonest cause of slide: a root that goes further than the stride
 
 
@@ -31,17 +34,19 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     folder = typed_path(arguments.output)
-    sliding, locked, picture = (folder / name for name in ("walk.bvh", "walk_FootLocked.bvh", "before_and_after.svg"))
+    sliding, locked, picture, page = (folder / name for name in _FILES)
     save(_sliding(generate_gait(mannequin(), "walk", _SPEED_CM_S, _SECONDS).take), sliding)
     take = load(sliding)  # so that Foot Lock knows no more than it would of any other file
     result = foot_lock(take)
     save(result.take, locked)
     write_text(picture, before_and_after(take, result))
+    write_text(page, as_html([summarise(take, result) | {"output": str(locked), "preview": preview(take, result)}]))
     before, after = (measures and measures.slide_cm_s for measures in (result.report.before, result.report.after))
     show(f"Generated a {_SECONDS:g} s walk, made its root travel {_EXTRA_TRAVEL:.0%} too far, and ran Foot Lock.")
     show(f"  Slide before  {before:6.2f} cm/s  {sliding}")
     show(f"  Slide after   {after:6.2f} cm/s  {locked}")
     show(f"  Picture                    {picture}")
+    show(f"  Report, with a player      {page}")
     return 0
 
 

@@ -12,15 +12,16 @@ import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, TOE, LegMotion, LegTrack, observe_as
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Floats, runs
+from takeforge_maya.maths.arrays import UP, Floats, Ints, runs
 from takeforge_maya.model.contact import Pivot
 from takeforge_maya.model.report import Measures, Result
 from takeforge_maya.model.take import Take
 
 _WIDTH, _MARGIN = 900, 28
-_TITLE_HEIGHT, _PRINTS_HEIGHT = 50, 78
+_TITLE_HEIGHT, _PRINTS_HEIGHT = 50, 84
 _GREY, _FAR, _NEAR = "#7d8896", "#66758a", "#93a3b8"
 _BEFORE, _AFTER = "#e8643c", "#1aa884"
+_FLAT_FROM, _POSED_AT = 0.15, 0.68  # shares of a plant
 _STROKE_OF_LEG = 0.085  # a bone's thickness, in leg lengths
 # A left shoe from above, in the share of its length from heel to toe and of its length across.
 _SHOE = (
@@ -39,7 +40,8 @@ def before_and_after(take: Take, result: Result) -> str:
         )
         if measures
     ]
-    extent = np.concatenate([_ends(motion.take).reshape(-1, 3) for _, _, motion, _ in rows])
+    planted = np.concatenate([frames for _, frames, _ in _plants(*rows[0][2:])])
+    extent = _ends(take.pick(planted)).reshape(-1, 3)
     scale = (_WIDTH - 2 * _MARGIN) / np.ptp(extent[:, 2])
     floor = _TITLE_HEIGHT + scale * extent[:, 1].max()
     row_height = round(floor + _PRINTS_HEIGHT)
@@ -79,15 +81,23 @@ def _ends(take: Take) -> Floats:
     return positions + quaternions.rotate(rotations, tips)
 
 
-def _side_view(motion: LegMotion, measures: Measures, colour: str) -> Iterator[str]:
-    """A figure at each touch-down, over its feet in all their planted frames."""
-    for contact in measures.footing.contacts:
-        if contact.start > 0:
-            yield from _figure(motion, contact.start)
+def _plants(motion: LegMotion, measures: Measures) -> Iterator[tuple[LegTrack, Ints, Ints]]:
+    """The leg, frames and pivots of each plant that the take holds whole."""
     for track in motion.tracks:
         pivots = measures.footing.pivots(track.leg.name)
-        for frame in np.flatnonzero(pivots == Pivot.FLAT).tolist():
-            yield f'<path d="{_foot(track, frame)}" fill="{colour}" stroke="{colour}" stroke-width="2" opacity=".3"/>'
+        for start, stop in runs(pivots > 0):
+            if start > 0 and stop < len(pivots):
+                yield track, np.arange(start, stop), pivots[start:stop]
+
+
+def _side_view(motion: LegMotion, measures: Measures, colour: str) -> Iterator[str]:
+    """A figure late in each plant, and under it the planted foot in all the frames up to then."""
+    for track, frames, _ in _plants(motion, measures):
+        shown = frames[round(_FLAT_FROM * len(frames)) : round(_POSED_AT * len(frames)) + 1].tolist()
+        yield from _figure(motion, shown[-1])
+        yield f'<g fill="{colour}" stroke="{colour}" stroke-width="2">'
+        yield from (f'<path d="{_foot(track, frame)}" opacity=".16"/>' for frame in shown)
+        yield f'<path d="{_foot(track, shown[-1])}"/></g>'
 
 
 def _figure(motion: LegMotion, frame: int) -> Iterator[str]:
@@ -107,8 +117,9 @@ def _figure(motion: LegMotion, frame: int) -> Iterator[str]:
         yield f'<path d="{_foot(track, frame)}" fill="{colour}" stroke="{colour}" stroke-width="2"/>'
         if colour == _FAR:
             (_, y, z), radius = (joints[head] + ends[head]) / 2, 0.58 * np.linalg.norm(ends[head] - joints[head])
-            spine = _line(*joints[trunk[1:]] - [0.0, thickness, 0.0] * (np.arange(len(trunk) - 1) == 0)[:, None])
-            yield f'<path d="{spine}" stroke="{_GREY}" stroke-width="{2.1 * thickness:.1f}"/>'
+            spine = _line(joints[trunk[1]] - 1.4 * thickness * UP, *joints[trunk[2:]])
+            yield f'<path d="{spine}" stroke="{_GREY}" stroke-width="{2.3 * thickness:.1f}"/>'
+            yield f'<path d="{_line(*joints[trunk[:2]])}" stroke="{_GREY}" stroke-width="{thickness:.1f}"/>'
             yield f'<circle cx="{z:.1f}" cy="{y:.1f}" r="{radius:.1f}" fill="{_GREY}"/>'
 
 
@@ -121,16 +132,15 @@ def _line(*points: Floats) -> str:
 
 
 def _footprints(motion: LegMotion, measures: Measures) -> Iterator[str]:
-    """A shoe in each planted frame, placed by whichever end of it bears the weight."""
-    for track in motion.tracks:
-        pivots, sole = measures.footing.pivots(track.leg.name), track.leg.sole
+    """A shoe in each planted frame, placed by whichever part of it bears the weight."""
+    for track, frames, pivots in _plants(motion, measures):
+        sole = track.leg.sole
         to_ball = float((sole.ball - sole.heel) @ sole.forward)
         size = to_ball + float(np.linalg.norm(sole.toe))
         behind = {Pivot.HEEL: (HEEL, 0.0), Pivot.TOE: (TOE, size)}
-        across = size if track.leg.side == "left" else -size
-        for start, stop in runs(pivots > 0):
-            for frame in range(start, stop):
-                point, back = behind.get(Pivot(pivots[frame]), (BALL, to_ball))
-                x, _, z = track.points[point, frame]
-                place = f"{size:.1f} 0 0 {-across:.1f} {z - back:.1f} {x:.1f}"
-                yield f'<use href="#shoe" transform="matrix({place})" opacity="{min(2.6 / (stop - start), 1):.2f}"/>'
+        across = -size if track.leg.side == "left" else size
+        for frame, pivot in zip(frames, pivots.tolist(), strict=True):
+            point, back = behind.get(pivot, (BALL, to_ball))
+            x, _, z = track.points[point, frame]
+            place = f"{size:.1f} 0 0 {across:.1f} {z - back:.1f} {x:.1f}"
+            yield f'<use href="#shoe" transform="matrix({place})" opacity="{min(2.6 / len(frames), 1):.2f}"/>'

@@ -40,6 +40,7 @@ class Rebuilt:
     lift: Floats  # (frames,): how far the root was raised
     flights: list[tuple[int, int]]  # the frames in which it now falls freely
     kept: list[tuple[int, int]]  # those with no foot down that were not taken for a flight
+    relocked: bool  # the feet went with the root and were locked again, where otherwise they stay as they were
 
 
 def rebuild_height(
@@ -53,14 +54,15 @@ def rebuild_height(
     carried = (feet_down == 0) & ~flight
     wanted, trust = _wanted(motion, footing, feet_down, flight, carried)
     lift = _lift(motion, wanted, flight, trust, np.full(len(flight), np.inf))
-    if _feet_bob(motion, pivots, lift):
+    relocked = _feet_bob(motion, pivots, lift)
+    if relocked:
         lift = blend * lift
         raised = motion.of(_raised(motion, lift))
         take = plant_feet(raised, footing, LockSettings(lower_pelvis=False))[0]
     else:
         lift = blend * _lift(motion, wanted, flight, trust, _room(motion, pivots))
         take = _raised_over_feet(motion, lift, flight)
-    return Rebuilt(take, timeline.gather(lift), runs(timeline.gather(flight)), runs(timeline.gather(carried)))
+    return Rebuilt(take, timeline.gather(lift), runs(timeline.gather(flight)), runs(timeline.gather(carried)), relocked)
 
 
 def _frames_in(motion: LegMotion, natural_time: float) -> float:
@@ -145,16 +147,16 @@ def _feet_bob(motion: LegMotion, pivots: Ints, lift: Floats) -> bool:
 
     That is so where the root's curve alone was flattened. The ends of plants say too little, and are left out.
     """
-    against = squares = 0.0
+    lifts, sinks = [np.zeros(0)], [np.zeros(0)]
     for track, own in zip(motion.tracks, pivots, strict=True):
         held = held_pivots(own)
-        rises = np.zeros(len(held))
+        rises = pivot_slips(track.points, held, np.zeros((len(held), 3)))[:, 1]
         for start, stop in runs(held > 0):
             margin = round(_PLANT_END * (stop - start))
-            rises[start + margin : stop - margin] = np.diff(lift[start + margin : stop - margin + 1])
-        against -= float(pivot_slips(track.points, held, np.zeros((len(held), 3)))[:, 1] @ rises)
-        squares += float(rises @ rises)
-    return against > squares / 2 + _CLOSE_CM
+            lifts.append(np.diff(lift[start + margin : stop - margin + 1]))
+            sinks.append(-rises[start + margin : stop - margin])
+    lifted, sunk = np.concatenate(lifts), np.concatenate(sinks)
+    return bool(np.linalg.norm(sunk - lifted) < np.linalg.norm(sunk) - _CLOSE_CM)
 
 
 def _room(motion: LegMotion, pivots: Ints) -> Floats:

@@ -17,7 +17,7 @@ GRAVITY_CM_S2 = 981.0
 
 _STRICTER_IN_FLIGHT = 1e4  # how much more a departure from the wanted acceleration costs with no foot to cause it
 _CROUCH_ROUNDS = 4
-_CROUCH_REACH = 2.0  # in settling times: a crouch is held from step to step
+_CROUCH_REACH = 1.75  # in settling times: a crouch is held from step to step
 _CLEAR_CM = 1e-4
 _WALKING_FROUDE = 0.16
 

@@ -51,6 +51,7 @@ def run(take: Take, options: BallisticOptions) -> Result:
     facts = {
         "dynamics_blend": options.dynamics_blend,
         "flights": len(rebuilt.flights),
+        "feet_relocked": rebuilt.relocked,
         "most_raised_cm": round(max(float(rebuilt.lift.max()), 0.0), 3),
         "most_lowered_cm": round(max(-float(rebuilt.lift.min()), 0.0), 3),
     }

@@ -95,9 +95,7 @@ def _support_side(travel: Travel) -> Floats:
 
 def _upright_pitch(travel: Travel) -> Floats:
     """A biped leans into its speed, into a climb and into speeding up."""
-    half = travel.figure.height_cm / 2
-    slope = (travel.route.ground(travel.distance + half) - travel.route.ground(travel.distance - half)) / (2 * half)
-    lean = np.radians(travel.by_gait(*_FORWARD_LEAN)) + _LEAN_PER_SLOPE * np.arctan(slope)
+    lean = np.radians(travel.by_gait(*_FORWARD_LEAN)) + _LEAN_PER_SLOPE * np.arctan(travel.slope)
     return gaussian(lean * travel.vigour, travel.settle_s * travel.fps / 2) + _LEAN_PER_G * travel.lean[:, 2]
 
 

@@ -20,6 +20,7 @@ from takeforge_maya.solve.gait.travel import Travel
 _SETBACK = (0.1, 0.2)  # in strokes
 _HALF_TRACK = (0.075, 0.055)  # from the midline to the ankle, in leg lengths
 _LEAST_TRACK = 0.6  # of the standing width
+_UPHILL = 0.6  # of the way to where the ground is nearest to the hips
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +81,9 @@ def with_given(holds: Holds, steps: Steps, given: Sequence[Foothold]) -> Holds:
 
 
 def _reference_offsets(travel: Travel, limb: Limb) -> Floats:
-    """(frames, 3) in the body's axes: the standing place, but outside a turn so that the banked body is over it."""
+    """(frames, 3) in the body's axes: the standing place, moved to the outside of a turn and up a slope."""
     offsets = limb.reference - (np.tan(travel.bank) * travel.figure.height_cm)[:, None] * LEFT
+    offsets += (_UPHILL * travel.figure.height_cm * travel.slope * travel.vigour)[:, None] * AHEAD
     if travel.figure.is_biped:
         pacing, standing = travel.pacing, abs(limb.reference[0])
         width = np.maximum(travel.by_gait(*_HALF_TRACK) * limb.leg.length_cm, _LEAST_TRACK * standing)

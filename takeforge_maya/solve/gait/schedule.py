@@ -13,10 +13,10 @@ from takeforge_maya.solve.gait.presets import Gait
 from takeforge_maya.solve.vertical import GRAVITY_CM_S2
 
 _EASY_ACCELERATION = 0.2 * GRAVITY_CM_S2  # on average over a change of speed
-_PERIODS_PER_PHASE = 4.0  # to shift a leg by half a period takes two, so no step is much longer than the last
+_PERIODS_PER_PHASE = 4.0  # to shift a leg by half a period takes two, so that no step is much quicker than the last
 _STANDING_DUTY = 0.65  # at least: a runner walks its first and last steps
 _SETTLING_PERIODS = 1.25  # after the body stops, until the last foot is down
-_WAITING_PERIODS = 0.35  # before it starts, while the first foot lifts
+_WAITING_PERIODS = 0.6  # before it starts, while the first foot lifts
 _SEARCH_SAMPLES = 4096
 
 
@@ -73,8 +73,8 @@ class Schedule:
             gait = _standing(before)
         elif before.speed_cm_s == 0:
             time_s += _WAITING_PERIODS * before.period_s
-        shifts = (np.subtract(gait.phases, before.phases) + 0.5) % 1 - 0.5
-        periods = max(1.0, _PERIODS_PER_PHASE * float(np.abs(shifts).max() + abs(gait.duty - before.duty)))
+        shifts = _hurried(before, gait)
+        periods = max(1.0, _PERIODS_PER_PHASE * float(np.abs(shifts).max()))
         blend_s = max(
             periods * max(gait.period_s, before.period_s), abs(gait.speed_cm_s - before.speed_cm_s) / _EASY_ACCELERATION
         )
@@ -101,14 +101,24 @@ class Schedule:
 
     def sample(self, times: Floats) -> Pacing:
         rows = [
-            [change.gait.speed_cm_s, 1 / change.gait.period_s, change.gait.duty, *change.gait.phases]
-            for change in self.changes
+            [gait.speed_cm_s, 1 / gait.period_s, gait.duty, *gait.phases]
+            for gait in (change.gait for change in self.changes)
         ]
         values = np.tile(rows[0], (len(times), 1))
         for change, row in zip(self.changes[1:], rows[1:], strict=True):
             weight = smoothstep((times - change.time_s) / change.blend_s)[:, None]
             values = (1 - weight) * values + weight * row
-        return Pacing(times, values[:, 0], values[:, 1], values[:, 2], values[:, 3:])
+        speed, frequency, duty = values[:, :3].T
+        longest = max(change.gait.stroke_cm for change in self.changes)
+        # Eq 7. Half way from a walk to a run, speed x duty is more than in either, so the steps there must be quicker.
+        return Pacing(times, speed, np.maximum(frequency, speed * duty / max(longest, 1e-9)), duty, values[:, 3:])
+
+
+def _hurried(before: Gait, after: Gait) -> Floats:
+    """The least shifts of phase between two gaits in which legs only hurry. One that lingered would overreach."""
+    moves = np.round(np.subtract(after.phases, before.phases), 9)
+    choices = (moves[:, None] - moves) % 1  # each row keeps one leg as it is
+    return -choices[choices.max(axis=1).argmin()] - max(after.duty - before.duty, 0.0)
 
 
 def _standing(gait: Gait) -> Gait:

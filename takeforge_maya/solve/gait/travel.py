@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -48,19 +49,25 @@ class Travel:
     def times(self) -> Floats:
         return self.pacing.times
 
-    @property
+    @cached_property
     def bank(self) -> Floats:
         """To the left."""
         return _MOST_BANK * np.tanh(np.arctan(self.lean[:, 0]) / _MOST_BANK)
 
-    @property
+    @cached_property
     def vigour(self) -> Floats:
         return vigour(self.pacing.speed, self.figure.height_cm)
 
-    @property
+    @cached_property
     def running(self) -> Floats:
         """0 in a walk and 1 in a run."""
         return smoothstep((_WALKING_DUTY - self.pacing.duty) / (_WALKING_DUTY - _RUNNING_DUTY))
+
+    @cached_property
+    def slope(self) -> Floats:
+        """The ground's rise over its run, about the body."""
+        half = self.figure.height_cm / 2
+        return (self.route.ground(self.distance + half) - self.route.ground(self.distance - half)) / (2 * half)
 
     def by_gait(self, walking: float, running: float) -> Floats:
         return walking + (running - walking) * self.running
