@@ -1,0 +1,71 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from takeforge_maya import retarget
+from takeforge_maya.model.skeleton import Pose
+from tests import figures
+from tests.characters import character, performance, place, rebound, turn
+
+SOURCE, PLANTS = performance()
+SHORT = character(thigh=30, shin=38, foot=(6, 11))
+
+
+def balls_down(take, plants=PLANTS, ground_cm_s=0.0):
+    """The (frames, 3) path of a ball over the ground, for each plant, from when the foot is flat until it lifts."""
+    ground = np.outer(np.arange(take.frames) / take.fps, [0, 0, ground_cm_s])
+    for side in figures.SIDES:
+        path, through = place(take, f"{side}ToeBase") - ground, plants[side.lower()]
+        frames = np.flatnonzero((through > 0.2) & (through < 0.95))
+        yield from (path[plant] for plant in np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1))
+
+
+def drift(take, **options):
+    return max(np.linalg.norm(np.ptp(path, axis=0)) for path in balls_down(take, **options))
+
+
+def tilt(take, side):
+    """The most that a foot is tilted from its rest, in degrees, while the source's is flat."""
+    through = PLANTS[side.lower()]
+    ups = turn(take, f"{side}Foot").apply([0, 1, 0])[(through > 0.25) & (through < 0.6)]
+    return np.degrees(np.arccos(ups[:, 1].min().clip(-1, 1)))
+
+
+def test_a_clean_walk_does_not_slide_on_shorter_legs_of_other_proportions():
+    assert drift(retarget(SOURCE, SHORT, lock=False).take) > 1
+    assert drift(retarget(SOURCE, SHORT).take) < 0.2
+
+
+def test_a_floating_source_is_planted_on_the_targets_floor():
+    made = retarget(figures.with_root_path(SOURCE, lambda path: path + np.array([0, 40, 0])), SHORT).take
+    assert max(np.abs(path[:, 1]).max() for path in balls_down(made)) < 0.2
+
+
+def test_a_target_in_heels_keeps_its_rest_pitch():
+    made = retarget(SOURCE, character(foot=(14.6, 6.9))).take  # the source's own foot, pitched by 35 degrees
+    assert max(tilt(made, side) for side in figures.SIDES) < 1.5
+    assert max(np.abs(path[:, 1]).max() for path in balls_down(made)) < 0.2
+
+
+def test_a_capture_whose_zero_pose_has_tilted_feet_lands_flat():
+    crooked = rebound(character(), LeftFoot=(-15, 0, 8), RightFoot=(-15, 0, -8)).skeleton.rest
+    hanging = Pose(crooked.rotations, crooked.translations * (np.arange(len(SOURCE.skeleton)) > 0)[:, None])
+    made = retarget(replace(SOURCE, skeleton=replace(SOURCE.skeleton, rest=hanging)), SHORT).take
+    assert max(tilt(made, side) for side in figures.SIDES) < 1.5
+
+
+def test_stairs_keep_their_heights_to_scale():
+    source, plants = performance(rise=24, speed=60, seconds=2.7)
+    made = retarget(source, SHORT).take
+    heights, source_heights = ([path[0, 1] for path in balls_down(take, plants)] for take in (made, source))
+    assert np.ptp(source_heights) > 50
+    assert np.diff(heights) == pytest.approx(np.diff(source_heights) * 74 / 93, abs=0.5)
+
+
+def test_an_in_place_loop_stays_in_place_on_a_ground_that_moves_to_scale():
+    cycle, plants = performance(seconds=31 / 30)
+    result = retarget(figures.with_root_path(cycle, lambda path: path * [1, 1, 0]), SHORT)
+    assert np.ptp(place(result.take, "Hips")[:, 2]) < 1e-6
+    assert drift(result.take, plants=plants, ground_cm_s=-110 * 74 / 93) < 0.3
+    assert figures.world(result.take)[0][-1] == pytest.approx(figures.world(result.take)[0][0], abs=0.01)
