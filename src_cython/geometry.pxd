@@ -107,6 +107,12 @@ cdef inline Vec unrotate(Quat q, Vec v) noexcept nogil:
     return rotate(conjugate(q), v)
 
 
+cdef inline Quat seen_from(Quat frame, Quat turn) noexcept nogil:
+    """A world turn, in the axes of `frame`."""
+    cdef Vec axis = unrotate(frame, vec(turn.x, turn.y, turn.z))
+    return quat(axis.x, axis.y, axis.z, turn.w)
+
+
 cdef inline Quat about(Vec axis, double angle) noexcept nogil:
     """A turn about a unit axis."""
     cdef double sine = sin(angle / 2)

@@ -1,17 +1,11 @@
-"""Two-bone IK. A leg is (3, frames, ...) of hip, knee and ankle in the world; its hinge is in the knee's frame."""
+"""Two-bone IK. A leg is (joints, frames, ...) from hip to ankle in the world; its hinge is in the knee's frame."""
 
 from libc.math cimport atan2, sqrt
 
 from geometry cimport (
-    Quat, Vec, about, add, conjugate, cross, dot, load_quat, load_vec, mul, quat, rotate, shortest_arc, store_quat,
-    sub, unrotate, vec
+    Quat, Vec, about, add, conjugate, cross, dot, load_quat, load_vec, mul, rotate, seen_from, shortest_arc,
+    store_quat, sub
 )
-
-
-cdef inline Quat seen_from(Quat frame, Quat turn) noexcept nogil:
-    """A world turn, in the axes of `frame`."""
-    cdef Vec axis = unrotate(frame, vec(turn.x, turn.y, turn.z))
-    return quat(axis.x, axis.y, axis.z, turn.w)
 
 
 def knee_terms(
@@ -21,14 +15,14 @@ def knee_terms(
 
     Only the bones' parts across the hinge turn against each other; their parts along it go into `base`.
     """
-    cdef Py_ssize_t frame
+    cdef Py_ssize_t frame, ankle = positions.shape[0] - 1
     cdef Vec axis, thigh, shin
     cdef double along, cosine, sine
     with nogil:
         for frame in range(out.shape[1]):
             axis = rotate(load_quat(&knee_rotations[frame, 0]), load_vec(&hinge[0]))
             thigh = sub(load_vec(&positions[1, frame, 0]), load_vec(&positions[0, frame, 0]))
-            shin = sub(load_vec(&positions[2, frame, 0]), load_vec(&positions[1, frame, 0]))
+            shin = sub(load_vec(&positions[ankle, frame, 0]), load_vec(&positions[1, frame, 0]))
             along = dot(thigh, axis) * dot(shin, axis)
             cosine, sine = dot(thigh, shin) - along, dot(cross(thigh, shin), axis)
             out[0, frame] = atan2(sine, cosine)
@@ -46,13 +40,13 @@ def pose_two_bones(
     double[:, :, ::1] turns,
 ):
     """Each joint's turn in its own frame. The foot's undoes the other two, and adds the world turn asked for."""
-    cdef Py_ssize_t frame
+    cdef Py_ssize_t frame, ankle = positions.shape[0] - 1
     cdef Vec thigh, shin
     cdef Quat knee, local_bend, bend, swing, foot
     with nogil:
         for frame in range(bends.shape[0]):
             thigh = sub(load_vec(&positions[1, frame, 0]), load_vec(&positions[0, frame, 0]))
-            shin = sub(load_vec(&positions[2, frame, 0]), load_vec(&positions[1, frame, 0]))
+            shin = sub(load_vec(&positions[ankle, frame, 0]), load_vec(&positions[1, frame, 0]))
             knee = load_quat(&rotations[1, frame, 0])
             local_bend = about(load_vec(&hinge[0]), bends[frame])
             bend = seen_from(conjugate(knee), local_bend)
@@ -60,4 +54,4 @@ def pose_two_bones(
             foot = mul(conjugate(mul(swing, bend)), load_quat(&foot_turns[frame, 0]))
             store_quat(&turns[0, frame, 0], seen_from(load_quat(&rotations[0, frame, 0]), swing))
             store_quat(&turns[1, frame, 0], local_bend)
-            store_quat(&turns[2, frame, 0], seen_from(load_quat(&rotations[2, frame, 0]), foot))
+            store_quat(&turns[2, frame, 0], seen_from(load_quat(&rotations[ankle, frame, 0]), foot))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from takeforge_maya.analysis.tracks import BALL, LegMotion
+from takeforge_maya.analysis.tracks import BALL, TOE, LegMotion
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import gaussian, lower_envelope
@@ -24,7 +24,7 @@ class FootMotion:
     velocities: Floats  # (legs, 3, steps, 3): of heel, ball and toe tip
     heights: Floats  # (legs, 3, steps): of the sole under each
     root_velocity: Floats  # (steps, 3)
-    lowest: Floats  # (steps,): the lowest of all points
+    lowest: Floats  # (steps,): the lowest heel or ball; toe tips are often modelled too long to trust
     floor: Floats  # (steps,): `lowest`, carried on under leaps
 
     @classmethod
@@ -47,5 +47,5 @@ class FootMotion:
 
     @classmethod
     def _with_floor(cls, fps: float, velocities: Floats, heights: Floats, root_velocity: Floats) -> FootMotion:
-        lowest = heights.min(axis=(0, 1))
+        lowest = heights[:, :TOE].min(axis=(0, 1))
         return cls(fps, velocities, heights, root_velocity, lowest, lower_envelope(lowest, _FLOOR_SLOPE / fps))

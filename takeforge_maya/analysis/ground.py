@@ -9,6 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from takeforge_maya.analysis.foot_motion import FootMotion
+from takeforge_maya.analysis.tracks import TOE
 from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, floats, length
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve
@@ -38,8 +39,8 @@ def find_belt(feet: FootMotion, in_place: bool | None) -> Floats | None:
     """The (steps, 3) velocity of an in-place take's ground, or None if the take travels. `in_place` overrides that."""
     steps = len(feet.lowest)
     picked = np.arange(0, steps, max(1, int(feet.fps / _BELT_HZ)))
-    lowest_point = feet.heights[:, :, picked].reshape(-1, len(picked)).argmin(axis=0)
-    seen = feet.velocities.reshape(-1, steps, 3)[lowest_point, picked]
+    leg, point = np.divmod(feet.heights[:, :TOE, picked].reshape(-1, len(picked)).argmin(axis=0), TOE)
+    seen = feet.velocities[leg, point, picked]
     standing = (abs(seen[:, 1]) < _STAIRS_SPEED) & (feet.lowest[picked] < feet.floor[picked] + _ON_THE_FLOOR)
     if in_place is False or not standing.any():
         return None

@@ -8,6 +8,7 @@ import numpy as np
 
 from takeforge_maya.analysis import names
 from takeforge_maya.analysis.limbs import Path, are_alike, bending_joints, mirrored_limbs
+from takeforge_maya.analysis.many_legs import Pair, hind_first, may_have_more_legs, prefixes, stand_together
 from takeforge_maya.analysis.survey import Survey
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths.arrays import Floats, cross, dot, length, unit
@@ -18,6 +19,7 @@ SIDES = ("left", "right")
 _REMEDY = "Name the feet with the Left Foot and Right Foot options, or the legs in a rig file (--rig)."
 _LEAST_BONE_SHARE = 0.35  # of a leg's longest bone; a shorter first bone belongs to the pelvis
 _LEAST_FOOT_SHARE = 0.09  # of the leg, from ankle to toe joint; a nearer joint is the heel or the arch
+_LEAST_EVIDENCE = 0.02  # of a leg's length, that toes and knees lie ahead of it
 _LEAST_HIP_WIDTH = 0.04  # of the leg; joints that lie on their twins are the pelvis
 
 
@@ -29,17 +31,22 @@ class LegJoints:
 
 
 def find_legs(survey: Survey) -> list[LegJoints]:
-    """The legs, left before right. Needs neither the unit nor the up axis."""
+    """The legs, hind to front and left before right. Needs neither the unit nor the up axis."""
     roles = survey.skeleton.roles
     if roles.legs:
         return [
             LegJoints(name, chain, roles.toes.get(name, find_toe(survey, chain))) for name, chain in roles.legs.items()
         ]
-    chains = _from_humanoid_map(survey.skeleton) or _from_names(survey) or _from_shape(survey)
-    return [LegJoints(side, chain, find_toe(survey, chain)) for side, chain in zip(SIDES, chains, strict=True)]
+    mapped = _from_humanoid_map(survey.skeleton)
+    pairs = [mapped] if mapped else _standing_pairs(survey, _from_names(survey) or _from_shape(survey))
+    return [
+        LegJoints(prefix + side, chain, find_toe(survey, chain))
+        for prefix, pair in zip(prefixes(len(pairs)), pairs, strict=True)
+        for side, chain in zip(SIDES, pair, strict=True)
+    ]
 
 
-def chains_above(survey: Survey, ankles: tuple[int, int]) -> list[tuple[int, ...]]:
+def chains_above(survey: Survey, ankles: tuple[int, int]) -> Pair:
     """The two legs that end in a pair of ankles; or none, if what lies above them is not a pair of legs."""
     skeleton = survey.skeleton
     fork = skeleton.common_ancestor(ankles)
@@ -71,7 +78,7 @@ def find_toe(survey: Survey, chain: tuple[int, ...]) -> int | None:
     return named[0] if named else max(firsts, key=clear.__getitem__, default=None)
 
 
-def _from_humanoid_map(skeleton: Skeleton) -> list[tuple[int, ...]]:
+def _from_humanoid_map(skeleton: Skeleton) -> Pair:
     slots = [[side + part for part in ("UpperLeg", "LowerLeg", "Foot")] for side in SIDES]
     if not all(slot in skeleton.roles.humanoid for leg in slots for slot in leg):
         return []
@@ -80,23 +87,33 @@ def _from_humanoid_map(skeleton: Skeleton) -> list[tuple[int, ...]]:
     return chains if linked else []
 
 
-def _from_names(survey: Survey) -> list[tuple[int, ...]]:
+def _standing_pairs(survey: Survey, candidates: list[Pair]) -> list[Pair]:
+    """The candidates, if they carry one body together, and any other limbs that help them to."""
+    first, *others = candidates
+    if not all(stand_together(survey, first, other) for other in others):
+        raise _unsure(survey, "several pairs of limbs could be the legs", candidates)
+    pairs = list(candidates)
+    for pair in _mirrored_pairs(survey) if may_have_more_legs(survey, first) else ():
+        if all(stand_together(survey, known, pair) for known in pairs):
+            pairs.append(pair)
+    pairs = hind_first(survey, pairs) if len(pairs) > 1 else pairs
+    return [_left_first(survey, pair, pairs) for pair in pairs]
+
+
+def _from_names(survey: Survey) -> list[Pair]:
     skeleton = survey.skeleton
     lefts, rights = (_named(skeleton, side, "ankle") for side in SIDES)
     pairs = [chains for left in lefts[:8] for right in rights[:8] if (chains := chains_above(survey, (left, right)))]
-    # With two characters, each left foot also pairs up with the other's right, but only through a higher fork.
-    forks = [skeleton.common_ancestor([chain[-1] for chain in pair]) for pair in pairs]
-    above_forks = {joint for fork in forks if fork >= 0 for joint in (*skeleton.ancestors(fork), -1)}
-    pairs = [pair for pair, fork in zip(pairs, forks, strict=True) if fork not in above_forks]
-    if len(pairs) > 1:
-        raise _unsure(survey, "several pairs of joints are named as feet", pairs)
+    # Each left foot also pairs up with other pairs' right feet, but those are further away.
+    pairs.sort(key=lambda pair: survey.distance(pair[0][0], pair[1][0]))
+    pairs = [pair for index, pair in enumerate(pairs) if not any({*pair} & {*nearer} for nearer in pairs[:index])]
     shins = _named(skeleton, "left", "knee")
     if not pairs and lefts and shins and not any(lower in skeleton.descendants(shins[0]) for lower in lefts):
         raise RigError(
             f"{survey.take.title}: the feet are not under the shins ({skeleton.label(lefts[0])} is not below "
             f"{skeleton.label(shins[0])}), so bending a leg cannot place its foot. Parent each foot to its shin."
         )
-    return pairs[0] if pairs else []
+    return pairs
 
 
 def _named(skeleton: Skeleton, side: str, part: str) -> list[int]:
@@ -124,21 +141,18 @@ def _from_hip(survey: Survey, path: Path, twin: Path) -> Path:
     return bending_joints(survey, path[start:])
 
 
-def _from_shape(survey: Survey) -> list[tuple[int, ...]]:
+def _from_shape(survey: Survey) -> list[Pair]:
     """Of the mirrored limbs, legs are those that branch off first: arms hang from further up the spine."""
-    skeleton = survey.skeleton
-    pairs = [
-        chains
-        for limbs in mirrored_limbs(survey)
-        if (chains := chains_above(survey, (_ankle_of(survey, limbs[0]), _ankle_of(survey, limbs[1]))))
-    ]
+    skeleton, pairs = survey.skeleton, _mirrored_pairs(survey)
     if not pairs:
         raise RigError(f"{survey.take.title}: no pair of legs was found, by name or by shape. {_REMEDY}")
     depths = [len(skeleton.ancestors(skeleton.common_ancestor([left[0], right[0]]))) for left, right in pairs]
-    firsts = [pair for pair, depth in zip(pairs, depths, strict=True) if depth == min(depths)]
-    if len(firsts) > 1:
-        raise _unsure(survey, "several pairs of limbs could be the legs", firsts)
-    return _left_first(survey, firsts[0])
+    return [pair for pair, depth in zip(pairs, depths, strict=True) if depth == min(depths)]
+
+
+def _mirrored_pairs(survey: Survey) -> list[Pair]:
+    ankles = [(_ankle_of(survey, one), _ankle_of(survey, other)) for one, other in mirrored_limbs(survey)]
+    return [chains for pair in ankles if (chains := chains_above(survey, pair))]
 
 
 def _ankle_of(survey: Survey, limb: Path) -> int:
@@ -151,13 +165,18 @@ def _ankle_of(survey: Survey, limb: Path) -> int:
     return joints[thigh + 2]
 
 
-def _left_first(survey: Survey, pair: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
-    sides = [{names.side_of(survey.skeleton.names[joint]) for joint in chain} - {None} for chain in pair]
-    if sides in ([{"left"}, {"right"}], [{"right"}, {"left"}]):
-        return pair if sides[0] == {"left"} else pair[::-1]
-    across = unit(survey.positions[:, pair[0][0]] - survey.positions[:, pair[1][0]])
-    evidence = sum(float(dot(_leftward(survey, chain), across).mean()) for chain in pair)
-    if abs(evidence) < 0.02:
+def _left_first(survey: Survey, pair: Pair, hind_to_front: list[Pair]) -> Pair:
+    sides = [names.side_of(survey.skeleton.names[chain[-1]]) for chain in pair]
+    if set(sides) == set(SIDES):
+        return pair if sides[0] == "left" else pair[::-1]
+    hips, ankles = (survey.positions[:, [chain[link] for chain in pair]] for link in (0, -1))
+    if len(hind_to_front) > 1:
+        forward = survey.positions[:, hind_to_front[-1][0][0]] - survey.positions[:, hind_to_front[0][0][0]]
+        leftward = cross(unit((hips - ankles).sum(axis=1)), unit(forward))
+    else:
+        leftward = _leftward(survey, pair[0]) + _leftward(survey, pair[1])
+    evidence = dot(leftward, unit(hips[:, 0] - hips[:, 1])).mean()
+    if abs(evidence) < _LEAST_EVIDENCE:
         raise _unsure(survey, "nothing shows which leg is the left one", [pair])
     return pair if evidence > 0 else pair[::-1]
 
@@ -170,7 +189,7 @@ def _leftward(survey: Survey, chain: tuple[int, ...]) -> Floats:
     return cross(unit(hip - ankle), forward) / np.maximum(length(hip - ankle), 1e-12)[:, None]
 
 
-def _unsure(survey: Survey, cause: str, pairs: list[list[tuple[int, ...]]]) -> RigError:
+def _unsure(survey: Survey, cause: str, pairs: list[Pair]) -> RigError:
     label = survey.skeleton.label
     candidates = "; ".join(f"{label(left[-1])} and {label(right[-1])}" for left, right in pairs)
     return RigError(f"{survey.take.title}: unsure of the legs: {cause}. Candidate feet: {candidates}. {_REMEDY}")

@@ -33,13 +33,13 @@ _LONGEST_GAP_S = 0.05
 _SHORTEST_PLANT_S = 0.04
 _END_FRAMES_S = 0.04  # filters distort this much at each end of a take
 
-# A foot is flat while its heel moves about its ball under this speed, plus a share of the body's.
-_FLAT = 0.15
-_FLAT_SHARE = 0.03
+# A foot is flat while it swings under this many radians a second, plus some for each unit of the body's speed.
+_FLAT = 0.75
+_FLAT_SHARE = 0.15
 _SHORTEST_FLAT_S = 0.05
 _SLOW_TURN = np.radians(12.0)  # unless, for all its slowness, it turns this far
 _SLOW_TURN_S = 0.4  # within this long on either side
-_NOT_TURNING = 0.06
+_NOT_TURNING = 0.3
 
 # A foot lands before it has stopped, and leaves after it has started.
 _SKIM_S = 0.035
@@ -63,7 +63,7 @@ class _Foot:
     body_speed: Floats
     heights: Floats  # (3, steps)
     slips: Floats  # (3, steps): each point's speed over the ground, as a share of the limit for standing still
-    spin: Floats  # the heel's speed about the ball
+    spin: Floats  # how fast the sole swings, in radians a second
     rotations: Floats
 
     @property
@@ -105,12 +105,13 @@ def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, dri
     slips /= _STILL + _STILL_SHARE * body_speed
     for point in (HEEL, TOE):
         slips[point] /= _SURE
-        slips[point, heights[point] > heights.min(axis=0) + _TOUCHING] = np.inf
+        slips[point, heights[point] > heights[:TOE].min(axis=0) + _TOUCHING] = np.inf
     if ends := min(int(_END_FRAMES_S * feet.fps), (slips.shape[1] - 1) // 2):
         for outer, inner in ((slice(0, ends), ends), (slice(-ends, None), -ends - 1)):
             stays_down = heights[:, outer] < heights[:, inner, None] + _TOUCHING / 2
             np.minimum(slips[:, outer], slips[:, inner, None], out=slips[:, outer], where=stays_down)
-    spin = length(velocities[HEEL] - velocities[BALL])
+    sole = motion.rig.legs[leg].sole
+    spin = length(velocities[HEEL] - velocities[BALL]) * (motion.rig.leg_length_cm / length(sole.ball - sole.heel))
     return _Foot(feet.fps, body_speed, heights, slips, spin, motion.tracks[leg].rotations[ANKLE])
 
 

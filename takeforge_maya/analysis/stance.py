@@ -14,6 +14,7 @@ _UPRIGHT = np.cos(np.radians(35.0))
 _PARALLEL = np.cos(np.radians(60.0))
 _IN_LINE = np.cos(np.radians(5.0))
 _MOST_SPLAY = np.sin(np.radians(14.0))
+_UNEVEN = 0.5  # leg lengths between the heights of ankles that stand on one floor, a hock among them
 _LOPSIDED = 0.12  # leg lengths between a joint and its twin's mirror image
 _OFF_CENTRE_COST = 3.0  # so that the head, and not a hand, counts as the top of the body
 _LOW_ANKLE = 0.03  # in leg lengths over the ankle's low point: where a foot is most likely flat
@@ -57,6 +58,9 @@ def _is_a_stand(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> bool:
     directions = _leg_directions(positions, legs)
     up = unit(directions.sum(axis=0))
     hip, ankle, toe = legs[0].chain[0], legs[0].chain[-1], legs[0].toe
+    if len(legs) > 2:  # such legs may sprawl, but their feet are on one floor
+        heights = positions[[leg.chain[-1] for leg in legs]] @ up
+        return bool(np.ptp(heights) < _UNEVEN * length(positions[hip] - positions[ankle]))
     if (directions @ up).min() < _PARALLEL:
         return False
     if toe is not None and abs(unit(positions[toe] - positions[ankle]) @ up) > _IN_LINE:

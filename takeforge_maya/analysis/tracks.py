@@ -17,14 +17,14 @@ from takeforge_maya.model.rig import Leg, Rig
 from takeforge_maya.model.take import Take
 
 HEEL, BALL, TOE = range(3)  # the points of a foot
-HIP, KNEE, ANKLE = range(3)  # the joints of a leg's track
+HIP, KNEE, ANKLE = 0, 1, -1  # the joints of a leg's track
 
 
 @dataclass(frozen=True, eq=False)
 class LegTrack:
     leg: Leg
-    positions: Floats  # (3, frames, 3): hip, knee, ankle
-    rotations: Floats  # (3, frames, 4)
+    positions: Floats  # (joints, frames, 3): along the leg's chain
+    rotations: Floats  # (joints, frames, 4)
     points: Floats  # (3, frames, 3): heel, ball, toe tip
     end_rotations: Floats  # (frames, 4): of the toe joint, or of the ankle if there is none
 
@@ -72,13 +72,15 @@ def observe_as(take: Take, footing: Footing) -> LegMotion:
 
 
 def _track(take: Take, rig: Rig, timeline: Timeline) -> LegMotion:
-    joints = [joint for leg in rig.legs for joint in (leg.hip, leg.knee, leg.ankle, leg.joints[-1])]
+    joints = [joint for leg in rig.legs for joint in leg.joints]
     positions, rotations = (values.swapaxes(0, 1) for values in timeline.lay_out_take(take).world([*joints, rig.root]))
     tracks = []
-    for index, leg in enumerate(rig.legs):
-        at, turns = positions[4 * index : 4 * index + 4], rotations[4 * index : 4 * index + 4]
+    for leg in rig.legs:
+        first = joints.index(leg.hip)
+        chain, end = slice(first, first + len(leg.chain)), first + len(leg.joints) - 1
+        at, turns = positions[chain], rotations[chain]
         points = np.empty_like(at[:3])
         offsets = np.array([leg.sole.heel, leg.sole.ball * (leg.toe is None), leg.sole.toe])
-        kernels.place_foot_points(at[ANKLE], turns[ANKLE], at[-1], turns[-1], offsets, points)
-        tracks.append(LegTrack(leg, at[:3], turns[:3], points, turns[-1]))
+        kernels.place_foot_points(at[ANKLE], turns[ANKLE], positions[end], rotations[end], offsets, points)
+        tracks.append(LegTrack(leg, at, turns, points, rotations[end]))
     return LegMotion(take, rig, timeline, positions[-1], tuple(tracks))

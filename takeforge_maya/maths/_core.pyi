@@ -73,6 +73,21 @@ def vote_on_drift(
 def slip_speeds(velocities: Floats, drift: Floats, slips: Floats) -> None: ...
 def pivot_slips(points: Floats, held: Ints, ground: Floats, slips: Floats) -> None: ...
 
+# chain.pyx
+LINK_DOUBLES: int
+
+def pose_chain(
+    positions: Floats,
+    rotations: Floats,
+    hinges: Floats,
+    gains: Floats,
+    centres: Floats,
+    aims: Floats,
+    foot_turns: Floats,
+    scratch: Floats,
+    turns: Floats,
+) -> None: ...
+
 # reach.pyx
 def rolls_to_reach(
     balls: Floats, arms: Floats, axes: Floats, distances: Floats, damping: float, rolls: Floats

@@ -49,7 +49,7 @@ def with_rig_file(skeleton: Skeleton, source: DocumentLike) -> Skeleton:
     root = joint_named(skeleton, document["root"]) if "root" in document else None
     if root is not None and not all(root in skeleton.ancestors(chain[0]) for chain in chains.values()):
         document["root"].fail("must be a joint above every leg.")
-    ordered = dict(sorted(chains.items(), key=lambda leg: (leg[0].rpartition("_")[0], leg[0])))
+    ordered = dict(sorted(chains.items(), key=lambda leg: ("_" in leg[0], leg[0].startswith("front"), leg[0])))
     return replace(skeleton, roles=replace(skeleton.roles, legs=ordered, toes=toes, root=root))
 
 

@@ -87,10 +87,10 @@ def _pose(targets: list[FootTarget], plan: Plan) -> tuple[Floats, list[tuple[Foo
     changing = [target for target in targets if target.offset.any() or target.turn[:, :3].any()]
     if plan.settings.method == "ankle":
         return np.zeros(len(plan.freedom)), [(target, pose_exactly(target, plan)) for target in changing]
-    reaches = [with_heel_lifted(Reach.of(target), plan) for target in changing]
+    reaches = [with_heel_lifted(Reach.of(target, plan), plan) for target in changing]
     drop = pelvis_drop(reaches, plan)
     if drop.any():  # even a leg that is left to slide must then bend, or its foot would sink
-        reaches += [Reach.of(target) for target in targets if target not in changing]
+        reaches += [Reach.of(target, plan) for target in targets if target not in changing]
     return drop, [(reach.target, pose_softly(reach.lowered(drop), plan)) for reach in reaches]
 
 

@@ -27,6 +27,7 @@ class LockSettings:
     level_soles: bool = False
     lower_pelvis: bool = True
     frames: tuple[int, int] | None = None  # the only ones that may change
+    leg_solver: str = "null-space"  # for legs of more than two bones; or "knee-plane", which bends only the knee
     foot_rotation: str = "roll"  # in a plant: held while flat; "world": held throughout; "animated": never held
 
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP
+from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP, LegTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Floats, cross, length
+from takeforge_maya.maths.arrays import Floats, cross, length, unit
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian, running_max, smoothstep
 from takeforge_maya.model.contact import Pivot
 from takeforge_maya.solve.ankle_targets import window_weights
+from takeforge_maya.solve.chain import equivalent_knee, pose_chain
 from takeforge_maya.solve.plan import FootTarget, Plan
 from takeforge_maya.solve.two_bone import Knee, LocalTurns, pose_leg
 
@@ -47,8 +48,8 @@ class Reach:
     roll: Floats  # (frames,): so far
 
     @classmethod
-    def of(cls, target: FootTarget) -> Reach:
-        track, knee = target.track, Knee.of(target.track)
+    def of(cls, target: FootTarget, plan: Plan) -> Reach:
+        track, knee = target.track, _knee(target.track, plan)
         left = quaternions.rotate(track.rotations[ANKLE], cross(track.leg.sole.up, track.leg.sole.forward))
         return cls(
             target,
@@ -114,7 +115,7 @@ def pose_softly(reach: Reach, plan: Plan) -> PosedLeg:
         can_roll *= _away_from_flat(reach, plan)
     reach = reach.rolled(np.clip(reach.roll_for(distance), *_MOST_ROLL) * can_roll)
     aim, roll = reach.ball + reach.arm, quaternions.about(reach.axis, reach.roll)
-    turns = pose_leg(track, bend, aim, quaternions.multiply(roll, reach.target.turn))
+    turns = _pose(track, bend, distance, aim, quaternions.multiply(roll, reach.target.turn), plan)
     if track.leg.toe is not None:  # the toes stay down while the heel rolls
         axis = quaternions.rotate(
             quaternions.inverse(quaternions.multiply(reach.target.turn, track.end_rotations)), reach.axis
@@ -124,14 +125,30 @@ def pose_softly(reach: Reach, plan: Plan) -> PosedLeg:
 
 
 def pose_exactly(target: FootTarget, plan: Plan) -> PosedLeg:
-    """Plain two-bone IK: on target wherever the leg is long enough."""
-    track, knee = target.track, Knee.of(target.track)
+    """Plain IK: on target wherever the leg is long enough."""
+    track, knee = target.track, _knee(target.track, plan)
     aim = track.points[BALL] + target.offset + target.arm - track.positions[HIP]
     angle = knee.angle_for(length(aim))
     # A hyperextended knee comes forward as the lock fades in: shortening it backwards would flip it.
     weight = window_weights(target.pivots, plan)
     angle = weight * angle + (1 - weight) * _on_its_own_side(knee, angle)
-    return PosedLeg(pose_leg(track, angle - knee.angle, aim, target.turn), abs(length(aim) - knee.distance_at(angle)))
+    distance = knee.distance_at(angle)
+    return PosedLeg(_pose(track, angle - knee.angle, distance, aim, target.turn, plan), abs(length(aim) - distance))
+
+
+def _uses_null_space(track: LegTrack, plan: Plan) -> bool:
+    return len(track.leg.hinges) > 1 and plan.settings.leg_solver == "null-space"
+
+
+def _knee(track: LegTrack, plan: Plan) -> Knee:
+    return equivalent_knee(track) if _uses_null_space(track, plan) else Knee.of(track)
+
+
+def _pose(track: LegTrack, bend: Floats, distance: Floats, aim: Floats, foot_turn: Floats, plan: Plan) -> LocalTurns:
+    """`bend` and `distance` say the same, each in the form that one solver takes."""
+    if _uses_null_space(track, plan):
+        return pose_chain(track, unit(aim) * distance[:, None], foot_turn)
+    return pose_leg(track, bend, aim, foot_turn)
 
 
 def _smooth_bend(reach: Reach, plan: Plan) -> Floats:

@@ -86,6 +86,12 @@ class FootLockOptions(Options):
         short="fro",
         choices=("roll", "world", "animated"),
     )
+    leg_solver: str = option(
+        "null-space",
+        "For legs of more than two bones: share the change among all hinges, or bend the knee alone.",
+        short="sol",
+        choices=("null-space", "knee-plane"),
+    )
     in_place: str = in_place_option()
     left_foot: str | None = foot_option("left")
     right_foot: str | None = foot_option("right")
@@ -153,6 +159,7 @@ def _settings(motion: LegMotion, options: FootLockOptions, frames: tuple[int, in
         level_soles=options.level_soles,
         lower_pelvis=options.lower_pelvis,
         frames=frames,
+        leg_solver=options.leg_solver,
         foot_rotation=options.foot_rotation,
     )
 
