@@ -26,7 +26,8 @@ cdef int MOST_ITERATIONS = 60
 cdef double LONGEST_STEP = 0.35  # radians; further, the linear model of eq 1 is not to be trusted
 cdef double OPENING_BEND = 0.1  # a straight hinge has no slope, so one that must shorten the leg starts from here
 cdef double TIGHTEST_BEND = 0.95 * M_PI
-cdef double DAMPING = 1e-4  # of the leg's length
+cdef double FADING_PULL = 0.8  # per iteration: near a straight leg a full pull overshoots, and the target must win
+cdef double DAMPING = 0.2  # of the leg's length: about how sharply distance curves with a hinge's angle
 cdef double TOLERANCE = 1e-9
 
 
@@ -59,37 +60,35 @@ cdef inline void find_slopes(Link* links, Py_ssize_t count, Vec end) noexcept no
         links[index].slope = dot(cross(links[index].posed_axis, lever), end) / (norm(end) + 1e-300)
 
 
-cdef inline double step_folds(Link* links, Py_ssize_t count, double miss, double damping) noexcept nogil:
+cdef inline double step_folds(Link* links, Py_ssize_t count, double miss, double urge, double reach) noexcept nogil:
     """Eq 6: step = J+ miss + (I - J+ J) pull = pull + J+ (miss - J pull). Returns the largest step.
 
-    J+ = G J' / (J G J' + damping^2) is the pseudoinverse of eqs 4 and 5, weighted by the hinges' ease G. With that
-    weighting, pull = centre - fold is the whole Newton step on H. A hinge pressed on its limit is left out.
+    J+ = G J' / (J G J' + damping) is the pseudoinverse of eqs 4 and 5, weighted by the hinges' ease G. With that
+    weighting, centre - fold is the whole Newton step on H, and the pull is the share `urge` of it.
+    The damping grows with the miss, so it calms a leg that cannot reach and costs no accuracy in one that can.
     """
-    cdef Py_ssize_t index, _
+    cdef Py_ssize_t index, trial
     cdef double rest, size, share = 0, step, largest = 0
     cdef Link* link
-    for _ in range(2):
-        rest, size = miss, damping * damping
+    for trial in range(2):  # the second leaves out the hinges that the first pressed on their limits
+        rest, size = miss, 1e-12 * reach * reach
         for index in range(1, count):
             link = &links[index]
-            if is_free(link, share):
-                rest -= link.slope * (link.centre - link.fold)
-                size += link.ease * link.slope * link.slope
+            if trial == 0 or fold_step(link, urge, share) != 0:
+                rest -= link.slope * urge * (link.centre - link.fold)
+                size += link.ease * (link.slope * link.slope + DAMPING * reach * fabs(miss))
         share = rest / size
     for index in range(1, count):
-        largest = max(largest, fabs(aimed_fold(&links[index], share) - links[index].fold))
-    step = min(1.0, LONGEST_STEP / largest) if largest > 0 else 0
+        largest = max(largest, fabs(fold_step(&links[index], urge, share)))
+    step = LONGEST_STEP / max(largest, LONGEST_STEP)
     for index in range(1, count):
-        links[index].fold += step * (aimed_fold(&links[index], share) - links[index].fold)
+        links[index].fold += step * fold_step(&links[index], urge, share)
     return largest
 
 
-cdef inline double aimed_fold(const Link* link, double share) noexcept nogil:
-    return clamp(link.centre + link.ease * link.slope * share, link.least, link.most)
-
-
-cdef inline bint is_free(const Link* link, double share) noexcept nogil:
-    return share == 0 or aimed_fold(link, share) != link.fold or link.least < link.fold < link.most
+cdef inline double fold_step(const Link* link, double urge, double share) noexcept nogil:
+    cdef double step = urge * (link.centre - link.fold) + link.ease * link.slope * share
+    return clamp(step, link.least - link.fold, link.most - link.fold)
 
 
 cdef inline void limit_hinge(Link* link, Vec bone_above, bint must_shorten) noexcept nogil:
@@ -101,7 +100,7 @@ cdef inline void limit_hinge(Link* link, Vec bone_above, bint must_shorten) noex
 
 
 cdef inline Quat solve_folds(Link* links, Py_ssize_t count, double distance) noexcept nogil:
-    cdef double reach = 0, largest = 1
+    cdef double reach = 0, largest = 1, urge = 1
     cdef Py_ssize_t index, _
     cdef Quat turn
     cdef Vec end
@@ -117,7 +116,8 @@ cdef inline Quat solve_folds(Link* links, Py_ssize_t count, double distance) noe
             return turn
         end = chain_end(links, count)
         find_slopes(links, count, end)
-        largest = step_folds(links, count, distance - norm(end), DAMPING * reach)
+        largest = step_folds(links, count, distance - norm(end), urge, reach)
+        urge *= FADING_PULL
     return fold_links(links, count)
 
 

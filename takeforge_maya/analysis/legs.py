@@ -11,6 +11,7 @@ from takeforge_maya.analysis.limbs import Path, are_alike, bending_joints, mirro
 from takeforge_maya.analysis.many_legs import Pair, hind_first, may_have_more_legs, prefixes, stand_together
 from takeforge_maya.analysis.survey import Survey
 from takeforge_maya.errors import RigError
+from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, cross, dot, length, unit
 from takeforge_maya.model.skeleton import Skeleton
 
@@ -18,6 +19,7 @@ SIDES = ("left", "right")
 
 _REMEDY = "Name the feet with the Left Foot and Right Foot options, or the legs in a rig file (--rig)."
 _LEAST_BONE_SHARE = 0.35  # of a leg's longest bone; a shorter first bone belongs to the pelvis
+_TOE_BONE_SHARE = 0.2  # and shorter last bones to the foot, however straight they run on
 _LEAST_FOOT_SHARE = 0.09  # of the leg, from ankle to toe joint; a nearer joint is the heel or the arch
 _LEAST_EVIDENCE = 0.02  # of a leg's length, that toes and knees lie ahead of it
 _LEAST_HIP_WIDTH = 0.04  # of the leg; joints that lie on their twins are the pelvis
@@ -157,7 +159,9 @@ def _mirrored_pairs(survey: Survey) -> list[Pair]:
 
 def _ankle_of(survey: Survey, limb: Path) -> int:
     """The end of the limb's two longest successive bones."""
-    joints = bending_joints(survey, limb)
+    bones = survey.bone_lengths(limb)
+    last_long = int(np.flatnonzero(bones >= _TOE_BONE_SHARE * bones.max())[-1])
+    joints = bending_joints(survey, limb[: last_long + 2])
     lengths = survey.bone_lengths(joints)
     if len(lengths) < 2:
         return joints[-1]
@@ -184,8 +188,9 @@ def _left_first(survey: Survey, pair: Pair, hind_to_front: list[Pair]) -> Pair:
 def _leftward(survey: Survey, chain: tuple[int, ...]) -> Floats:
     """(samples, 3): up x forward, where toes point forward and so does a bent knee."""
     hip, knee, ankle = (survey.positions[:, joint] for joint in (chain[0], chain[1], chain[-1]))
-    toe = find_toe(survey, chain)
-    forward = knee - (hip + ankle) / 2 + (0.0 if toe is None else survey.positions[:, toe] - ankle)
+    skeleton, end = survey.skeleton, find_toe(survey, chain) or [chain[-1], *survey.skeleton.descendants(chain[-1])][-1]
+    toes = survey.positions[:, end] + quaternions.rotate(survey.rotations[:, end], skeleton.tips.get(end, np.zeros(3)))
+    forward = knee - (hip + ankle) / 2 + toes - ankle
     return cross(unit(hip - ankle), forward) / np.maximum(length(hip - ankle), 1e-12)[:, None]
 
 

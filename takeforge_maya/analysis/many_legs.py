@@ -24,7 +24,7 @@ def may_have_more_legs(survey: Survey, pair: Pair) -> bool:
     others = set(skeleton.descendants(skeleton.common_ancestor([chain[0] for chain in pair])))
     others -= {joint for chain in pair for joint in (chain[0], *skeleton.descendants(chain[0]))}
     ends = [joint for joint in others if not skeleton.children[joint]]
-    return bool(ends) and _is_mostly_low(survey, pair, ends)
+    return bool(ends) and _is_mostly_low(survey, [pair], ends)
 
 
 def stand_together(survey: Survey, pair: Pair, other: Pair) -> bool:
@@ -39,7 +39,7 @@ def stand_together(survey: Survey, pair: Pair, other: Pair) -> bool:
     rest = skeleton.world(skeleton.rest)[0]
     rest_trunk = _middle(rest, other, 0) - _middle(rest, pair, 0)
     is_humanoid = unit(rest_trunk) @ unit(_middle(rest, pair, 0) - _middle(rest, pair, -1)) > _UPRIGHT
-    return not is_humanoid and _is_mostly_low(survey, pair, [chain[-1] for chain in other])
+    return not is_humanoid and _is_mostly_low(survey, [pair, other], [chain[-1] for chain in other])
 
 
 def hind_first(survey: Survey, pairs: list[Pair]) -> list[Pair]:
@@ -72,8 +72,9 @@ def _length(survey: Survey, pair: Pair) -> float:
     return float(survey.bone_lengths(pair[0]).sum())
 
 
-def _is_mostly_low(survey: Survey, pair: Pair, joints: list[int]) -> bool:
-    """Whether the lowest of the joints is usually level with the pair's lower ankle. Down is where its legs point."""
-    up = unit((_middle(survey.positions, pair, 0) - _middle(survey.positions, pair, -1)).sum(axis=0))
+def _is_mostly_low(survey: Survey, pairs: list[Pair], joints: list[int]) -> bool:
+    """Whether the lowest of the joints is usually level with the first pair's lower ankle. The legs point down."""
+    legs = [_middle(survey.positions, pair, 0) - _middle(survey.positions, pair, -1) for pair in pairs]
+    up, pair = unit(np.sum(legs, axis=(0, 1))), pairs[0]
     own, others = (dot(survey.positions[:, some], up).min(axis=1) for some in ([pair[0][-1], pair[1][-1]], joints))
     return bool(np.mean(others - own < _SAME_LEVEL * _length(survey, pair)) > _MOSTLY)
