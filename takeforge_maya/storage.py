@@ -9,7 +9,8 @@ from takeforge_maya.analysis.reference import with_stance_from
 from takeforge_maya.analysis.space import settle
 from takeforge_maya.errors import OptionError
 from takeforge_maya.files import PathLike
-from takeforge_maya.formats import format_of
+from takeforge_maya.formats import PACKAGE_OF_SUFFIX, format_of
+from takeforge_maya.formats.losses import left_behind
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.rig_file import with_rig_file
@@ -58,7 +59,8 @@ def save(take: Take, path: PathLike) -> tuple[Note, ...]:
     In the format that it was loaded from, all that no tool changed stays as it was.
     """
     path = Path(path)
-    return format_of(path).write(take, path)
+    writer = format_of(path)
+    return left_behind(take, PACKAGE_OF_SUFFIX[path.suffix.lower()]) + writer.write(take, path)
 
 
 def take_names(path: PathLike) -> tuple[str, ...]:

@@ -32,6 +32,23 @@ class FbxSource:
     take: Take  # as it was read
     ticks: Ints  # of its frames
 
+    package = "fbx"
+
+    def contents(self) -> dict[str, int]:
+        scene = Scene.parse(self.data)
+        kinds = {
+            "mesh": ("Model", "Mesh"),
+            "skin": ("Deformer", "Skin"),
+            "blend shape": ("Deformer", "BlendShapeChannel"),
+            "material": ("Material", None),
+            "texture": ("Texture", None),
+            "camera": ("Model", "Camera"),
+            "light": ("Model", "Light"),
+            "constraint": ("Constraint", None),
+        }
+        counts = {name: len(scene.all(*kind)) for name, kind in kinds.items()}
+        return counts | {"other take": len(stacks_of(scene).keys() - {self.take.name})}
+
 
 def take_names(path: Path) -> tuple[str, ...]:
     """The takes that move the skeleton; if none does, the name under which its rest pose is read."""

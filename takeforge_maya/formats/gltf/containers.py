@@ -18,6 +18,7 @@ from takeforge_maya.formats.gltf.document import (
     GLB_MAGIC,
     JSON_CHUNK,
     Document,
+    embedded_data,
     file_within,
     is_embedded,
     relative_path,
@@ -48,14 +49,11 @@ def save_as_binary(document: Document, path: Path) -> tuple[Note, ...]:
     """All buffers, and the images beside the original, go into the one binary chunk. Edits the document."""
     binary = _merge_buffers(document)
     found, notes = _images_at_hand(document, path)
+    for image in document.root.children("images"):
+        if is_embedded(image.text("uri")):
+            _store_image(document, image, embedded_data(image), binary)
     for image, source in found:
-        data = files.read_bytes(source)
-        mime = next((mime for mark, mime in _IMAGE_TYPES.items() if data.startswith(mark)), None)
-        if mime and binary:
-            view = {"buffer": 0, "byteOffset": _extend(binary, data), "byteLength": len(data)}
-            image.values.update(bufferView=append(document.root, "bufferViews", view), mimeType=mime)
-            del image.values["uri"]
-        else:
+        if not _store_image(document, image, data := files.read_bytes(source), binary):
             _copy_beside(document, image, path, data)
     if binary:
         document.root.values["buffers"][0]["byteLength"] = len(binary)
@@ -95,6 +93,17 @@ def _merge_buffers(document: Document) -> bytearray:
             if start:
                 user.values["byteOffset"] = start + user.integer("byteOffset", 0)
     return binary
+
+
+def _store_image(document: Document, image: Entry, data: bytes, binary: bytearray) -> bool:
+    """Move an image into the binary chunk, if there is one and the image is of a type that glTF can name."""
+    mime = next((mime for mark, mime in _IMAGE_TYPES.items() if data.startswith(mark)), None)
+    if not mime or not binary:
+        return False
+    view = {"buffer": 0, "byteOffset": _extend(binary, data), "byteLength": len(data)}
+    image.values.update(bufferView=append(document.root, "bufferViews", view), mimeType=mime)
+    del image.values["uri"]
+    return True
 
 
 def _extend(binary: bytearray, data: bytes) -> int:

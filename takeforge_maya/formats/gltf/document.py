@@ -60,6 +60,14 @@ def is_embedded(uri: str) -> bool:
     return uri[:5].lower() == "data:"
 
 
+def embedded_data(entry: Entry) -> bytes:
+    """What a buffer or an image holds in its URI."""
+    try:
+        return base64.b64decode(entry.text("uri").partition(",")[2] + "==")
+    except ValueError:
+        entry.refuse("the embedded data is not base64")
+
+
 def relative_path(uri: str) -> str | None:
     """The path that a URI spells, or None if it is a URL or is absolute."""
     path = unquote(uri).replace("\\", "/")
@@ -140,10 +148,7 @@ def _buffers(root: Entry, binary: bytes | None, folder: Path) -> tuple[bytes | N
 def _content(buffer: Entry, folder: Path) -> bytes:
     uri = buffer.text("uri")
     if is_embedded(uri):
-        try:
-            return base64.b64decode(uri.partition(",")[2] + "==")
-        except ValueError:
-            buffer.refuse("the embedded data is not base64")
+        return embedded_data(buffer)
     path = file_within(folder, uri)
     if path is None:
         buffer.refuse(f"{uri!r:.200} is a URL or leaves the file's folder", "Put the buffer beside the file.")

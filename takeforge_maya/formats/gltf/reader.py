@@ -34,6 +34,17 @@ class GltfSource:
     read: Take  # in the file's numbers, to tell what a tool has changed
     scales: list[Floats]  # the clip's, per joint: (frames, 3) or (1, 3)
 
+    package = "gltf"
+
+    def contents(self) -> dict[str, int]:
+        root = self.document.root
+        kinds = {"mesh": "meshes", "material": "materials", "texture": "textures", "camera": "cameras"}
+        return {name: len(root.items(key)) for name, key in kinds.items()} | {
+            "skin": len({node.integer("skin") for node in self.document.nodes if "skin" in node}),
+            "light": len(root.child("extensions", "KHR_lights_punctual").items("lights")),
+            "other take": max(len(root.items("animations")) - 1, 0),
+        }
+
     @property
     def steady_scales(self) -> list[Floats]:
         return _steady_scales(self.tree, self.scales)

@@ -41,9 +41,14 @@ def node_transform(node: Entry) -> Transform:
 def set_node_transform(node: Entry, transform: Transform) -> None:
     """Give a node its transform in three parts, which is the only form that can be animated."""
     node.values.pop("matrix", None)
-    for key, neutral in (("translation", 0.0), ("rotation", quaternions.IDENTITY), ("scale", 1.0)):
-        if key in node or np.any(getattr(transform, key) != neutral):
-            node.values[key] = getattr(transform, key).tolist()
+    rotation = np.clip(transform.rotation, -1.0, 1.0)  # validators refuse a rounding error past 1
+    for key, value, neutral in (
+        ("translation", transform.translation, 0.0),
+        ("rotation", rotation, quaternions.IDENTITY),
+        ("scale", transform.scale, 1.0),
+    ):
+        if key in node or np.any(value != neutral):
+            node.values[key] = value.tolist()
 
 
 def decompose(matrix: Floats, signs: Floats) -> Transform:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
 from takeforge_maya.maths.arrays import Floats, length
+from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.skeleton import Skeleton
 
 SHOWN_S = 30.0  # a longer take is shown in excerpts that add up to this
@@ -34,9 +35,11 @@ def choose_excerpts(first: int, frames: int, fps: float, worst_first: Iterable[i
     return sorted(chosen)
 
 
-def choose_joints(skeleton: Skeleton, positions: Floats, needed: Collection[int]) -> list[int]:
-    """The joints that make the figure's outline in a (joints, 3) pose, and the needed ones."""
-    joints = [joint for joint in range(len(skeleton)) if joint not in skeleton.groups] or [0]
+def choose_joints(skeleton: Skeleton, positions: Floats, rig: Rig | None) -> list[int]:
+    """The joints that make the figure's outline in a (joints, 3) pose. Floor roots and their helpers are left out."""
+    needed = {rig.root, *(joint for leg in rig.legs for joint in leg.joints)} if rig else set()
+    body = skeleton.descendants(rig.root) if rig else range(len(skeleton))
+    joints = sorted(set(body) - skeleton.groups | needed) or [0]
     parents = np.array(skeleton.parents)
     bones = length(positions - positions[parents]) * (parents >= 0)
     reach = np.zeros(len(skeleton))  # along the bones, from each joint to the furthest end below it

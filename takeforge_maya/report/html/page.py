@@ -11,11 +11,12 @@ from string import Template
 from typing import Any
 
 from takeforge_maya.report.summary import Summary
+from takeforge_maya.report.text import fact_rows
 
 MAX_NOTES = 200  # findings, and warnings, listed for one take
 
 _SCRIPTS = ("common", "motion", "figure", "footprints", "charts", "player", "detail", "list")
-_LISTED = ("file", "take", "error", "frames", "fps", "slide_cm_s", "ground_offset_cm", "depicted_speed_cm_s", "before")
+_LISTED = ("file", "take", "frames", "fps", "slide_cm_s", "ground_offset_cm", "depicted_speed_cm_s", "before")
 
 
 def as_html(summaries: Iterable[Summary]) -> str:
@@ -41,7 +42,12 @@ def _row(summary: Summary) -> Summary:
     """What the list needs. All else is parsed only when the take is opened."""
     findings = summary.get("findings", ())
     row = {key: summary[key] for key in _LISTED if key in summary}
-    return row | {"findings": len(findings), "codes": list(dict.fromkeys(note["code"] for note in findings))}
+    return row | {
+        "verdict": "error" if "error" in summary else summary.get("verdict", "done"),
+        "findings": len(findings),
+        "codes": list(dict.fromkeys(note["code"] for note in findings)),
+        "warnings": list(dict.fromkeys(note["code"] for note in summary.get("warnings", ()))),
+    }
 
 
 def _detail(summary: Summary) -> Summary:
@@ -49,8 +55,7 @@ def _detail(summary: Summary) -> Summary:
     for kind in ("findings", "warnings"):
         notes = summary.get(kind, [])
         detail |= {kind: _worst(notes), f"{kind}_count": len(notes)}
-    facts = summary.get("facts", {})
-    return detail | {"facts": {key: value for key, value in facts.items() if isinstance(value, str | int | float)}}
+    return detail | {"facts": fact_rows(summary.get("facts", {}))}
 
 
 def _worst(notes: list[Summary]) -> list[Summary]:

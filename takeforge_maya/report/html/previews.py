@@ -14,7 +14,7 @@ from takeforge_maya.analysis.tracks import observe_as
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, length
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Measures, Result
-from takeforge_maya.model.rig import Rig
+from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
 from takeforge_maya.report.html.excerpts import choose_excerpts, choose_joints
 from takeforge_maya.report.html.packing import pack
@@ -63,7 +63,7 @@ def _view(take: Take, measures: Measures | None, excerpts: list[tuple[int, int]]
     rig = measures.footing.rig if measures else None
     pose = world_at(take, [excerpts[0][0]])[0][0]
     leg_of = {joint: index for index, leg in enumerate(rig.legs if rig else ()) for joint in leg.joints}
-    joints = choose_joints(take.skeleton, pose, {*leg_of, rig.root} if rig else ())
+    joints = choose_joints(take.skeleton, pose, rig)
     size_cm = float(length(np.ptp(pose[joints], axis=0))) or 100.0
     soles, feet, travel = _feet(take, measures)
     shown = sum(stop - start for start, stop in excerpts)
@@ -88,7 +88,7 @@ def _view(take: Take, measures: Measures | None, excerpts: list[tuple[int, int]]
         "in_place": bool(measures and measures.footing.in_place),
         "legs": [{"name": leg.name, "ankle": joints.index(leg.ankle)} for leg in rig.legs] if rig else [],
         "root": joints.index(rig.root) if rig else 0,
-        "parents": _drawn_parents(take, joints, rig),
+        "parents": _drawn_parents(take.skeleton, joints),
         "leg_of_joint": [leg_of.get(joint, -1) for joint in joints],
         "excerpts": [excerpt(*frames) for frames in excerpts],
         "overview": _overview(measures) if measures and len(excerpts) > 1 else [],
@@ -100,12 +100,8 @@ def _every(stride: int, start: int, stop: int) -> Ints:
     return np.minimum(np.arange(start, stop + stride - 1, stride), stop - 1)
 
 
-def _drawn_parents(take: Take, joints: list[int], rig: Rig | None) -> list[int]:
-    """No bone is drawn from a floor root, since it is no part of the body."""
-    skeleton = take.skeleton
+def _drawn_parents(skeleton: Skeleton, joints: list[int]) -> list[int]:
     place = {joint: index for index, joint in enumerate(joints)}
-    for above in skeleton.ancestors(rig.root) if rig else ():
-        place.pop(above, None)
     return [next((place[above] for above in skeleton.ancestors(joint) if above in place), -1) for joint in joints]
 
 

@@ -1,6 +1,6 @@
 // Foot height, foot speed and contact bars over one time axis; and for a long take, a strip of all of it.
 
-const CHART = { left: 74, right: 14, title: 22, plot: 78, lane: 15, axis: 26 }; // pixels
+const CHART = { left: 74, right: 14, title: 28, plot: 84, lane: 15, axis: 26 }; // pixels
 const SPEED_TICKS = [0, 10, 50, 200, 500, 1000, 5000];
 
 class Charts {
@@ -34,7 +34,7 @@ class Charts {
     this.#plot(pen, layers, x, SPEED, 2 * CHART.title + CHART.plot);
     this.#bars(pen, layers, x, 2 * (CHART.title + CHART.plot) + 10);
     for (const { frame } of this.findings) {
-      pen.fill([[x(frame) - 4, bottom + 6], [x(frame) + 4, bottom + 6], [x(frame), bottom - 1]], colour("failed"));
+      pen.fill([[x(frame) - 4, bottom + 6], [x(frame) + 4, bottom + 6], [x(frame), bottom - 1]], colour("error"));
     }
     pen.box(x(layers.at(-1).frame) - 0.5, CHART.title - 4, 1.5, bottom - CHART.title + 4, colour("text"));
   }
@@ -55,7 +55,7 @@ class Charts {
       pen.text(+tick.toPrecision(6), CHART.left - 8, lastY, "right");
     }
     const title = quantity === SPEED ? "Speed of the foot's stillest point over the ground, cm/s" : "Height of the sole, cm";
-    pen.text(title, 12, top - 11, "left", colour("text"));
+    pen.text(title, 12, top - 12, "left", colour("text"));
     for (const { excerpt, ghost, leg, values } of lines) {
       const points = values.map((value, sample) => [x(excerpt.footFrames[sample], excerpt.view), y(value)]);
       pen.line(points, ghost ? colour("before") : legColour(leg), ghost ? 1.2 : 1.6);

@@ -19,10 +19,10 @@ async function openTake(row) {
   player = opened;
   const sections = [
     heading(row, take),
-    take.error ? card("Why it failed", "", element("p", {}, take.error)) : figures(take),
+    take.error ? card("What went wrong", "", element("p", {}, take.error)) : figures(take),
     ...(player?.sections ?? []),
-    notes("Findings", take.findings, take.findings_count, "findings"),
-    notes("Warnings", take.warnings, take.warnings_count, "unsure"),
+    notes("Findings", take.findings, take.findings_count, "fail"),
+    notes("Warnings", take.warnings, take.warnings_count, "cannot tell"),
     facts(take),
   ];
   byId("detail").replaceChildren(...sections.filter(Boolean));
@@ -30,7 +30,7 @@ async function openTake(row) {
 }
 
 function heading(row, take) {
-  const badge = element("span", { className: `badge ${row.verdict}` }, verdictText(row));
+  const badge = element("span", { className: `badge ${verdictClass(row.verdict)}` }, VERDICTS[row.verdict]);
   const traits = [take.tool && words(take.tool), take.in_place && "in place", take.loops && "loops"];
   const paths = [take.file, take.output].filter(Boolean).join(" → ");
   const line = [paths, ...traits].filter(Boolean).join("  ·  ");
@@ -49,28 +49,27 @@ function figures(take) {
 
 function notes(title, listed, count, verdict) {
   if (!count) return null;
-  const items = listed.map(({ code, message, frame, fix }) => {
+  const items = listed.map(({ code, message, frame, command }) => {
     const onclick = () => {
       player.goTo(frame);
       player.sections[0].scrollIntoView({ block: "nearest" });
     };
     const link = frame != null && element("button", { onclick, disabled: !player?.holds(frame) }, `frame ${frame}`);
-    return element("li", {}, element("b", {}, code), element("span", {}, message), link, fix && element("code", {}, fix));
+    return element("li", {}, element("b", {}, code), element("span", {}, message), link, command && element("code", {}, command));
   });
   const aside = listed.length < count ? `the worst ${listed.length} of ${count}` : String(count);
-  return card(title, aside, element("ul", { className: `notes ${verdict}` }, items));
+  return card(title, aside, element("ul", { className: `notes ${verdictClass(verdict)}` }, items));
 }
 
 function facts(take) {
   const { space } = take;
-  const rows = Object.entries({
+  const rows = [
     ...take.facts,
-    unit: space && `${+space.cm_per_unit.toPrecision(5)} cm (${space.unit_source})`,
-    up_axis: space && `${space.up.toUpperCase()} (${space.up_source})`,
-    stance_from: take.stance_source,
-    floor_from: take.floor_source,
-  }).filter(([, value]) => value != null);
-  const shown = (value) => String(typeof value === "number" ? +value.toFixed(3) : value);
-  const cells = rows.flatMap(([key, value]) => [element("dt", {}, words(key)), element("dd", {}, shown(value))]);
+    ["Unit", space && `${+space.cm_per_unit.toPrecision(5)} cm (${space.unit_source})`],
+    ["Up axis", space && `${space.up.toUpperCase()} (${space.up_source})`],
+    ["Stance from", take.stance_source],
+    ["Floor from", take.floor_source],
+  ].filter(([, text]) => text);
+  const cells = rows.flatMap(([label, text]) => [element("dt", {}, label), element("dd", {}, text)]);
   return cells.length > 0 && card("Details", "", element("dl", { className: "facts" }, cells));
 }

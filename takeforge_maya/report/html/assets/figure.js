@@ -44,12 +44,12 @@ class Figure {
     const span = clamp(high - low, 0.8 * this.size, 1.4 * this.size);
     const middle = high - low > span ? clamp(body[1], low + span / 2, high - span / 2) : (low + high) / 2;
     const centre = low + (middle - low) / Math.max(this.#zoom, 1); // zooming in closes in on the feet
-    const scale = (this.#zoom * Math.min(0.74 * pen.height, 0.7 * pen.width)) / span;
+    const scale = (this.#zoom * Math.min(0.8 * pen.height, 0.7 * pen.width)) / span;
     const angle = this.heading + this.#turn;
     const [cos, sin, level, steep] = [Math.cos(angle), Math.sin(angle), Math.cos(this.#tilt), Math.sin(this.#tilt)];
     return ([x, y, z]) => {
       const [right, near] = [(x - body[0]) * cos + (z - body[2]) * sin, (z - body[2]) * cos - (x - body[0]) * sin];
-      return [pen.width / 2 + right * scale, 0.46 * pen.height + (near * steep - (y - centre) * level) * scale, near];
+      return [pen.width / 2 + right * scale, 0.47 * pen.height + (near * steep - (y - centre) * level) * scale, near];
     };
   }
 

@@ -1,7 +1,7 @@
 // The floor from above. A sole is outlined at several moments of each plant, so a sliding foot leaves a smear.
 
 const OUTLINES_PER_PLANT = 7;
-const READABLE_FIGURE_PX = 170; // on a path too long to show at this scale, the view follows the playhead
+const READABLE_FIGURE_PX = 300; // on a path too long to show at this scale, the view follows the playhead
 const PLAN_MARGIN_PX = 26;
 
 class Footprints {
@@ -48,7 +48,7 @@ class Footprints {
         pen.line(outline, shade, 1, ghost ? 0.55 : 0.4);
       }
     }
-    if (scale * excerpt.view.size_cm >= 0.9 * READABLE_FIGURE_PX) this.#labels(pen, project, frame);
+    if (scale * excerpt.view.size_cm >= 0.5 * READABLE_FIGURE_PX) this.#labels(pen, project, frame);
     excerpt.view.legs.forEach((_, leg) => {
       const outline = soleOutline(excerpt.sole(leg, frame)).map((point) => project(this.plan(point)));
       if (excerpt.isPlanted(leg, frame)) pen.fill(outline, legColour(leg), 0.75);

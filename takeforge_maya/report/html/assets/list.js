@@ -1,6 +1,6 @@
 // The list of takes, and the start of it all.
 
-const VERDICTS = { failed: "Failed", findings: "Findings", unsure: "Cannot tell", fine: "Fine" }; // worst first
+const VERDICTS = { error: "Error", fail: "Fail", "cannot tell": "Cannot tell", pass: "Pass", done: "Done" }; // worst first
 
 const seconds = (row) => (row.frames ? (row.frames - 1) / row.fps : null);
 const metresPerSecond = (row) => (row.depicted_speed_cm_s == null ? null : row.depicted_speed_cm_s / 100);
@@ -9,7 +9,7 @@ const metresPerSecond = (row) => (row.depicted_speed_cm_s == null ? null : row.d
 function figureColumn(title, unit, value, digits) {
   const cell = (row) => {
     const [was, now] = [row.before ?? row, row].map((own) => fixed(value(own), digits));
-    return [now, was !== now && element("small", {}, `was ${was}`)];
+    return [was !== now && element("small", {}, `${was} →`), now];
   };
   return { title, unit, value, cell };
 }
@@ -19,14 +19,14 @@ const COLUMNS = [
     title: "●",
     label: "Verdict",
     value: (row) => row.findings - 1e9 * Object.keys(VERDICTS).indexOf(row.verdict),
-    cell: (row) => element("span", { className: `dot ${row.verdict}`, title: VERDICTS[row.verdict] }),
+    cell: (row) => dot(row.verdict),
   },
   {
     title: "Take",
     unit: "name",
     ascending: true,
     value: (row) => row.name,
-    cell: (row) => [row.name, element("small", {}, row.error ? "failed" : row.codes.join(", ") || verdictText(row).toLowerCase())],
+    cell: (row) => [row.name, element("small", {}, remarks(row))],
   },
   figureColumn("Slide", "cm/s", (row) => row.slide_cm_s, 1),
   figureColumn("Floor", "cm", (row) => row.ground_offset_cm, 1),
@@ -34,15 +34,12 @@ const COLUMNS = [
   { title: "Length", unit: "time", value: seconds, cell: (row) => (row.frames ? clock(seconds(row)) : "–") },
 ];
 
-/** Without a plant to measure, a take is never called fine. */
-function verdictOf(row) {
-  if (row.error) return "failed";
-  if (row.codes.some((code) => code !== "no-contacts")) return "findings";
-  return row.slide_cm_s == null ? "unsure" : "fine";
-}
+/** The style sheet has a colour for each verdict, under its last word. */
+const verdictClass = (verdict) => verdict.split(" ").at(-1);
+const dot = (verdict) => element("span", { className: `dot ${verdictClass(verdict)}`, title: VERDICTS[verdict] });
 
-function verdictText(row) {
-  return row.verdict === "findings" ? `${row.findings} finding${row.findings > 1 ? "s" : ""}` : VERDICTS[row.verdict];
+function remarks({ verdict, codes, warnings }) {
+  return [codes.join(", ") || verdict, warnings.length > 0 && `(${warnings.join(", ")})`].filter(Boolean).join(" ");
 }
 
 /** The file's name, with its folder or its take's name where that is needed to tell it from another row. */
@@ -53,7 +50,7 @@ function nameRows(rows) {
   for (const row of rows) {
     const files = filesOfName.get(tail(row, 1));
     const file = tail(row, files.some((other) => other !== row.file) ? 2 : 1);
-    const several = files.indexOf(row.file) !== files.lastIndexOf(row.file);
+    const several = files.indexOf(row.file) !== files.lastIndexOf(row.file) && !file.startsWith(`${row.take}.`);
     row.name = [file, (several || !file) && row.take].filter(Boolean).join(" · ") || "Take";
   }
 }
@@ -66,7 +63,7 @@ class TakeList {
     this.rows = rows;
     nameRows(rows);
     rows.forEach((row, index) => {
-      Object.assign(row, { index, verdict: verdictOf(row) });
+      row.index = index;
       const cells = COLUMNS.map(({ cell }) => element("td", {}, cell(row)));
       row.element = element("tr", { title: row.file, onclick: () => this.choose(row) }, cells);
     });
@@ -101,7 +98,7 @@ class TakeList {
   #tallies() {
     const tallies = Object.entries(VERDICTS).flatMap(([verdict, label]) => {
       const count = this.rows.filter((row) => row.verdict === verdict).length;
-      return count ? [[verdict, [element("span", { className: `dot ${verdict}` }), `${label} ${count}`]]] : [];
+      return count ? [[verdict, [dot(verdict), `${label} ${count}`]]] : [];
     });
     return [[null, `All ${this.rows.length}`], ...tallies];
   }
@@ -125,7 +122,7 @@ class TakeList {
   #arrange() {
     const wanted = byId("search").value.toLowerCase().split(/\s+/);
     this.shown = this.rows.filter((row) => {
-      const text = [row.file, row.take, ...row.codes].join(" ").toLowerCase();
+      const text = [row.file, row.take, ...row.codes, ...row.warnings].join(" ").toLowerCase();
       return (this.#verdict ?? row.verdict) === row.verdict && wanted.every((word) => text.includes(word));
     });
     if (this.#sorting) this.shown.sort((a, b) => this.#compare(a, b));
