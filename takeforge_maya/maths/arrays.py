@@ -53,6 +53,12 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), 1e-300)[..., None]
 
 
+def median(values: ArrayLike) -> float:
+    """Of all the values. numpy.median would import numpy.ma, which costs as much as a whole foot lock."""
+    ordered = np.sort(values, axis=None)
+    return float(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+
+
 def runs(mask: Bools) -> list[tuple[int, int]]:
     """The half-open ranges over which a one-dimensional mask is true."""
     padded = np.zeros(len(mask) + 2, dtype=bool)

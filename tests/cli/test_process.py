@@ -92,6 +92,7 @@ def test_a_terminal_gets_a_bar_or_without_tqdm_plain_lines(tmp_path, before, sho
 def test_a_foot_lock_imports_nothing_that_it_does_not_need(tmp_path):
     report = "import atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
     _, _, err = finish(start("footlock", put_clip(tmp_path / "a.bvh"), before=report))
-    unwanted = {"multiprocessing", "concurrent", "tomllib", "tqdm", "csv", "takeforge_maya.formats.fbx"}
+    with_numpy = subprocess.check_output([sys.executable, "-c", "import sys, numpy; print(*sys.modules)"])
+    unwanted = {"multiprocessing", "concurrent", "tomllib", "tqdm", "csv", "numpy.ma", "takeforge_maya.formats.fbx"}
     assert "takeforge_maya.tools.foot_lock" in err.decode().split()
-    assert not unwanted & set(err.decode().split())
+    assert not unwanted & set(err.decode().split()) - set(with_numpy.decode().split())
