@@ -84,7 +84,10 @@ class Skeleton:
 
     def ancestors(self, joint: int) -> list[int]:
         """From the joint's parent up to its top node."""
-        return kinematics.with_ancestors(self.parents, [joint])[-2::-1]
+        found = []
+        while joint >= 0 and (joint := self.parents[joint]) >= 0:
+            found.append(joint)
+        return found
 
     def descendants(self, joint: int) -> list[int]:
         """All below the joint, nearest first."""

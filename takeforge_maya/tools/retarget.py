@@ -23,11 +23,12 @@ from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.retarget.alignment import Alignment, align_facing, align_stances
-from takeforge_maya.solve.retarget.followers import ik_helpers, with_helpers_following, with_root_driven
+from takeforge_maya.solve.retarget.draft import LowerBody
+from takeforge_maya.solve.retarget.followers import helper_tracks, ik_helpers, with_root_driven
 from takeforge_maya.solve.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.solve.retarget.planting import footing_on, plant_on_floor, with_flat_feet
 from takeforge_maya.solve.retarget.transfer import Reframing, measure_reframing, transfer
-from takeforge_maya.solve.retarget.twist import with_shared_roll
+from takeforge_maya.solve.retarget.twist import shared_rolls
 from takeforge_maya.tools.feet import NO_CONTACTS
 from takeforge_maya.tools.tool import Tool, as_function
 
@@ -85,36 +86,46 @@ def run(take: Take, options: RetargetOptions) -> Result:
         raise OptionError(f"The target must be a take, not {options.target!r}. Read it with takeforge_maya.load.")
     require_size(take.frames, len(options.target.skeleton), take.title)
     pairing = pair_takes(take, options.target, options.bone_map)
-    source, target = pairing.source, pairing.target
-    source_motion = observe(take, source.rig)
-    before = measure(source_motion, detect_footing(source_motion))
+    motion = observe(take, pairing.source.rig)
+    performer = Figure.on_feet(motion, footing := detect_footing(motion))
     aligned, lock = options.method == "aligned", _locks(options)
 
     alignment = align_stances(pairing) if aligned else align_facing(pairing)
-    notes = [*source.notes, *target.notes, *_missing_limbs(pairing), *_guessed_stances(pairing, alignment)]
     if lock:
-        alignment = with_flat_feet(alignment, source, before.footing)
+        alignment = with_flat_feet(alignment, pairing.source, footing)
     reframing = _overridden(measure_reframing(pairing, alignment), options)
-    made = transfer(pairing, alignment, reframing)
-    footing = footing_on(target.rig, before.footing, reframing)
-    if lock and footing.contacts:
-        made, misses = plant_on_floor(made, footing, source_motion, reframing.scale)
-        notes += misses
-    elif lock:
-        notes.append(NO_CONTACTS)
-    motion = observe_as(made, footing)
-    after = measure(motion, footing)
+    draft = transfer(pairing, alignment, reframing)
 
-    if options.root_motion and not pairing.drives.keys() & target.skeleton.ancestors(target.rig.root):
-        made = with_root_driven(
-            Figure.on_feet(motion, footing), Figure.on_feet(source_motion, before.footing), reframing
-        )
+    body = LowerBody.of(pairing.target)
+    legs, footing = draft.part(body), footing_on(body.rig, footing, reframing)
+    misses = [NO_CONTACTS] if lock else []
+    if lock and footing.contacts:
+        legs, misses = plant_on_floor(legs, footing, motion, reframing.scale)
+    planted = observe_as(legs, footing)
+    after = measure(planted, footing)
+    if options.root_motion and _has_idle_root(pairing):
+        legs = with_root_driven(Figure.on_feet(planted, footing), performer, reframing)
+    draft.put_back(body, legs)
+
+    if aligned:
+        draft.turn(shared_rolls(draft.rotations, pairing))
     # A helper that the source drives is left to it, unless the lock has moved the feet from under it.
-    helpers = {joint: leader for joint, leader in ik_helpers(target).items() if lock or joint not in pairing.drives}
-    made = with_helpers_following(with_shared_roll(made, pairing) if aligned else made, target, helpers)
-    made = replace(made, skeleton=options.target.skeleton, name=_take_name(take))
-    report = Report("retarget", before, after, _facts(pairing, reframing, options), tuple(notes))
-    return Result(made, report, {"map": map_document(pairing)})
+    leaders = {joint: limb for joint, limb in ik_helpers(pairing.target).items() if lock or joint not in pairing.drives}
+    turns, moves = helper_tracks(draft, pairing.target, leaders)
+    draft.turn(turns)
+    draft.move(moves)
+
+    after = replace(after, footing=replace(after.footing, rig=pairing.target.rig))
+    notes = (*_pairing_notes(pairing), *_guessed_stances(pairing, alignment), *misses)
+    report = Report("retarget", performer.measures, after, _facts(pairing, reframing, options), notes)
+    return Result(draft.finished(options.target.skeleton, _take_name(take)), report, {"map": map_document(pairing)})
+
+
+def _has_idle_root(pairing: Pairing) -> bool:
+    """Whether there is a joint above the body, and the source does not drive it already."""
+    skeleton = pairing.target.skeleton
+    above = set(skeleton.ancestors(pairing.target.rig.root)) - skeleton.groups
+    return bool(above) and above.isdisjoint(pairing.drives)
 
 
 def _locks(options: RetargetOptions) -> bool:
@@ -149,8 +160,8 @@ def _take_name(take: Take) -> str:
     return stem if stem and _STOCK_NAME.fullmatch(take.name.strip()) else take.name
 
 
-def _missing_limbs(pairing: Pairing) -> list[Note]:
-    notes = []
+def _pairing_notes(pairing: Pairing) -> list[Note]:
+    notes = [*pairing.source.notes, *pairing.target.notes]
     for role, limb in _LIMBS.items():
         if role in pairing.target.bones and role not in pairing.source.bones:
             notes.append(Note("missing-limb", f"The source has no {limb}, so the target's keeps its rest pose."))

@@ -13,7 +13,7 @@ import numpy as np
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.analysis.legs import SIDES
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, cross, dot, length, unit
+from takeforge_maya.maths.arrays import UP, Floats, Ints, cross, dot, length, unit
 from takeforge_maya.model.humanoid import FINGERS, arm_roles, finger_roles, leg_roles
 from takeforge_maya.solve.retarget.pairing import Pairing
 
@@ -63,31 +63,30 @@ def _facing_turn(pairing: Pairing) -> Floats:
 
 def _limb_frames(figure: Humanoid) -> dict[str, tuple[Floats, Floats]]:
     """For each bone of a limb, in the stance: its direction, and a second one that settles its roll."""
-    frames: dict[str, tuple[Floats, Floats]] = {}
-    for side, leg in zip(SIDES, figure.rig.legs, strict=True):
-        upper, lower, foot = leg_roles(side)
-        toes = quaternions.rotate(figure.rotations[leg.ankle], leg.sole.forward)
-        thigh, shin, hinge = _two_bones(figure, leg_roles(side), -toes)
-        hinge = hinge if hinge @ cross(UP, toes) > 0 else -hinge  # a bird's knee bends the other way
-        frames |= {upper: (thigh, hinge), lower: (shin, hinge), foot: (UP, toes)}
-        upper, lower, hand = arm_roles(side)
-        if hand in figure.bones:
-            arm, forearm, hinge = _two_bones(figure, arm_roles(side), figure.forward)
-            frames |= {upper: (arm, hinge), lower: (forearm, hinge), hand: _hand_frame(figure, side, arm, forearm)}
-    return frames
+    legs, sides = figure.rig.legs, [side for side in SIDES if f"{side}Hand" in figure.bones]
+    toes = quaternions.rotate(figure.rotations[[leg.ankle for leg in legs]], np.array([leg.sole.forward for leg in legs]))
+    limbs = [*map(leg_roles, SIDES), *map(arm_roles, sides)]
+    joints = np.array([[figure.bones[role] for role in roles] for roles in limbs])
+    bones = unit(figure.positions[joints[:, 1:]] - figure.positions[joints[:, :-1]])
+    hinges = _hinges(figure, joints, bones, np.array([*-toes, *[figure.forward] * len(sides)]))
+    hinges[:2] *= np.where(dot(hinges[:2], cross(UP, toes)) < 0, -1, 1)[:, None]  # a bird's knee bends the other way
+    ends = [(UP, toe) for toe in toes] + [_hand_frame(figure, side, *arm) for side, arm in zip(sides, bones[2:], strict=True)]
+    return {
+        role: frame
+        for roles, (upper, lower), hinge, end in zip(limbs, bones, hinges, ends, strict=True)
+        for role, frame in zip(roles, ((upper, hinge), (lower, hinge), end), strict=True)
+    }
 
 
-def _two_bones(figure: Humanoid, roles: tuple[str, ...], folds_towards: Floats) -> tuple[Floats, Floats, Floats]:
-    """A limb's two directions and its hinge: as the stance and motion show it, or else as limbs usually fold."""
-    joints = [figure.bones[role] for role in roles]
-    upper, lower = unit(np.diff(figure.positions[joints], axis=0))
-    moving = unit(figure.survey.bones(joints))
-    to_stance = quaternions.multiply(
-        figure.rotations[joints[0]], quaternions.inverse(figure.survey.rotations[:, joints[0]])
-    )
-    bends = np.vstack([quaternions.rotate(to_stance, cross(moving[:, 0], moving[:, 1])), cross(upper, lower)])
-    sizes = length(bends)
-    return upper, lower, unit(sizes @ bends if sizes.max() > _CLEAR_BEND else cross(upper, folds_towards))
+def _hinges(figure: Humanoid, joints: Ints, bones: Floats, folds_towards: Floats) -> Floats:
+    """The axis of each knee or elbow in the stance: as that and the motion show it, or else as limbs usually fold."""
+    points, uppers = figure.survey.positions[:, joints], joints[:, 0]
+    moving = unit(points[:, :, 1:] - points[:, :, :-1])
+    to_stance = quaternions.multiply(figure.rotations[uppers], quaternions.inverse(figure.survey.rotations[:, uppers]))
+    bends = quaternions.rotate(to_stance, cross(moving[:, :, 0], moving[:, :, 1]))
+    bends = np.concatenate([bends, cross(bones[None, :, 0], bones[None, :, 1])])
+    sizes = length(bends)[..., None]
+    return unit(np.where(sizes.max(axis=0) > _CLEAR_BEND, (sizes * bends).sum(axis=0), cross(bones[:, 0], folds_towards)))
 
 
 def _hand_frame(figure: Humanoid, side: str, arm: Floats, forearm: Floats) -> tuple[Floats, Floats]:

@@ -8,11 +8,11 @@ from takeforge_maya.analysis import names
 from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.analysis.root_path import find_root_path
-from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP
+from takeforge_maya.maths import kinematics, quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats
 from takeforge_maya.model.take import Take
-from takeforge_maya.solve.carry import placed
 from takeforge_maya.solve.floor_root import find_floor_root, with_root_on_path
+from takeforge_maya.solve.retarget.draft import Draft
 from takeforge_maya.solve.retarget.transfer import Reframing
 
 
@@ -41,17 +41,25 @@ def ik_helpers(figure: Humanoid) -> dict[int, int]:
             roles = [f"{side}{part.title()}" for part in ("hand", "foot") if part in words]
             if len(words) == 3 and roles and roles[0] in figure.bones:
                 found[joint] = figure.bones[roles[0]]
-    above_bones = {above for bone in figure.bones.values() for above in skeleton.ancestors(bone)} if found else set()
-    return {joint: leader for joint, leader in found.items() if joint not in above_bones | {*figure.bones.values()}}
+    body = kinematics.with_ancestors(skeleton.parents, figure.bones.values())
+    return {joint: leader for joint, leader in found.items() if joint not in body}
 
 
-def with_helpers_following(take: Take, figure: Humanoid, leaders: dict[int, int]) -> Take:
-    """The take with each helper on its leader, and turned against it as it is in the stance."""
-    depth = {joint: len(leaders.keys() & take.skeleton.ancestors(joint)) for joint in leaders}
-    for level in sorted(set(depth.values())):
-        joints = [joint for joint in leaders if depth[joint] == level]
-        followed = [leaders[joint] for joint in joints]
-        offsets = quaternions.multiply(quaternions.inverse(figure.rotations[followed]), figure.rotations[joints])
-        positions, rotations = take.world(followed)
-        take = placed(take, joints, positions, quaternions.multiply(rotations, offsets))
-    return take
+def helper_tracks(
+    draft: Draft, figure: Humanoid, leaders: dict[int, int]
+) -> tuple[dict[int, Floats], dict[int, Floats]]:
+    """Local rotations and translations that put each helper on its leader, turned against it as in the stance."""
+    if not leaders:
+        return {}, {}
+    parents = figure.skeleton.parents
+    joints = sorted({*leaders.values(), *(parents[helper] for helper in leaders)} - {-1, *leaders})
+    world = dict(zip(joints, zip(*(values.swapaxes(0, 1) for values in draft.world(joints)), strict=True), strict=True))
+    world[-1] = np.zeros(3), quaternions.IDENTITY
+    rotations, translations = {}, {}
+    for helper, leader in sorted(leaders.items()):
+        offset = quaternions.multiply(quaternions.inverse(figure.rotations[leader]), figure.rotations[helper])
+        world[helper] = position, rotation = world[leader][0], quaternions.multiply(world[leader][1], offset)
+        origin, undo = world[parents[helper]][0], quaternions.inverse(world[parents[helper]][1])
+        rotations[helper] = quaternions.continuous(quaternions.multiply(undo, rotation))
+        translations[helper] = quaternions.rotate(undo, position - origin)
+    return rotations, translations

@@ -64,10 +64,10 @@ def plant_on_floor(take: Take, footing: Footing, source: LegMotion, scale: float
     gaps = wanted - np.array([track.sole_heights for track in motion.tracks])
     # The body takes what the plants have in common, so that the legs only have to make up the differences.
     shift = np.median(gaps[pivots == pivots.max()])
+    heights = {leg.name: row - shift for leg, row in zip(footing.rig.legs, wanted, strict=True)}
+    planted, notes = plant_feet(motion, footing, LockSettings(plant_height_cm=heights))
     offsets = np.outer(np.arange(take.frames) >= footing.first_frame, shift * UP)
-    motion = observe_as(move_joint(take, footing.rig.root, offsets), footing)
-    heights = {leg.name: row for leg, row in zip(footing.rig.legs, wanted, strict=True)}
-    return plant_feet(motion, footing, LockSettings(plant_height_cm=heights))
+    return move_joint(planted, footing.rig.root, offsets), notes
 
 
 def _plant_heights(source: LegMotion, footing: Footing, scale: float) -> Floats:

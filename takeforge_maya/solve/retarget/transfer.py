@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.changes import moved_axes
 from takeforge_maya.model.skeleton import Pose
-from takeforge_maya.model.take import Take
 from takeforge_maya.solve.retarget.alignment import Alignment
+from takeforge_maya.solve.retarget.draft import Draft
 from takeforge_maya.solve.retarget.pairing import Pairing
 
 _NEAR_AN_AXIS = math.radians(10.0)  # a figure that faces this close to an axis was meant to face along it
@@ -55,35 +55,26 @@ def measure_reframing(pairing: Pairing, alignment: Alignment) -> Reframing:
     return Reframing(facing, scale, *(np.zeros(3) if home is None else home for home in homes))
 
 
-def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Take:
-    """The source's motion on the target's skeleton, at the source's rate and length."""
+def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Draft:
+    """The source's motion on the target's skeleton."""
     source, target = pairing.source.take, pairing.target.take
     target.require_editable(pairing.drives)
     rest = idle_pose(pairing.target)
-    rotations = _rotations(pairing, alignment, reframing, rest)
-    translations = np.empty((source.frames, *rest.translations.shape))
-    translations[:] = rest.translations
-    for joint, track in _slides(pairing, alignment, reframing.scale, rest).items():
-        translations[:, joint] = track
+    translations = np.repeat(rest.translations[None], source.frames, axis=0)
+    draft = Draft(target, source, _rotations(pairing, alignment, reframing, rest), translations)
+    draft.move(_slides(pairing, alignment, reframing.scale, rest))
 
     # Twins share any roots above the hips too. Otherwise it is the point between the hip joints that is placed.
     root, parents = pairing.target.rig.root, target.skeleton.parents
-    tops = [joint for joint in kinematics.with_ancestors(parents, [root])[:-1] if joint in pairing.drives]
-    anchors = [(joint, [joint], [pairing.drives[joint].first]) for joint in tops]
+    tops = [joint for joint in target.skeleton.line(-1, root)[:-1] if joint in pairing.drives]
+    anchors = [(joint, [joint] * 2, [pairing.drives[joint].first] * 2) for joint in tops]
     for joint, own, others in [*anchors, (root, pairing.target.hip_joints, pairing.source.hip_joints)]:
-        positions, turns = kinematics.forward(parents, rotations, translations, [*own, max(parents[joint], 0)])
-        miss = reframing.points(source.world(others)[0].mean(axis=1)) - positions[:, :-1].mean(axis=1)
-        above = turns[:, -1] if parents[joint] >= 0 else quaternions.IDENTITY
-        translations[:, joint] += quaternions.rotate(quaternions.inverse(above), miss)
-    return replace(
-        target,
-        fps=source.fps,
-        start_s=source.start_s,
-        rotations=rotations,
-        translations=translations,
-        curves={},
-        notes=(),
-    )
+        (positions, turns), wanted = draft.world([*own, max(parents[joint], 0)]), source.world(others)[0]
+        miss = reframing.points((wanted[:, 0] + wanted[:, 1]) / 2) - (positions[:, 0] + positions[:, 1]) / 2
+        if parents[joint] >= 0:
+            miss = quaternions.rotate(quaternions.inverse(turns[:, -1]), miss)
+        draft.move({joint: translations[:, joint] + miss})
+    return draft
 
 
 def idle_pose(figure: Humanoid) -> Pose:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from takeforge_maya.analysis import names
@@ -12,30 +10,26 @@ from takeforge_maya.analysis.legs import SIDES
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, cross, length, unit
 from takeforge_maya.model.humanoid import arm_roles, leg_roles
-from takeforge_maya.model.take import Take
 from takeforge_maya.solve.retarget.pairing import Pairing
 
 _ON_THE_BONE = 0.005  # of its length: a joint within the chain that lies further off would move the limb by rolling
 
 
-def with_shared_roll(take: Take, pairing: Pairing) -> Take:
-    """The take with each undriven twist joint rolled by its share. No limb moves, and no hand or foot turns.
+def shared_rolls(rotations: Floats, pairing: Pairing) -> dict[int, Floats]:
+    """New local tracks that roll each undriven twist joint by its share. No limb moves, and no hand or foot turns.
 
     An upper bone's twist joints lead from no roll at its start to the bone's own. A lower bone's lead from a plain
     hinge to the roll of the hand or foot.
     """
-    figure, segments = pairing.target, []
+    figure = pairing.target
+    tracks: dict[int, Floats] = {}
     for roles in (roles(side) for side in SIDES for roles in (arm_roles, leg_roles)):
-        upper, lower, end = (figure.bones.get(role, -1) for role in roles)
-        if upper in pairing.drives:
-            segments += [(upper, lower, False), (lower, end, True)]
-    rotations = None
-    for bone, end, is_lower in segments:
-        if shares := _twist_joints(pairing, bone, end):
-            rotations = take.rotations.copy() if rotations is None else rotations
-            for joint, track in _rolled(figure, rotations, bone, end, shares, is_lower).items():
-                rotations[:, joint] = quaternions.continuous(track)
-    return take if rotations is None else replace(take, rotations=rotations)
+        upper, lower, tip = (figure.bones.get(role, -1) for role in roles)
+        for bone, end in ((upper, lower), (lower, tip)) if upper in pairing.drives else ():
+            if shares := _twist_joints(pairing, bone, end):
+                now = {joint: tracks.get(joint, rotations[:, joint]) for joint in (bone, *shares, end)}
+                tracks |= _rolled(figure, now, bone, end, shares, is_lower=bone == lower)
+    return tracks
 
 
 def _twist_joints(pairing: Pairing, bone: int, end: int) -> dict[int, float]:
@@ -60,29 +54,30 @@ def _twist_joints(pairing: Pairing, bone: int, end: int) -> dict[int, float]:
 
 
 def _rolled(
-    figure: Humanoid, rotations: Floats, bone: int, end: int, shares: dict[int, float], is_lower: bool
+    figure: Humanoid, now: dict[int, Floats], bone: int, end: int, shares: dict[int, float], is_lower: bool
 ) -> dict[int, Floats]:
-    """New local tracks for a bone, its twist joints and the joint at its end."""
+    """The tracks that change, of a bone, its twist joints and the joint at its end."""
     parents, stance = figure.skeleton.parents, figure.rig.stance.rotations
-    joints = [bone, *shares, end]
     along = unit(figure.positions[end] - figure.positions[bone])
-    axes = dict(zip(joints, quaternions.rotate(quaternions.inverse(figure.rotations[joints]), along), strict=True))
+    axes = dict(zip(now, quaternions.rotate(quaternions.inverse(figure.rotations[list(now)]), along), strict=True))
 
     def roll(joint: int) -> Floats:
-        away = quaternions.multiply(quaternions.inverse(stance[joint]), rotations[:, joint])
-        return quaternions.twist_angle(away, axes[joint])
+        return quaternions.twist_angle(
+            quaternions.multiply(quaternions.inverse(stance[joint]), now[joint]), axes[joint]
+        )
 
     own = roll(bone)
     total = own + roll(end) if is_lower else own
     changes = {joint: share * total - own for joint, share in shares.items()}
     if is_lower or parents[end] != bone:
         changes[bone] = -own
+    rolls = {joint: quaternions.about(axes[joint], change) for joint, change in changes.items()}
     tracks = {}
-    for joint in joints:
-        track, parent = rotations[:, joint], parents[joint]
-        if joint in changes:
-            track = quaternions.multiply(track, quaternions.about(axes[joint], changes[joint]))
-        if parent in changes:
-            track = quaternions.multiply(quaternions.about(axes[parent], -changes[parent]), track)
-        tracks[joint] = track
+    for joint, track in now.items():
+        if joint in rolls:
+            track = quaternions.multiply(track, rolls[joint])
+        if parents[joint] in rolls:
+            track = quaternions.multiply(quaternions.inverse(rolls[parents[joint]]), track)
+        if track is not now[joint]:
+            tracks[joint] = quaternions.continuous(track)
     return tracks

@@ -1,0 +1,87 @@
+"""A take in the making. Takes never change, so each step on a whole one would copy every finger of every frame."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from takeforge_maya.analysis.humanoid import Humanoid
+from takeforge_maya.maths import kinematics
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.model.rig import Rig
+from takeforge_maya.model.skeleton import Pose, Skeleton
+from takeforge_maya.model.take import Take
+
+
+@dataclass(frozen=True, eq=False)
+class LowerBody:
+    """A skeleton of only the legs and what they hang from: all that planting and root motion read or change."""
+
+    joints: list[int]  # in the whole skeleton
+    skeleton: Skeleton
+    rig: Rig
+
+    @classmethod
+    def of(cls, figure: Humanoid) -> LowerBody:
+        whole, rig = figure.skeleton, figure.rig
+        joints = kinematics.with_ancestors(whole.parents, [leg.joints[-1] for leg in rig.legs])
+        place = {joint: index for index, joint in enumerate(joints)} | {-1: -1}
+        rest, stance = (Pose(pose.rotations[joints], pose.translations[joints]) for pose in (whole.rest, rig.stance))
+        skeleton = Skeleton(
+            names=tuple(whole.names[joint] for joint in joints),
+            parents=tuple(place[whole.parents[joint]] for joint in joints),
+            rest=rest,
+            groups=frozenset(place[joint] for joint in whole.groups if joint in place),
+            fixed={place[joint]: reason for joint, reason in whole.fixed.items() if joint in place},
+        )
+        legs = tuple(
+            replace(leg, chain=tuple(map(place.__getitem__, leg.chain)), toe=leg.toe and place[leg.toe])
+            for leg in rig.legs
+        )
+        return cls(
+            joints, skeleton, replace(rig, root=place[rig.root], pelvis=place[rig.pelvis], legs=legs, stance=stance)
+        )
+
+
+@dataclass(eq=False)
+class Draft:
+    """Local poses for the target, which its own methods change in place."""
+
+    target: Take
+    source: Take
+    rotations: Floats
+    translations: Floats
+
+    def world(self, joints: Sequence[int]) -> tuple[Floats, Floats]:
+        return kinematics.forward(self.target.skeleton.parents, self.rotations, self.translations, joints)
+
+    def turn(self, tracks: Mapping[int, Floats]) -> None:
+        for joint, track in tracks.items():
+            self.rotations[:, joint] = track
+
+    def move(self, tracks: Mapping[int, Floats]) -> None:
+        for joint, track in tracks.items():
+            self.translations[:, joint] = track
+
+    def part(self, body: LowerBody) -> Take:
+        rotations, translations = (np.take(values, body.joints, axis=1) for values in (self.rotations, self.translations))
+        return Take(body.skeleton, self.source.fps, rotations, translations, origin=self.target.origin)
+
+    def put_back(self, body: LowerBody, part: Take) -> None:
+        self.rotations[:, body.joints], self.translations[:, body.joints] = part.rotations, part.translations
+
+    def finished(self, skeleton: Skeleton, name: str) -> Take:
+        """The target's take, with this motion at the source's rate and time."""
+        return replace(
+            self.target,
+            skeleton=skeleton,
+            fps=self.source.fps,
+            start_s=self.source.start_s,
+            rotations=self.rotations,
+            translations=self.translations,
+            name=name,
+            curves={},
+            notes=(),
+        )
