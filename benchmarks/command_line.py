@@ -45,7 +45,9 @@ def python(scratch: Path, *words: object) -> Cost:
 def start_up(scratch: Path) -> None:
     take = shared_takes() / "bvh" / "cmu_01_01_jumps_turn.bvh"
     ours = partial(python, scratch, "-m", "takeforge_maya", "footlock", take, "-o", scratch / "locked.bvh")
-    our_s, peer_s = best_seconds(ours, partial(python, scratch, "-c", "import numpy"), rounds=40, clock=time.perf_counter)
+    our_s, peer_s = best_seconds(
+        ours, partial(python, scratch, "-c", "import numpy"), rounds=40, clock=time.perf_counter
+    )
     print(
         f"footlock on {take.stat().st_size / 1e6:.1f} MB, file to file: {our_s * 1000:.0f} ms; "
         f"import numpy: {peer_s * 1000:.0f} ms; {our_s / peer_s:.2f}x"

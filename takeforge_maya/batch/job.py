@@ -19,6 +19,8 @@ from takeforge_maya.model.take import Take
 from takeforge_maya.report.fixes import with_commands
 from takeforge_maya.report.summary import Summary, failure, summarise
 
+_FEET = ("contacts", "in_place", "left_foot", "right_foot")  # options that every fixing tool has too
+
 
 @dataclass(frozen=True)
 class Job:
@@ -95,14 +97,21 @@ def _finish(job: Job, take: Take, result: Result, several: bool = False) -> Summ
     if job.documents:
         summary["documents"] = {kind: str(path) for kind, path in job.documents.items()}
     if summary["findings"]:
-        reading = {} if job.output else job.reading
-        summary = with_commands(summary, {**reading, "take": take.name} if several else reading)
+        summary = with_commands(summary, _flags_to_repeat(job) | ({"take": take.name} if several else {}))
     if job.preview:
         from takeforge_maya.report.html import preview
 
         summary["preview"] = preview(take, result)
     # A value that JSON cannot hold must fail here, and not in the report of the whole library.
     return json.loads(json.dumps(summary, allow_nan=False))
+
+
+def _flags_to_repeat(job: Job) -> dict[str, Any]:
+    """What a command on the checked file needs, to see it as this job did."""
+    if job.output is None:
+        return {**job.reading, **{key: step.values[key] for step in job.steps for key in _FEET if key in step.values}}
+    is_same_kind = home_of(job.source, job.steps) == job.source and job.output.suffix == job.source.suffix
+    return {key: value for key, value in job.reading.items() if is_same_kind and key != "fps"}
 
 
 def _read_back(job: Job, output: Path, made: Take) -> Take:

@@ -153,8 +153,8 @@ def _job_maker(destination: Destination, store: Store, clips: int, preview: bool
 
 
 def _without_old_outputs(clips: list[_Clip], job_of: Callable[[_Clip], Job]) -> list[_Clip]:
-    """A second run over a folder must not take the first run's results for more inputs."""
-    if all(clip.item.named for clip in clips):
+    """A second run over a folder must not take the first run's results for more inputs. Only a suffix marks them."""
+    if all(clip.item.named for clip in clips) or not clips[0].recipe.suffix:
         return clips
     jobs = [job_of(clip) for clip in (*clips, *_apart(clips, job_of))]
     made = {identity(job.output) for job in jobs if job.output and identity(job.output) != identity(job.source)}

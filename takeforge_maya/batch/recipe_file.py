@@ -74,7 +74,7 @@ def _recipe(root: Entry, folder: Path) -> Recipe:
     if not 1 <= top["version"].whole_number() <= VERSION:
         top["version"].fail(f"is {top['version'].value}, but this release reads recipes up to version {VERSION}.")
     read = _fields(top["read"], optional=[*READING, "all_takes"]) if "read" in top else {}
-    all_takes = "all_takes" in read and read.pop("all_takes").truth()
+    all_takes = "all_takes" in read and _truth(read.pop("all_takes"))
     write = _fields(top["write"], optional=["format", "suffix"]) if "write" in top else {}
     steps, disabled = _steps(_tables(top, "step"), folder)
     if not steps and "format" not in write:
@@ -124,7 +124,7 @@ def _step_values(
         if by_key[key].name in values:
             fields[key].fail(f"sets {by_key[key].label} a second time. Remove one.")
         values[by_key[key].name] = _value(by_key[key], fields[key], folder)
-    return values, fields["enabled"].truth() if "enabled" in fields else None
+    return values, _truth(fields["enabled"]) if "enabled" in fields else None
 
 
 def _value(option: Option, entry: Entry, folder: Path) -> Any:
@@ -157,7 +157,7 @@ def _clip(entry: Entry, steps: Mapping[str, Step], folder: Path) -> Override:
     patterns = [match] if isinstance(match.value, str) else match.elements()
     if not patterns:
         match.fail("is empty. Name a clip, or a pattern such as '*idle*'.")
-    exclude = "exclude" in fields and fields.pop("exclude").truth()
+    exclude = "exclude" in fields and _truth(fields.pop("exclude"))
     override = _override(tuple(pattern.text().strip() for pattern in patterns), fields, steps, folder)
     return replace(override, exclude=exclude)
 
@@ -195,8 +195,13 @@ def _key(word: str) -> str:
     return str(word).strip().lower().replace("-", "_")
 
 
-def _number(entry: Entry) -> float:
+def _truth(entry: Entry) -> bool:
     """A setting comes as text."""
+    word = str(entry.value).strip().lower()
+    return word == "true" if word in ("true", "false") else entry.truth()
+
+
+def _number(entry: Entry) -> float:
     try:
         return float(entry.value) if isinstance(entry.value, str) else entry.number()
     except ValueError:

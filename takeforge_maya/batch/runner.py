@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Progress = Callable[[list[Summary], int, int], object]  # a job's summaries, how many jobs are done, and of how many
 _Endings = Generator[tuple[int, list[Summary]], None, None]
 
+_MOST_ON_WINDOWS = 61  # workers: it cannot wait for more pipes at once
+
 
 def run_jobs(
     planned: Sequence[Job],
@@ -58,7 +60,7 @@ def run_jobs(
 
 
 def _on_cores(work: Work, jobs: Sequence[Job], count: int) -> _Endings:
-    count = min(count or _cores(), len(jobs))
+    count = min(count or _cores(), len(jobs), _MOST_ON_WINDOWS if os.name == "nt" else len(jobs))
     if count > 1:
         from takeforge_maya.batch.workers import in_workers
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from takeforge_maya.batch.inputs import typed_path
 from takeforge_maya.batch.steps import READING as READING
 from takeforge_maya.options import Option, describe
 from takeforge_maya.tools.tool import Tool
@@ -119,7 +120,7 @@ def named(suffix: str) -> Callable[[str], Path]:
     """Insisting on the suffix keeps `--csv *.bvh` from replacing the first take."""
 
     def check(word: str) -> Path:
-        path = Path(word)
+        path = typed_path(word)
         if path.suffix.lower() != suffix or path.is_dir():
             raise argparse.ArgumentTypeError(f"needs the name of a {suffix} file, not '{word}'")
         return path

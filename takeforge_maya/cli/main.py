@@ -23,6 +23,8 @@ def start() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage: by default the collector would look through them again and again.
     gc.set_threshold(100_000)
+    # Once glibc has seen a block this large freed, it keeps freed arrays for reuse instead of mapping fresh pages.
+    bytes(30 << 20)
     # A farm ends a task with SIGTERM. Unwinding as for Ctrl-C removes the draft of the file in hand.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     tolerate_any_encoding()

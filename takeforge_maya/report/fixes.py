@@ -9,11 +9,11 @@ from typing import Any
 
 from takeforge_maya.report.summary import Summary
 
-_FLAG_OF_READING = {"fps": "source-fps"}
+_FLAG_OF_KEY = {"fps": "source-fps"}
 
 
-def with_commands(summary: Summary, reading: Mapping[str, Any]) -> Summary:
-    """The summary with a "command" in each finding. `reading` holds the keywords that the take was loaded with."""
+def with_commands(summary: Summary, given: Mapping[str, Any]) -> Summary:
+    """The summary with a "command" in each finding. `given` holds keywords and options that it is to repeat."""
     file = str(summary.get("output", summary["file"]))
     file = f".{os.sep}{file}" if file.startswith("-") else file
 
@@ -21,8 +21,8 @@ def with_commands(summary: Summary, reading: Mapping[str, Any]) -> Summary:
         if not fix:
             return None
         tool, *flags = fix.split()
-        for key, value in reading.items():
-            if (flag := f"--{_FLAG_OF_READING.get(key, key)}") not in flags:
+        for key, value in given.items():
+            if (flag := f"--{_FLAG_OF_KEY.get(key, key.replace('_', '-'))}") not in flags:
                 flags += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
         return " ".join(map(_quoted, ["takeforge", tool, file, *flags]))
 

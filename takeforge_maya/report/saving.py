@@ -31,13 +31,13 @@ def write_report(summaries: Sequence[Summary], path: PathLike) -> None:
 
 def merge_reports(paths: Iterable[PathLike]) -> list[Summary]:
     """The takes of several JSON reports, worst first. Of one that stands in several, the last counts."""
-    merged: dict[tuple[str, str | None], Summary] = {}
-    for path in paths:
-        summaries = _read_report(path)
-        for summary in summaries:
-            merged.pop((summary["file"], None), None)  # an earlier failure of the whole file
-        merged |= {(summary["file"], summary.get("take")): summary for summary in summaries}
-    return worst_first(merged.values())
+    by_file: dict[str, dict[str | None, Summary]] = {}
+    for summary in (summary for path in paths for summary in _read_report(path)):
+        takes, take = by_file.setdefault(summary["file"], {}), summary.get("take")
+        if take is None or None in takes:  # a failure of the whole file stands for all its takes
+            takes.clear()
+        takes[take] = summary
+    return worst_first(summary for takes in by_file.values() for summary in takes.values())
 
 
 def missing_shards(summaries: Iterable[Summary]) -> list[str]:

@@ -39,6 +39,7 @@ def test_every_subcommand_is_listed_and_has_help(takeforge, command):
         ("check --csv a.bvh b.bvh", "needs the name of a .csv file"),
         ("check --save-rig a.bvh b.bvh", "format must be one of .json"),
         ("check a.bvh --save-rig x.json --save-contacts x.json", "two results cannot go to one file"),
+        ("check a.bvh --save-rig x.json --report x.json", "would replace a file of this run"),
         ("check clips", "clips: no such file or folder"),
         ("check *.fbx", "no file of a known format"),
         ("retarget a.bvh", "--to"),
@@ -202,3 +203,22 @@ def test_a_report_that_cannot_be_written_does_not_cost_the_results(takeforge):
     done = takeforge("check", put_clip("a.bvh", travel=1.0), "--csv", "a.bvh/report.csv")
     assert done.code == 2
     assert "Verdict" in done.out
+
+
+def test_a_file_that_only_happens_to_have_an_outputs_name_is_kept(takeforge):
+    put_clip("clips/walk.bvh"), put_clip("clips/walk.fbx", travel=1.0)
+    takeforge("footlock", "clips", "--format", "fbx", "--suffix=")
+    assert Path("clips/walk.fbx").read_bytes() == clip_bytes(1.0, ".fbx")
+
+
+def test_a_fix_repeats_what_the_check_was_told(takeforge):
+    done = takeforge("check", put_clip("a.bvh"), "--unit", "cm", "--in-place", "no", "--max-slide", "5")
+    assert "takeforge footlock a.bvh --unit cm --in-place no\n" in done.out
+
+
+def test_of_merged_reports_the_last_word_on_a_file_counts(takeforge):
+    takeforge("check", put_clip("a.bvh"), "--report", "good.json")
+    Path("a.bvh").unlink()
+    takeforge("check", "a.bvh", "--report", "gone.json")
+    for reports, verdict in ((["good.json", "gone.json"], "error"), (["gone.json", "good.json"], "fail")):
+        assert [summary["verdict"] for summary in json.loads(takeforge("merge", *reports, "--json").out)] == [verdict]

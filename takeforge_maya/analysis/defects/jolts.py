@@ -75,7 +75,9 @@ def absurd_speed(
         return []
     message = f"The body moves at {speed / 100:.0f} m/s at frame {frame}."
     if np.median(speeds) > max_speed_cm_s / 2:
-        message += " The frame rate, or the scale of its travel, is likely wrong."
+        message += (
+            " The frame rate, or the scale of its travel, is likely wrong. Strip that travel, or set the true rate."
+        )
         fix = "rootmotion --mode in-place"
     else:
         message += " That looks like a cut."
