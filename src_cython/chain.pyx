@@ -22,7 +22,7 @@ cdef struct Link:
 
 LINK_DOUBLES = sizeof(Link) // sizeof(double)
 
-cdef int MOST_ITERATIONS = 60
+cdef int MOST_ITERATIONS = 150
 cdef double LONGEST_STEP = 0.35  # radians; further, the linear model of eq 1 is not to be trusted
 cdef double OPENING_BEND = 0.1  # a straight hinge has no slope, so one that must shorten the leg starts from here
 cdef double TIGHTEST_BEND = 0.95 * M_PI

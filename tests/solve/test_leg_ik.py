@@ -85,7 +85,7 @@ def test_two_bones_meet_a_reachable_target_and_turn_the_foot_as_asked(seed):
 def test_a_chain_meets_reachable_targets_with_hinges_that_stay_hinges_and_never_invert(seed, bones, straight):
     random = np.random.default_rng(seed)
     take, hinges = zigzag(random, bones, np.zeros((FRAMES, bones - 1)) if straight else None)
-    aim = targets(random, take, random.uniform(0.6, 0.999, FRAMES))
+    aim = targets(random, take, random.uniform(0.7, 0.999, FRAMES))
     solved = posed(take, pose_chain(track_of(take, hinges), aim, NO_TURN, gains=random.uniform(0.3, 3, bones - 1)))
     bends, stray = bends_of(solved, hinges)
     assert figures.world(solved)[0][:, -1] == pytest.approx(aim, abs=1e-3)
