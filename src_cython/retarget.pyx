@@ -1,6 +1,8 @@
 """Carrying rotations from one skeleton over to another."""
 
-from geometry cimport Quat, conjugate, load_quat, mul, normalised, quat, store_quat
+from libc.math cimport atan2
+
+from geometry cimport Quat, Vec, about, conjugate, dot, load_quat, load_vec, mul, normalised, quat, store_quat, vec
 
 
 cdef inline Quat in_hemisphere_of(Quat q, Quat other) noexcept nogil:
@@ -64,3 +66,47 @@ def transfer_rotations(
                     )
                 store_quat(&world[joint, 0], rotation)
                 store_quat(&out[frame, joint, 0], local)
+
+
+cdef inline double roll_from(Quat rest, Quat rotation, Vec axis) noexcept nogil:
+    """The part of a joint's turn away from its rest that is about an axis of its own, from -pi to pi."""
+    cdef Quat away = in_hemisphere_of(mul(conjugate(rest), rotation), quat(0, 0, 0, 1))
+    return 2 * atan2(dot(vec(away.x, away.y, away.z), axis), away.w)
+
+
+def share_roll(
+    double[:, :, ::1] rotations,
+    const int[::1] joints,
+    const int[::1] above,
+    const double[:, ::1] axes,
+    const double[:, ::1] rest,
+    const double[:, ::1] weights,
+    double[:, ::1] rolls,
+):
+    """Roll a bone's `joints` about its length, each without disturbing those below it.
+
+    The first is the bone and the last the joint at its end. Each rolls by its two `weights` times the rolls of those
+    two. `above` gives each one's parent among them, `axes` the bone in its frame, and `rolls` is scratch.
+    """
+    cdef Py_ssize_t frame, slot, last = joints.shape[0] - 1
+    cdef double own, end = 0, angle
+    cdef bint follows_end = False
+    cdef Quat roll, local
+    for slot in range(last):
+        follows_end |= weights[slot, 1] != 0
+    with nogil:
+        for frame in range(rotations.shape[0]):
+            own = roll_from(load_quat(&rest[0, 0]), load_quat(&rotations[frame, joints[0], 0]), load_vec(&axes[0, 0]))
+            if follows_end:
+                local = load_quat(&rotations[frame, joints[last], 0])
+                end = roll_from(load_quat(&rest[last, 0]), local, load_vec(&axes[last, 0]))
+            for slot in range(last + 1):
+                angle = weights[slot, 0] * own + weights[slot, 1] * end
+                roll = about(load_vec(&axes[slot, 0]), angle) if angle else quat(0, 0, 0, 1)
+                store_quat(&rolls[slot, 0], roll)
+                local = mul(load_quat(&rotations[frame, joints[slot], 0]), roll)
+                if slot:
+                    local = mul(conjugate(load_quat(&rolls[above[slot], 0])), local)
+                if frame:
+                    local = in_hemisphere_of(local, load_quat(&rotations[frame - 1, joints[slot], 0]))
+                store_quat(&rotations[frame, joints[slot], 0], local)

@@ -115,6 +115,9 @@ def transfer_rotations(
     world: Floats,
     out: Floats,
 ) -> None: ...
+def share_roll(
+    rotations: Floats, joints: Ints, above: Ints, axes: Floats, rest: Floats, weights: Floats, rolls: Floats
+) -> None: ...
 
 # steering.pyx
 def steer(path_bends: Floats, loads: Floats, limits: Floats, gain: float, strays: Floats) -> None: ...

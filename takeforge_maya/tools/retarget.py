@@ -28,7 +28,7 @@ from takeforge_maya.solve.retarget.followers import helper_tracks, ik_helpers, w
 from takeforge_maya.solve.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.solve.retarget.planting import footing_on, plant_on_floor, with_flat_feet
 from takeforge_maya.solve.retarget.transfer import Reframing, measure_reframing, transfer
-from takeforge_maya.solve.retarget.twist import shared_rolls
+from takeforge_maya.solve.retarget.twist import roll_shares
 from takeforge_maya.tools.feet import NO_CONTACTS
 from takeforge_maya.tools.tool import Tool, as_function
 
@@ -107,8 +107,8 @@ def run(take: Take, options: RetargetOptions) -> Result:
         legs = with_root_driven(Figure.on_feet(planted, footing), performer, reframing)
     draft.put_back(body, legs)
 
-    if aligned:
-        draft.turn(shared_rolls(draft.rotations, pairing))
+    for share in roll_shares(pairing) if aligned else ():
+        draft.share_roll(share)
     # A helper that the source drives is left to it, unless the lock has moved the feet from under it.
     leaders = {joint: limb for joint, limb in ik_helpers(pairing.target).items() if lock or joint not in pairing.drives}
     turns, moves = helper_tracks(draft, pairing.target, leaders)

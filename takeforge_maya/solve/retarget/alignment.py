@@ -64,13 +64,17 @@ def _facing_turn(pairing: Pairing) -> Floats:
 def _limb_frames(figure: Humanoid) -> dict[str, tuple[Floats, Floats]]:
     """For each bone of a limb, in the stance: its direction, and a second one that settles its roll."""
     legs, sides = figure.rig.legs, [side for side in SIDES if f"{side}Hand" in figure.bones]
-    toes = quaternions.rotate(figure.rotations[[leg.ankle for leg in legs]], np.array([leg.sole.forward for leg in legs]))
+    toes = quaternions.rotate(
+        figure.rotations[[leg.ankle for leg in legs]], np.array([leg.sole.forward for leg in legs])
+    )
     limbs = [*map(leg_roles, SIDES), *map(arm_roles, sides)]
     joints = np.array([[figure.bones[role] for role in roles] for roles in limbs])
     bones = unit(figure.positions[joints[:, 1:]] - figure.positions[joints[:, :-1]])
     hinges = _hinges(figure, joints, bones, np.array([*-toes, *[figure.forward] * len(sides)]))
     hinges[:2] *= np.where(dot(hinges[:2], cross(UP, toes)) < 0, -1, 1)[:, None]  # a bird's knee bends the other way
-    ends = [(UP, toe) for toe in toes] + [_hand_frame(figure, side, *arm) for side, arm in zip(sides, bones[2:], strict=True)]
+    ends = [(UP, toe) for toe in toes] + [
+        _hand_frame(figure, side, *arm) for side, arm in zip(sides, bones[2:], strict=True)
+    ]
     return {
         role: frame
         for roles, (upper, lower), hinge, end in zip(limbs, bones, hinges, ends, strict=True)
@@ -86,7 +90,9 @@ def _hinges(figure: Humanoid, joints: Ints, bones: Floats, folds_towards: Floats
     bends = quaternions.rotate(to_stance, cross(moving[:, :, 0], moving[:, :, 1]))
     bends = np.concatenate([bends, cross(bones[None, :, 0], bones[None, :, 1])])
     sizes = length(bends)[..., None]
-    return unit(np.where(sizes.max(axis=0) > _CLEAR_BEND, (sizes * bends).sum(axis=0), cross(bones[:, 0], folds_towards)))
+    return unit(
+        np.where(sizes.max(axis=0) > _CLEAR_BEND, (sizes * bends).sum(axis=0), cross(bones[:, 0], folds_towards))
+    )
 
 
 def _hand_frame(figure: Humanoid, side: str, arm: Floats, forearm: Floats) -> tuple[Floats, Floats]:

@@ -9,7 +9,8 @@ import numpy as np
 
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.maths import kinematics
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.arrays import Floats, indices
+from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.take import Take
@@ -45,6 +46,17 @@ class LowerBody:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class RollShare:
+    """How a bone's roll is shared among its twist joints. No limb moves by it, and no hand or foot turns."""
+
+    joints: list[int]  # the bone, its twist joints, and the joint at its end
+    above: list[int]  # each one's parent, as a place in that list
+    axes: Floats  # (joints, 3): the bone's direction in each one's frame
+    rest: Floats  # (joints, 4): local rotations that count as no roll
+    weights: Floats  # (joints, 2): how much each one rolls, for the bone's roll and for its end's
+
+
 @dataclass(eq=False)
 class Draft:
     """Local poses for the target, which its own methods change in place."""
@@ -65,8 +77,15 @@ class Draft:
         for joint, track in tracks.items():
             self.translations[:, joint] = track
 
+    def share_roll(self, share: RollShare) -> None:
+        joints, above = indices(share.joints), indices(share.above)
+        scratch = np.empty((len(joints), 4))
+        kernels.share_roll(self.rotations, joints, above, share.axes, share.rest, share.weights, scratch)
+
     def part(self, body: LowerBody) -> Take:
-        rotations, translations = (np.take(values, body.joints, axis=1) for values in (self.rotations, self.translations))
+        rotations, translations = (
+            np.take(values, body.joints, axis=1) for values in (self.rotations, self.translations)
+        )
         return Take(body.skeleton, self.source.fps, rotations, translations, origin=self.target.origin)
 
     def put_back(self, body: LowerBody, part: Take) -> None:

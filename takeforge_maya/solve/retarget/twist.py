@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from takeforge_maya.analysis import names
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.analysis.legs import SIDES
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Floats, cross, length, unit
+from takeforge_maya.maths.arrays import cross, floats, length, unit
 from takeforge_maya.model.humanoid import arm_roles, leg_roles
+from takeforge_maya.solve.retarget.draft import RollShare
 from takeforge_maya.solve.retarget.pairing import Pairing
 
 _ON_THE_BONE = 0.005  # of its length: a joint within the chain that lies further off would move the limb by rolling
 
 
-def shared_rolls(rotations: Floats, pairing: Pairing) -> dict[int, Floats]:
-    """New local tracks that roll each undriven twist joint by its share. No limb moves, and no hand or foot turns.
+def roll_shares(pairing: Pairing) -> Iterator[RollShare]:
+    """One for each bone of a driven limb that has undriven twist joints.
 
     An upper bone's twist joints lead from no roll at its start to the bone's own. A lower bone's lead from a plain
     hinge to the roll of the hand or foot.
     """
     figure = pairing.target
-    tracks: dict[int, Floats] = {}
     for roles in (roles(side) for side in SIDES for roles in (arm_roles, leg_roles)):
         upper, lower, tip = (figure.bones.get(role, -1) for role in roles)
         for bone, end in ((upper, lower), (lower, tip)) if upper in pairing.drives else ():
             if shares := _twist_joints(pairing, bone, end):
-                now = {joint: tracks.get(joint, rotations[:, joint]) for joint in (bone, *shares, end)}
-                tracks |= _rolled(figure, now, bone, end, shares, is_lower=bone == lower)
-    return tracks
+                yield _roll_share(figure, bone, end, shares, is_lower=bone == lower)
 
 
 def _twist_joints(pairing: Pairing, bone: int, end: int) -> dict[int, float]:
@@ -53,31 +53,15 @@ def _twist_joints(pairing: Pairing, bone: int, end: int) -> dict[int, float]:
     return dict(zip(joints, np.clip(offsets @ span, 0.0, 1.0).tolist(), strict=True))
 
 
-def _rolled(
-    figure: Humanoid, now: dict[int, Floats], bone: int, end: int, shares: dict[int, float], is_lower: bool
-) -> dict[int, Floats]:
-    """The tracks that change, of a bone, its twist joints and the joint at its end."""
-    parents, stance = figure.skeleton.parents, figure.rig.stance.rotations
+def _roll_share(figure: Humanoid, bone: int, end: int, shares: dict[int, float], is_lower: bool) -> RollShare:
+    joints, parents = [bone, *shares, end], figure.skeleton.parents
     along = unit(figure.positions[end] - figure.positions[bone])
-    axes = dict(zip(now, quaternions.rotate(quaternions.inverse(figure.rotations[list(now)]), along), strict=True))
-
-    def roll(joint: int) -> Floats:
-        return quaternions.twist_angle(
-            quaternions.multiply(quaternions.inverse(stance[joint]), now[joint]), axes[joint]
-        )
-
-    own = roll(bone)
-    total = own + roll(end) if is_lower else own
-    changes = {joint: share * total - own for joint, share in shares.items()}
-    if is_lower or parents[end] != bone:
-        changes[bone] = -own
-    rolls = {joint: quaternions.about(axes[joint], change) for joint, change in changes.items()}
-    tracks = {}
-    for joint, track in now.items():
-        if joint in rolls:
-            track = quaternions.multiply(track, rolls[joint])
-        if parents[joint] in rolls:
-            track = quaternions.multiply(quaternions.inverse(rolls[parents[joint]]), track)
-        if track is not now[joint]:
-            tracks[joint] = quaternions.continuous(track)
-    return tracks
+    # An upper bone keeps its own roll if its twist joints are only leaves, as in Unreal's skeleton.
+    gives_up_roll = is_lower or parents[end] != bone
+    return RollShare(
+        joints=joints,
+        above=[0, *(joints.index(parents[joint]) for joint in joints[1:])],
+        axes=quaternions.rotate(quaternions.inverse(figure.rotations[joints]), along),
+        rest=figure.rig.stance.rotations[joints],
+        weights=floats([(-gives_up_roll, 0), *((share - 1, share * is_lower) for share in shares.values()), (0, 0)]),
+    )
