@@ -59,7 +59,8 @@ def _parse(path: Path) -> Any:
     if path.suffix.lower() not in (".toml", ".txt", ""):
         raise FileError(f"{path}: a recipe is a .toml file. Name the recipe first, then the takes.")
     try:
-        return tomllib.loads(read_text(path, MAX_RECIPE_BYTES))
+        # Text pasted from a web page has no-break spaces between its words.
+        return tomllib.loads(read_text(path, MAX_RECIPE_BYTES).replace("\xa0", " "))
     except (ValueError, RecursionError) as error:
         raise FileError(
             f"{path}: not valid TOML: {error}. Text needs straight quotes, numbers a decimal point, true and false "

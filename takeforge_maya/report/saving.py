@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from takeforge_maya.errors import FileError
 from takeforge_maya.files import MAX_FILE_BYTES, PathLike, read_text, write_text
 from takeforge_maya.report.summary import Summary, worst_first
+from takeforge_maya.report.table import as_table
+from takeforge_maya.report.text import as_text
 
 
 def write_report(summaries: Sequence[Summary], path: PathLike) -> None:
@@ -54,11 +57,17 @@ def _read_report(path: PathLike) -> list[Summary]:
         summaries = json.loads(read_text(path, MAX_FILE_BYTES))
     except (ValueError, RecursionError) as error:
         raise FileError(f"{path}: not valid JSON ({error}). If it was cut short, run that shard again.") from None
-    if not isinstance(summaries, list) or not all(map(_is_summary, summaries)):
-        raise FileError(f"{path}: not a TakeForge report. Give the files that --report or --json wrote.")
+    if not _can_be_shown(summaries):
+        raise FileError(f"{path}: not a TakeForge report. Give the files as --report or --json wrote them.")
     return summaries
 
 
-def _is_summary(value: object) -> bool:
-    kinds = {"file": str, "warnings": list, "findings": list}
-    return isinstance(value, dict) and all(isinstance(value.get(key), kind) for key, kind in kinds.items())
+def _can_be_shown(summaries: Any) -> bool:
+    """Trying the views is a surer test of an edited report than a second description of its keys."""
+    try:
+        json.dumps(summaries, allow_nan=False)
+        as_table(worst_first(summaries))
+        missing_shards(summaries)
+        return isinstance(summaries, list) and all(map(as_text, summaries))
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return False

@@ -46,7 +46,7 @@ def test_a_mistake_is_named_with_its_place(tmp_path, text, message):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_recipe_as_people_save_and_spell_it(tmp_path, encoding):
-    text = '# café\r\nVersion = 1\r\n[Step]\r\nTool = "FootLock"\r\nGround-Snap = "Take"\r\nmax-correction = "5"\r\n'
+    text = '# café\r\nVersion =\xa01\r\n[Step]\r\nTool = "FootLock"\r\nGround-Snap = "Take"\r\nmax-correction = "5"\r\n'
     assert load(tmp_path, text, encoding) == load(tmp_path, HEAD + 'ground_snap = "take"\nmax_correction_cm = 5.0')
 
 

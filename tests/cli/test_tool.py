@@ -222,3 +222,14 @@ def test_of_merged_reports_the_last_word_on_a_file_counts(takeforge):
     takeforge("check", "a.bvh", "--report", "gone.json")
     for reports, verdict in ((["good.json", "gone.json"], "error"), (["gone.json", "good.json"], "fail")):
         assert [summary["verdict"] for summary in json.loads(takeforge("merge", *reports, "--json").out)] == [verdict]
+
+
+@pytest.mark.parametrize(
+    "edit", [('"fps": 30.0', '"fps": "30"'), ('"fps": 30.0', '"fps": NaN'), ('"file"', '"x"'), ("]\n", "")]
+)
+def test_a_damaged_report_is_refused_by_name(takeforge, edit):
+    takeforge("check", put_clip("a.bvh"), "--report", "r.json")
+    Path("r.json").write_text(Path("r.json").read_text().replace(*edit))
+    done = takeforge("merge", "r.json")
+    assert done.code == 2
+    assert done.err.startswith("takeforge: r.json: not ")
