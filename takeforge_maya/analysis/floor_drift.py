@@ -9,7 +9,7 @@ from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.filters import fit_curve
 from takeforge_maya.model.contact import Footing, Pivot
 
-_TRUST = {Pivot.FLAT: 1.0, Pivot.BALL: 0.3, Pivot.HEEL: 0.1, Pivot.TOE: 0.01, Pivot.SKIM: 0.01}  # to show the floor
+_TRUST = {Pivot.FLAT: 1.0, Pivot.BALL: 0.3, Pivot.HEEL: 0.1, Pivot.TOE: 0.01, Pivot.SKIM: 0.001}  # to show the floor
 _TRUST_OF_PIVOT = np.array([_TRUST.get(pivot, 0.0) for pivot in Pivot])
 _SLOW_S = 0.4  # the floor cannot follow single steps, let alone a jump
 _LEVEL_S = 0.1  # with nothing to go by, it runs on level rather than off along a slope
@@ -21,10 +21,12 @@ def floor_heights(motion: LegMotion, footing: Footing) -> Floats:
     """(frames,): a slow curve through the planted soles, carried on through every flight. Zero without a plant."""
     timeline = motion.timeline
     trust = np.array([_TRUST_OF_PIVOT[timeline.lay_out(footing.pivots(track.leg.name))] for track in motion.tracks])
-    weights = trust.sum(axis=0)
-    if not weights.any():
+    if not trust.any():
         return np.zeros(footing.frames)
-    soles = (trust * [track.sole_heights for track in motion.tracks]).sum(axis=0) / np.maximum(weights, 1e-12)
+    heights = np.array([track.sole_heights for track in motion.tracks])
+    # Of the planted feet the lowest stands on the floor. Another may only rest on its toes.
+    lowest = np.where(trust > 0, heights, np.inf).argmin(axis=0), np.arange(heights.shape[1])
+    soles, weights = heights[lowest], trust[lowest]
     floor = fit_curve(
         soles,
         weights / weights.mean(),
