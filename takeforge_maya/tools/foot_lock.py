@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from takeforge_maya.analysis.floor_drift import looks_like_drift
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.maths.arrays import UP, median
+from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.contacts_file import contacts_document
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
@@ -17,6 +19,7 @@ from takeforge_maya.model.report import Measures, Report, Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.body import move_joint
+from takeforge_maya.solve.drift import without_drift
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
 from takeforge_maya.tools.feet import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
@@ -42,9 +45,9 @@ class FootLockOptions(Options):
     )
     ground_snap: str = option(
         "off",
-        "Put the feet on the floor: by one shift of the whole take, or contact by contact.",
+        "Put the feet on the floor: by one shift of the whole take, contact by contact, or by removing slow drift.",
         short="gs",
-        choices=("off", "take", "contact"),
+        choices=("off", "take", "contact", "drift"),
     )
     ground_offset_cm: float = option(
         0.0,
@@ -106,7 +109,10 @@ def run(take: Take, options: FootLockOptions) -> Result:
     if not _plant_heights(before, frames):
         return Result(take, Report("foot_lock", before, before, warnings=(NO_CONTACTS,)), documents)
     if options.ground_snap == "contact":
-        _require_level_ground(take, _plant_heights(before, frames))
+        _require_level_ground(motion, footing, _plant_heights(before, frames))
+    if options.ground_snap == "drift":
+        _require_drift(motion, footing, _plant_heights(before, frames), frames)
+        motion, footing = without_drift(motion, footing, options.ground_offset_cm)
     planted, notes = plant_feet(motion, footing, _settings(motion, options, frames))
     after = measure(motion.of(planted), footing)
     facts = {"method": options.method, "ground_snap": options.ground_snap}
@@ -139,23 +145,38 @@ def _plant_heights(measures: Measures, frames: tuple[int, int] | None) -> list[f
     ]
 
 
-def _require_level_ground(take: Take, heights: list[float]) -> None:
+def _require_level_ground(motion: LegMotion, footing: Footing, heights: list[float]) -> None:
     spread = max(heights) - min(heights)
     if spread > MAX_LEVEL_SPREAD_CM:
+        span = f"{motion.take.title}: the plants span {spread:.0f} cm in height. Over {MAX_LEVEL_SPREAD_CM:.0f} cm"
+        if looks_like_drift(motion, footing):
+            raise TakeError(
+                f"{span} Per contact would bend the legs too far. The floor seems to drift, so use Drift "
+                "(--ground-snap drift), or Whole take (--ground-snap take) if the slope is real."
+            )
         raise TakeError(
-            f"{take.title}: the plants span {spread:.0f} cm in height. Over {MAX_LEVEL_SPREAD_CM:.0f} cm that is "
-            "stairs or a slope, which Per contact would flatten. Use Whole take (--ground-snap take) instead."
+            f"{span} that is stairs or a slope, which this snap would flatten. "
+            "Use Whole take (--ground-snap take) instead."
         )
+
+
+def _require_drift(motion: LegMotion, footing: Footing, heights: list[float], frames: tuple[int, int] | None) -> None:
+    if frames:
+        raise OptionError(f"{motion.take.title}: Drift levels a whole take. Leave out the Range, or use another snap.")
+    if not looks_like_drift(motion, footing):
+        _require_level_ground(motion, footing, heights)
 
 
 def _settings(motion: LegMotion, options: FootLockOptions, frames: tuple[int, int] | None) -> LockSettings:
     locked = {"left": options.lock_left, "right": options.lock_right}
+    # After the root has taken out the drift, legs that are locked anyway take up what is left.
+    by_leg = options.ground_snap == "contact" or (options.ground_snap == "drift" and any(locked.values()))
     return LockSettings(
         unlocked=frozenset(leg.name for leg in motion.rig.legs if not locked[leg.side]),
         method=options.method,
         blend_frames=options.blend_frames,
         max_correction_cm=options.max_correction_cm,
-        plant_height_cm=options.ground_offset_cm if options.ground_snap == "contact" else None,
+        plant_height_cm=options.ground_offset_cm if by_leg else None,
         level_soles=options.level_soles,
         lower_pelvis=options.lower_pelvis,
         frames=frames,
