@@ -110,7 +110,7 @@ def _inspect(motion: LegMotion, measures: Measures, options: CheckOptions) -> li
     return [
         *sliding.slides(plants, leg_cm, options.max_slide_cm_s * size, options.max_skid_cm * size),
         *sliding.root_speed(plants, leg_cm, options.max_mismatch_percent),
-        *floor.floating(measures, motion.take.seconds, options.max_float_cm * size),
+        *floor.floating(motion, measures, options.max_float_cm * size),
         *floor.penetrations(motion, measures, options.max_penetration_cm * size),
         *spikes,
         *jolts.knee_pops(motion, options.max_pop_cm * size, spikes),

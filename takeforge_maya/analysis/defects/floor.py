@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
+from takeforge_maya.analysis.floor_drift import looks_like_drift
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths.arrays import runs
 from takeforge_maya.model.note import Finding, Note
@@ -12,17 +11,15 @@ from takeforge_maya.model.report import Measures
 _SNAP = "footlock --ground-snap take"
 _SHOE = 0.06  # leg lengths: how far over the sole a foot's lowest joint may lie
 _UNEVEN = 0.18  # leg lengths: plants further apart in height are on no level floor
-_STAIR = 0.1  # leg lengths from one plant to the next
-_GENTLEST_RAMP = 0.04  # rise over run
 
 
-def floating(measures: Measures, seconds: float, max_float_cm: float) -> list[Note]:
+def floating(motion: LegMotion, measures: Measures, max_float_cm: float) -> list[Note]:
     """A finding if the plants are off the floor, and warnings on what keeps that from being known."""
     rig, contacts, level = measures.footing.rig, measures.footing.contacts, measures.ground_offset_cm
     if level is None:
         return []
     if _is_uneven(measures):
-        return [_drift_or_terrain(measures, seconds)]
+        return [_drift_or_terrain(motion, measures)]
     # Without a reference pose on the floor, the sole is put at the lowest joint, and may really be lower.
     limit = max_float_cm + _SHOE * rig.leg_length_cm * (level > 0 and rig.floor_source != "reference pose")
     typical = min(contacts, key=lambda contact: abs(contact.height_cm - level))
@@ -39,12 +36,11 @@ def floating(measures: Measures, seconds: float, max_float_cm: float) -> list[No
     return []
 
 
-def _drift_or_terrain(measures: Measures, seconds: float) -> Note:
-    """Stairs rise in steps, and a ramp worth capturing is steep. What rises gently is a solve losing its floor."""
-    contacts, leg_cm = sorted(measures.footing.contacts, key=lambda c: c.start), measures.footing.rig.leg_length_cm
+def _drift_or_terrain(motion: LegMotion, measures: Measures) -> Note:
+    """By the test that the drift snap applies, so that the fix offered is never refused."""
+    contacts, leg_cm = measures.footing.contacts, measures.footing.rig.leg_length_cm
     spread = measures.ground_spread_cm or 0.0
-    stepped = any(abs(one.height_cm - other.height_cm) > _STAIR * leg_cm for one, other in pairwise(contacts))
-    if stepped or spread > _GENTLEST_RAMP * measures.depicted_speed_cm_s * seconds:
+    if not looks_like_drift(motion, measures.footing):
         message = f"The plants span {spread:.0f} cm in height, as on stairs or a slope, so the floor was not judged."
         return Note("terrain", message, value=spread)
     worst = max(contacts, key=lambda contact: abs(contact.height_cm))
