@@ -7,10 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from takeforge_maya.analysis.contacts import detect_footing
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.analysis.survey import survey
 from takeforge_maya.analysis.timeline import Timeline, find_loop
-from takeforge_maya.analysis.tracks import LegMotion
+from takeforge_maya.analysis.tracks import LegMotion, observe
 from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
 from takeforge_maya.model.contact import Footing, Loop
 from takeforge_maya.model.report import Measures
@@ -33,6 +34,11 @@ class Feet:
     @cached_property
     def measures(self) -> Measures:
         return measure(self.motion, self.footing)
+
+    def of(self, take: Take, *, same_ground: bool = True) -> Feet:
+        """The same legs in a new take on the same skeleton, with contacts detected afresh."""
+        motion = observe(take, self.footing.rig)
+        return Feet(motion, detect_footing(motion, None, self.footing.in_place if same_ground else None))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,8 +16,9 @@ from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
 
 
-def with_strides_scaled(figure: Figure, feet: Feet, scale: float) -> tuple[Take, list[Note]]:
+def with_strides_scaled(feet: Feet, scale: float) -> tuple[Take, list[Note]]:
     """The body covers `scale` times the ground, with its sway as it was, and the feet are planted to suit."""
+    figure = Figure.on_feet(feet.motion, feet.footing)
     path, footing = find_root_path(figure).positions, feet.footing
     moved = shifted(figure.take, figure.carriers, (scale - 1) * (path - path[0]) * HORIZONTAL)
     loop = footing.loop and replace(footing.loop, travel=footing.loop.travel * (1 + (scale - 1) * HORIZONTAL))

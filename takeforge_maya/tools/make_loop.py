@@ -12,6 +12,7 @@ from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.seams import best_gait_window, best_idle_window
 from takeforge_maya.analysis.strides import foot_events
 from takeforge_maya.errors import TakeError
+from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, length
 from takeforge_maya.model.changes import moving_joints
 from takeforge_maya.model.contact import Loop
@@ -26,14 +27,14 @@ from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
 from takeforge_maya.solve.seam import SHORTEST_CYCLE, residual_degrees
 from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
-from takeforge_maya.tools.figure import measure_result, read_figure
+from takeforge_maya.tools.figure import read_figure
 from takeforge_maya.tools.tool import Tool, as_function
 
 _LOCOMOTION = 0.25  # leg lengths a second, from which a take is searched for a gait cycle
 _TURNS = math.radians(15.0)  # a take whose ends differ in heading alone, by more than this, is a turning loop
 _SAME_POSE_DEGREES = 1.0
 _WIDE_SEAM_DEGREES = 8.0  # the mean over the moving bones, past which spreading it shows
-_NEARLY_MEETS_DEGREES = 20.0  # the most for any bone
+_NEARLY_MEETS = 0.3  # the widest gap between the ends, over the widest swing of any joint between them
 
 _ALL_OF_IT = Note("whole-take", "The take is too short to choose a window from, so all of it was looped.")
 _NOT_PHASED = Note("not-phased", "Start On had no effect: it needs a straight loop in which that foot lands.")
@@ -113,7 +114,7 @@ def run(take: Take, options: LoopOptions) -> Result:
     if (mean := facts["mean_residual_degrees"]) > _WIDE_SEAM_DEGREES:
         message = f"The ends were {mean:.0f} degrees a bone apart, so closing them shows. Try another Range."
         notes.append(Note("wide-seam", message, value=mean))
-    after = measure_result(figure, made, feet.footing.in_place if feet else None)
+    after = feet.of(made).measures if feet else None
     return Result(made, Report("make_loop", figure.measures, after, facts, tuple(notes)))
 
 
@@ -145,10 +146,11 @@ def _best_cycle(figure: Figure, options: LoopOptions, frames: tuple[int, int]) -
         return kind, cut_cycle(figure, found, travels=kind == "cycle"), []
     cycle = cut_cycle(figure, (frames[0], frames[1] - 1), travels=True)
     # A take of about one cycle leaves no room to search, but its ends nearly meet. Those of half a stride do not.
-    if kind == "cycle" and (options.cycles > 1 or cycle.residuals.max() > _NEARLY_MEETS_DEGREES):
+    swing = math.degrees(quaternions.angle_between(take.rotations[frames[0]], take.rotations[slice(*frames)]).max())
+    if kind == "cycle" and (options.cycles > 1 or cycle.residuals.max() > _NEARLY_MEETS * swing):
         raise TakeError(
-            f"{take.title}: no stretch has every foot land and lift {options.cycles} time(s). Use a longer take, "
-            "correct its contacts, or choose another Window (--window idle or whole)."
+            f"{take.title}: no stretch holds {options.cycles} whole gait cycle(s), with a step by every foot. "
+            "Use a longer take, correct its contacts, or choose another Window (--window idle or whole)."
         )
     return "whole", cycle, [] if kind == "whole" else [_ALL_OF_IT]
 
@@ -173,7 +175,8 @@ def _turning_loop(figure: Figure, options: LoopOptions) -> Result:
     ]
     notes += [_NOT_PHASED] * (options.start_on != "any")
     facts = _facts(take, "whole", cycle, 0, [])
-    return Result(made, Report("make_loop", figure.measures, measure_result(figure, made), facts, tuple(notes)))
+    after = figure.feet.of(made).measures if figure.feet else None
+    return Result(made, Report("make_loop", figure.measures, after, facts, tuple(notes)))
 
 
 def _landing(feet: Feet, side: str) -> int | None:

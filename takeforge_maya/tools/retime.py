@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from takeforge_maya.analysis.contacts import detect_footing
-from takeforge_maya.analysis.figure import Figure
-from takeforge_maya.analysis.tracks import observe
+from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.model.changes import moving_joints
 from takeforge_maya.model.documents import DocumentLike
@@ -17,7 +15,7 @@ from takeforge_maya.options import Options, option
 from takeforge_maya.solve.stride_length import with_strides_scaled
 from takeforge_maya.solve.time_warp import warped
 from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
-from takeforge_maya.tools.figure import measure_result, read_figure
+from takeforge_maya.tools.figure import read_figure
 from takeforge_maya.tools.tool import Tool, as_function
 
 _SLOWEST, _FASTEST = 0.01, 100.0
@@ -83,12 +81,12 @@ def run(take: Take, options: RetimeOptions) -> Result:
         notes.append(Note("unchanged", "Nothing was asked for. Give a Factor, Ramp, Fps or Speed."))
     # By cadence too, the strides make up what rounding a loop to whole frames has left.
     stride = speed_up / factor if speed_up else 1.0
-    if abs(stride - 1) > _CLOSE_ENOUGH:
-        made, notes = _with_strides(figure, made, stride)
+    if figure.feet and abs(stride - 1) > _CLOSE_ENOUGH:
+        made, notes = _with_strides(figure.feet, made, stride)
     else:
         stride = 1.0
     facts = {"factor": round(factor, 6), "stride_scale": round(stride, 6), "seconds": round(made.seconds, 6)}
-    after = measure_result(figure, made, figure.feet.footing.in_place if figure.feet else None)
+    after = figure.feet.of(made).measures if figure.feet else None
     return Result(made, Report("retime", figure.measures, after, facts, tuple(notes)))
 
 
@@ -102,19 +100,14 @@ def _speed_up(figure: Figure, options: RetimeOptions) -> float | None:
     return options.speed_cm_s / depicted
 
 
-def _with_strides(source: Figure, take: Take, scale: float) -> tuple[Take, list[Note]]:
+def _with_strides(source: Feet, take: Take, scale: float) -> tuple[Take, list[Note]]:
     low, high = _STRIDE_SCALES
     if not low <= scale <= high:
         raise TakeError(
             f"{take.title}: that speed needs strides {scale:.2f} times as long, and the limits are {low} to {high}. "
             "Use the cadence method, or add a Factor to share the change."
         )
-    figure = source
-    if source.feet and take is not source.take:
-        motion = observe(take, source.feet.footing.rig)
-        figure = Figure.on_feet(motion, detect_footing(motion, None, source.feet.footing.in_place))
-    assert figure.feet
-    return with_strides_scaled(figure, figure.feet, scale)
+    return with_strides_scaled(source if take is source.motion.take else source.of(take), scale)
 
 
 retime = as_function("retime", RetimeOptions, run)

@@ -24,7 +24,7 @@ from takeforge_maya.options import Options, option
 from takeforge_maya.solve.carry import shifted, turned
 from takeforge_maya.solve.floor_root import find_floor_root, with_floor_root, with_root_on_path
 from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
-from takeforge_maya.tools.figure import measure_result, read_figure
+from takeforge_maya.tools.figure import read_figure
 from takeforge_maya.tools.tool import Tool, as_function
 
 _SUFFIX_OF_MODE = {"in-place": "_InPlace", "travel": "_Travel", "extract": "_Root"}
@@ -101,7 +101,8 @@ def run(take: Take, options: RootMotionOptions) -> Result:
     """Strip a take's travel, put travel into an in-place take, or move travel and heading to a floor root."""
     figure = read_figure(take, options, needs_legs=options.mode == "travel" and options.speed_cm_s is None)
     made, facts, notes = {"in-place": _in_place, "travel": _travel, "extract": _extract}[options.mode](figure, options)
-    after = measure_result(figure, made) if made.skeleton is take.skeleton else measure_take(made)
+    feet = figure.feet if made.skeleton is take.skeleton else None
+    after = feet.of(made, same_ground=False).measures if feet else measure_take(made)
     return Result(made, Report("root_motion", figure.measures, after, {"mode": options.mode, **facts}, tuple(notes)))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from takeforge_maya.analysis.measures import measure
-from takeforge_maya.errors import RigError
+from takeforge_maya.errors import OptionError, RigError
 from takeforge_maya.model.changes import moving_joints
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
@@ -21,6 +21,7 @@ from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_opt
 from takeforge_maya.tools.figure import read_figure
 from takeforge_maya.tools.tool import Tool, as_function
 
+_LOWEST_CUTOFF = 1e-4  # of the frame rate: under it, rounding swamps the filter
 _REAL_SWING = math.radians(5.0)  # RMS; a joint that moves less has mostly noise to lose
 _MUCH_LOST_PERCENT = 10.0
 _MORE_SLIDE_CM_S = 1.0
@@ -43,6 +44,8 @@ class SmoothOptions(Options):
 
 def run(take: Take, options: SmoothOptions) -> Result:
     """Low-pass every rotation and translation with no lag, bridging spikes and keeping a loop closed."""
+    if options.cutoff_hz < _LOWEST_CUTOFF * take.fps:
+        raise OptionError(f"{take.title}: at this rate the Cutoff must be {_LOWEST_CUTOFF * take.fps:g} Hz or more.")
     figure = read_figure(take, options)
     joints = _chosen(take, options.joints)
     take.require_editable(joints)

@@ -58,9 +58,15 @@ def test_the_residual_is_reported_by_bone_and_spread_in_pose_and_velocity():
     assert head[1] - head[0] == pytest.approx(head[-1] - head[-2], abs=0.25)  # they were 0.65 apart
 
 
-def test_half_a_stride_is_never_a_loop():
-    with pytest.raises(TakeForgeError, match="every foot land and lift"):
-        make_loop(walk(seconds=0.6)[0])
+@pytest.mark.parametrize("seconds", [0.2, 0.6])
+def test_part_of_a_stride_is_never_a_loop(seconds):
+    with pytest.raises(TakeForgeError, match="whole gait cycle"):
+        make_loop(walk(seconds=seconds)[0])
+
+
+def test_a_single_cycle_whose_ends_nearly_meet_is_looped_whole():
+    take = with_rotation(one_cycle(start=0.2), "Spine", about("x", np.linspace(0, 8, 31)))
+    assert make_loop(take).take.frames == 30
 
 
 def test_several_cycles_on_request():

@@ -78,6 +78,8 @@ def test_only_the_named_joints_change_and_a_t_pose_does_not():
 
 def test_a_cutoff_that_the_rate_cannot_hold_is_pointed_out():
     assert [note.code for note in smooth(swinging(fps=30), 20).report.warnings] == ["cutoff-too-high"]
+    with pytest.raises(TakeForgeError, match=r"0\.9 Hz or more"):
+        smooth(stand(fps=9000), 0.1)
 
 
 @pytest.mark.parametrize("frames", [1, 2, 3, 7, 91])
