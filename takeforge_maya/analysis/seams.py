@@ -20,6 +20,7 @@ _SEARCH_FPS = 30.0  # faster takes are searched at about this rate, and the best
 _VELOCITY_S = 0.1  # a difference in velocity counts as the distance that it makes in this time
 _BLOCK = 256  # starts that are compared at once
 _JOLT_WEIGHT = 0.5  # keeps the seam off a heel strike, whose kink would be taken for the seam's
+_HASTE_WEIGHT = 0.0005  # and, all else being equal, off the frames in which a foot swings fastest
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class _Moments:
 
     frames: Ints
     features: Floats  # (frames, n): joint positions and velocities
-    own_costs: Floats  # (frames,): |a|^2, and the cost of any jolt
+    own_costs: Floats  # (frames,): |a|^2, and the costs of a jolt or of haste
 
     def part(self, start: int, count: int) -> _Moments:
         rows = slice(start, start + count)
@@ -103,4 +104,6 @@ def _moments(figure: Figure, frames: Ints, step: int, anchored: bool) -> _Moment
     features = np.concatenate([poses * weights, velocities * weights], axis=1).reshape(len(frames), -1)
     inside = later - earlier == 2 * step
     jolts = ((before - 2 * now + after) * weights).reshape(len(frames), -1) * inside[:, None]
-    return _Moments(frames, features, dot(features, features) + _JOLT_WEIGHT * dot(jolts, jolts))
+    haste = dot(velocities, velocities).max(axis=1)
+    costs = dot(features, features) + _JOLT_WEIGHT * dot(jolts, jolts) + _HASTE_WEIGHT * haste
+    return _Moments(frames, features, costs)
