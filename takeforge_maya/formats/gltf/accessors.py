@@ -15,7 +15,7 @@ TYPE_OF_WIDTH = {1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", FLOAT: "<f4"}
 _UNCOMPRESS = "Export it without compression, or unpack it with 'gltf-transform copy'."
-_MOST_UNSTORED_ROWS = 1 << 16  # beyond one per byte of the buffers: a sparse accessor's zeros take no room there
+_MOST_UNSTORED_ROWS = 1 << 16
 
 
 def read_accessor(document: Document, index: int, width: int, rows: int | None = None) -> Floats:
@@ -30,7 +30,7 @@ def read_accessor(document: Document, index: int, width: int, rows: int | None =
         values = _stored(document, accessor, component, count, width)
     elif "sparse" not in accessor and (extensions := accessor.child("extensions").values):
         accessor.refuse(f"its data is compressed with {', '.join(extensions)}", _UNCOMPRESS)
-    elif count > _MOST_UNSTORED_ROWS + sum(len(buffer or b"") for buffer in document.buffers):
+    elif count > most_rows(document):
         accessor.refuse(f"it claims {count} elements, but stores none")
     else:
         values = np.zeros((count, width), component)
@@ -43,6 +43,11 @@ def read_accessor(document: Document, index: int, width: int, rows: int | None =
     if accessor.values.get("normalized") and component.kind != "f":
         return np.maximum(numbers / np.iinfo(component).max, -1.0)
     return numbers
+
+
+def most_rows(document: Document) -> int:
+    """What a file of this size may ask for. Zeros and shared data take no room in it, but they would in memory."""
+    return _MOST_UNSTORED_ROWS + sum(len(buffer or b"") for buffer in document.buffers)
 
 
 def _component(entry: Entry) -> np.dtype[Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from takeforge_maya.formats.gltf.accessors import read_accessor
+from takeforge_maya.formats.gltf.accessors import most_rows, read_accessor
 from takeforge_maya.formats.gltf.curves import curve_nodes, morph_curves
 from takeforge_maya.formats.gltf.document import Document
 from takeforge_maya.formats.gltf.entries import Entry
@@ -53,6 +53,8 @@ def sample_clip(document: Document, tree: Tree, index: int) -> Samples:
         if path != "weights" or node in morphs
     }
     inputs = {sampler.index("input", document.accessors) for sampler in clip.children("samplers")}
+    if (keys := sum(document.accessors[accessor].integer("count") for accessor in inputs)) > most_rows(document):
+        clip.refuse(f"it claims {keys} key times, which is more than the file could store")
     times = {accessor: key_times(document, accessor) for accessor in inputs}
     title = f"{clip.file}, {clip.place}"
     grid = FrameGrid(0.0, DEFAULT_FPS, 1)

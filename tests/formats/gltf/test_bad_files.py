@@ -152,9 +152,9 @@ def towering_scale(scene):
     [
         (compress, "compressed with EXT_meshopt_compression"),
         (stray_key, "keys are spread over"),
-        (unstored_keys, "claims 1000000000 elements"),
+        (unstored_keys, "more than the file could store"),
         (towering_scale, "scales multiply"),
-        (lambda scene: scene.json["accessors"][2].update(count=10**9), "/accessors/2: 1000000000 elements do not fit"),
+        (lambda scene: scene.json["accessors"][2].update(count=1000), "/accessors/2: 1000 elements do not fit"),
         (lambda scene: scene.json["nodes"][3]["children"].append(0), "form a loop"),
         (lambda scene: scene.json["nodes"][0]["children"].append(2), "/nodes/2: the node has two parents"),
         (lambda scene: scene.key("A", 3, "scale", [1, 0], np.ones((2, 3))), "key 1 comes before"),
