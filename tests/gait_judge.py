@@ -40,7 +40,11 @@ class Judged:
 
     def slide(self, footing):
         """The fastest that any planned plant moves."""
-        return max(self.slips(c.leg)[c.start : c.stop - 1].max(initial=0) for c in footing.contacts)
+        return (
+            max(self.slips(c.leg)[c.start : c.stop - 1].max(initial=0) for c in footing.contacts)
+            if footing.contacts
+            else 0.0
+        )
 
     @property
     def lowest(self):

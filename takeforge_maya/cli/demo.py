@@ -22,7 +22,7 @@ SUMMARY = "Walk a built-in figure, make its feet slide, and repair them with Foo
 
 _FILES = ("walk.bvh", "walk_FootLocked.bvh", "before_and_after.svg", "report.html")
 _SPEED_CM_S = 115.0
-_SECONDS = 4.2
+_SECONDS = 5.0
 _EXTRA_TRAVEL = 0.2  # the commonest cause of slide: a root that goes further than the stride
 
 

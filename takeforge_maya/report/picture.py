@@ -21,7 +21,7 @@ _WIDTH, _MARGIN = 900, 28
 _TITLE_HEIGHT, _PRINTS_HEIGHT = 50, 84
 _GREY, _FAR, _NEAR = "#7d8896", "#66758a", "#93a3b8"
 _BEFORE, _AFTER = "#e8643c", "#1aa884"
-_FLAT_FROM, _POSED_AT = 0.15, 0.68  # shares of a plant
+_FLAT_FROM, _POSED_AT = 0.15, 0.58  # shares of a plant
 _STROKE_OF_LEG = 0.085  # a bone's thickness, in leg lengths
 # A left shoe from above, in the share of its length from heel to toe and of its length across.
 _SHOE = (
@@ -40,9 +40,9 @@ def before_and_after(take: Take, result: Result) -> str:
         )
         if measures
     ]
-    planted = np.concatenate([frames for _, frames, _ in _plants(*rows[0][2:])])
-    extent = _ends(take.pick(planted)).reshape(-1, 3)
-    scale = (_WIDTH - 2 * _MARGIN) / np.ptp(extent[:, 2])
+    posed = np.array([_shown(frames)[-1] for _, frames, _ in _plants(*rows[0][2:])])
+    extent = _ends(take.pick(posed)).reshape(-1, 3)
+    scale = (_WIDTH - 4 * _MARGIN) / np.ptp(extent[:, 2])
     floor = _TITLE_HEIGHT + scale * extent[:, 1].max()
     row_height = round(floor + _PRINTS_HEIGHT)
     parts = [
@@ -52,7 +52,7 @@ def before_and_after(take: Take, result: Result) -> str:
         f'<defs><path id="shoe" d="{_SHOE}"/></defs>',
     ]
     for index, (title, colour, motion, measures) in enumerate(rows):
-        across = f"{scale:.4f} 0 0 {-scale:.4f} {_MARGIN - scale * extent[:, 2].min():.1f}"
+        across = f"{scale:.4f} 0 0 {-scale:.4f} {2 * _MARGIN - scale * extent[:, 2].min():.1f}"
         parts += [
             f'<g transform="translate(0 {index * row_height})">',
             *_heading(title, colour, measures),
@@ -90,10 +90,14 @@ def _plants(motion: LegMotion, measures: Measures) -> Iterator[tuple[LegTrack, I
                 yield track, np.arange(start, stop), pivots[start:stop]
 
 
+def _shown(frames: Ints) -> list[int]:
+    return frames[round(_FLAT_FROM * len(frames)) : round(_POSED_AT * len(frames)) + 1].tolist()
+
+
 def _side_view(motion: LegMotion, measures: Measures, colour: str) -> Iterator[str]:
-    """A figure late in each plant, and under it the planted foot in all the frames up to then."""
+    """A figure in each plant, and under it the planted foot in all the frames up to then."""
     for track, frames, _ in _plants(motion, measures):
-        shown = frames[round(_FLAT_FROM * len(frames)) : round(_POSED_AT * len(frames)) + 1].tolist()
+        shown = _shown(frames)
         yield from _figure(motion, shown[-1])
         yield f'<g fill="{colour}" stroke="{colour}" stroke-width="2">'
         yield from (f'<path d="{_foot(track, frame)}" opacity=".16"/>' for frame in shown)

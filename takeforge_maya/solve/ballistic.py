@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from takeforge_maya.analysis.flights import GRAVITY_CM_S2, find_flights, lowest_soles, natural_s
 from takeforge_maya.analysis.measures import held_pivots, pivot_slips
 from takeforge_maya.analysis.tracks import ANKLE, HIP, LegMotion
 from takeforge_maya.maths import quaternions
@@ -18,18 +18,13 @@ from takeforge_maya.solve.body import move_joint
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.placing import headroom, place_ankle, reach_of
 from takeforge_maya.solve.plan import LockSettings
-from takeforge_maya.solve.vertical import GRAVITY_CM_S2, accelerations, driven, vigour, weight_carried
+from takeforge_maya.solve.vertical import accelerations, driven, vigour, weight_carried
 
-_SETTLE = 0.85  # in units of sqrt(leg length / g), like the next two: a quarter of a second for a person
+_SETTLE = 0.85  # in natural times, like the next
 _STEP = 0.85  # over which the feet that are down are averaged
-_HOP = 0.85  # a flight this short needs no proof, and may run off the take's end
 _STANDING_TRUST = 40.0  # the take's own height counts for this much more in a stand than in a walk
 _FLYING_TRUST, _PINNED_TRUST = 1e-3, 1e6
 _PIN_ROUNDS = 12
-_NEAR_GROUND = 0.15  # in leg lengths: a hand or a back this low may be bearing the weight
-_SKIMMING = 0.05  # and a sole this low
-_LEAST_ARC = 0.02  # the mean height of a jump over the line from take-off to landing
-_TAKE_OFF = 0.2  # of a flight: the longest that the feet are that low at either end
 _PLANT_END = 0.2  # of a plant
 _CLOSE_CM = 0.01
 
@@ -46,11 +41,10 @@ class Rebuilt:
 def rebuild_height(
     motion: LegMotion, footing: Footing, blend: float, longest_flight_s: float, detected: bool
 ) -> Rebuilt:
-    """If the contacts were `detected`, and not given, a long gap between them must also look like a flight."""
     timeline = motion.timeline
     pivots = np.array([timeline.lay_out(footing.pivots(leg.name)) for leg in motion.rig.legs])
     feet_down = (pivots > 0).sum(axis=0) * 1.0
-    flight = _flights(motion, feet_down == 0, longest_flight_s, detected)
+    flight = find_flights(motion, feet_down == 0, longest_flight_s, detected)
     carried = (feet_down == 0) & ~flight
     wanted, trust = _wanted(motion, footing, feet_down, flight, carried)
     lift = _lift(motion, wanted, flight, trust, np.full(len(flight), np.inf))
@@ -65,53 +59,11 @@ def rebuild_height(
     return Rebuilt(take, timeline.gather(lift), runs(timeline.gather(flight)), runs(timeline.gather(carried)), relocked)
 
 
-def _frames_in(motion: LegMotion, natural_time: float) -> float:
-    return natural_time * math.sqrt(motion.rig.leg_length_cm / GRAVITY_CM_S2) * motion.fps
-
-
-def _lowest_soles(motion: LegMotion) -> Floats:
-    return np.min([track.sole_heights for track in motion.tracks], axis=0)
-
-
-def _flights(motion: LegMotion, off_feet: Bools, longest_s: float, detected: bool) -> Bools:
-    """Of the frames with no foot down, those in which nothing else can be holding the body up."""
-    soles, near = _lowest_soles(motion), _NEAR_GROUND * motion.rig.leg_length_cm
-    body = _lowest_of_body(motion, soles + near, ~off_feet)
-    flight = np.zeros_like(off_feet)
-    for start, stop in runs(off_feet):
-        edges = [frame for frame in (start - 1, stop) if 0 <= frame < len(flight)]
-        ground = soles[edges].min(initial=np.inf)
-        longest = longest_s * motion.fps if len(edges) == 2 else _frames_in(motion, _HOP)
-        if stop - start <= longest and body[start:stop].min() > ground + near:
-            doubtful = detected and stop - start > _frames_in(motion, _HOP)
-            heights = np.array([soles[start:stop] - ground, motion.root[start:stop, 1]]) / motion.rig.leg_length_cm
-            flight[start:stop] = _looks_airborne(*heights) if doubtful else True
-    return flight
-
-
-def _lowest_of_body(motion: LegMotion, low: Floats, on_feet: Bools) -> Floats:
-    """The lowest joint but for the legs, and for any that is `low` even on foot, as a tail or a marker is."""
-    take, rig = motion.timeline.lay_out_take(motion.take), motion.rig
-    legs = {joint for leg in rig.legs for joint in (leg.hip, *take.skeleton.descendants(leg.hip))}
-    heights = take.world([rig.root, *(set(take.skeleton.descendants(rig.root)) - legs)])[0][..., 1]
-    return heights[:, np.median((heights - low[:, None])[on_feet], axis=0) > 0].min(axis=1, initial=np.inf)
-
-
-def _looks_airborne(clearance: Floats, root: Floats) -> Bools:
-    """A foot that skids or spins makes no plant, but stays low; and a body that hangs by its hands makes no arc."""
-    clear = clearance > _SKIMMING
-    for start, stop in runs(~clear):
-        clear[start:stop] = (start == 0 or stop == len(clear)) and stop - start < _TAKE_OFF * len(clear)
-    for start, stop in runs(clear):
-        clear[start:stop] = root[start:stop].mean() - (root[start] + root[stop - 1]) / 2 > _LEAST_ARC
-    return clear
-
-
 def _wanted(
     motion: LegMotion, footing: Footing, feet_down: Floats, flight: Bools, carried: Bools
 ) -> tuple[Floats, Floats]:
     """The root's acceleration, and the trust in its own height. A figure that is not striding keeps its crouches."""
-    step = _frames_in(motion, _STEP)
+    step = _STEP * natural_s(motion) * motion.fps
 
     def mean(values: Floats) -> Floats:
         """Over about a step; near the ends, over the part of it that there is."""
@@ -130,7 +82,7 @@ def _wanted(
 
 def _lift(motion: LegMotion, wanted: Floats, flight: Bools, trust: Floats, room: Floats) -> Floats:
     """How far to raise the root. Wherever that is more than the legs have room for, it is pinned to that room."""
-    heights, settle_s = motion.root[:, 1], _frames_in(motion, _SETTLE) / motion.fps
+    heights, settle_s = motion.root[:, 1], _SETTLE * natural_s(motion)
     reference, trust = heights.copy(), trust.copy()
     for _ in range(_PIN_ROUNDS):
         lift = driven(reference, wanted, flight, motion.fps, settle_s, trust) - heights
@@ -179,7 +131,7 @@ def _raised_over_feet(motion: LegMotion, lift: Floats, flight: Bools) -> Take:
     def across_flights(values: Floats) -> Floats:
         return np.interp(frames, frames[~flight], values[~flight])
 
-    soles = _lowest_soles(motion)
+    soles = lowest_soles(motion)
     thrown = np.maximum(lift - across_flights(lift), np.minimum(across_flights(soles) - soles, 0.0))
     take = _raised(motion, lift)
     rotations = take.rotations.copy()

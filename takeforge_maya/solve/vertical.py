@@ -10,10 +10,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.maths.filters import fit_curve, gaussian, running_max
-
-GRAVITY_CM_S2 = 981.0
 
 _STRICTER_IN_FLIGHT = 1e4  # how much more a departure from the wanted acceleration costs with no foot to cause it
 _CROUCH_ROUNDS = 4

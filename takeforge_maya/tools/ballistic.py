@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from takeforge_maya.analysis.flights import without_hovers
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.model.contacts_file import contacts_document
 from takeforge_maya.model.documents import DocumentLike
@@ -42,12 +43,14 @@ class BallisticOptions(Options):
 def run(take: Take, options: BallisticOptions) -> Result:
     """Rebuild the root's height from the push of the feet that are down, and from gravity. Planted feet stay put."""
     motion, footing = read_feet(take, options)
+    detected = options.contacts is None
+    footing = without_hovers(motion, footing) if detected else footing
     before = measure(motion, footing)
     documents = {"contacts": contacts_document(footing)}
     if not footing.contacts or options.dynamics_blend == 0 or len(motion.root) < _FEWEST_FRAMES:
         warnings = () if footing.contacts else (NO_CONTACTS,)
         return Result(take, Report("rebuild_vertical", before, before, warnings=warnings), documents)
-    rebuilt = rebuild_height(motion, footing, options.dynamics_blend, options.max_flight_s, options.contacts is None)
+    rebuilt = rebuild_height(motion, footing, options.dynamics_blend, options.max_flight_s, detected)
     facts = {
         "dynamics_blend": options.dynamics_blend,
         "flights": len(rebuilt.flights),

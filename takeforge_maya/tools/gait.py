@@ -20,6 +20,7 @@ from takeforge_maya.model.path_file import read_path
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
+from takeforge_maya.solve.body import move_joint
 from takeforge_maya.solve.gait.anatomy import Anatomy, anatomy_of
 from takeforge_maya.solve.gait.feet import SwingShape
 from takeforge_maya.solve.gait.generate import Walked, generate
@@ -133,9 +134,7 @@ def run(take: Take, options: GaitOptions) -> Result:
     given = {} if options.footholds is None else read_footholds(options.footholds, legs)
     shape = SwingShape(options.step_height, options.tension, options.continuity, options.bias)
     walked = generate(figure, route, schedule, round(seconds * fps) + 1, fps, shape, given)
-    made = replace(
-        _closed(walked.take, figure) if options.cycle else walked.take, name=f"{options.gait}_Gait", start_s=0.0
-    )
+    made = replace(_closed(walked, route) if options.cycle else walked.take, name=f"{options.gait}_Gait", start_s=0.0)
     after = measure(observe_as(made, walked.footing), walked.footing)
     facts = _facts(options.gait, first, legs, walked)
     documents = {"footholds": footholds_document(walked.footholds), "contacts": contacts_document(walked.footing)}
@@ -204,16 +203,21 @@ def _timed(schedule: Schedule, route: Route, options: GaitOptions) -> tuple[Sche
             return schedule, seconds
         schedule = schedule.stopping_at(seconds)
         return schedule, schedule.settled_s
-    usual_s = max(_USUAL_SECONDS, schedule.settled_s) + stopping * schedule.stopping_at(0.0).settled_s
-    seconds = usual_s if options.seconds is None else options.seconds
-    return schedule.stopping_by(seconds) if stopping else schedule, seconds
+    stop_s = stopping * schedule.stopping_at(0.0).settled_s
+    seconds = max(_USUAL_SECONDS, schedule.settled_s) + stop_s if options.seconds is None else options.seconds
+    if not stopping:
+        return schedule, seconds
+    if seconds < (least_s := schedule.last.time_s + stop_s):
+        raise OptionError(f"To come to a stand, this take needs at least {least_s + 0.05:.1f} s. Raise Seconds.")
+    return schedule.stopping_at(seconds - stop_s), seconds
 
 
-def _closed(take: Take, figure: Anatomy) -> Take:
+def _closed(walked: Walked, route: Route) -> Take:
     """The take with its last frame exactly its first, one stride on. They already agree to a few microns."""
-    rotations, translations = take.rotations.copy(), take.translations
-    rotations[-1] = rotations[0]
-    return replace(take, rotations=rotations, translations=translations)
+    take, root = walked.take.pick(np.append(np.arange(walked.take.frames - 1), 0)), walked.footing.rig.root
+    offsets = np.zeros((take.frames, 3))
+    offsets[-1:] = np.diff(route.places(np.array([0.0, walked.distance_cm])), axis=0)
+    return move_joint(take, root, offsets)
 
 
 def _facts(name: str, gait: Gait, legs: list[str], walked: Walked) -> dict[str, Any]:

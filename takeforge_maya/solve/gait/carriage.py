@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats
@@ -17,7 +18,7 @@ from takeforge_maya.solve.gait.feet import Foot
 from takeforge_maya.solve.gait.footholds import Holds
 from takeforge_maya.solve.gait.travel import Travel
 from takeforge_maya.solve.placing import headroom
-from takeforge_maya.solve.vertical import GRAVITY_CM_S2, accelerations, crouched, driven
+from takeforge_maya.solve.vertical import accelerations, crouched, driven
 
 _DEEPEST_CROUCH = 0.4  # of the hips' height
 _SWAY = 0.6  # of the sideways push that a rigid leg would give

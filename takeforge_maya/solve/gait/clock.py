@@ -32,6 +32,10 @@ class Steps:
         """The plant that the foot is in, or has just left: which is also the step that it takes next, or is taking."""
         return np.searchsorted(self.land, times + _INSTANT_S)
 
+    def plants_shaping(self, seconds: float) -> range:
+        """The plants in a take of this length, and those that its first and last swings join."""
+        return range(int(np.searchsorted(self.land, 0.0, side="right")), int(np.searchsorted(self.lift, seconds)) + 1)
+
     def is_down(self, times: Floats) -> Bools:
         return np.searchsorted(self.lift, times + _INSTANT_S) == self.plant_at(times)
 

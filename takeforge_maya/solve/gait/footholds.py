@@ -52,23 +52,26 @@ def plan_holds(travel: Travel, limb: Limb, steps: Steps) -> Holds:
 
 
 def listed(holds: Holds, steps: Steps, seconds: float) -> list[Foothold]:
-    """The footholds that shape a take of this length: those in it, and those that its first and last swings join."""
+    """Each is timed by the middle of its plant, or of as much of a stand as the take shows."""
     lands, lifts = np.append(-np.inf, steps.land), np.append(steps.lift, np.inf)
-    plants = range(int(np.searchsorted(steps.land, 0.0, side="right")), int(np.searchsorted(steps.lift, seconds)) + 1)
     middles = (np.maximum(lands, np.minimum(lifts - 1, 0.0)) + np.minimum(lifts, np.maximum(lands + 1, seconds))) / 2
     return [
         Foothold(float(middles[plant]), tuple(holds.positions[plant].tolist()), float(holds.headings[plant]))
-        for plant in plants
+        for plant in steps.plants_shaping(seconds)
     ]
 
 
-def with_given(holds: Holds, steps: Steps, given: Sequence[Foothold]) -> Holds:
+def with_given(holds: Holds, steps: Steps, given: Sequence[Foothold], seconds: float) -> Holds:
     """The plan with a user's footholds in place of its own. Their times say which plants they are."""
     positions, headings, seen = holds.positions.copy(), holds.headings.copy(), set()
     times = np.array([foothold.time_s for foothold in given])
     for foothold, plant, is_down in zip(given, steps.plant_at(times).tolist(), steps.is_down(times), strict=True):
-        if not is_down or plant in seen:
-            cause = "in the same plant as another" if is_down else "when that foot is in the air"
+        faults = {
+            "outside the take": plant not in steps.plants_shaping(seconds),
+            "when that foot is in the air": not is_down,
+            "in the same plant as another": plant in seen,
+        }
+        if cause := next((fault for fault, found in faults.items() if found), None):
             raise OptionError(
                 f"{foothold.place} is at {foothold.time_s:g} s, {cause}. "
                 "Give footholds back with the gait, speed and path that they were saved with."

@@ -51,13 +51,13 @@ def generate(
 ) -> Walked:
     lead = math.ceil(_LEAD_PERIODS * max(change.gait.period_s for change in schedule.changes) * fps)
     require_size(frames + 2 * lead, len(figure.stance.skeleton), figure.stance.title)
-    shown = slice(lead, lead + frames)
+    shown, seconds = slice(lead, lead + frames), (frames - 1) / fps
     travel = plan_travel(figure, route, schedule.sample(np.arange(-lead, frames + lead) / fps), fps, shown)
     holds, feet, footholds = [], [], {}
     for limb, steps in zip(figure.limbs, travel.steps, strict=True):
-        holds.append(with_given(plan_holds(travel, limb, steps), steps, given.get(limb.leg.name, ())))
+        holds.append(with_given(plan_holds(travel, limb, steps), steps, given.get(limb.leg.name, ()), seconds))
         feet.append(move_foot(travel, limb, steps, holds[-1], shape))
-        footholds[limb.leg.name] = listed(holds[-1], steps, (frames - 1) / fps)
+        footholds[limb.leg.name] = listed(holds[-1], steps, seconds)
     carriage = carry(travel, holds, feet, shown)
     contacts = [
         contact

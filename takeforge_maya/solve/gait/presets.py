@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.solve.gait.anatomy import Anatomy
-from takeforge_maya.solve.vertical import GRAVITY_CM_S2
 
 
 @dataclass(frozen=True)

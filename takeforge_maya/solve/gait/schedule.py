@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.filters import smoothstep
 from takeforge_maya.solve.gait.presets import Gait
-from takeforge_maya.solve.vertical import GRAVITY_CM_S2
 
 _EASY_ACCELERATION = 0.2 * GRAVITY_CM_S2  # on average over a change of speed
 _PERIODS_PER_PHASE = 4.0  # to shift a leg by half a period takes two, so that no step is much quicker than the last
@@ -84,10 +84,6 @@ class Schedule:
     def stopping_at(self, time_s: float) -> Schedule:
         """With a stop that starts then, and overrules every change that is not over."""
         return self.then(time_s, _standing(self.last.gait))
-
-    def stopping_by(self, time_s: float) -> Schedule:
-        """With a stop that is over by then."""
-        return self.stopping_at(time_s - self.stopping_at(0.0).settled_s)
 
     def time_to_cover(self, distance_cm: float, stopping: bool) -> float:
         """When the figure has gone so far; or if it is stopping, when it must start to, so as to stand there."""

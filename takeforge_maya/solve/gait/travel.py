@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Bools, Floats, dot, floats
@@ -17,7 +18,7 @@ from takeforge_maya.solve.gait.anatomy import AHEAD, LEFT, Anatomy
 from takeforge_maya.solve.gait.clock import Steps, leg_steps
 from takeforge_maya.solve.gait.route import Route
 from takeforge_maya.solve.gait.schedule import Pacing
-from takeforge_maya.solve.vertical import GRAVITY_CM_S2, accelerations, vigour, weight_carried
+from takeforge_maya.solve.vertical import accelerations, vigour, weight_carried
 
 _GRIP = 0.8  # the most that a foot can push along the ground, as a share of the weight on it
 _MOST_TWIST = math.radians(75.0)  # of the body over a planted foot

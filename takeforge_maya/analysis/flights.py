@@ -1,0 +1,84 @@
+"""When a figure is in the air, which takes more than having no foot planted."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from takeforge_maya.analysis.tracks import LegMotion
+from takeforge_maya.maths.arrays import Bools, Floats, runs
+from takeforge_maya.model.contact import Footing
+
+GRAVITY_CM_S2 = 981.0
+
+_HOP = 0.85  # natural times: a flight this short needs no proof, and may run off the take's end
+_NEAR_GROUND = 0.15  # in leg lengths: a hand or a back this low may be bearing the weight
+_SKIMMING = 0.05  # and a sole this low
+_LEAST_ARC = 0.02  # the mean height of a jump over the line from take-off to landing
+_LEAST_PUSH = 0.1  # the upward speed that a real landing gives back, in g x natural times
+_TAKE_OFF = 0.2  # of a flight: the longest that the feet are that low at either end
+
+
+def natural_s(motion: LegMotion) -> float:
+    """The time scale that gravity gives a figure of this size: 0.3 s for a person."""
+    return math.sqrt(motion.rig.leg_length_cm / GRAVITY_CM_S2)
+
+
+def without_hovers(motion: LegMotion, footing: Footing) -> Footing:
+    """The footing without plants that are really feet hanging still at the top of a floaty jump.
+
+    A landing on something raised would slow the body's fall, and push it off again. A hover does neither.
+    """
+    timeline = motion.timeline
+    down = np.any([timeline.lay_out(footing.pivots(leg.name)) > 0 for leg in motion.rig.legs], axis=0)
+    soles, rises, hovering = lowest_soles(motion), np.diff(motion.root[:, 1]), np.zeros_like(down)
+    supports = runs(down)
+    for (_, left), (start, stop), (landed, _) in zip(supports, supports[1:], supports[2:], strict=False):
+        raised = soles[start:stop].min() - max(soles[left - 1], soles[landed]) > _SKIMMING * motion.rig.leg_length_cm
+        pushed = (rises[start - 1 : stop] - np.minimum.accumulate(rises[start - 1 : stop])).max() * motion.fps
+        hovering[start:stop] = raised and pushed < _LEAST_PUSH * GRAVITY_CM_S2 * natural_s(motion)
+    hovering = timeline.gather(hovering)
+    return replace(footing, contacts=tuple(contact for contact in footing.contacts if not hovering[contact.start]))
+
+
+def lowest_soles(motion: LegMotion) -> Floats:
+    return np.min([track.sole_heights for track in motion.tracks], axis=0)
+
+
+def find_flights(motion: LegMotion, off_feet: Bools, longest_s: float, detected: bool) -> Bools:
+    """Of the frames with no foot down, those in which nothing else can be holding the body up.
+
+    If the contacts were `detected`, and not given, a long gap between them must also look like a flight.
+    """
+    soles, near = lowest_soles(motion), _NEAR_GROUND * motion.rig.leg_length_cm
+    body = _lowest_of_body(motion, soles + near, ~off_feet)
+    flight, hop = np.zeros_like(off_feet), _HOP * natural_s(motion) * motion.fps
+    for start, stop in runs(off_feet):
+        edges = [frame for frame in (start - 1, stop) if 0 <= frame < len(flight)]
+        ground = soles[edges].min(initial=np.inf)
+        longest = longest_s * motion.fps if len(edges) == 2 else hop
+        if stop - start <= longest and body[start:stop].min() > ground + near:
+            doubtful = detected and stop - start > hop
+            heights = np.array([soles[start:stop] - ground, motion.root[start:stop, 1]]) / motion.rig.leg_length_cm
+            flight[start:stop] = _looks_airborne(*heights) if doubtful else True
+    return flight
+
+
+def _lowest_of_body(motion: LegMotion, low: Floats, on_feet: Bools) -> Floats:
+    """The lowest joint but for the legs, and for any that is `low` even on foot, as a tail or a marker is."""
+    take, rig = motion.timeline.lay_out_take(motion.take), motion.rig
+    legs = {joint for leg in rig.legs for joint in (leg.hip, *take.skeleton.descendants(leg.hip))}
+    heights = take.world([rig.root, *(set(take.skeleton.descendants(rig.root)) - legs)])[0][..., 1]
+    return heights[:, np.median((heights - low[:, None])[on_feet], axis=0) > 0].min(axis=1, initial=np.inf)
+
+
+def _looks_airborne(clearance: Floats, root: Floats) -> Bools:
+    """A foot that skids or spins makes no plant, but stays low; and a body that hangs by its hands makes no arc."""
+    clear = clearance > _SKIMMING
+    for start, stop in runs(~clear):
+        clear[start:stop] = (start == 0 or stop == len(clear)) and stop - start < _TAKE_OFF * len(clear)
+    for start, stop in runs(clear):
+        clear[start:stop] = root[start:stop].mean() - (root[start] + root[stop - 1]) / 2 > _LEAST_ARC
+    return clear
