@@ -77,7 +77,10 @@ def _wanted(
     own = accelerations(motion.root[:, 1], motion.fps)
     slope = mean(own)[:, 0]  # as on to stairs
     wanted = np.where(flight, -GRAVITY_CM_S2, own + striding * (push + slope - own))
-    return wanted, np.where(flight, _FLYING_TRUST, _STANDING_TRUST ** (1 - striding))
+    trust = _STANDING_TRUST ** (1 - striding)
+    for start, stop in runs(flight):  # a runner's brief flights count towards its mean height, and a jump does not
+        trust[start:stop] = 1.0 if stop - start < step else _FLYING_TRUST
+    return wanted, trust
 
 
 def _lift(motion: LegMotion, wanted: Floats, flight: Bools, trust: Floats, room: Floats) -> Floats:

@@ -7,17 +7,18 @@ import math
 import numpy as np
 
 from takeforge_maya.analysis.tracks import HIP, LegTrack
-from takeforge_maya.maths.arrays import HORIZONTAL, Floats, dot, length
-from takeforge_maya.maths.filters import smoothstep
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, dot, length, unit
+from takeforge_maya.solve.chain import equivalent_knee, pose_chain
 from takeforge_maya.solve.two_bone import Knee, LocalTurns, pose_leg
 
 _LEAST_BEND = math.radians(10.0)  # a straighter knee snaps
+_LEAST_CHAIN_BEND = math.radians(30.0)  # a leg with a hock never straightens
 _GIVE = 0.003  # of the reach: how much further a leg straightens after a target that it cannot have
 
 
 def reach_of(track: LegTrack) -> Floats:
     """(frames,): the longest distance from hip to ankle that is met exactly."""
-    return Knee.of(track).distance_at(np.array(_LEAST_BEND))
+    return _knee(track).distance_at(np.array(_LEAST_BEND if len(track.leg.chain) == 3 else _LEAST_CHAIN_BEND))
 
 
 def headroom(hip_to_ankle: Floats, reach: Floats | float) -> Floats:
@@ -29,10 +30,14 @@ def headroom(hip_to_ankle: Floats, reach: Floats | float) -> Floats:
 def place_ankle(track: LegTrack, ankle: Floats, foot_turn: Floats, reach: Floats) -> tuple[LocalTurns, Floats]:
     """Turns that take the ankle to a world position and turn the foot in the world; and how far each frame misses."""
     aim = ankle - track.positions[HIP]
-    wanted, knee = length(aim), Knee.of(track)
+    wanted, knee = length(aim), _knee(track)
     distance = np.minimum(wanted, reach) + _GIVE * reach * np.tanh(np.maximum(wanted / reach - 1, 0.0) / _GIVE)
-    angle = knee.angle_for(distance)
-    # A hyperextended knee stays so while it is not asked to fold, and comes forward without a jump when it is.
-    past = np.maximum(-knee.angle, 0.0)
-    angle -= 2 * np.minimum(angle, past) * (1 - smoothstep((angle - past) / (2 * past + 1e-9)))
-    return pose_leg(track, angle - knee.angle, aim, foot_turn), np.abs(knee.distance_at(angle) - wanted)
+    angle = knee.on_its_own_side(knee.angle_for(distance))
+    misses = np.abs(knee.distance_at(angle) - wanted)
+    if len(track.leg.chain) > 3:  # the centre angles of eq 6 are those of the tracked pose
+        return pose_chain(track, unit(aim) * distance[:, None], foot_turn), misses
+    return pose_leg(track, angle - knee.angle, aim, foot_turn), misses
+
+
+def _knee(track: LegTrack) -> Knee:
+    return equivalent_knee(track) if len(track.leg.chain) > 3 else Knee.of(track)

@@ -10,7 +10,7 @@ from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP, LegTrack
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, cross, length, unit
 from takeforge_maya.maths.core import kernels
-from takeforge_maya.maths.filters import fit_curve, gaussian, running_max, smoothstep
+from takeforge_maya.maths.filters import fit_curve, gaussian, running_max
 from takeforge_maya.model.contact import Pivot
 from takeforge_maya.solve.ankle_targets import window_weights
 from takeforge_maya.solve.chain import equivalent_knee, pose_chain
@@ -131,7 +131,7 @@ def pose_exactly(target: FootTarget, plan: Plan) -> PosedLeg:
     angle = knee.angle_for(length(aim))
     # A hyperextended knee comes forward as the lock fades in: shortening it backwards would flip it.
     weight = window_weights(target.pivots, plan)
-    angle = weight * angle + (1 - weight) * _on_its_own_side(knee, angle)
+    angle = weight * angle + (1 - weight) * knee.on_its_own_side(angle)
     distance = knee.distance_at(angle)
     return PosedLeg(_pose(track, angle - knee.angle, distance, aim, target.turn, plan), abs(length(aim) - distance))
 
@@ -155,20 +155,12 @@ def _smooth_bend(reach: Reach, plan: Plan) -> Floats:
     """Near full reach a millimetre is worth degrees of knee. So the fit weighs misses in length, not in angle."""
     knee, leg_cm = reach.knee, reach.target.track.leg.length_cm
     distance = np.minimum(length(reach.ball + reach.arm), reach.longest)
-    angle = _on_its_own_side(knee, knee.angle_for(distance))
+    angle = knee.on_its_own_side(knee.angle_for(distance))
     gain = 2 * knee.swing * np.sin(np.maximum(abs(angle), 0.03)) / np.maximum(distance, 1e-9) / leg_cm
     planted = gaussian((reach.target.pivots > Pivot.SKIM) * 1.0, _KNEE_S * plan.fps)
     weights = gain * gain * (_SWING_WEIGHT + planted)
     total = np.where(plan.freedom > 0, weights + _KNEE_RELUCTANCE * (1 - planted) + 1e-6, _FROZEN_WEIGHT)
     return fit_curve((angle - knee.angle) * weights / total, total, stiffness=(_KNEE_S * plan.fps) ** 4)
-
-
-def _on_its_own_side(knee: Knee, angle: Floats) -> Floats:
-    """A forward bend, made continuous with a hyperextended knee: that stays back until it has to shorten."""
-    back = np.maximum(-knee.angle, 0.0)
-    if not back.any():
-        return angle
-    return np.where(angle < back, -angle, angle - 2 * back * (1 - smoothstep((angle - back) / (2 * back + 1e-12))))
 
 
 def _away_from_flat(reach: Reach, plan: Plan) -> Floats:

@@ -13,6 +13,7 @@ import numpy as np
 from takeforge_maya.analysis.tracks import KNEE, LegTrack
 from takeforge_maya.maths.arrays import Floats, floats
 from takeforge_maya.maths.core import kernels
+from takeforge_maya.maths.filters import smoothstep
 
 LocalTurns = dict[int, Floats]  # joint: a (frames, 4) turn in its own frame, to follow its rotation
 
@@ -37,6 +38,13 @@ class Knee:
     def angle_for(self, distance: Floats) -> Floats:
         """The forward bend, 0 to pi, that comes nearest to a distance."""
         return np.arccos(np.clip((distance * distance - self.base) / np.maximum(self.swing, 1e-12), -1.0, 1.0))
+
+    def on_its_own_side(self, angle: Floats) -> Floats:
+        """A forward bend, made continuous with a hyperextended knee: that stays back until it has to shorten."""
+        back = np.maximum(-self.angle, 0.0)
+        if not back.any():
+            return angle
+        return np.where(angle < back, -angle, angle - 2 * back * (1 - smoothstep((angle - back) / (2 * back + 1e-12))))
 
 
 def pose_leg(track: LegTrack, bend: Floats, hip_to_ankle: Floats, foot_turn: Floats) -> LocalTurns:

@@ -123,7 +123,7 @@ def run(take: Take, options: GaitOptions) -> Result:
     wish = Wish(0.0, options.gait, options.speed, options.phases, options.duty, options.period)
     first = gait_for(wish, figure)
     if options.cycle:
-        first = gait_for(replace(wish, duty=first.duty, period_s=_whole_frames(first, figure, fps) / fps), figure)
+        first = replace(first, period_s=_whole_frames(first, figure, fps) / fps)
     later = [(change.time_s, gait_for(change, figure)) for change in _changes(options.changes or "", wish)]
     _require_rate(take, fps, [first, *(gait for _, gait in later)])
     route = _route(figure, options)

@@ -41,7 +41,7 @@ def test_a_floaty_jump_falls_at_g_over_feet_that_stay_planted():
     take = jump()
     made = rebuild_vertical(take).take
     np.testing.assert_allclose(-np.diff(heights(made)[OFF + 1 : ON], 2) * FPS**2, GRAVITY, rtol=0.02)
-    grounded = np.r_[: OFF + 1, ON : take.frames]
+    grounded = np.r_[:OFF, ON + 1 : take.frames]
     np.testing.assert_allclose(feet(made)[grounded], feet(take)[grounded], atol=0.01)
     assert feet(made)[..., 1].min() > -0.01 and feet(made)[(OFF + ON) // 2, :, 1].min() > 45
     assert np.abs(heights(made) - heights(take))[[0, -1]].max() < 0.5

@@ -60,6 +60,8 @@ def test_each_preset_is_sound_and_as_asked_in_the_written_file(legs, gait, path,
     [
         ("fbx/mixamo_ybot_skinned.fbx", ["walk", "run"]),
         ("bvh/cmu_02_01_walk.bvh", ["walk", "run"]),
+        ("gltf/khronos_fox.glb", ["walk", "trot", "pace", "bound", "gallop"]),
+        ("bvh/dog_walkrun_007.bvh", ["walk", "gallop"]),
     ],
 )
 def test_real_rigs_are_sound_and_as_asked_in_the_written_file(shared, file, gaits, path, tmp_path):

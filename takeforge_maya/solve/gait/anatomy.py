@@ -24,7 +24,7 @@ LEFT, AHEAD = np.eye(3)[0], np.eye(3)[2]
 _SQUARE = math.radians(6.0)  # a figure that faces this near to an axis is meant to face along it
 _WIDEST_STAND = 0.16  # from a biped's midline to its ankle, in leg lengths
 _MOST_TOE_OUT = math.radians(10.0)
-_STRIDING_HEIGHT = 0.87  # of the standing hips, at the ends of the longest stroke
+_STRIDING_HEIGHT = 0.86  # of the standing hips, at the ends of the longest stroke
 _LONGEST_STROKE, _SHORTEST_STROKE = 1.1, 0.3  # in hip heights or leg lengths, whichever is less
 _SHARE_OF_SPACING = 0.85  # of the gap to the next foot on its side, where there are more than four
 
@@ -174,7 +174,10 @@ def _level_with(limb: Limb, twin: Limb) -> Limb:
     return replace(limb, reference=(limb.reference + twin.reference * [-1.0, 1.0, 1.0]) / 2)
 
 
-def _stroke(limb: Limb, rolls_far: bool) -> float:
+def _stroke(limb: Limb, is_biped: bool) -> float:
+    """The chord of the leg's reach at striding height. A biped's long foot adds to it as it rolls."""
     aside, down, ahead = limb.reference + limb.ankle_height_cm * UP - limb.hip
-    half = math.sqrt(max(limb.reach_cm**2 - (_STRIDING_HEIGHT * down) ** 2 - aside**2, 0.0)) - abs(ahead)
-    return 2 * half + float(length(limb.ball * HORIZONTAL)) * rolls_far
+    half = math.sqrt(max(limb.reach_cm**2 - (_STRIDING_HEIGHT * min(-down, limb.reach_cm)) ** 2 - aside**2, 0.0))
+    if is_biped:
+        return 2 * half + float(length(limb.ball * HORIZONTAL))
+    return 2 * (half - min(abs(ahead), abs(ahead + limb.ball[2])))

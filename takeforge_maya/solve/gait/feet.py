@@ -6,7 +6,7 @@ pitched toes down, and how far the toes are bent back.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from takeforge_maya.solve.gait.travel import Travel
 _AHEAD, _RISE, _PITCH, _BEND = range(4)  # the columns of a roll
 _SWING_KEYS = np.array([0.0, 0.2, 0.5, 0.8, 1.0])  # shares of the transfer
 _HEEL_SHARE, _TOE_SHARE = 0.16, 0.07  # of a plant
-_TOE_ROLL = 0.2  # of the push-off angle
 _LOWEST_STEP = 0.35  # of the full lift, for the shortest step
 _FULL_STEP = 0.8  # of the longest stroke: the stride from which a foot rolls and lifts fully
 _LANDING_SPEED = 0.4  # of the body's: a foot that slowed to nothing would first have to overreach
@@ -46,6 +45,7 @@ class _Style:
     strike: Floats  # degrees of toes up on landing
     push: Floats  # degrees of heel up on leaving
     push_share: Floats  # of a plant
+    toe_roll: float  # the share of the push that is over the tip of the toe
     progress: Floats  # next to the body, in strokes
     rise: Floats  # of the ankle, in hip heights
     pitch: Floats  # degrees
@@ -55,6 +55,7 @@ _BIPED = _Style(
     strike=np.array([16.0, 0.0]),
     push=np.array([60.0, 58.0]),
     push_share=np.array([0.5, 0.55]),
+    toe_roll=0.2,
     progress=np.array([[0.05, 0.5, 0.95], [-0.07, 0.42, 0.99]]),
     rise=np.array([[0.175, 0.1, 0.042], [0.33, 0.33, 0.12]]),
     pitch=np.array([[58.0, 17.0, -9.0], [90.0, 65.0, 6.0]]),
@@ -62,11 +63,13 @@ _BIPED = _Style(
 _ANIMAL = _Style(
     strike=np.zeros(2),
     push=np.array([30.0, 40.0]),
-    push_share=np.array([0.3, 0.4]),
+    push_share=np.array([0.4, 0.5]),
+    toe_roll=0.0,
     progress=np.array([[0.05, 0.52, 0.98], [-0.04, 0.47, 1.02]]),
     rise=np.array([[0.12, 0.14, 0.07], [0.24, 0.26, 0.16]]),
     pitch=np.array([[55.0, 42.0, 4.0], [80.0, 60.0, 0.0]]),
 )
+_STUMP = replace(_ANIMAL, push=np.zeros(2))  # a paw or a point with no toe joint to roll over
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +116,7 @@ class _Stepping:
         pitch = push * np.maximum(1 - remaining / self.mix(self.style.push_share)[step], 0.0) ** 2
         if limb.leg.toe is None:
             return np.column_stack([*_about(limb, _front(limb), pitch), pitch, np.zeros_like(pitch)])
-        on_tip = _TOE_ROLL * push * np.maximum(1 - remaining / _TOE_SHARE, 0.0) ** 2
+        on_tip = self.style.toe_roll * push * np.maximum(1 - remaining / _TOE_SHARE, 0.0) ** 2
         ahead, rise = _about(limb, limb.ball, pitch) + _about(limb, limb.tip - limb.ball, on_tip)
         return np.column_stack([ahead, rise, pitch, pitch - on_tip])
 
@@ -133,7 +136,8 @@ def move_foot(travel: Travel, limb: Limb, steps: Steps, holds: Holds, shape: Swi
         strides = length(np.diff(holds.positions, axis=0)) / (_FULL_STEP * figure.longest_stroke_cm)
         running = travel.at((steps.lift + steps.land) / 2, travel.running)
         size = np.minimum(strides / (1.6 if figure.is_biped else 1.0), 1.0)
-        stepping = _Stepping(limb, steps, _BIPED if figure.is_biped else _ANIMAL, running, size)
+        style = _BIPED if figure.is_biped else _STUMP if limb.leg.toe is None else _ANIMAL
+        stepping = _Stepping(limb, steps, style, running, size)
         landed, leaving = ~swinging & (plant > 0), ~swinging & (plant < len(steps.lift))
         roll[landed] = stepping.landing(times[landed], plant[landed] - 1)
         roll[leaving] += stepping.leaving(times[leaving], plant[leaving])

@@ -66,7 +66,8 @@ def generate(
     ]
     footing = Footing(figure.rig, tuple(contacts), np.zeros((frames, 3)))
     take = _with_legs(_body_take(travel, carriage, shown), figure, footing, feet, shown)
-    return Walked(take, footing, footholds, float(travel.flight[shown].mean()), float(travel.distance[shown][-1]))
+    aloft = np.all([foot.pivots[shown] == Pivot.NONE for foot in feet], axis=0)
+    return Walked(take, footing, footholds, float(aloft.mean()), float(travel.distance[shown][-1]))
 
 
 def _contacts(leg: str, pivots: Ints) -> list[Contact]:

@@ -34,6 +34,7 @@ GAITS = tuple(dict.fromkeys(name for _, name in PRESETS))
 # Animals of all sizes stride about 2.4 hip heights x froude^0.3.
 _STRIDE, _STRIDE_POWER = 2.4, 0.3
 _SLOWEST_FROUDE = 0.03  # below it, steps get shorter but no slower
+_EASY = 0.85  # the share of its longest stroke, or top speed, that a walker keeps to if it can
 _LEAST_DUTY = 0.2  # to which a running gait shortens its plants when the stroke can grow no more
 # The quickest that a leg can be, in units of sqrt(hip height / g): 0.3 s for a person.
 _SHORTEST_SUPPORT, _SHORTEST_TRANSFER = 0.25, 0.5
@@ -69,22 +70,22 @@ class Gait:
 def gait_for(wish: Wish, figure: Anatomy) -> Gait:
     """Raises TakeError, naming the limit, for a speed that the legs cannot reach."""
     preset, height = _preset(wish.gait, figure), figure.height_cm
-    speed = math.sqrt(preset.froude * GRAVITY_CM_S2 * height) if wish.speed_cm_s is None else wish.speed_cm_s
-    phases = _phases(wish, preset, figure)
-    froude = max(speed**2 / (GRAVITY_CM_S2 * height), _SLOWEST_FROUDE)
-    usual_period = _STRIDE * froude ** (_STRIDE_POWER - 0.5) * math.sqrt(height / GRAVITY_CM_S2)
-    longest_support = figure.longest_stroke_cm / max(speed, 1e-9)  # eq 7
     least_duty = wish.duty or (_LEAST_DUTY if preset.duty < 0.5 else preset.duty)
-    duty = wish.duty or max(least_duty, min(preset.duty, longest_support / (wish.period_s or usual_period)))
-    shortest_period = wish.period_s or _shortest_period(duty, height)
-    if duty * shortest_period > longest_support:
-        top = figure.longest_stroke_cm / (least_duty * (wish.period_s or _shortest_period(least_duty, height)))
+    top_speed = figure.longest_stroke_cm / (least_duty * (wish.period_s or _shortest_period(least_duty, height)))
+    usual_speed = min(math.sqrt(preset.froude * GRAVITY_CM_S2 * height), _EASY * top_speed)
+    speed = usual_speed if wish.speed_cm_s is None else wish.speed_cm_s
+    if speed > top_speed * (1 + 1e-9):
         raise TakeError(
             f"{figure.stance.title}: these legs cannot {wish.gait} at {speed:.0f} cm/s. With a stroke of at most "
-            f"{figure.longest_stroke_cm:.0f} cm the limit is {math.floor(top)} cm/s. "
+            f"{figure.longest_stroke_cm:.0f} cm the limit is {math.floor(top_speed)} cm/s. "
             f"Lower the speed{', the period' * bool(wish.period_s)} or the duty, or choose a faster gait."
         )
-    return Gait(speed, wish.period_s or min(max(usual_period, shortest_period), longest_support / duty), duty, phases)
+    froude = max(speed**2 / (GRAVITY_CM_S2 * height), _SLOWEST_FROUDE)
+    period = _STRIDE * froude ** (_STRIDE_POWER - 0.5) * math.sqrt(height / GRAVITY_CM_S2)
+    support = (_EASY if least_duty >= 0.5 else 1.0) * figure.longest_stroke_cm / max(speed, 1e-9)  # eq 7
+    duty = wish.duty or max(least_duty, min(preset.duty, support / (wish.period_s or period)))
+    period = wish.period_s or max(min(period, support / duty), _shortest_period(duty, height))
+    return Gait(speed, period, duty, _phases(wish, preset, figure))
 
 
 def _shortest_period(duty: float, height_cm: float) -> float:
