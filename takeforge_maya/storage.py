@@ -42,13 +42,17 @@ def load(
         read = replace(read, fps=fps)
     if rig is not None:
         read = replace(read, skeleton=with_rig_file(read.skeleton, rig))
-    loaded = settle(read, unit, up)
+    return with_rest(settle(read, unit, up), rest)
+
+
+def with_rest(loaded: Take, rest: PathLike | int | None) -> Take:
+    """The take with its stance from one of its own frames, or from another file."""
     if rest is None:
         return loaded
     if isinstance(rest, int) or str(rest).strip().isdecimal():
         frame = int(str(rest))
         if not 0 <= frame < loaded.frames:
-            raise OptionError(f"{path}: the rest frame must be from 0 to {loaded.frames - 1}, not {frame}.")
+            raise OptionError(f"{loaded.origin}: the rest frame must be from 0 to {loaded.frames - 1}, not {frame}.")
         return replace(loaded, skeleton=replace(loaded.skeleton, stance=loaded.pose(frame)))
     return with_stance_from(loaded, load(rest))
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from takeforge_maya.errors import FileError
 from takeforge_maya.files import PathLike
+from takeforge_maya.formats import NEEDS_MAYAPY, SCENE_SUFFIXES
 
 
 class Input(NamedTuple):
@@ -54,6 +55,8 @@ def _expand(path: Path, suffixes: Collection[str], avoid: object) -> list[Input]
     else:
         return [Input(path, Path(path.name), named=True)]
     if not paths:
+        if os.path.isdir(path) and any(_walk(path, SCENE_SUFFIXES, avoid)):  # noqa: PTH112 never raises
+            raise FileError(f"{path}: {NEEDS_MAYAPY}")
         raise FileError(f"{path}: no file of a known format ({', '.join(suffixes)}) was found. Check the path.")
     paths.sort(key=lambda found: (found.as_posix().casefold(), found.as_posix()))
     return [Input(found, found.relative_to(root), named=False) for found in paths]

@@ -70,10 +70,11 @@ def run_job(job: Job) -> list[Summary]:
 
 
 def _run(job: Job, take: Take) -> Result:
+    steps = job.store.steps_for(take, job.steps)
     if job.is_chain:
-        result = run_chain(take, job.steps)
-    elif job.steps:
-        result = job.steps[0].tool.run(take, job.steps[0].options())
+        result = run_chain(take, steps)
+    elif steps:
+        result = steps[0].tool.run(take, steps[0].options())
     else:
         result = Result(take, Report("convert"))
     for kind in job.documents.keys() - result.documents.keys():
@@ -116,7 +117,7 @@ def _flags_to_repeat(job: Job) -> dict[str, Any]:
 
 def _read_back(job: Job, output: Path, made: Take) -> Take:
     """The written take as anyone would load it, helped only by what the user said about the one that went in."""
-    reading: dict[str, Any] = {"take": made.name if made.name in job.store.take_names(output) else None}
+    reading: dict[str, Any] = {"take": job.store.name_when_saved(made, output)}
     if (
         home_of(job.source, job.steps).suffix.lower() == output.suffix.lower()
     ):  # so it was written in that file's own numbers

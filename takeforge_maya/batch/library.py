@@ -13,7 +13,7 @@ from takeforge_maya.batch.recipe import Recipe
 from takeforge_maya.batch.recipe_file import RecipeLike, load_recipe
 from takeforge_maya.batch.runner import Progress, run_jobs
 from takeforge_maya.batch.steps import READING, Step
-from takeforge_maya.batch.store import Store
+from takeforge_maya.batch.store import find_store
 from takeforge_maya.errors import OptionError
 from takeforge_maya.files import PathLike
 from takeforge_maya.model.report import Result
@@ -62,7 +62,7 @@ def run_recipe(
     progress   called with each file's summaries, the number of files done, and the number in all
     """
     destination = Destination(output, overwrite=overwrite)
-    planned = plan_jobs(load_recipe(recipe, settings), _listed(inputs), destination, Store(), preview=previews)
+    planned = plan_jobs(load_recipe(recipe, settings), _listed(inputs), destination, find_store(), preview=previews)
     return worst_first(run_jobs(planned, jobs=jobs, executor=executor, shard=shard, resume=resume, progress=progress))
 
 
@@ -84,7 +84,7 @@ def check_files(
     values = {key: value for key, value in options.items() if key not in READING}
     recipe = Recipe({"check": Step("check", values)}, reading, all_takes=True)
     recipe.validate()
-    planned = plan_jobs(recipe, _listed(inputs), Destination(writes_takes=False), Store(), preview=previews)
+    planned = plan_jobs(recipe, _listed(inputs), Destination(writes_takes=False), find_store(), preview=previews)
     return worst_first(run_jobs(planned, jobs=jobs, executor=executor, shard=shard, progress=progress))
 
 

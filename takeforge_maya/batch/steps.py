@@ -8,11 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from takeforge_maya.batch.store import find_store
 from takeforge_maya.errors import FileError, OptionError
 from takeforge_maya.model.space import UP_AXES, parse_unit
 from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
 from takeforge_maya.options import Options, describe
-from takeforge_maya.storage import load
 from takeforge_maya.tools import find_tool
 from takeforge_maya.tools.tool import Tool
 
@@ -96,4 +96,4 @@ def _load_target(path: Path, reading: dict[str, Any]) -> Take:
 
 @lru_cache(maxsize=4)
 def _load_once(path: Path, reading: tuple[tuple[str, Any], ...], _stamps: object) -> Take:
-    return load(path, **dict(reading))
+    return find_store().load(path, **dict(reading))

@@ -87,6 +87,8 @@ def add_batch_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("-j", "--jobs", metavar="N", type=_jobs, nargs="?", const=0, default=1, help=words)
     group.add_argument("--shard", metavar="K/N", type=_shard, help="Do only the Kth of N parts, counted from 1.")
     group.add_argument("-q", "--quiet", action="store_true", help="Show no progress.")
+    words = "Under mayapy: read and write FBX files with Maya's own importer and exporter."
+    group.add_argument("--maya-fbx", action="store_true", help=words)
 
 
 def given_options(arguments: argparse.Namespace, tool: Tool) -> dict[str, Any]:

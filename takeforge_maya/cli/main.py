@@ -29,6 +29,8 @@ def start() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     tolerate_any_encoding()
     code = main()
+    if maya := sys.modules.get("takeforge_maya.host.standalone"):
+        maya.leave(code)
     gc.freeze()  # nor need it look at exit
     return code
 

@@ -12,7 +12,7 @@ from takeforge_maya.batch.job import Job
 from takeforge_maya.batch.plan import Destination, plan_jobs
 from takeforge_maya.batch.recipe import Recipe
 from takeforge_maya.batch.runner import run_jobs
-from takeforge_maya.batch.store import Store
+from takeforge_maya.batch.store import find_store
 from takeforge_maya.cli.console import Progress, show, tell
 from takeforge_maya.errors import FileError, OptionError
 from takeforge_maya.model.documents import document_text
@@ -22,7 +22,8 @@ from takeforge_maya.report.text import as_text, error_line, printable
 
 def work_through(recipe: Recipe, destination: Destination, arguments: argparse.Namespace) -> list[Summary]:
     """Plan and run, with the inputs and the batch flags that were typed."""
-    planned = plan_jobs(recipe, arguments.inputs, destination, Store(), preview=arguments.html is not None)
+    store = find_store(arguments.maya_fbx)
+    planned = plan_jobs(recipe, arguments.inputs, destination, store, preview=arguments.html is not None)
     if arguments.report and identity(arguments.report) in {identity(p) for j in planned for p in (*j.reads, *j.writes)}:
         raise OptionError(f"{arguments.report}: the report would replace a file of this run. Name another.")
     for caution in (*(note.message for note in recipe.cautions()), *_unmatched(recipe, planned)):

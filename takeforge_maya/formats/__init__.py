@@ -11,6 +11,8 @@ from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 
 PACKAGE_OF_SUFFIX = {".bvh": "bvh", ".fbx": "fbx", ".glb": "gltf", ".gltf": "gltf", ".vrm": "gltf"}
+SCENE_SUFFIXES = (".ma", ".mb")
+NEEDS_MAYAPY = "Maya scenes need Maya's own Python. Run 'mayapy -m takeforge_maya' with the same words after it."
 
 
 class Format(Protocol):
@@ -30,6 +32,8 @@ class Format(Protocol):
 def format_of(path: Path) -> Format:
     """The format that a file's suffix names. It is imported only now, to keep start-up short."""
     package = PACKAGE_OF_SUFFIX.get(path.suffix.lower())
+    if path.suffix.lower() in SCENE_SUFFIXES:
+        raise FileError(f"{path}: {NEEDS_MAYAPY}")
     if package is None:
         raise FileError(f"{path}: unknown format '{path.suffix}'. Use one of {', '.join(PACKAGE_OF_SUFFIX)}.")
     return cast(Format, import_module(f"{__name__}.{package}"))

@@ -58,7 +58,7 @@ def run_tool(tool: Tool, character: Character, values: Mapping[str, Any], edit: 
         written = None
         if result.take is not take:
             suffix = tool.suffix(options) if tool.suffix else f"_{tool.title.replace(' ', '')}"
-            result, written = _write(edit, reading, result, writing, suffix)
+            result, written = write_result(edit, reading, result, writing, suffix)
         result = replace(result, report=replace(result.report, warnings=(*notes, *result.report.warnings)))
         return _summary(reading, take, result, written, writing.dry_run)
 
@@ -120,7 +120,7 @@ def _in_rows(declared: Option, value: Any, frames: range) -> Any:
     return contacts_within(value, frames) if declared.flag == "contacts" and isinstance(value, Mapping) else value
 
 
-def _write(
+def write_result(
     edit: Edit, reading: Reading, result: Result, options: WritingOptions, suffix: str
 ) -> tuple[Result, Written]:
     result = replace(result, take=replace(result.take, space=reading.take.space))
