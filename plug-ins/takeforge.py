@@ -6,12 +6,17 @@ def maya_useNewAPI() -> None:
 
 
 def initializePlugin(plugin: object) -> None:
-    from takeforge_maya.host import commands
+    from takeforge_maya.host import desktop
+
+    desktop.require_numpy()
+    from takeforge_maya.host import commands, shelf
 
     commands.register(plugin)
+    shelf.add_menu()
 
 
 def uninitializePlugin(plugin: object) -> None:
-    from takeforge_maya.host import commands
+    from takeforge_maya.host import commands, shelf
 
+    shelf.remove_menu()
     commands.deregister(plugin)

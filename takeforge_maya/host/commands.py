@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from maya.api import OpenMaya as om
 
 from takeforge_maya import __version__
+from takeforge_maya.batch import recipe_tool
 from takeforge_maya.errors import OptionError, TakeForgeError
 from takeforge_maya.host.character import find_character
 from takeforge_maya.host.edit import Edit
@@ -67,8 +68,13 @@ class ToolCommand(om.MPxCommand):
         self._edit.redo()
 
 
+def offered_tools() -> list[Tool]:
+    """Those with a tab, a shelf button and a menu item."""
+    return [*all_tools(), recipe_tool.TOOL]
+
+
 def command_tools() -> list[Tool]:
-    return [*all_tools(), ground.TOOL]
+    return [*offered_tools(), ground.TOOL]
 
 
 def register(plugin: om.MObject) -> None:

@@ -32,7 +32,7 @@ def as_text(summary: Summary) -> str:
     heading = summary["file"] + (f" -> {', '.join(outputs)}" if outputs else "")
     rows = [("Take", _take(summary))]
     if "legs" in summary:
-        rows += [("Detected", detected(summary)), ("Slide", _change(summary, "slide_cm_s", "cm/s"))]
+        rows += [("Detected", detected(summary)), ("Slide", change(summary, "slide_cm_s", "cm/s"))]
         rows += [("Measured", measured(summary)), ("Speed", _speed(summary))]
     rows += fact_rows(summary["facts"])
     rows += [("Warning", note["message"]) for note in summary["warnings"]]
@@ -65,7 +65,7 @@ def measured(summary: Summary) -> str:
     if summary["ground_offset_cm"] is None:
         return "no plants to measure"
     return (
-        f"{_change(summary, 'ground_offset_cm', 'cm')} over the floor, spread {summary['ground_spread_cm']:.1f} cm "
+        f"{change(summary, 'ground_offset_cm', 'cm')} over the floor, spread {summary['ground_spread_cm']:.1f} cm "
         f"(ankle height from the {summary['floor_source']})"
     )
 
@@ -140,6 +140,6 @@ def _speed(summary: Summary) -> str:
     )
 
 
-def _change(summary: Summary, key: str, unit: str) -> str:
+def change(summary: Summary, key: str, unit: str) -> str:
     values = [figures[key] for figures in (summary.get("before"), summary) if figures]
     return " -> ".join("none" if value is None else f"{round(value, 2) + 0:.2f} {unit}" for value in values)

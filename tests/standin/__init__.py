@@ -13,7 +13,7 @@ It models only what TakeForge and its tests call, and raises on anything else. T
 import sys
 from types import ModuleType
 
-from tests.standin import cmds, layers, mel, open_maya, open_maya_anim, plugins, rig_commands  # noqa: F401
+from tests.standin import cmds, interface, layers, mel, open_maya, open_maya_anim, plugins, rig_commands  # noqa: F401
 
 
 def add_module(name, **members):
@@ -32,6 +32,7 @@ def install():
     add_module("maya.api.OpenMayaAnim", **_maya_classes(open_maya_anim))
     add_module("maya.cmds", __getattr__=cmds.find)
     add_module("maya.mel", eval=mel.evaluate)
+    add_module("maya.OpenMayaUI", MQtUtil=interface.MQtUtil)
 
 
 def _maya_classes(module):

@@ -1,0 +1,44 @@
+"""A recipe as one tool, so that Maya gets a command, a tab and a button for it like any other."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from takeforge_maya.batch.library import apply_recipe
+from takeforge_maya.batch.recipe_file import load_recipe
+from takeforge_maya.errors import OptionError
+from takeforge_maya.model.documents import DocumentLike
+from takeforge_maya.model.report import Result
+from takeforge_maya.model.take import Take
+from takeforge_maya.options import Options, option
+from takeforge_maya.tools.tool import Tool
+
+
+@dataclass(frozen=True)
+class RecipeOptions(Options):
+    recipe: DocumentLike = option(
+        None, "A .toml file with a [[step]] for each tool.", short="rcp", kind="file", required=True
+    )
+
+
+def run(take: Take, options: RecipeOptions) -> Result:
+    recipe = load_recipe(options.recipe)
+    for step in recipe.steps.values():
+        if step.target():
+            raise OptionError(
+                f"The recipe's '{step.command}' step puts the motion on {step.target()}, not on {take.title}. "
+                "Run it over files, or leave that step out and use its own tab first."
+            )
+    return apply_recipe(take, recipe)
+
+
+TOOL = Tool(
+    name="apply_recipe",
+    command="recipe",
+    maya_command="takeForgeRecipe",
+    title="Recipe",
+    summary="Run a recipe's tools one after another, as one undo step.",
+    options=RecipeOptions,
+    run=run,
+    suffix=lambda options: load_recipe(options.recipe).suffix or "_Recipe",
+)

@@ -1,0 +1,109 @@
+"""The Foot Lock tab: the options, with the character's plants read from the scene."""
+
+from __future__ import annotations
+
+from takeforge_maya.report.summary import Summary
+from takeforge_maya.ui.legs import LegsSection
+from takeforge_maya.ui.look import leg_title, row, small_button, text_label
+from takeforge_maya.ui.plants import Plants
+from takeforge_maya.ui.qt import Qt, QtWidgets
+from takeforge_maya.ui.scene import Document
+from takeforge_maya.ui.tab import FOOTING, READING, ToolTab
+from takeforge_maya.ui.timeline import Timeline
+
+_DETECTING = (*FOOTING, *READING, "method", "contact_height")  # the options that decide which plants are found
+_MEASURE_ONLY = {"lock_left": False, "lock_right": False}
+_ON_THE_FLOOR_CM = 0.05
+
+
+class FootLockTab(ToolTab):
+    def lay_out(self) -> None:
+        self._start_frame = 0
+        self.detected, self.measured = text_label(), text_label()
+        self._lay_out_contacts()
+        lock = self.add_section("Lock")
+        self.form.place(lock, "lock_left", "lock_right", "blend_frames", "max_correction_cm")
+        ground = self.add_section("Ground")
+        ground.add("Measured", self.measured, "How far the planted feet are above or below the floor now, in cm.")
+        self.form.place(ground, "ground_snap", "ground_offset_cm", "level_soles")
+        self.place_output(self.add_section("Result"))
+        self.legs = LegsSection(self.scene, self.outcome)
+        # Queued, since a new reading may replace the very field that was edited.
+        self.legs.changed.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+        self.page.addWidget(self.legs)
+        self.form.changed.connect(self._option_changed)
+        self.forget()
+
+    def refresh(self) -> None:
+        with self.outcome.attempt(self._show_nothing) as progress:
+            self.redetect.setEnabled(self.scene.stored("contacts") is not None)
+            self.legs.show_stored()
+            self._show(self.scene.preview(self.tool, self.form.values(_DETECTING) | _MEASURE_ONLY, progress))
+
+    def forget(self) -> None:
+        self._show_nothing("Not read yet.")
+        self.redetect.setEnabled(False)
+        self.legs.forget()
+
+    def show_frame(self, frame: float) -> None:
+        self.timeline.show_frame(frame)
+
+    def _lay_out_contacts(self) -> None:
+        self.timeline = Timeline()
+        self.timeline.frame_picked.connect(self.go_to)
+        self.timeline.edited.connect(self._store_edits)
+        self.timeline.selection_changed.connect(self._show_selection)
+        self.intended = QtWidgets.QCheckBox("Intended slide")
+        self.intended.setToolTip("The selected plant is meant to slide, and is not to be locked.")
+        self.intended.clicked.connect(lambda *_: self.timeline.mark_selected(self.intended.isChecked()))
+        self.delete = small_button("Delete", "Remove the selected plant.", self.timeline.delete_selected)
+        self.redetect = small_button("Detect again", "Forget all edits to the plants.", lambda: self._store(None))
+        section = self.add_section("Contacts")
+        section.add("Detected", self.detected, "The contact windows of each foot, and their mean slide in cm/s.")
+        section.rows.addRow(self.timeline)
+        section.rows.addRow(row(self.intended, self.delete, None, self.redetect))
+
+    def _option_changed(self, name: str) -> None:
+        if name in _DETECTING:
+            self.scene_changed.emit()
+
+    def _show(self, summary: Summary) -> None:
+        self._start_frame = summary["scene"]["start"]
+        self.detected.setText(_detected(summary) + " (edited)" * self.redetect.isEnabled())
+        self.measured.setText(_measured(summary))
+        self.timeline.show_plants(Plants.from_summary(summary), self._start_frame)
+        self.legs.show_found(summary)
+
+    def _show_nothing(self, reason: str) -> None:
+        self.detected.setText(reason)
+        self.measured.setText("-")
+        self.timeline.show_plants(Plants(), 0)
+
+    def _show_selection(self) -> None:
+        plant = self.timeline.selected
+        self.intended.setChecked(plant is not None and plant.intended_slide)
+        self.intended.setEnabled(plant is not None)
+        self.delete.setEnabled(plant is not None)
+
+    def _store_edits(self) -> None:
+        self._store(self.timeline.plants.document() | {"start_frame": self._start_frame})
+
+    def _store(self, contacts: Document | None) -> None:
+        with self.outcome.attempt():
+            self.scene.store("contacts", contacts)
+        self.refresh()
+
+
+def _detected(summary: Summary) -> str:
+    counts = ", ".join(f"{len(leg['plants'])} {leg_title(leg['name']).lower()}" for leg in summary["legs"])
+    slide = "" if summary["slide_cm_s"] is None else f"; slide {summary['slide_cm_s']:.1f} cm/s"
+    return counts + slide + ", in place" * summary["in_place"]
+
+
+def _measured(summary: Summary) -> str:
+    offset = summary["ground_offset_cm"]
+    if offset is None:
+        return "No plants to measure"
+    side = "above" if offset > 0 else "below"
+    height = "On the floor" if abs(offset) < _ON_THE_FLOOR_CM else f"{abs(offset):.1f} cm {side} the floor"
+    return f"{height}, spread {summary['ground_spread_cm']:.1f} cm"
