@@ -5,6 +5,7 @@ from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_py import build_py
 
 # Typed memoryviews need Py_buffer, which joined the limited API in Python 3.11.
 ABI3 = sys.version_info >= (3, 11)
@@ -18,7 +19,18 @@ core = Extension(
     extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-g0", "-fno-math-errno"],
 )
 
+
+class BuildWithPlugin(build_py):
+    """A wheel carries the Maya plug-in inside the package."""
+
+    def run(self) -> None:
+        super().run()
+        if not self.editable_mode:
+            self.copy_tree("plug-ins", str(Path(self.build_lib, "takeforge_maya", "plug-ins")))
+
+
 setup(
+    cmdclass={"build_py": BuildWithPlugin},
     ext_modules=cythonize(
         [core],
         build_dir="build",
