@@ -11,10 +11,21 @@ from pymotion.ops.skeleton import fk
 from timing import compare, shared_takes
 
 import takeforge_maya
+from takeforge_maya.analysis.contacts import detect_footing
+from takeforge_maya.analysis.tracks import observe
+from takeforge_maya.model.take import Take
+from takeforge_maya.solve.lock import plant_feet
+from takeforge_maya.solve.plan import LockSettings
+
+
+def lock(take: Take) -> Take:
+    """All of foot_lock but for measuring the take before and after."""
+    motion = observe(take)
+    return plant_feet(motion, detect_footing(motion), LockSettings())[0]
 
 
 def main() -> None:
-    path = shared_takes() / "bvh/cmu_01_01_jumps_turn.bvh"
+    path = shared_takes() / "bvh/cmu_01_03_ladder_hang.bvh"
     take = takeforge_maya.load(path)
     print(f"{path.name}: {take.frames} frames, {len(take.skeleton)} joints")
 
@@ -25,7 +36,8 @@ def main() -> None:
         return fk(wxyz, root, offsets, parents)[0]
 
     assert np.allclose(peer_kinematics(), take.world()[0], atol=1e-2), "the two are not doing the same work"
-    compare("Whole foot lock", lambda: takeforge_maya.foot_lock(take), "pymotion FK", peer_kinematics, take.frames)
+    compare("Foot lock: legs, contacts, solve, IK", lambda: lock(take), "pymotion FK", peer_kinematics, take.frames)
+    compare("With its report", lambda: takeforge_maya.foot_lock(take), "pymotion FK", peer_kinematics, take.frames)
     compare("Forward kinematics", take.world, "pymotion FK", peer_kinematics, take.frames)
 
     numbers = path.read_bytes().split(b"Frame Time:")[1].split(b"\n", 1)[1]

@@ -1,6 +1,7 @@
-"""Poses from a table of channels, and which joints differ between two takes."""
+"""Poses from a table of channels, which joints differ between two takes, and whether all numbers are sound."""
 
 from libc.math cimport M_PI, fabs
+from libc.stdint cimport uint64_t
 
 from geometry cimport load_quat, same_rotation, store_quat
 
@@ -49,3 +50,14 @@ def mark_moved(const double[:, :, ::1] before, const double[:, :, ::1] after, un
                 for axis in range(3):
                     if fabs(before[frame * step, joint, axis] - after[frame, joint, axis]) > 1e-8:
                         moved[joint, axis] = True
+
+
+def all_finite(const double[::1] values):
+    """A number's exponent bits are all set just when it is not finite. Adding one to them then carries to the top."""
+    cdef const uint64_t* bits = <const uint64_t*>&values[0]
+    cdef uint64_t carries = 0
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(values.shape[0]):
+            carries |= (bits[index] & 0x7FF0000000000000ULL) + 0x0010000000000000ULL
+    return not carries >> 63

@@ -113,24 +113,33 @@ cdef inline Quat seen_from(Quat frame, Quat turn) noexcept nogil:
     return quat(axis.x, axis.y, axis.z, turn.w)
 
 
+cdef inline Quat from_rotvec(Vec v) noexcept nogil:
+    """Most corrections are a few degrees, where a short series is exact to rounding and far quicker than libm."""
+    cdef double h = dot(v, v) / 4  # the half angle, squared
+    cdef double factor, cosine
+    if h < 0.01:
+        factor = 0.5 + h * (-1.0 / 12 + h * (1.0 / 240 + h * (-1.0 / 10080 + h * (1.0 / 725760))))
+        cosine = 1 + h * (-1.0 / 2 + h * (1.0 / 24 + h * (-1.0 / 720 + h * (1.0 / 40320))))
+    else:
+        factor, cosine = sin(sqrt(h)) / (2 * sqrt(h)), cos(sqrt(h))
+    return quat(v.x * factor, v.y * factor, v.z * factor, cosine)
+
+
 cdef inline Quat about(Vec axis, double angle) noexcept nogil:
     """A turn about a unit axis."""
-    cdef double sine = sin(angle / 2)
-    return quat(axis.x * sine, axis.y * sine, axis.z * sine, cos(angle / 2))
-
-
-cdef inline Quat from_rotvec(Vec v) noexcept nogil:
-    cdef double angle = norm(v)
-    return about(scale(v, 1 / angle), angle) if angle > 0 else quat(0, 0, 0, 1)
+    return from_rotvec(scale(axis, angle))
 
 
 cdef inline Vec to_rotvec(Quat q) noexcept nogil:
-    """The short way round."""
+    """The short way round. Small turns, as from one frame to the next, go by the arcsine's series."""
     cdef Vec axis = vec(q.x, q.y, q.z)
-    cdef double sine = norm(axis)
-    if sine == 0:
-        return axis
-    return scale(axis, (2 if q.w >= 0 else -2) * atan2(sine, fabs(q.w)) / sine)
+    cdef double s = dot(axis, axis)  # the half angle's sine, squared
+    cdef double factor
+    if s < 0.002:
+        factor = 2 + s * (1.0 / 3 + s * (3.0 / 20 + s * (5.0 / 56 + s * (35.0 / 576))))
+    else:
+        factor = 2 * atan2(sqrt(s), fabs(q.w)) / sqrt(s)
+    return scale(axis, factor if q.w >= 0 else -factor)
 
 
 cdef inline Quat shortest_arc(Vec start, Vec end) noexcept nogil:

@@ -1,7 +1,8 @@
 """Tables of decimal numbers to and from text, whatever the process's locale."""
 
 from libc.math cimport fabs, pow
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy
 
 
 cdef enum:
@@ -14,6 +15,9 @@ cdef double[23] POWERS_OF_TEN = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 ]
+# For each of 0 to 999: its three digits, then how many are left without the trailing zeros.
+cdef bytes three_digits = b"".join([b"%03d%c" % (n, len((b"%03d" % n).rstrip(b"0"))) for n in range(1000)] + [b"    "])
+cdef const unsigned char* THREE_DIGITS = three_digits
 
 
 cdef inline bint is_digit(unsigned char letter) noexcept nogil:
@@ -105,21 +109,27 @@ def parse_rows(bytes text, Py_ssize_t start, double[:, ::1] rows):
     return row, at - begin, status
 
 
-cdef inline unsigned char* format_number(double number, unsigned char* text) noexcept nogil:
-    """Write the shortest decimal that reads back as `number`, or its first 17 digits. At most 26 letters."""
-    cdef double size = min(fabs(number), LARGEST_NUMBER)
-    cdef int decimals = 6, count = 0
-    cdef uint64_t digits = <uint64_t>(size * 1e6 + 0.5)
+cdef inline unsigned char* format_short(uint32_t millionths, unsigned char* text) noexcept nogil:
+    """A number under 1000 with at most six decimals, as nearly all are. Branches would cost more than the digits."""
+    cdef uint32_t whole = millionths // 1000000, upper = millionths // 1000 % 1000, lower = millionths % 1000
+    cdef int skipped = (whole < 100) + (whole < 10)
+    memcpy(text, THREE_DIGITS + 4 * whole + skipped, 4)
+    text += 3 - skipped
+    text[0] = c'.'
+    memcpy(text + 1, THREE_DIGITS + 4 * upper, 4)
+    memcpy(text + 4, THREE_DIGITS + 4 * lower, 4)
+    cdef int decimals = 3 + THREE_DIGITS[4 * lower + 3] if lower else THREE_DIGITS[4 * upper + 3]
+    return text + decimals + (decimals > 0)
+
+
+cdef inline unsigned char* format_long(double size, unsigned char* text) noexcept nogil:
+    """The shortest decimal that reads back as `size`, or its first 17 digits."""
+    cdef int decimals = 0, count = 0
+    cdef uint64_t digits = <uint64_t>(size + 0.5)
     cdef unsigned char backwards[24]
     while <double>digits / POWERS_OF_TEN[decimals] != size and digits < 10000000000000000ULL and decimals < 22:
         decimals += 1
         digits = <uint64_t>(size * POWERS_OF_TEN[decimals] + 0.5)
-    if number < 0 and digits:
-        text[0] = c'-'
-        text += 1
-    while decimals and digits % 10 == 0:
-        digits //= 10
-        decimals -= 1
     while digits or count <= decimals:
         backwards[count] = c'0' + digits % 10
         digits //= 10
@@ -132,6 +142,15 @@ cdef inline unsigned char* format_number(double number, unsigned char* text) noe
         text[0] = backwards[count]
         text += 1
     return text
+
+
+cdef inline unsigned char* format_number(double number, unsigned char* text) noexcept nogil:
+    """At most 26 letters."""
+    cdef double size = min(fabs(number), LARGEST_NUMBER)
+    cdef uint32_t millionths = <uint32_t>(min(size, 999.0) * 1e6 + 0.5)
+    text[0] = c'-'
+    text += number < 0
+    return format_short(millionths, text) if millionths / 1e6 == size else format_long(size, text)
 
 
 def format_rows(const double[:, ::1] rows, unsigned char[::1] text):

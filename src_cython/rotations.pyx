@@ -1,8 +1,18 @@
-"""Quaternion algebra over rows. In a function of two arrays, a single row is paired with every row of the other."""
+"""Vector and quaternion algebra over rows.
+
+In a function of two arrays, a single row is paired with every row of the other.
+"""
 
 from geometry cimport (
-    from_rotvec, load_quat, load_vec, mul, rotate, shortest_arc, store_quat, store_vec, to_rotvec
+    dot, from_rotvec, load_quat, load_vec, mul, rotate, shortest_arc, store_quat, store_vec, to_rotvec
 )
+
+
+def dot_vectors(const double[:, ::1] a, const double[:, ::1] b, double[::1] out):
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(out.shape[0]):
+            out[row] = dot(load_vec(&a[row, 0]), load_vec(&b[row, 0]))
 
 
 def multiply_quaternions(const double[:, ::1] a, const double[:, ::1] b, double[:, ::1] out):

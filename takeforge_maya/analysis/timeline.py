@@ -45,18 +45,23 @@ class Timeline:
 
     def lay_out_take(self, take: Take) -> Take:
         """The take along the timeline, each repeat carrying on from where the last one ended."""
-        if self.loop is None:
-            return take.pick(self._rows()) if self.first_frame else take
+        rotations, translations = self.lay_out_poses(take)
+        return replace(take, rotations=rotations, translations=translations, curves={})
+
+    def lay_out_poses(self, take: Take) -> tuple[Floats, Floats]:
+        """The rotations and translations of `lay_out_take`."""
         rows = self._rows()
+        if self.loop is None:
+            return take.rotations[rows], take.translations[rows]
         translations = take.translations[rows]
         laps = (np.arange(len(translations)) - self.own.start + self.first_frame - rows) // self.loop.period
         for top in (joint for joint, parent in enumerate(take.skeleton.parents) if parent < 0):
             translations[:, top] += laps[:, None] * self.loop.travel
-        return replace(take, rotations=take.rotations[rows], translations=translations, curves={})
+        return take.rotations[rows], translations
 
     def gather(self, values: _Values) -> _Values:
         """A value per frame of the timeline, as a value per frame of the take: zero before `first_frame`."""
-        gathered = np.zeros_like(values, shape=(self.frames, *values.shape[1:]))
+        gathered = np.zeros((self.frames, *values.shape[1:]), values.dtype)
         gathered[self.first_frame :] = values[self.own]
         return gathered
 

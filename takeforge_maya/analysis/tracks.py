@@ -9,7 +9,7 @@ import numpy as np
 from takeforge_maya.analysis.rig import rig_of
 from takeforge_maya.analysis.survey import survey
 from takeforge_maya.analysis.timeline import Timeline, find_loop
-from takeforge_maya.maths import quaternions
+from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.contact import Footing
@@ -73,7 +73,8 @@ def observe_as(take: Take, footing: Footing) -> LegMotion:
 
 def _track(take: Take, rig: Rig, timeline: Timeline) -> LegMotion:
     joints = [joint for leg in rig.legs for joint in leg.joints]
-    positions, rotations = (values.swapaxes(0, 1) for values in timeline.lay_out_take(take).world([*joints, rig.root]))
+    world = kinematics.forward(take.skeleton.parents, *timeline.lay_out_poses(take), [*joints, rig.root])
+    positions, rotations = (values.swapaxes(0, 1) for values in world)
     tracks = []
     for leg in rig.legs:
         first = joints.index(leg.hip)

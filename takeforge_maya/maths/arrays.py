@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from takeforge_maya.maths.core import kernels
+
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
 
@@ -13,6 +15,7 @@ Floats: TypeAlias = "np.ndarray[Any, np.dtype[Any]]"  # float64, which NumPy's o
 Ints: TypeAlias = "np.ndarray[Any, np.dtype[np.integer[Any]]]"
 Bools: TypeAlias = "np.ndarray[Any, np.dtype[np.bool_]]"
 
+_MANY = 300  # numbers, from which a kernel repays the cost of calling it
 _NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
@@ -35,7 +38,11 @@ def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> Any:
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Dot products along the last axis."""
-    return np.einsum("...i,...i->...", a, b)
+    if a.size < _MANY or a.shape != b.shape or a.shape[-1] != 3:
+        return np.add.reduce(a * b, axis=-1)
+    products = np.empty(a.shape[:-1])
+    kernels.dot_vectors(floats(a).reshape(-1, 3), floats(b).reshape(-1, 3), products.reshape(-1))
+    return products
 
 
 def cross(a: Floats, b: Floats) -> Floats:

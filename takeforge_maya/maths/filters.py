@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,12 +13,10 @@ from takeforge_maya.maths.core import kernels
 
 def gaussian(values: Floats, sigma: float) -> Floats:
     """A zero-lag blur. The first and last frames are held beyond the ends."""
-    reach = math.ceil(3 * sigma)
     if sigma < 0.25 or len(values) == 0:
         return floats(values)
-    taps = np.exp(-0.5 * (np.arange(reach + 1) / sigma) ** 2)
     result = np.empty(values.shape)
-    kernels.convolve_symmetric(_columns(values), taps / (2 * taps.sum() - 1), _columns(result))
+    kernels.convolve_symmetric(_columns(values), _gaussian_taps(sigma), _columns(result))
     return result
 
 
@@ -84,9 +83,18 @@ def smoothstep(fraction: Floats) -> Floats:
     return fraction * fraction * (3 - 2 * fraction)
 
 
+@lru_cache(maxsize=64)
+def _gaussian_taps(sigma: float) -> Floats:
+    """From the centre outwards, to three sigmas."""
+    taps = np.exp(-0.5 * (np.arange(math.ceil(3 * sigma) + 1) / sigma) ** 2)
+    return taps / (2 * taps.sum() - 1)
+
+
 def _columns(values: Floats) -> Floats:
     return floats(values).reshape(len(values), -1)
 
 
 def _weights(weights: Floats | float, count: int) -> Floats:
-    return floats(weights).reshape(count) if np.ndim(weights) else np.full(count, weights, dtype=np.float64)
+    return (
+        floats(weights).reshape(count) if isinstance(weights, np.ndarray) else np.full(count, weights, dtype=np.float64)
+    )

@@ -29,16 +29,18 @@ def forward(
     In memory each joint's track is contiguous, so `positions[:, i]` goes to a kernel without a copy.
     """
     frames, count = len(rotations), len(parents)
-    wanted = range(count) if joints is None else joints
+    joints = None if joints is None else list(joints)
     if rotations.shape != (frames, count, 4) or translations.shape != (frames, count, 3):
         raise ValueError(f"shapes {rotations.shape} and {translations.shape} do not fit {count} joints")
-    if not all(0 <= joint < count for joint in wanted):
-        raise IndexError(f"joints {list(wanted)} are not all among {count}")
-    positions, turns = np.empty((len(wanted), frames, 3)), np.empty((len(wanted), frames, 4))
+    if joints and not 0 <= min(joints) <= max(joints) < count:
+        raise IndexError(f"joints {joints} are not all among {count}")
+    wanted = np.arange(count, dtype=np.intc) if joints is None else indices(joints)
+    needed = wanted if joints is None else indices(with_ancestors(parents, joints))
+    positions, turns = _tracks(len(wanted), frames)
     kernels.forward_kinematics(
         indices(parents),
-        indices(with_ancestors(parents, wanted)),
-        indices(wanted),
+        needed,
+        wanted,
         floats(rotations),
         floats(translations),
         np.empty((count, 7)),
@@ -46,3 +48,9 @@ def forward(
         turns,
     )
     return positions.swapaxes(0, 1), turns.swapaxes(0, 1)
+
+
+def _tracks(joints: int, frames: int) -> tuple[Floats, Floats]:
+    """One block for both: fresh memory costs more than the kinematics, and NumPy gives large blocks huge pages."""
+    block, count = np.empty(joints * frames * 7), joints * frames
+    return block[: count * 3].reshape(joints, frames, 3), block[count * 3 :].reshape(joints, frames, 4)

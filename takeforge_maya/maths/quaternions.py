@@ -10,6 +10,7 @@ from takeforge_maya.maths.arrays import Floats, dot, floats, length, read_only, 
 from takeforge_maya.maths.core import kernels
 
 IDENTITY: Floats = read_only([0.0, 0.0, 0.0, 1.0])
+_CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
 
 
 def identity(*shape: int) -> Floats:
@@ -28,7 +29,7 @@ def rotate(rotations: Floats, vectors: Floats) -> Floats:
 
 
 def inverse(rotations: Floats) -> Floats:
-    return rotations * np.array([-1.0, -1.0, -1.0, 1.0])
+    return rotations * _CONJUGATE
 
 
 def from_rotvec(rotvecs: Floats) -> Floats:

@@ -22,6 +22,9 @@ class Pivot(IntEnum):
     FLAT = 5
 
 
+_BYTE_OF_PIVOT = [bytes([pivot]) for pivot in Pivot]
+
+
 @dataclass(frozen=True)
 class Contact:
     """One plant, from touch-down to lift-off. Across a loop's seam, `stop` runs on past the loop's end."""
@@ -80,11 +83,14 @@ class Footing:
 
     def pivots(self, leg: str, *, intended_slides: bool = True) -> Ints:
         """(frames,): the leg's `Pivot` in each frame. A contact without phases is flat throughout."""
-        pivots = np.zeros(2 * self.frames, dtype=np.uint8)
+        painted = bytearray(2 * self.frames)
         for contact in self.of_leg(leg):
             if intended_slides or not contact.intended_slide:
-                for start, pivot in contact.phases or ((contact.start, Pivot.FLAT),):
-                    pivots[start : contact.stop] = pivot
+                stop = min(contact.stop, len(painted))
+                for start, pivot in reversed(contact.phases or ((contact.start, Pivot.FLAT),)):
+                    painted[start:stop] = _BYTE_OF_PIVOT[pivot] * (stop - start)
+                    stop = min(start, stop)
+        pivots = np.frombuffer(painted, dtype=np.uint8)
         if self.loop:
             cycle = pivots[self.loop.start : self.loop.stop]
             np.maximum(cycle, pivots[self.loop.stop : self.loop.stop + self.loop.period], out=cycle)

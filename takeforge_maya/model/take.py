@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,6 +10,7 @@ import numpy as np
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, Ints, read_only
+from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Skeleton
 
@@ -95,9 +95,8 @@ class Take:
                 raise TakeError(f"{self.title}: joint {name} would have to change, but {reason}.")
 
     def _require_finite(self, values: Floats) -> None:
-        flat = values.reshape(-1)
-        if not math.isfinite(np.einsum("i,i->", flat, flat)):
-            frame, joint, _ = np.argwhere(~(np.abs(values) < 1e100))[0]
+        if not kernels.all_finite(values.reshape(-1)):
+            frame, joint, _ = np.argwhere(~np.isfinite(values))[0]
             name = self.skeleton.label(joint)
             raise TakeError(f"{self.title}: joint {name} is not finite at frame {frame}. Mend that key.")
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from takeforge_maya.analysis.foot_motion import NOISE_S
 from takeforge_maya.analysis.measures import held_pivots, pivot_slips
-from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, LegTrack
+from takeforge_maya.analysis.tracks import ANKLE, LegTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Bools, Floats, Ints, dot, unit
+from takeforge_maya.maths.arrays import Bools, Floats, Ints
+from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian
 from takeforge_maya.model.contact import Pivot
 from takeforge_maya.solve.plan import Plan
@@ -21,39 +22,31 @@ _HEIGHT_FADE_S = 0.04
 _TURN_FADE_S = 0.04
 _GRIP_S = 3e-6  # so short that a held point creeps only over minutes
 _TREND_S = 0.035  # slips quicker than this are cancelled without carrying on into the swing
-_ROLL_HELD = 0.7  # a foot rocks on its own length even while flat, so some of that is left
+_ROLL_LEFT = 0.3  # a foot rocks on its own length even while flat, so this share of that is left
+_HELD_WHOLE_FROM = {"world": Pivot.HEEL, "roll": Pivot.FLAT, "animated": Pivot.FLAT + 1}
 _FLAT_HEIGHT_WEIGHT = 30.0  # a plant keeps the height that it has while flat
 _FROZEN_WEIGHT = 1e16
 
 
 def held_turn(track: LegTrack, pivots: Ints, plan: Plan) -> Floats:
     """(frames, 4): world turns that stop a flat foot from turning, and a rolling one from trembling."""
-    held, rotations = held_pivots(pivots), track.rotations[ANKLE]
-    spins = quaternions.to_rotvec(quaternions.multiply(rotations[1:], quaternions.inverse(rotations[:-1])))
-    whole = np.isin(held, _held_whole(plan))
-    tremble = (spins - gaussian(spins, NOISE_S * plan.fps)) * ((held > 0) & ~whole)[:, None]
-    if plan.settings.foot_rotation != "world":
-        along = unit(track.points[BALL, 1:] - track.points[HEEL, 1:])
-        spins -= ((1 - _ROLL_HELD) * dot(spins, along))[:, None] * along
-    hold = _Hold.of(spins * whole[:, None], whole, plan, also_cancel=tremble)
-    return quaternions.from_rotvec(hold.offsets(_TURN_FADE_S))
+    held, rotation = held_pivots(pivots), plan.settings.foot_rotation
+    whole = held >= _HELD_WHOLE_FROM[rotation]
+    spins, to_hold, tremble = np.empty((3, len(held), 3))
+    kernels.foot_spins(track.rotations[ANKLE], spins)
+    blurred, roll_left = gaussian(spins, NOISE_S * plan.fps), 0.0 if rotation == "world" else _ROLL_LEFT
+    kernels.sort_spins(spins, blurred, track.points, held, whole.view(np.uint8), roll_left, to_hold, tremble)
+    return quaternions.from_rotvec(_Hold.of(to_hold, whole, plan, also_cancel=tremble).offsets(_TURN_FADE_S))
 
 
 def held_offset(track: LegTrack, pivots: Ints, turn: Floats, plan: Plan) -> Floats:
     """(frames, 3): moves of the ball that keep the turned foot's pivot still on the ground."""
-    ball, held = track.points[BALL], held_pivots(pivots)
-    points = ball + quaternions.rotate(turn, track.points - ball)
+    held, points = held_pivots(pivots), np.empty(track.points.shape)
+    kernels.turn_about_ball(track.points, turn, points)
     hold = _Hold.of(pivot_slips(points, held, plan.ground_steps), held > 0, plan)
     offset = hold.offsets(_TRAVEL_FADE_S)
     offset[:, 1:2] = hold.offsets(_HEIGHT_FADE_S, slice(1, 2), 1 + _FLAT_HEIGHT_WEIGHT * (pivots == Pivot.FLAT))
     return offset
-
-
-def _held_whole(plan: Plan) -> list[Pivot]:
-    """The pivots on which the foot may not turn."""
-    return {"roll": [Pivot.FLAT], "world": [Pivot.HEEL, Pivot.TOE, Pivot.BALL, Pivot.FLAT], "animated": []}[
-        plan.settings.foot_rotation
-    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,21 +64,21 @@ class _Hold:
     noise_offset: Floats  # (frames, 3)
 
     @classmethod
-    def of(cls, slips: Floats, held: Bools, plan: Plan, also_cancel: Floats | float = 0.0) -> _Hold:
+    def of(cls, slips: Floats, held: Bools, plan: Plan, also_cancel: Floats | None = None) -> _Hold:
         sigma = _TREND_S * plan.fps
-        trend = gaussian(slips, sigma) * (held / (gaussian(held * 1.0, sigma) + 1e-300))[:, None]
-        noise_offset = np.zeros((len(held) + 1, 3))
-        np.cumsum(trend - slips - also_cancel, axis=0, out=noise_offset[1:])
+        blurred, coverage = gaussian(slips, sigma), gaussian(held * 1.0, sigma)
+        trend, noise_offset = np.empty(slips.shape), np.empty((len(held) + 1, 3))
+        slips = slips if also_cancel is None else slips + also_cancel
+        kernels.split_slips(slips, blurred, coverage, held.view(np.uint8), trend, noise_offset)
         return cls(plan, held, trend, noise_offset)
 
     def offsets(self, fade_s: float, axes: slice = slice(None), size_weights: Floats | float = 1.0) -> Floats:
         fade = max(fade_s * self.plan.fps, self.plan.settings.blend_frames / 4)
-        grip, drag = self.held / (_GRIP_S * self.plan.fps) ** 2, 2 / fade**2
         noise_offset = self.noise_offset[:, axes]
         return noise_offset - fit_curve(
             noise_offset,
             np.where(self.plan.freedom > 0, size_weights / fade**4, _FROZEN_WEIGHT),
-            steps=self.trend[:, axes] * (grip / (grip + drag))[:, None],
-            step_weights=grip + drag,
+            steps=self.trend[:, axes],
+            step_weights=np.where(self.held, (_GRIP_S * self.plan.fps) ** -2, 2 / fade**2),
             stiffness=1.0,
         )

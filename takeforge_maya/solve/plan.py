@@ -9,7 +9,7 @@ import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Bools, Floats, Ints
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, floats
 from takeforge_maya.maths.filters import smoothstep
 from takeforge_maya.model.contact import Footing
 
@@ -59,6 +59,11 @@ class FootTarget:
     pivots: Ints
     offset: Floats  # (frames, 3): of the ball
     turn: Floats  # (frames, 4): in the world, about the ball
+
+    def __post_init__(self) -> None:
+        frames = self.track.points.shape[1]
+        object.__setattr__(self, "offset", floats(self.offset).reshape(frames, 3))
+        object.__setattr__(self, "turn", floats(self.turn).reshape(frames, 4))
 
     @property
     def arm(self) -> Floats:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP, LegTrack
-from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, cross, length, unit
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian, running_max
@@ -50,16 +49,17 @@ class Reach:
     @classmethod
     def of(cls, target: FootTarget, plan: Plan) -> Reach:
         track, knee = target.track, _knee(target.track, plan)
-        left = quaternions.rotate(track.rotations[ANKLE], cross(track.leg.sole.up, track.leg.sole.forward))
-        return cls(
-            target,
-            knee,
-            longest=knee.distance_at(np.minimum(abs(knee.angle), _LEAST_BEND)),
-            ball=track.points[BALL] + target.offset - track.positions[HIP],
-            arm=target.arm,
-            axis=quaternions.rotate(target.turn, left),
-            roll=np.zeros(len(target.pivots)),
+        ball, arm, axis = vectors = np.empty((3, len(target.pivots), 3))
+        hips, ankles, left = (
+            track.positions[HIP],
+            track.positions[ANKLE],
+            cross(track.leg.sole.up, track.leg.sole.forward),
         )
+        kernels.aim_foot(
+            hips, ankles, track.points[BALL], track.rotations[ANKLE], left, target.offset, target.turn, vectors
+        )
+        longest = knee.distance_at(np.minimum(abs(knee.angle), _LEAST_BEND))
+        return cls(target, knee, longest, ball, arm, axis, roll=np.zeros(len(ball)))
 
     def roll_for(self, distance: Floats) -> Floats:
         """The further roll that would put the ankle at a distance from the hip."""
@@ -114,13 +114,11 @@ def pose_softly(reach: Reach, plan: Plan) -> PosedLeg:
     if plan.settings.level_soles:
         can_roll *= _away_from_flat(reach, plan)
     reach = reach.rolled(np.clip(reach.roll_for(distance), *_MOST_ROLL) * can_roll)
-    aim, roll = reach.ball + reach.arm, quaternions.about(reach.axis, reach.roll)
-    turns = _pose(track, bend, distance, aim, quaternions.multiply(roll, reach.target.turn), plan)
-    if track.leg.toe is not None:  # the toes stay down while the heel rolls
-        axis = quaternions.rotate(
-            quaternions.inverse(quaternions.multiply(reach.target.turn, track.end_rotations)), reach.axis
-        )
-        turns[track.leg.toe] = quaternions.about(axis, -reach.roll)
+    aim, (foot_turn, toe_turn) = reach.ball + reach.arm, np.empty((2, len(pivots), 4))
+    kernels.roll_turns(reach.target.turn, track.end_rotations, reach.axis, reach.roll, foot_turn, toe_turn)
+    turns = _pose(track, bend, distance, aim, foot_turn, plan)
+    if track.leg.toe is not None:
+        turns[track.leg.toe] = toe_turn
     return PosedLeg(turns, abs(length(aim) - distance))
 
 
