@@ -45,8 +45,10 @@ def checked(result: Result, outcome: Take, steps: Sequence[Step]) -> Result:
     except RigError as error:
         unmeasured = Note("not-measured", f"The result could not be measured. {error}")
         return replace(result, report=replace(report, before=None, warnings=(*report.warnings, unmeasured)))
-    report = replace(report, after=found.before, facts={**report.facts, **found.facts}, findings=found.findings)
-    return Result(outcome, report, result.documents)
+    facts, warnings = {**report.facts, **found.facts}, (*report.warnings, *found.warnings)
+    return Result(
+        outcome, Report("run", report.before, found.before, facts, warnings, found.findings), result.documents
+    )
 
 
 def order_notes(steps: Sequence[Step]) -> list[Note]:

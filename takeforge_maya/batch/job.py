@@ -95,10 +95,13 @@ def _finish(job: Job, take: Take, result: Result, several: bool = False) -> Summ
     summary = summarise(take, result) | {"file": str(job.source)}
     if job.output:
         summary["output"] = str(job.output)
+        if job.is_chain:
+            summary["output_take"] = result.take.name
+            several = bool(summary["findings"]) and len(job.store.take_names(job.output)) > 1
     if job.documents:
         summary["documents"] = {kind: str(path) for kind, path in job.documents.items()}
     if summary["findings"]:
-        summary = with_commands(summary, _flags_to_repeat(job) | ({"take": take.name} if several else {}))
+        summary = with_commands(summary, _flags_to_repeat(job) | ({"take": result.take.name} if several else {}))
     if job.preview:
         from takeforge_maya.report.html import preview
 

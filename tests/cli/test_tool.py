@@ -233,3 +233,11 @@ def test_a_damaged_report_is_refused_by_name(takeforge, edit):
     done = takeforge("merge", "r.json")
     assert done.code == 2
     assert done.err.startswith("takeforge: r.json: not ")
+
+
+def test_the_fix_for_an_absurd_scale_mends_it(takeforge):
+    tf.save(tf.load(put_clip("a.bvh", travel=1.0), unit="m"), "giant.fbx")
+    (finding,) = json.loads(takeforge("check", "giant.fbx", "--json").out)[0]["findings"]
+    assert (finding["code"], finding["value"]) == ("scale", pytest.approx(8500))
+    takeforge(*finding["command"].split()[1:])
+    assert takeforge("check", "giant.glb").code == 0

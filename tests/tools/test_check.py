@@ -214,6 +214,7 @@ def test_limits_are_settable_and_findings_can_be_ignored():
         ("root-speed", sliding),
         ("float", lambda: moved(walk(), [0, 5, 0])),
         ("sink", lambda: moved(walk(), [0, -5, 0])),
+        ("drift", drifting),
         ("penetration", lambda: moved(walk(), np.outer(np.sin(np.linspace(0, np.pi, 30)), [0, -6, 0]), slice(55, 85))),
         ("spike", lambda: turned(walk(), "LeftArm", 30, slice(40, 41), "z")),
         ("knee-pop", popping),

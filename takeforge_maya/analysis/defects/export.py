@@ -18,13 +18,16 @@ _SAME_RATE = 5e-4  # half the gap between 30 and 29.97
 
 def absurd_scale(take: Take, leg_cm: float, shortest_cm: float, longest_cm: float) -> list[Finding]:
     """By the leg that the file declares, which is what an engine would import, even if another unit was used."""
-    leg_cm = next((note.value for note in take.notes if note.code == "unit" and note.value), leg_cm)
+    declared = next((note.value for note in take.notes if note.code == "unit"), None)
+    leg_cm = declared or leg_cm
     if shortest_cm <= leg_cm <= longest_cm:
         return []
     message = f"A leg is {leg_cm:.4g} cm long, so the unit is likely wrong. Export it again, or state the true unit."
     # By the ratio's logarithm, or a slip from cm to m would outrank any other defect a hundredfold.
     severity = 1 + math.log10(max(shortest_cm / leg_cm, leg_cm / longest_cm))
-    fix = None if take.space.unit_source == "given" else f"check --unit {take.space.cm_per_unit:g}"
+    # Its own format is written back in its own numbers; another gets the unit that was inferred.
+    other_format = "glb" if take.origin.lower().endswith(".fbx") else "fbx"
+    fix = f"convert --format {other_format}" if declared else None
     return [Finding("scale", message, value=leg_cm, severity=severity, fix=fix)]
 
 
