@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -87,12 +87,9 @@ def run(take: Take, options: LoopOptions) -> Result:
     frames, moving = _frames(figure, options), moving_joints(take.rotations, take.translations)
     take.require_editable(moving)
     whole = options.window in ("auto", "whole") and frames == (figure.first_frame, take.frames)
+    notes: list[Note] = []
     if whole and figure.loop:
-        kind, cycle, notes = (
-            "whole",
-            own_cycle(figure, figure.loop, always_close=options.window == "whole"),
-            list[Note](),
-        )
+        kind, cycle = "whole", own_cycle(figure, figure.loop, always_close=options.window == "whole")
     elif whole and _ends_differ_in_heading_alone(figure):
         return _turning_loop(figure, options)
     else:
@@ -105,17 +102,21 @@ def run(take: Take, options: LoopOptions) -> Result:
         landing = _landing(feet, options.start_on)
         notes += [_NOT_PHASED] * (landing is None)
         phase = landing or 0
-    made = laps_of(made, cycle.loop, figure.carriers, phase + np.arange(cycle.loop.period + options.closing_key))
-    # It sets out from where the take did.
-    hips = figure.hips_world[0]
-    back = (hips[figure.first_frame] - hips[cycle.source_start]) * (1.0 if cycle.loop.travel[1] else HORIZONTAL)
-    made = shifted(made, figure.carriers, back - cycle.loop.travel * phase / cycle.loop.period)
+    made = _played(figure, replace(cycle, take=made), phase, options.closing_key)
     facts = _facts(take, kind, cycle, phase, moving)
     if (mean := facts["mean_residual_degrees"]) > _WIDE_SEAM_DEGREES:
         message = f"The ends were {mean:.0f} degrees a bone apart, so closing them shows. Try another Range."
         notes.append(Note("wide-seam", message, value=mean))
     after = feet.of(made).measures if feet else None
     return Result(made, Report("make_loop", figure.measures, after, facts, tuple(notes)))
+
+
+def _played(figure: Figure, cycle: Cycle, phase: int, closing_key: bool) -> Take:
+    """One lap, from `phase` frames into the cycle, setting out from where the take did."""
+    loop, hips = cycle.loop, figure.hips_world[0]
+    lap = laps_of(cycle.take, loop, figure.carriers, phase + np.arange(loop.period + closing_key))
+    back = (hips[figure.first_frame] - hips[cycle.source_start]) * (1.0 if loop.travel[1] else HORIZONTAL)
+    return shifted(lap, figure.carriers, back - loop.travel * phase / loop.period)
 
 
 def _frames(figure: Figure, options: LoopOptions) -> tuple[int, int]:

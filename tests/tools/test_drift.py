@@ -26,6 +26,7 @@ def test_a_rising_floor_is_taken_out_through_the_root(seconds, lock):
     made = foot_lock(raised(take, times(take)), lock, lock, ground_snap="drift").take
     assert worst_plant(made, plants) < 0.2
     np.testing.assert_allclose(made.translations, take.translations, atol=0.25)
+    assert lock or np.array_equal(made.rotations, take.rotations)
 
 
 def test_a_jump_keeps_its_height():

@@ -1,9 +1,10 @@
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pytest
 
-from takeforge_maya import TakeForgeError, check_take, load, make_loop, root_motion, sync_markers
+from takeforge_maya import TakeForgeError, check_take, load, make_loop, root_motion, save, sync_markers
 from tests.clips import (
     about,
     after_a_t_pose,
@@ -144,3 +145,19 @@ def test_real_captures_loop_without_a_step_or_a_kink(shared, name):
     result = make_loop(load(shared / "takes" / name), closing_key=True)
     assert max(seam_over_elsewhere(three_laps(result.take))) <= 1
     assert result.report.facts["mean_residual_degrees"] < 5
+
+
+@pytest.mark.parametrize("name", ["bvh/cmu_12_01_walk.bvh", "bvh/cmu_02_03_run.bvh", "fbx/mixamo_idle.fbx"])
+def test_real_loops_do_not_slide_by_an_independent_measure(shared, name, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(shared / "score")
+    bvhfile, score = import_module("bvhfile"), import_module("measures")
+    take = load(shared / "takes" / name)
+    result = make_loop(take, closing_key=True)
+    save(take, tmp_path / "source.bvh")
+    save(result.take, tmp_path / "loop.bvh")
+    source, loop = bvhfile.read(tmp_path / "source.bvh"), bvhfile.read(tmp_path / "loop.bvh")
+    legs = score.legs_of(source, ["LeftToeBase", "RightToeBase"])
+    plants = np.tile(score.planted(source, legs)[slice(*result.report.facts["source_frames"])], (3, 1))
+    lap = loop.values[-1] - loop.values[0]
+    played = loop.with_values(np.vstack([loop.values[:-1] + count * lap for count in range(3)]))
+    assert score.slide_cm_s(played, legs, plants) < 1
