@@ -10,18 +10,18 @@ from takeforge_maya.maths.arrays import Floats, length
 from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.skeleton import Skeleton
 
-SHOWN_S = 30.0  # a longer take is shown in excerpts that add up to this
-EXCERPTS = 5
+LONGEST_WHOLE_S = 60.0  # a longer take is shown in excerpts
+EXCERPTS, EXCERPT_S = 5, 6.0
 MAX_DRAWN_JOINTS = 48
 
-_DETAIL = 0.11  # of the figure's size: a branch that reaches less far is a finger or a part of the face
+_LIMB = 0.18  # of the figure's size: below a joint that reaches less far, there are only fingers or a face
 
 
 def choose_excerpts(first: int, frames: int, fps: float, worst_first: Iterable[int]) -> list[tuple[int, int]]:
     """Half-open ranges of frames: the whole take if it is short, else those around the frames that matter most."""
-    if frames - first <= max(SHOWN_S * fps + 1, 2 * EXCERPTS):
+    if frames - first <= max(LONGEST_WHOLE_S * fps + 1, 2 * EXCERPTS):
         return [(first, frames)]
-    size = max(int(SHOWN_S * fps / EXCERPTS), 2)
+    size = max(int(EXCERPT_S * fps), 2)
     chosen: list[tuple[int, int]] = []
     for frame in (*worst_first, *range(first, frames, (frames - first) // EXCERPTS)):
         if len(chosen) == EXCERPTS:
@@ -51,8 +51,9 @@ def choose_joints(skeleton: Skeleton, positions: Floats, rig: Rig | None) -> lis
     longest = {max(below, key=lambda child: reach[child] + bones[child]) for below in skeleton.children if below}
     shown: set[int] = set()
     for joint in joints:
-        on_a_shown_line = joint in longest and parents[joint] in shown
-        if joint in needed or on_a_shown_line or reach[joint] + bones[joint] >= _DETAIL * size:
+        parent = parents[joint]
+        on_a_limb = parent < 0 or reach[parent] >= _LIMB * size
+        if joint in needed or on_a_limb or (joint in longest and parent in shown):
             shown.add(joint)
     ranked = sorted(shown, key=lambda joint: (joint not in needed, -reach[joint] - bones[joint]))
     return sorted(ranked[:MAX_DRAWN_JOINTS]) or joints[:1]

@@ -11,6 +11,7 @@ import numpy as np
 from takeforge_maya.analysis.measures import measure_take
 from takeforge_maya.analysis.survey import world_at
 from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, length
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Measures, Result
@@ -21,8 +22,9 @@ from takeforge_maya.report.html.packing import pack
 
 Preview = dict[str, Any]
 
-_MOST_POSES, _HIGHEST_POSE_RATE = 450, 30.0  # the page interpolates between them
-_MOST_FOOT_SAMPLES, _HIGHEST_FOOT_RATE = 900, 120.0
+# Samples a second: the higher rate for a short take, down to the lower for a long one. The page interpolates.
+_POSE_RATES, _FOOT_RATES = (15.0, 30.0), (30.0, 120.0)
+_LOWER_RATE_FROM_S = 30.0
 _MOST_PLANTS = 500  # in an excerpt
 _OVERVIEW_BINS = 240
 _POSE_PRECISION = 1 / 800  # of the figure's size: 2 mm of a person
@@ -66,13 +68,16 @@ def _view(take: Take, measures: Measures | None, excerpts: list[tuple[int, int]]
     joints = choose_joints(take.skeleton, pose, rig)
     size_cm = float(length(np.ptp(pose[joints], axis=0))) or 100.0
     soles, feet, travel = _feet(take, measures)
-    shown = sum(stop - start for start, stop in excerpts)
-    pose_stride = math.ceil(max(shown / _MOST_POSES, take.fps / _HIGHEST_POSE_RATE - 0.01))
-    foot_stride = math.ceil(max(shown / _MOST_FOOT_SAMPLES, take.fps / _HIGHEST_FOOT_RATE - 0.01))
+    tipped = [joint for joint in joints if joint in take.skeleton.tips and joint not in leg_of]
+    tips = np.reshape([take.skeleton.tips[joint] for joint in tipped], (-1, 3))
+    shown_s = sum(stop - start for start, stop in excerpts) / take.fps
+    pose_stride, foot_stride = (_stride(take.fps, shown_s, *rates) for rates in (_POSE_RATES, _FOOT_RATES))
 
     def excerpt(start: int, stop: int) -> Preview:
         frames = _every(pose_stride, start, stop)
-        points = np.hstack([world_at(take, frames)[0][:, joints], soles[frames]]) + travel[frames, None]
+        positions, rotations = world_at(take, frames)
+        ends = positions[:, tipped] + quaternions.rotate(rotations[:, tipped], tips)
+        points = np.hstack([positions[:, joints], ends, soles[frames]]) + travel[frames, None]
         return {
             "start": start,
             "stop": stop,
@@ -88,11 +93,16 @@ def _view(take: Take, measures: Measures | None, excerpts: list[tuple[int, int]]
         "in_place": bool(measures and measures.footing.in_place),
         "legs": [{"name": leg.name, "ankle": joints.index(leg.ankle)} for leg in rig.legs] if rig else [],
         "root": joints.index(rig.root) if rig else 0,
-        "parents": _drawn_parents(take.skeleton, joints),
-        "leg_of_joint": [leg_of.get(joint, -1) for joint in joints],
+        "parents": _drawn_parents(take.skeleton, joints) + [joints.index(joint) for joint in tipped],
+        "leg_of_joint": [leg_of.get(joint, -1) for joint in joints + tipped],
         "excerpts": [excerpt(*frames) for frames in excerpts],
         "overview": _overview(measures) if measures and len(excerpts) > 1 else [],
     }
+
+
+def _stride(fps: float, shown_s: float, lower: float, higher: float) -> int:
+    rate = min(lower * max(_LOWER_RATE_FROM_S / shown_s, 1.0), higher)
+    return max(round(fps / rate), 1)
 
 
 def _every(stride: int, start: int, stop: int) -> Ints:

@@ -1,29 +1,40 @@
 // Foot height, foot speed and contact bars over one time axis; and for a long take, a strip of all of it.
 
-const CHART = { left: 74, right: 14, title: 28, plot: 84, lane: 15, axis: 26 }; // pixels
+const CHART = { left: 82, right: 14, title: 28, plot: 84, lane: 15, axis: 26 }; // pixels
 const SPEED_TICKS = [0, 10, 50, 200, 500, 1000, 5000];
+const FEWEST_FRAMES_SHOWN = 12;
+
+const shareOfAxis = ({ offsetX, target }) => (offsetX - CHART.left) / (target.clientWidth - CHART.left - CHART.right);
 
 class Charts {
-  constructor(seek) {
+  constructor(seek, redraw) {
     this.canvas = element("canvas", { className: "charts", role: "img", ariaLabel: "Foot height, speed and contacts" });
     onDrag(this.canvas, (event) => {
-      const share = (event.offsetX - CHART.left) / (this.canvas.clientWidth - CHART.left - CHART.right);
-      seek(Math.round(this.main.start + share * (this.main.last - this.main.start)));
+      seek(Math.round(this.from + shareOfAxis(event) * this.span));
+    });
+    onZoom(this.canvas, (factor) => {
+      const whole = this.main.last - this.main.start;
+      const span = clamp(this.span / factor, Math.min(FEWEST_FRAMES_SHOWN, whole), whole);
+      this.from = this.playhead - ((this.playhead - this.from) * span) / (this.span || 1);
+      this.span = span;
+      redraw();
     });
   }
 
   show(layers, findings) {
     this.main = layers.at(-1).excerpt;
-    this.findings = findings.filter(({ frame }) => frame != null && frame >= this.main.start && frame <= this.main.last);
+    this.findings = findings.filter(({ frame }) => frame != null);
+    [this.from, this.span] = [this.main.start, this.main.last - this.main.start];
     const lanes = this.main.view.legs.length * CHART.lane;
     this.canvas.style.height = `${2 * (CHART.title + CHART.plot) + 10 + lanes + CHART.axis}px`;
   }
 
   draw(layers) {
     const pen = new Pen(this.canvas);
-    const { start, last, view } = this.main;
+    this.#follow(layers.at(-1).frame);
+    const [start, last, view] = [this.from, this.from + this.span, this.main.view];
     const width = pen.width - CHART.left - CHART.right;
-    const x = (frame, { fps } = view) => CHART.left + width * clamp(((frame * view.fps) / fps - start) / (last - start || 1), 0, 1);
+    const x = (frame, { fps } = view) => CHART.left + (width * ((frame * view.fps) / fps - start)) / (this.span || 1);
     const bottom = pen.height - CHART.axis;
     for (const frame of multiples(roundStep(Math.max(((last - start) * 70) / width, 1)), start, last)) {
       pen.box(x(frame), CHART.title, 1, bottom - CHART.title + 4, colour("grid"));
@@ -33,10 +44,27 @@ class Charts {
     this.#plot(pen, layers, x, HEIGHT, CHART.title);
     this.#plot(pen, layers, x, SPEED, 2 * CHART.title + CHART.plot);
     this.#bars(pen, layers, x, 2 * (CHART.title + CHART.plot) + 10);
-    for (const { frame } of this.findings) {
-      pen.fill([[x(frame) - 4, bottom + 6], [x(frame) + 4, bottom + 6], [x(frame), bottom - 1]], colour("error"));
+    for (const { frame } of this.findings.filter(({ frame }) => start <= frame && frame <= last)) {
+      pen.fill(
+        [
+          [x(frame) - 4, bottom + 6],
+          [x(frame) + 4, bottom + 6],
+          [x(frame), bottom - 1],
+        ],
+        colour("error"),
+      );
     }
     pen.box(x(layers.at(-1).frame) - 0.5, CHART.title - 4, 1.5, bottom - CHART.title + 4, colour("text"));
+  }
+
+  /** Zoomed in, the axis slides along when the playhead reaches either end of it. */
+  #follow(frame) {
+    this.playhead = frame;
+    this.from = clamp(clamp(this.from, frame - this.span, frame), this.main.start, this.main.last - this.span);
+  }
+
+  #withinAxis(pen, draw) {
+    pen.clipped(CHART.left - 1, 0, pen.width - CHART.left - CHART.right + 2, pen.height, draw);
   }
 
   /** Speed is on a square-root scale, so that a slide shows beside a swing a hundred times as fast. */
@@ -54,29 +82,29 @@ class Charts {
       pen.box(CHART.left, lastY, pen.width - CHART.left - CHART.right, 1, colour(tick ? "grid" : "before"));
       pen.text(+tick.toPrecision(6), CHART.left - 8, lastY, "right");
     }
-    const title = quantity === SPEED ? "Speed of the foot's stillest point over the ground, cm/s" : "Height of the sole, cm";
+    const title =
+      quantity === SPEED ? "Speed of the foot's stillest point over the ground, cm/s" : "Height of the sole, cm";
     pen.text(title, 12, top - 12, "left", colour("text"));
     for (const { excerpt, ghost, leg, values } of lines) {
       const points = values.map((value, sample) => [x(excerpt.footFrames[sample], excerpt.view), y(value)]);
-      pen.line(points, ghost ? colour("before") : legColour(leg), ghost ? 1.2 : 1.6);
+      this.#withinAxis(pen, () => pen.line(points, ghost ? colour("before") : legColour(leg), ghost ? 1.2 : 1.6));
     }
   }
 
   /** The plants as they were before are a thin bar under each lane. */
   #bars(pen, layers, x, top) {
     const names = this.main.view.legs.map(({ name }) => name);
-    names.forEach((name, leg) => {
-      const short = name.length > 10 ? name.replace(/^(.)[^_]*_/, "$1. ") : words(name);
-      pen.text(short, 12, top + leg * CHART.lane + 5);
-    });
+    names.forEach((name, leg) => pen.text(words(name), 12, top + leg * CHART.lane + 5));
     for (const { excerpt, ghost } of layers) {
       for (const { leg, start, stop, intended } of excerpt.plants) {
         const lane = names.indexOf(excerpt.view.legs[leg].name);
         if (lane < 0) continue;
         const [left, y] = [x(start, excerpt.view), top + lane * CHART.lane];
         const width = Math.max(x(stop - 1, excerpt.view) - left, 2);
-        if (ghost) pen.box(left, y + 10, width, 2, colour("before"));
-        else pen.box(left, y, width, 9, legColour(leg), intended ? 0.35 : 0.9);
+        this.#withinAxis(pen, () => {
+          if (ghost) pen.box(left, y + 10, width, 2, colour("before"));
+          else pen.box(left, y, width, 9, legColour(leg), intended ? 0.35 : 0.9);
+        });
       }
     }
   }
@@ -86,9 +114,7 @@ class Charts {
 class Overview {
   constructor(seek) {
     this.canvas = element("canvas", { className: "overview", role: "img", ariaLabel: "Slide over the whole take" });
-    this.canvas.onclick = (event) => {
-      seek(((event.offsetX - CHART.left) / (this.canvas.clientWidth - CHART.left - CHART.right)) * this.view.frames);
-    };
+    this.canvas.onclick = (event) => seek(shareOfAxis(event) * this.view.frames);
   }
 
   show(layers) {
@@ -102,15 +128,21 @@ class Overview {
     const { overview, excerpts, frames, fps } = this.view;
     const [width, top, base] = [pen.width - CHART.left - CHART.right, 20, pen.height - 16];
     const worst = Math.max(1, ...overview);
-    pen.text(`The whole take: worst slide, up to ${fixed(worst, 0)} cm/s. Click an excerpt.`, 12, 9, "left", colour("text"));
+    pen.text(
+      `The whole take: worst slide, up to ${fixed(worst, 0)} cm/s. Click an excerpt.`,
+      12,
+      9,
+      "left",
+      colour("text"),
+    );
     overview.forEach((slide, bin) => {
       const [step, height] = [width / overview.length, ((base - top) * slide) / worst];
       pen.box(CHART.left + bin * step, base - height, Math.max(step - 1, 1), height + 1, colour("before"));
     });
     for (const { start, stop } of excerpts) {
-      const strength = start === layers.at(-1).excerpt.start ? 0.85 : 0.3;
-      const size = Math.max((width * (stop - start)) / frames, 5);
-      pen.box(CHART.left + (width * start) / frames, top - 2, size, base - top + 4, colour("accent"), strength * 0.7);
+      const strength = start === layers.at(-1).excerpt.start ? 0.7 : 0.3;
+      const size = Math.max((width * (stop - start)) / frames - 2, 5);
+      pen.box(CHART.left + (width * start) / frames, top - 2, size, base - top + 4, colour("accent"), strength);
     }
     pen.text("0:00", CHART.left, base + 10);
     pen.text(clock((frames - 1) / fps), CHART.left + width, base + 10, "right");

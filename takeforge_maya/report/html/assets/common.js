@@ -91,6 +91,15 @@ class Pen {
     Object.assign(this.context, { textAlign, fillStyle, globalAlpha: 1 }).fillText(text, x, y);
   }
 
+  clipped(x, y, width, height, draw) {
+    this.context.save();
+    this.context.beginPath();
+    this.context.rect(x, y, width, height);
+    this.context.clip();
+    draw();
+    this.context.restore();
+  }
+
   #trace(points, style) {
     const context = Object.assign(this.context, style);
     context.beginPath();

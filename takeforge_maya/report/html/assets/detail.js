@@ -40,10 +40,17 @@ function heading(row, take) {
 function figures(take) {
   const figure = (label, ...content) => element("div", {}, element("dt", {}, label), element("dd", {}, ...content));
   const cells = FIGURES.filter(({ key }) => key in take).map(({ key, label, unit, digits, factor = 1 }) => {
-    const [was, now] = [take.before ?? take, take].map((own) => fixed(own[key] == null ? null : own[key] * factor, digits));
-    return figure(label, was !== now && element("span", { className: "was" }, `${was} → `), now, element("small", {}, ` ${unit}`));
+    const [was, now] = [take.before ?? take, take].map((own) =>
+      fixed(own[key] == null ? null : own[key] * factor, digits),
+    );
+    return figure(
+      label,
+      was !== now && element("span", { className: "was" }, `${was} → `),
+      now,
+      element("small", {}, ` ${unit}`),
+    );
   });
-  const rate = element("small", {}, ` frames at ${+take.fps.toFixed(3)} fps`);
+  const rate = element("small", {}, ` frame${take.frames > 1 ? "s" : ""} at ${+take.fps.toFixed(3)} fps`);
   return element("dl", { className: "card figures" }, cells, figure("Length", String(take.frames), rate));
 }
 
@@ -55,7 +62,14 @@ function notes(title, listed, count, verdict) {
       player.sections[0].scrollIntoView({ block: "nearest" });
     };
     const link = frame != null && element("button", { onclick, disabled: !player?.holds(frame) }, `frame ${frame}`);
-    return element("li", {}, element("b", {}, code), element("span", {}, message), link, command && element("code", {}, command));
+    return element(
+      "li",
+      {},
+      element("b", {}, code),
+      element("span", {}, message),
+      link,
+      command && element("code", {}, command),
+    );
   });
   const aside = listed.length < count ? `the worst ${listed.length} of ${count}` : String(count);
   return card(title, aside, element("ul", { className: `notes ${verdictClass(verdict)}` }, items));

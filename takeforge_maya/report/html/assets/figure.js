@@ -24,7 +24,9 @@ class Figure {
   show(layers) {
     const { excerpt } = layers.at(-1);
     this.heading = excerpt.heading();
-    const heights = layers.flatMap((layer) => layer.excerpt.poses.filter((_, column) => column % 3 === 1).flatMap(extent));
+    const heights = layers.flatMap((layer) =>
+      layer.excerpt.poses.filter((_, column) => column % 3 === 1).flatMap(extent),
+    );
     this.heights = extent([0, ...heights]);
     this.size = Math.max(...layers.map((layer) => layer.excerpt.view.size_cm));
   }
@@ -58,7 +60,17 @@ class Figure {
     for (const u of multiples(step, x - reach, x + reach)) {
       for (const v of multiples(step, z - reach, z + reach)) {
         const alpha = 0.55 * (1 - Math.hypot(u - x, v - z) / reach);
-        if (alpha > 0) pen.line([[u + step, 0, v], [u, 0, v], [u, 0, v + step]].map(project), shade, 1, alpha);
+        if (alpha > 0)
+          pen.line(
+            [
+              [u + step, 0, v],
+              [u, 0, v],
+              [u, 0, v + step],
+            ].map(project),
+            shade,
+            1,
+            alpha,
+          );
       }
     }
   }
@@ -70,7 +82,13 @@ class Figure {
     const bones = parents
       .map((parent, joint) => ({ ends: [points[parent], points[joint]], leg: Math.min(legOf[parent], legOf[joint]) }))
       .filter(({ ends }) => ends[0]);
-    for (const { ends } of ghost ? [] : bones) pen.line(ends.map(([x, , z]) => project([x, 0, z])), shade(-1), 4, 0.07);
+    for (const { ends } of ghost ? [] : bones)
+      pen.line(
+        ends.map(([x, , z]) => project([x, 0, z])),
+        shade(-1),
+        4,
+        0.07,
+      );
     legs.forEach(({ ankle }, leg) => {
       const sole = excerpt.sole(leg, frame);
       const outline = soleOutline(sole).map(project);

@@ -3,6 +3,7 @@
 const OUTLINES_PER_PLANT = 7;
 const READABLE_FIGURE_PX = 300; // on a path too long to show at this scale, the view follows the playhead
 const PLAN_MARGIN_PX = 26;
+const INSET_PX = [120, 64];
 
 class Footprints {
   constructor(redraw) {
@@ -55,6 +56,19 @@ class Footprints {
       pen.line(outline, legColour(leg), 1.5);
     });
     pen.dot(project(body), colour("body"), 7);
+    const room = [pen.width, pen.height];
+    if (this.bounds.some(([low, high], axis) => (high - low) * scale > room[axis])) this.#inset(pen, body);
+  }
+
+  /** All of a path that does not fit, small, in a corner. */
+  #inset(pen, body) {
+    const sizes = this.bounds.map(([low, high]) => high - low);
+    const scale = Math.min(...sizes.map((size, axis) => INSET_PX[axis] / size));
+    const corner = [pen.width, pen.height].map((edge, axis) => edge - 16 - sizes[axis] * scale);
+    const project = (point) => point.map((value, axis) => corner[axis] + (value - this.bounds[axis][0]) * scale);
+    pen.box(corner[0] - 8, corner[1] - 8, sizes[0] * scale + 16, sizes[1] * scale + 16, colour("page"), 0.92);
+    pen.line(this.path.map(project), colour("before"), 1.2);
+    pen.dot(project(body), colour("body"), 5);
   }
 
   #print({ excerpt, ghost }, plant) {
@@ -74,7 +88,8 @@ class Footprints {
       return high - low <= 2 * half ? (low + high) / 2 : clamp(body[axis], low + half, high - half);
     });
     const middle = [pen.width / 2, pen.height / 2];
-    const project = (point) => point.map((value, axis) => middle[axis] + this.shift[axis] + (value - centre[axis]) * scale);
+    const project = (point) =>
+      point.map((value, axis) => middle[axis] + this.shift[axis] + (value - centre[axis]) * scale);
     return { scale, project };
   }
 
@@ -84,7 +99,15 @@ class Footprints {
     for (const at of multiples(pixels, -x, pen.width - x)) pen.box(Math.round(x + at), 0, 1, pen.height, shade);
     for (const at of multiples(pixels, -y, pen.height - y)) pen.box(0, Math.round(y + at), pen.width, 1, shade);
     const base = pen.height - 12;
-    pen.line([[12, base - 4], [12, base], [12 + pixels, base], [12 + pixels, base - 4]], colour("faint"));
+    pen.line(
+      [
+        [12, base - 4],
+        [12, base],
+        [12 + pixels, base],
+        [12 + pixels, base - 4],
+      ],
+      colour("faint"),
+    );
     pen.text(step >= 100 ? `${step / 100} m` : `${+step.toPrecision(1)} cm`, 18 + pixels, base - 1);
   }
 
@@ -107,7 +130,10 @@ class Footprints {
 function laidFlat([heel, ball, toe]) {
   const gap = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
   const level = Math.hypot(toe[0] - heel[0], toe[2] - heel[2]) || 1;
-  const from = (point, cm) => point.map((value, axis) => (axis === 1 ? 0 : value + ((toe[axis] - heel[axis]) * cm) / level));
+  const from = (point, cm) =>
+    point.map((value, axis) => (axis === 1 ? 0 : value + ((toe[axis] - heel[axis]) * cm) / level));
   const [back, front] = [gap(heel, ball), gap(ball, toe)];
-  return heel[1] < toe[1] ? [from(heel, 0), ball, from(heel, back + front)] : [from(ball, -back), ball, from(ball, front)];
+  return heel[1] < toe[1]
+    ? [from(heel, 0), ball, from(heel, back + front)]
+    : [from(ball, -back), ball, from(ball, front)];
 }

@@ -68,7 +68,10 @@ class TakeList {
       row.element = element("tr", { title: row.file, onclick: () => this.choose(row) }, cells);
     });
     this.headings = COLUMNS.map((column) => {
-      const button = element("button", { ariaLabel: `Sort by ${column.label ?? column.title}`, onclick: () => this.#sortBy(column) });
+      const button = element("button", {
+        ariaLabel: `Sort by ${column.label ?? column.title}`,
+        onclick: () => this.#sortBy(column),
+      });
       button.append(column.title, element("small", {}, column.unit ?? "\u00a0"));
       return element("th", { scope: "col" }, button);
     });

@@ -13,7 +13,8 @@ async function unpack({ data, samples, precision }) {
     let [slope, steps] = [0, 0];
     return Array.from({ length: samples }, (_, sample) => {
       const at = column * samples + sample;
-      const unsigned = planes[at] | (planes[at + count] << 8) | (planes[at + 2 * count] << 16) | (planes[at + 3 * count] << 24);
+      const unsigned =
+        planes[at] | (planes[at + count] << 8) | (planes[at + 2 * count] << 16) | (planes[at + 3 * count] << 24);
       slope += (unsigned >>> 1) ^ -(unsigned & 1);
       steps += slope;
       return steps * precision;
@@ -87,14 +88,23 @@ class Excerpt {
 }
 
 // Half of a sole's outline: how far from heel to toe, and how wide, in foot lengths.
-const SOLE_HALF = [[-0.04, 0.04], [0.02, 0.11], [0.14, 0.135], [0.4, 0.135], [0.7, 0.185], [0.88, 0.16], [1, 0.07]];
+const SOLE_HALF = [
+  [-0.04, 0.04],
+  [0.02, 0.11],
+  [0.14, 0.135],
+  [0.4, 0.135],
+  [0.7, 0.185],
+  [0.88, 0.16],
+  [1, 0.07],
+];
 
 /** The outline of a sole, as points in the world. */
 function soleOutline([heel, , toe]) {
   const along = toe.map((value, axis) => value - heel[axis]);
   const widen = Math.hypot(...along) / (Math.hypot(along[0], along[2]) || 1);
   const across = [along[2] * widen, 0, -along[0] * widen];
-  const side = (sign) => SOLE_HALF.map(([u, v]) => heel.map((value, axis) => value + u * along[axis] + sign * v * across[axis]));
+  const side = (sign) =>
+    SOLE_HALF.map(([u, v]) => heel.map((value, axis) => value + u * along[axis] + sign * v * across[axis]));
   const outline = [...side(1), ...side(-1).reverse()];
   return [...outline, outline[0]];
 }

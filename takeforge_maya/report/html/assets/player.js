@@ -16,18 +16,20 @@ class Player {
     Object.assign(this, { before, after, inStep, findings, mode: before && inStep ? "both" : "after" });
     const [redraw, seek] = [() => this.draw(), (frame) => this.goTo(frame)];
     const [figure, footprints] = [new Figure(redraw), new Footprints(redraw)];
-    const [overview, charts] = [new Overview(seek), new Charts((frame) => this.#scrub(frame))];
+    const [overview, charts] = [new Overview(seek), new Charts((frame) => this.#scrub(frame), redraw)];
     this.drawings = [figure, footprints, overview, charts];
     const { legs, in_place: inPlace } = after[0].view;
     charts.canvas.hidden = !legs.length;
     const ground = inPlace ? "laid along its moving ground" : "double-click for the whole path";
-    const stage = [card("Skeleton", "drag to turn, Ctrl + wheel to zoom", figure.canvas), card("Footprints", ground, footprints.canvas)];
+    const stage = [
+      card("Skeleton", "drag to turn, Ctrl + wheel to zoom", figure.canvas),
+      card("Footprints", ground, footprints.canvas),
+    ];
     const keys = legs.map(({ name }, leg) => legendKey(words(name), `leg-${leg % LEG_COLOURS}`));
     if (before && inStep) keys.push(legendKey("before", "before"));
-    this.sections = [
-      element("div", { className: "stage" }, stage),
-      card("Timeline", keys, this.#transport(), overview.canvas, charts.canvas),
-    ];
+    const timeline = card("Timeline", keys, this.#transport(), overview.canvas, charts.canvas);
+    timeline.hidden = after[0].view.frames === 1 && !before;
+    this.sections = [element("div", { className: "stage" }, stage), timeline];
     this.#show(0, after[0].start);
   }
 
@@ -81,7 +83,7 @@ class Player {
     const advance = (now) => {
       const { start, last, view } = this.#main;
       const frames = ((now - (then ?? now)) / 1000) * view.fps * this.speed.value;
-      this.frame = start + ((this.frame + frames - start) % (last - start || Infinity)) * (last > start);
+      this.frame = start + ((this.frame + frames - start) % (last - start) || 0);
       then = now;
       this.draw();
       this.#request = requestAnimationFrame(advance);
@@ -100,7 +102,8 @@ class Player {
     const { start, last } = this.#main;
     this.frame = clamp(frame, start, last);
     Object.assign(this.slider, { min: start, max: last });
-    for (const drawing of this.drawings) drawing.show(this.#layers, this.mode === "before" && !this.inStep ? [] : this.findings);
+    for (const drawing of this.drawings)
+      drawing.show(this.#layers, this.mode === "before" && !this.inStep ? [] : this.findings);
   }
 
   #setMode(mode) {
@@ -113,11 +116,20 @@ class Player {
 
   #transport() {
     this.button = element("button", { className: "play", onclick: () => this.toggle() }, "Play");
-    this.slider = element("input", { type: "range", ariaLabel: "Frame", oninput: () => this.#scrub(+this.slider.value) });
+    this.slider = element("input", {
+      type: "range",
+      ariaLabel: "Frame",
+      oninput: () => this.#scrub(+this.slider.value),
+    });
     this.readout = element("output");
-    this.speed = element("select", { ariaLabel: "Speed" }, PLAY_SPEEDS.map((value) => element("option", { value }, `${value}×`)));
+    this.speed = element(
+      "select",
+      { ariaLabel: "Speed" },
+      PLAY_SPEEDS.map((value) => element("option", { value }, `${value}×`)),
+    );
     const modes = [["before", "Before"], ["after", "After"], ...(this.inStep ? [["both", "Both"]] : [])];
-    const switches = this.before && choices(element("div", { className: "choices" }), modes, this.mode, (mode) => this.#setMode(mode));
+    const switches =
+      this.before && choices(element("div", { className: "choices" }), modes, this.mode, (mode) => this.#setMode(mode));
     return element("div", { className: "transport" }, this.button, this.slider, this.readout, this.speed, switches);
   }
 }

@@ -1,0 +1,153 @@
+"""The page in a real browser, which is given local files only."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from takeforge_maya import check_take, foot_lock
+from takeforge_maya.model.report import Report, Result
+from takeforge_maya.report.html import as_html, preview
+from takeforge_maya.report.summary import failure, summarise
+from tests import figures
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+HOSTILE = "</script><!--<img src=x onerror=\"document.title='ran'\">$script \u2028 &amp; 歩き"
+LEFT_COLOUR, BEFORE_COLOUR = (0x2B, 0x7D, 0xE0), (0x9A, 0xA2, 0xAE)
+
+# How many of a canvas's pixels have a colour, and the mean of their x.
+FIND_COLOUR = """(canvas, wanted) => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  let [count, sum] = [0, 0];
+  for (let at = 0; at < data.length; at += 4)
+    if (data[at + 3] > 128 && wanted.every((value, part) => Math.abs(data[at + part] - value) < 8))
+      [count, sum] = [count + 1, sum + (at / 4) % canvas.width];
+  return [count, count && sum / count];
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a report. The test fails if the page logs an error or asks for anything but itself."""
+    page = browser.new_page(viewport={"width": 1400, "height": 1000}, offline=True, color_scheme="light")
+    path, faults = tmp_path / "report.html", []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url))
+
+    def open_report(*summaries):
+        path.write_text(as_html(summaries), encoding="utf-8")
+        page.goto(path.as_uri())
+        page.wait_for_selector("main h2" if summaries else "main")
+        return page
+
+    yield open_report
+    page.close()
+    assert faults == []
+
+
+def summary(name, take, tool=check_take):
+    result = tool(take)
+    return summarise(take, result) | {"file": name, "preview": preview(take, result)}
+
+
+def names(page):
+    return page.locator("tbody tr").evaluate_all("rows => rows.map(row => row.title)")
+
+
+def pixels(page, drawing, colour):
+    return page.get_by_role("img", name=drawing).evaluate(FIND_COLOUR, list(colour))
+
+
+def test_four_hundred_takes_sort_filter_and_open_on_demand(show):
+    one = summary("", figures.walk(seconds=2)[0])
+    takes = [one | {"file": f"clip{index}.bvh", "slide_cm_s": float(index * 7 % 399)} for index in range(399)]
+    page = show(failure("broken.fbx", "It is cut short."), *takes)
+    expect(page.locator("main")).to_contain_text("It is cut short.")
+    page.get_by_label("Sort by Slide").click()
+    assert (names(page)[0], names(page)[-1]) == ("clip56.bvh", "broken.fbx")
+    page.get_by_label("Sort by Take").click()
+    assert names(page)[1:12] == [f"clip{index}.bvh" for index in range(11)]
+    page.get_by_role("button", name="Error 1").click()
+    assert names(page) == ["broken.fbx"]
+    page.get_by_role("button", name="All 400").click()
+    page.get_by_role("searchbox").fill("CLIP39")
+    assert len(names(page)) == 10
+    page.locator("tbody tr").first.click()
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("main h2")).to_contain_text("clip390.bvh")
+    assert page.locator("canvas").count() == 4
+
+
+def test_names_stay_text(show):
+    made = summary(HOSTILE.replace("/", "|"), replace(figures.sliding_walk()[0], name=HOSTILE))
+    made["findings"][0] |= {"message": HOSTILE, "code": HOSTILE, "command": HOSTILE}
+    made["preview"]["after"]["legs"][0]["name"] = HOSTILE
+    page = show(made | {"facts": {HOSTILE: HOSTILE, "odd": np.nan}, "slide_cm_s": np.inf}, failure(HOSTILE, HOSTILE))
+    assert page.locator(".notes li").first.locator("span, code").all_text_contents() == [HOSTILE] * 2
+    assert names(page)[1] == HOSTILE
+    assert (page.locator("img").count(), page.title()) == (0, "TakeForge report")
+
+
+def test_the_scrubber_findings_and_play_move_the_figure(show):
+    made = summary("walk.bvh", figures.sliding_walk()[0])
+    page = show(made)
+    slider, readout = page.get_by_role("slider"), page.locator("output")
+    slider.fill("30")  # the left foot has just landed, ahead of the body
+    ahead = pixels(page, "The skeleton", LEFT_COLOUR)[1]
+    slider.fill("48")  # and is about to leave, behind it
+    assert pixels(page, "The skeleton", LEFT_COLOUR)[1] < ahead - 20
+    page.locator(".notes button").first.click()
+    frame = made["findings"][0]["frame"]
+    expect(readout).to_contain_text(f"frame {frame} ")
+    page.keyboard.press("ArrowRight")
+    expect(readout).to_contain_text(f"frame {frame + 1} ")
+    page.get_by_role("button", name="Play").click()
+    expect(readout).not_to_contain_text(f"frame {frame + 1} ")
+
+
+def test_before_is_overlaid_until_it_is_switched_off(show):
+    page = show(summary("walk.bvh", figures.sliding_walk()[0], foot_lock))
+    both = [pixels(page, drawing, BEFORE_COLOUR)[0] for drawing in ("Footprints", "Foot height")]
+    page.get_by_role("button", name="After").click()
+    after = [pixels(page, drawing, BEFORE_COLOUR)[0] for drawing in ("Footprints", "Foot height")]
+    assert both[0] > after[0] + 100 and both[1] > after[1] + 100
+
+
+def test_a_long_take_is_reached_through_its_overview(show):
+    made = summary("long.bvh", figures.walk(seconds=120)[0])
+    page = show(made)
+    overview = page.get_by_role("img", name="Slide over the whole take")
+    overview.click(position={"x": overview.bounding_box()["width"] - 5, "y": 30})
+    expect(page.locator("output")).to_contain_text(f"frame {made['preview']['after']['excerpts'][-1]['stop'] - 1} ")
+
+
+def test_one_frame_another_length_no_legs_and_no_preview_are_all_shown(show):
+    walk = figures.walk()[0]
+    legless = replace(walk, translations=walk.translations * 0)
+    page = show(
+        summary("pose.bvh", figures.stand(frames=1)),
+        summary("cut.bvh", walk, lambda take: Result(take.pick(slice(30, 70)), Report("cut"))),
+        summary("point.bvh", legless, lambda take: Result(take, Report("convert"))),
+        summarise(walk, check_take(walk)) | {"file": "bare.bvh"},
+    )
+    for name, modes in (("cut.bvh", ["Before", "After"]), ("point.bvh", []), ("bare.bvh", [])):
+        page.keyboard.press("ArrowDown")
+        expect(page.locator("main h2")).to_contain_text(name)
+        assert page.locator(".transport .choices button").all_text_contents() == modes
+
+
+def test_an_empty_report_says_so(show):
+    expect(show().locator("main")).to_contain_text("no takes")
