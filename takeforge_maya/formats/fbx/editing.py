@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
-from takeforge_maya.formats.fbx.records import Label, Long, Record
+from takeforge_maya.formats.fbx.records import MAX_RECORDS, Label, Long, Record
 from takeforge_maya.formats.fbx.scene import Element, Link, Scene
 
 _FIRST_NEW_ID = 1_000_000
@@ -98,4 +98,4 @@ class Editor:
 
 def _raise_count(holder: Record, by: int) -> None:
     record = holder.find("Count") or holder.add(Record("Count", 0))
-    record.set(record.integer() + by)
+    record.set(min(max(record.integer() + by, 0), MAX_RECORDS))
