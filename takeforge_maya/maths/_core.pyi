@@ -154,6 +154,11 @@ def share_roll(
 # steering.pyx
 def steer(path_bends: Floats, loads: Floats, limits: Floats, gain: float, strays: Floats) -> None: ...
 
+# fbx_keys.pyx
+def sample_fbx_keys(
+    ticks: Ints, values: Floats, flags: Ints, numbers: Ints, ticks_per_second: float, times: Ints, out: Floats
+) -> None: ...
+
 # fbx.pyx
 def check_fbx_block(content: bytes, at: int, word: int, max_depth: int, max_records: int) -> tuple[int, int]: ...
 

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
-from takeforge_maya.formats.fbx import tangents
 from takeforge_maya.formats.fbx.records import MAX_MAGNITUDE, FbxError, Record
 from takeforge_maya.formats.scale import is_steady
 from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.maths.core import kernels
 
 MAX_TICKS = 1 << 61  # so that no difference of two overflows
-_BISECTIONS = 40
 _SLOPE, _REPEAT, _MIRROR, _REPEAT_WITH_OFFSET = b"KRMA"
 
 
@@ -49,7 +45,45 @@ class Curve:
         """Its values at ascending times, or one value that stands for all."""
         if self.count == 1 or self.ticks is times:
             return self._values()
-        return _Keys(self.record, self.ticks, self._values(), self.ticks_per_second).sample(times)
+        first, last = int(self.ticks[0]), int(self.ticks[-1])
+        values, times, gains = self._values(), times.copy(), np.zeros(len(times))
+        for setting, end, direction in (("Pre-Extrapolation", first, -1), ("Post-Extrapolation", last, 1)):
+            if times[0] < first if direction < 0 else times[-1] > last:
+                outside = direction * (times - end) > 0
+                depths, cycles = self._folded(setting, direction * (times[outside] - end), last - first)
+                times[outside] = end - direction * depths
+                gains[outside] = direction * cycles * (values[-1] - values[0])
+        sampled = np.empty(len(times))
+        kernels.sample_fbx_keys(self.ticks, values, *self._attributes(), self.ticks_per_second, times, sampled)
+        if not sampled.dot(sampled) <= MAX_MAGNITUDE**2:
+            raise FbxError(f"the tangents of {self.record.place} are not usable numbers")
+        return sampled + gains
+
+    def _folded(self, setting: str, distances: Ints, period: int) -> tuple[Ints | int, Ints | int]:
+        """For ticks beyond one end: how far inside that end to look instead, and how many cycles' gain to add."""
+        mode, most = (next(iter(self.record.all(setting, name)), None) for name in ("Type", "Repetition"))
+        letter = mode.values[0] if mode and mode.values else None
+        letter = ord(letter) if isinstance(letter, str) and len(letter) == 1 else letter
+        repeats = most.integer() if most else -1
+        if letter == _SLOPE:
+            return -distances, 0
+        if letter not in (_REPEAT, _MIRROR, _REPEAT_WITH_OFFSET) or period == 0 or repeats == 0:
+            return 0, 0
+        cycles, into = np.divmod(distances, period)
+        if 0 < repeats <= int(cycles.max()):
+            cycles, into = np.minimum(cycles, repeats - 1), np.where(cycles < repeats, into, period)
+        depths = np.where(cycles % 2, period - into, into) if letter == _MIRROR else period - into
+        return depths, cycles + 1 if letter == _REPEAT_WITH_OFFSET else 0
+
+    def _attributes(self) -> tuple[Ints, Ints]:
+        """Each key's flags, and the bit patterns of its four numbers. The file has them run-length coded."""
+        flags = self.record.required_array("KeyAttrFlags").numbers(np.int64)
+        runs = self.record.required_array("KeyAttrRefCount").numbers(np.int64)
+        bits = self.record.required_array("KeyAttrDataFloat").bits()
+        run_of_key = runs.cumsum().searchsorted(np.arange(self.count), side="right")
+        if not len(flags) * 4 == len(runs) * 4 == len(bits) or run_of_key.max() >= len(runs):
+            raise FbxError(f"the tangents of {self.record.place} do not fit its {self.count} keys")
+        return flags[run_of_key], bits.reshape(-1, 4)[run_of_key]
 
     def _values(self) -> Floats:
         packed = self.record.required_array("KeyValueFloat")
@@ -61,83 +95,3 @@ class Curve:
             seconds = self.ticks[key] / self.ticks_per_second
             raise FbxError(f"{self.record.place} has the value {values[key]} at {seconds:.3f} s", "Mend that key.")
         return values
-
-
-@dataclass(frozen=True, eq=False)
-class _Keys:
-    """Two or more keys, unpacked."""
-
-    record: Record
-    ticks: Ints
-    values: Floats
-    ticks_per_second: int
-
-    @cached_property
-    def _spans(self) -> tangents.Spans:
-        return tangents.read_spans(self.record, (self.ticks - self.ticks[0]) / self.ticks_per_second, self.values)
-
-    def sample(self, times: Ints) -> Floats:
-        values = self._between_keys(np.minimum(np.maximum(times, self.ticks[0]), self.ticks[-1]))
-        if times[0] < self.ticks[0]:
-            outside = times < self.ticks[0]
-            values[outside] = self._beyond("Pre-Extrapolation", -1, self.ticks[0] - times[outside])
-        if times[-1] > self.ticks[-1]:
-            outside = times > self.ticks[-1]
-            values[outside] = self._beyond("Post-Extrapolation", 1, times[outside] - self.ticks[-1])
-        return values
-
-    def _between_keys(self, times: Ints) -> Floats:
-        keys = self.ticks.searchsorted(times, side="right") - 1
-        values = self.values[keys]
-        (between,) = (self.ticks[keys] != times).nonzero()
-        if len(between) and tangents.is_polyline(self.record, self.values):
-            values[between] = np.interp(times[between] - self.ticks[0], self.ticks - self.ticks[0], self.values)
-        elif len(between):
-            values[between] = self._interpolate(keys[between], times[between])
-        return values
-
-    def _interpolate(self, keys: Ints, times: Ints) -> Floats:
-        flags, slopes_out, slopes_in, weights_out, weights_in = (each[keys] for each in self._spans)
-        first, second = self.values[keys], self.values[keys + 1]
-        ticks = self.ticks[keys + 1] - self.ticks[keys]
-        seconds = ticks / self.ticks_per_second
-        along = _bezier_parameter(weights_out, 1 - weights_in, (times - self.ticks[keys]) / ticks)
-        handles = first + slopes_out * weights_out * seconds, second - slopes_in * weights_in * seconds
-        stepped = np.where(flags & tangents.STEP_NEXT, second, first)
-        return np.where(flags & tangents.STEP, stepped, _bezier(first, *handles, second, along))
-
-    def _beyond(self, setting: str, direction: int, distances: Ints) -> Floats:
-        """Its values some ticks before the first key (direction -1) or after the last (1)."""
-        end = -1 if direction > 0 else 0
-        modes, repeats = (self.record.all(setting, name) for name in ("Type", "Repetition"))
-        mode = modes[0].values[0] if modes and modes[0].values else None
-        mode = ord(mode) if isinstance(mode, str) and len(mode) == 1 else mode
-        period, most = int(self.ticks[-1] - self.ticks[0]), repeats[0].integer() if repeats else -1
-        if mode == _SLOPE:
-            slope = self._spans.slopes_in[-1] if direction > 0 else self._spans.slopes_out[0]
-            return self.values[end] + direction * slope * distances / self.ticks_per_second
-        if mode not in (_REPEAT, _MIRROR, _REPEAT_WITH_OFFSET) or period == 0 or most == 0:
-            return np.full(len(distances), self.values[end])
-        cycles, into = np.divmod(distances, period)
-        if 0 < most <= cycles.max():
-            cycles, into = np.minimum(cycles, most - 1), np.where(cycles < most, into, period)
-        if mode == _MIRROR:
-            into = np.where(cycles % 2, into, period - into)
-        values = self._between_keys(self.ticks[-1 - end] + direction * into)
-        offset = direction * (self.values[-1] - self.values[0]) * (mode == _REPEAT_WITH_OFFSET)
-        return values + offset * (cycles + 1)
-
-
-def _bezier(first: Floats | float, out: Floats, into: Floats, last: Floats | float, along: Floats) -> Floats:
-    rest = 1 - along
-    return rest * rest * (rest * first + 3 * along * out) + along * along * (3 * rest * into + along * last)
-
-
-def _bezier_parameter(out: Floats, into: Floats, fractions: Floats) -> Floats:
-    """Where a Bezier from 0 to 1 with these handles reaches each fraction. With handles at thirds, that is itself."""
-    if max(np.abs(out - 1 / 3).max(), np.abs(into - 2 / 3).max()) < 1e-9:
-        return fractions
-    along = np.full_like(fractions, 0.5)
-    for step in 0.5 ** np.arange(2, _BISECTIONS):
-        along += np.where(_bezier(0.0, out, into, 1.0, along) < fractions, step, -step)
-    return along

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from takeforge_maya.formats.fbx import tangents
 from takeforge_maya.formats.fbx.editing import CHANNEL, Editor, set_property
 from takeforge_maya.formats.fbx.records import Bits, FbxError, Record
 from takeforge_maya.formats.fbx.scene import Element
@@ -15,6 +14,7 @@ from takeforge_maya.maths.arrays import Floats, Ints
 
 _NODE_NAMES = {TRANSLATION: "T", ROTATION: "R", SCALING: "S"}
 _KEY_VERSION = 4008
+_LINEAR = 0x104
 _THIRD_WEIGHTS = 3333 << 16 | 3333  # both handles, in ten-thousandths
 
 
@@ -97,6 +97,6 @@ class Keyer:
             ticks, values = ticks[[0, -1]], values[[0, -1]]
         curve.put(Record("KeyTime", ticks))
         curve.put(Record("KeyValueFloat", values))
-        curve.put(Record("KeyAttrFlags", np.array([tangents.LINEAR | tangents.AUTO], np.int32)))
+        curve.put(Record("KeyAttrFlags", np.array([_LINEAR], np.int32)))
         curve.put(Record("KeyAttrDataFloat", Bits(np.array([0, 0, _THIRD_WEIGHTS, 0], np.uint32))))
         curve.put(Record("KeyAttrRefCount", np.array([len(values)], np.int32)))
