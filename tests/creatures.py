@@ -16,7 +16,8 @@ def standing(skeleton, fps=30.0):
 def quadruped():
     """A dog-sized figure that faces +Z. Its hind legs have three bones, and its front legs two."""
     trunk = [("pelvis", None, (0, 52, -22)), ("spine", "pelvis", (0, 2, 22)), ("chest", "spine", (0, -1, 22))]
-    trunk += [("neck", "chest", (0, 9, 12)), ("head", "neck", (0, 5, 12)), ("tail", "pelvis", (0, 2, -14))]
+    trunk += [("neck", "chest", (0, 9, 12)), ("head", "neck", (0, 5, 14)), ("tail", "pelvis", (0, 2, -8))]
+    trunk += [("tail1", "tail", (0, -6, -12)), ("tail2", "tail1", (0, -8, -12))]
     hind = [(7, -3, 0), (0, -18, 8), (0, -15, -13), (0, -13, 2), (0, -3, 5)]
     front = [(7, -6, 2), (0, -21, -7), (0, -22, 5), (0, -4, 5)]
     return _creature(trunk, {"": ("pelvis", hind, True), "front_": ("chest", front, True)})

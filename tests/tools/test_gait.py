@@ -10,7 +10,7 @@ import takeforge_maya
 from takeforge_maya import generate_gait
 from takeforge_maya.errors import TakeError, TakeForgeError
 from takeforge_maya.model.take import Space
-from tests import creatures, figures
+from tests import characters, creatures, figures
 from tests.gait_judge import GRAVITY, judge, s_curve
 
 FIGURES = {2: creatures.standing(figures.biped()), 4: creatures.quadruped(), 6: creatures.hexapod()}
@@ -132,6 +132,29 @@ def test_arms_hang_and_swing_against_the_legs_while_the_pelvis_sways_over_the_pl
     assert np.corrcoef(hand[:, 2], foot[:, 2])[0, 1] < -0.9
     footing = result.report.after.footing
     assert root[footing.pivots("right") == 0, 0].mean() > 0.5 > -0.5 > root[footing.pivots("left") == 0, 0].mean()
+
+
+def test_a_galloping_animal_steadies_its_head_and_trails_its_tail():
+    take = generate_gait(FIGURES[4], "gallop", fps=60).take
+
+    def slant(start, end):
+        _, rise, ahead = (joint_path(take, end) - joint_path(take, start)).T
+        return np.arctan2(rise, np.abs(ahead))
+
+    back = slant("pelvis", "chest")
+    assert np.ptp(slant("neck", "head")) < 0.5 * np.ptp(back)
+    assert np.ptp(slant("tail1", "tail2") + back) > 0.1
+
+
+def test_a_runners_fingers_close():
+    rig = characters.character()
+    made = generate_gait(rig, "run", seconds=0).take
+    for side in figures.SIDES:
+        fingers = [name for name in rig.skeleton.names if name.startswith(f"{side}HandMiddle")]
+        before, after = (
+            np.linalg.norm(joint_path(take, fingers[-1]) - joint_path(take, f"{side}Hand")) for take in (rig, made)
+        )
+        assert after < 0.9 * before
 
 
 @pytest.mark.parametrize(("legs", "gait"), [(2, "walk"), (2, "run"), (4, "gallop"), (6, "wave")])

@@ -89,9 +89,11 @@ class Anatomy:
                 strokes += (_SHARE_OF_SPACING * np.diff(places)).tolist()
         return float(np.clip(min(strokes), _SHORTEST_STROKE * size, _LONGEST_STROKE * size))
 
-    def rotation_of(self, joint: int) -> Floats:
-        """From a joint's own axes to the body's, in the stance."""
-        return quaternions.multiply(quaternions.about(UP, -self.heading), self.stance.world([joint])[1][0, 0])
+    def standing(self) -> tuple[Floats, Floats]:
+        """Every joint's position and rotation in the stance, in the body's axes."""
+        positions, rotations = (values[0] for values in self.stance.world())
+        to_body = quaternions.about(UP, -self.heading)
+        return quaternions.rotate(to_body, positions - self.origin), quaternions.multiply(to_body, rotations)
 
 
 def anatomy_of(take: Take, rig: Rig) -> Anatomy:

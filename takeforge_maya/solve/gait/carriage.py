@@ -37,6 +37,8 @@ class Carriage:
 
     root: Floats  # (frames, 3)
     rotation: Floats  # (frames, 4): from the body's axes to the world's
+    pitch: Floats  # nose down
+    sway: Floats  # to the left
     stride: Floats  # 1 with a biped's left foot furthest ahead at a full walk, -1 with its right
     pelvis_turn: Floats  # the part of the rotation that a biped's spine undoes
     pelvis_list: Floats
@@ -56,7 +58,8 @@ def carry(travel: Travel, holds: Sequence[Holds], feet: Sequence[Foot], shown: s
         rotation = quaternions.multiply(rotation, quaternions.about(axis, angle))
     centre = figure.root[1] * UP
     root = travel.place + quaternions.rotate(rotation, figure.root - centre)
-    root += quaternions.rotate(facing, _sway(travel, liveliness)[:, None] * LEFT)
+    sway = _sway(travel, liveliness)
+    root += quaternions.rotate(facing, sway[:, None] * LEFT)
     level = centre[1] + root[:, 1] + grounds.mean(axis=1)
     # Eq 12. On the ground the body also follows the slope.
     push = GRAVITY_CM_S2 * (travel.loads.sum(axis=1) - 1) * liveliness + accelerations(level, travel.fps)
@@ -64,7 +67,7 @@ def carry(travel: Travel, holds: Sequence[Holds], feet: Sequence[Foot], shown: s
         level, np.where(travel.flight, -GRAVITY_CM_S2, push), travel.flight, travel.fps, travel.settle_s
     )
     root[:, 1] = _within_reach(travel, root, rotation, feet, shown)
-    return Carriage(root, rotation, stride, turn, tilt)
+    return Carriage(root, rotation, pitch, sway, stride, turn, tilt)
 
 
 def _liveliness(travel: Travel) -> Floats:

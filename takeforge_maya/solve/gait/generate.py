@@ -20,6 +20,7 @@ from takeforge_maya.solve.gait.anatomy import Anatomy
 from takeforge_maya.solve.gait.carriage import Carriage, carry
 from takeforge_maya.solve.gait.feet import Foot, SwingShape, move_foot
 from takeforge_maya.solve.gait.footholds import listed, plan_holds, with_given
+from takeforge_maya.solve.gait.head_and_tail import head_and_tail_turns
 from takeforge_maya.solve.gait.route import Route
 from takeforge_maya.solve.gait.schedule import Schedule
 from takeforge_maya.solve.gait.travel import Travel, plan_travel
@@ -85,10 +86,13 @@ def _body_take(travel: Travel, carriage: Carriage, shown: slice) -> Take:
     figure = travel.figure
     stance, root, frames = figure.stance, figure.rig.root, shown.stop - shown.start
     rotations, translations = stance.rotations.repeat(frames, axis=0), stance.translations.repeat(frames, axis=0)
-    if figure.is_biped:
-        _turn(rotations, {joint: turn[shown] for joint, turn in upper_body_turns(travel, carriage).items()})
+    axes = figure.standing()[1]
+    for joint, turn in (upper_body_turns if figure.is_biped else head_and_tail_turns)(travel, carriage).items():
+        if joint not in stance.skeleton.fixed:
+            own = quaternions.multiply(quaternions.inverse(axes[joint]), quaternions.multiply(turn[shown], axes[joint]))
+            _turn(rotations, {joint: own})
     standing = replace(stance, fps=travel.fps, rotations=rotations, translations=translations)
-    turns = quaternions.multiply(carriage.rotation[shown], figure.rotation_of(root))
+    turns = quaternions.multiply(carriage.rotation[shown], axes[root])
     return placed(standing, [root], carriage.root[shown, None], turns[:, None])
 
 

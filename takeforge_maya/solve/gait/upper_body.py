@@ -6,15 +6,15 @@ import math
 
 import numpy as np
 
-from takeforge_maya.analysis.arms import find_arms
-from takeforge_maya.analysis.survey import survey
+from takeforge_maya.analysis.arms import find_arms, find_fingers
+from takeforge_maya.analysis.survey import Survey, survey
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, unit
+from takeforge_maya.maths.arrays import UP, Floats, dot, unit
+from takeforge_maya.model.humanoid import FINGERS, finger_roles
 from takeforge_maya.solve.gait.anatomy import AHEAD, LEFT, Anatomy
 from takeforge_maya.solve.gait.carriage import Carriage
 from takeforge_maya.solve.gait.travel import Travel
-from takeforge_maya.solve.two_bone import LocalTurns
 
 _CHEST_TURN = 0.9  # against the pelvis, as a share of its turn
 _ARM_SPREAD = math.radians(9.0)
@@ -24,45 +24,39 @@ _ARM_BACK = (5.0, 10.0)
 _ELBOW_BEND = (20.0, 88.0)
 _ELBOW_SWING = (11.0, 14.0)
 _FOREARM_IN = (0.0, 18.0)
+_CURL = (18.0, 50.0)  # of each finger joint
 
 Arm = tuple[int, ...]  # shoulder, elbow, wrist
 
 
-def upper_body_turns(travel: Travel, carriage: Carriage) -> LocalTurns:
-    """Nothing for a figure without arms."""
-    figure = travel.figure
-    arms = _find_arms(figure)
+def upper_body_turns(travel: Travel, carriage: Carriage) -> dict[int, Floats]:
+    """Each joint's turn against its parent, in the body's axes. Nothing for a figure without arms."""
+    figure, poses = travel.figure, survey(travel.figure.stance)
+    arms, positions = _find_arms(figure, poses), figure.standing()[0]
     if not arms:
         return {}
-    positions, rotations = (values[0] for values in figure.stance.world())
-    to_body = quaternions.about(UP, -figure.heading)
-    positions, rotations = quaternions.rotate(to_body, positions), quaternions.multiply(to_body, rotations)
-    turns = _trunk_turns(figure, arms, carriage)
+    turns = _trunk_turns(figure, arms, positions, carriage)
     for arm, other in (arms, arms[::-1]):
         side = math.copysign(1.0, positions[arm[0], 0] - positions[other[0], 0])
         turns |= _arm_turns(travel, arm, positions, side, -side * carriage.stride)
-    return {
-        joint: quaternions.multiply(quaternions.inverse(rotations[joint]), quaternions.multiply(turn, rotations[joint]))
-        for joint, turn in turns.items()
-        if joint not in figure.stance.skeleton.fixed
-    }
+        turns |= _finger_turns(travel, find_fingers(poses, arm[-1], "left"), positions, side)
+    return turns
 
 
-def _find_arms(figure: Anatomy) -> list[Arm]:
+def _find_arms(figure: Anatomy, poses: Survey) -> list[Arm]:
     """Both arms, or none."""
     skeleton, rig = figure.stance.skeleton, figure.rig
     legs = {
         joint for leg in rig.legs for joint in (*skeleton.ancestors(leg.hip), leg.hip, *skeleton.descendants(leg.hip))
     }
     try:
-        arms = find_arms(survey(figure.stance), set(skeleton.descendants(rig.root)) - legs, rig.leg_length_cm)
+        arms = find_arms(poses, set(skeleton.descendants(rig.root)) - legs, rig.leg_length_cm)
     except RigError:
         return []
     return [tuple(arm.values()) for arm in arms] if len(arms) == 2 else []
 
 
-def _trunk_turns(figure: Anatomy, arms: list[Arm], carriage: Carriage) -> dict[int, Floats]:
-    """In the body's axes, as are the arms' turns: each joint's against its parent."""
+def _trunk_turns(figure: Anatomy, arms: list[Arm], positions: Floats, carriage: Carriage) -> dict[int, Floats]:
     skeleton = figure.stance.skeleton
     chest = skeleton.common_ancestor([arm[0] for arm in arms])
     above_legs = {joint for leg in figure.rig.legs for joint in skeleton.ancestors(leg.hip)}
@@ -75,8 +69,7 @@ def _trunk_turns(figure: Anatomy, arms: list[Arm], carriage: Carriage) -> dict[i
     to_arms = {joint for arm in arms for joint in (arm[0], *skeleton.ancestors(arm[0]))}
     others = [joint for joint in skeleton.children[chest] if joint not in to_arms]
     if others:
-        heights = figure.stance.world()[0][0, :, 1]
-        neck = max(others, key=lambda joint: heights[[joint, *skeleton.descendants(joint)]].max())
+        neck = max(others, key=lambda joint: positions[[joint, *skeleton.descendants(joint)], 1].max())
         turns[neck] = quaternions.about(UP, _CHEST_TURN * carriage.pelvis_turn)
     return turns
 
@@ -95,3 +88,21 @@ def _arm_turns(travel: Travel, arm: Arm, positions: Floats, side: float, forward
         shoulder: quaternions.multiply(quaternions.about(LEFT, -swing), quaternions.multiply(inward, hang)),
         elbow: quaternions.multiply(quaternions.about(hinge, -bend), quaternions.between(lower, upper)),
     }
+
+
+def _finger_turns(travel: Travel, fingers: dict[str, int], positions: Floats, side: float) -> dict[int, Floats]:
+    """Straight fingers relax, and close further in a run. The line of the knuckles shows which way they bend."""
+    lines = [[fingers[role] for role in finger_roles("left", name) if role in fingers] for name in FINGERS[1:]]
+    lines = [line for line in lines if len(line) > 1]
+    if len(lines) < 2:
+        return {}
+    towards_index = positions[lines[0][0]] - positions[lines[-1][0]]
+    turns: dict[int, Floats] = {}
+    for line in lines:
+        bones = unit(np.diff(positions[line], axis=0))
+        hinge = -side * unit(towards_index - dot(towards_index, bones[0]) * bones[0])
+        already = math.acos(min(float(bones[0] @ bones[-1]), 1.0))
+        turns |= dict.fromkeys(
+            line, quaternions.about(hinge, np.maximum(np.radians(travel.by_gait(*_CURL)) - already, 0.0))
+        )
+    return turns
