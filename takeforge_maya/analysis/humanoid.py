@@ -9,11 +9,12 @@ from functools import cached_property
 from takeforge_maya.analysis import names
 from takeforge_maya.analysis.arms import find_arms, find_fingers, is_bone, topmost_named
 from takeforge_maya.analysis.legs import SIDES
+from takeforge_maya.analysis.reference import with_stance_from
 from takeforge_maya.analysis.rig import rig_of
 from takeforge_maya.analysis.survey import Survey, survey
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, unit
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
 from takeforge_maya.model.humanoid import ROLE_ABOVE, SPINE, Bones, arm_roles, fault_in, leg_roles, mirrored
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.rig import Rig
@@ -28,6 +29,7 @@ _EYE = re.compile(r"\beye( [a-z]+)?( \d+)?$")
 _LEAST_UPRIGHT = 0.5  # the cosine of the trunk's lean in the stance; past it the figure is on all fours
 _PELVIS_SIZE = 0.4  # leg lengths; a joint named as the hips that lies further off is a floor root
 _BACKWARDS = -0.5  # the cosine between the toes and the way that the names make the figure face
+_SAME_BONE = 0.03  # leg lengths between two bones, each in its parent's axes; some rigs let a bone slide
 _REMEDY = "Name the joints in a bone map (--map)."
 
 
@@ -98,6 +100,25 @@ def find_humanoid(take: Take, given: Bones | None = None) -> Humanoid:
     if len(figure.spine) + len(figure.neck) > 2 and trunk[1] < _LEAST_UPRIGHT and given is None:
         raise RigError(f"{take.title}: the figure does not stand upright, so it may be no humanoid. {_REMEDY}")
     return figure
+
+
+def with_borrowed_stance(figure: Humanoid, other: Humanoid) -> Humanoid:
+    """A clip that was exported without its bind pose stands as its character does, if `other` is that character."""
+    if figure.rig.stance_source != "motion" or other.rig.stance_source == "motion":
+        return figure
+    roles = [role for role in figure.bones if role in other.bones and role != "hips"]
+    own_names, other_names = (
+        [names.words(each.skeleton.names[each.bones[role]]) for role in roles] for each in (figure, other)
+    )
+    own, others = (each.skeleton.rest.translations[[each.bones[role] for role in roles]] for each in (figure, other))
+    if own_names != other_names or length(own - others).max() > _SAME_BONE * other.rig.leg_length_cm:
+        return figure
+    reference = replace(other.take, skeleton=replace(other.skeleton, stance=other.rig.stance))
+    try:
+        standing = _standing(survey(with_stance_from(figure.take, reference)), figure.bones)
+    except RigError:  # the names are alike, but not enough so to tell the joints by
+        return figure
+    return replace(standing, rig=replace(standing.rig, stance_source="target"), notes=figure.notes)
 
 
 def _with_legs(take: Take, bones: Bones) -> Take:

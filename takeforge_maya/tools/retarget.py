@@ -11,7 +11,7 @@ from typing import Any
 
 from takeforge_maya.analysis.contacts import detect_footing
 from takeforge_maya.analysis.figure import Figure
-from takeforge_maya.analysis.humanoid import Humanoid, find_humanoid
+from takeforge_maya.analysis.humanoid import Humanoid, find_humanoid, with_borrowed_stance
 from takeforge_maya.analysis.legs import SIDES
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.analysis.tracks import observe, observe_as
@@ -135,8 +135,8 @@ def _locks(options: RetargetOptions) -> bool:
 def pair_takes(source: Take, target: Take, bone_map: DocumentLike | None = None) -> Pairing:
     """Which joint drives which: by the bone map, and by analysis for any part that it leaves out."""
     given = BoneMap() if bone_map is None else read_bone_map(bone_map, source.skeleton, target.skeleton)
-    target_bones = tuple((given.target or {}).items())
-    return pair_joints(find_humanoid(source, given.source), _target(target, target_bones), given.extras)
+    figure = _target(target, tuple((given.target or {}).items()))
+    return pair_joints(with_borrowed_stance(find_humanoid(source, given.source), figure), figure, given.extras)
 
 
 def map_document(pairing: Pairing) -> dict[str, Any]:

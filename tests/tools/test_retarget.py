@@ -202,6 +202,14 @@ def test_a_collapsed_rest_pose_gives_way_to_a_t_pose_frame_or_to_the_motion():
     assert degrees(turn(without_frame.take, "Spine4") * turn(SOURCE, "Spine1").inv()).max() < 8
 
 
+def test_a_clip_without_a_bind_pose_borrows_that_of_its_own_character():
+    clip = replace(SOURCE, skeleton=replace(SOURCE.skeleton, rest=SOURCE.pose(12), rest_source="default pose"))
+    result = retarget(clip, character(arm=28.5), lock=False)
+    assert result.report.facts["source_stance"] == "target"
+    assert degrees(turn(result.take, "Head") * turn(SOURCE, "Head").inv()).max() < 1e-6
+    assert retarget(clip, SHORT).report.facts["source_stance"] == "motion"
+
+
 def test_rotations_stay_in_one_hemisphere_whatever_signs_the_source_has():
     spinning = turning(SOURCE, Hips=np.outer(np.linspace(0, 720, SOURCE.frames), [0, 1, 0]))
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (*spinning.rotations.shape[:2], 1))

@@ -69,3 +69,11 @@ def test_an_in_place_loop_stays_in_place_on_a_ground_that_moves_to_scale():
     assert np.ptp(place(result.take, "Hips")[:, 2]) < 1e-6
     assert drift(result.take, plants=plants, ground_cm_s=-110 * 74 / 93) < 0.3
     assert figures.world(result.take)[0][-1] == pytest.approx(figures.world(result.take)[0][0], abs=0.01)
+
+
+def test_toes_bend_rather_than_go_through_the_floor():
+    def lowest_tip(take):
+        return (place(take, "LeftToeBase") + turn(take, "LeftToeBase").apply([0, 0, 6]))[:, 1].min()
+
+    assert lowest_tip(SOURCE) < -2.5  # its toes are stiff
+    assert lowest_tip(retarget(SOURCE, SHORT).take) > -0.3

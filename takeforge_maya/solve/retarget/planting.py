@@ -20,6 +20,7 @@ from takeforge_maya.solve.body import move_joint
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
 from takeforge_maya.solve.retarget.alignment import Alignment
+from takeforge_maya.solve.retarget.toes import with_toes_bent
 from takeforge_maya.solve.retarget.transfer import Reframing
 
 _LEVEL_SPREAD = 0.17  # leg lengths, or 15 cm: plants further apart in height are on terrain
@@ -67,7 +68,8 @@ def plant_on_floor(take: Take, footing: Footing, source: LegMotion, scale: float
     heights = {leg.name: row - shift for leg, row in zip(footing.rig.legs, wanted, strict=True)}
     planted, notes = plant_feet(motion, footing, LockSettings(plant_height_cm=heights))
     offsets = np.outer(np.arange(take.frames) >= footing.first_frame, shift * UP)
-    return move_joint(planted, footing.rig.root, offsets), notes
+    planted = move_joint(planted, footing.rig.root, offsets)
+    return planted if (wanted < 0).any() else with_toes_bent(observe_as(planted, footing)), notes
 
 
 def _plant_heights(source: LegMotion, footing: Footing, scale: float) -> Floats:
