@@ -30,14 +30,14 @@ def against_pymotion(source: Take, target: Take, *, analysed: bool) -> None:
 def main() -> None:
     takes = shared_takes()
     dance = takeforge_maya.load(takes / "fbx/mixamo_hiphop_prerot.fbx")
-    jumps = takeforge_maya.load(takes / "bvh/cmu_01_01_jumps_turn.bvh")
-    long_take = takeforge_maya.retarget(jumps, dance).take  # 23 s of capture on a rig with fingers
+    # 38 s of capture, put on the dancer's rig so that it has fingers.
+    climb = takeforge_maya.retarget(takeforge_maya.load(takes / "bvh/cmu_01_03_ladder_hang.bvh"), dance).take
     for name in ("mixamo_ybot_skinned.fbx", "ue4_mannequin_skinned.fbx"):
         print(name)
         target = takeforge_maya.load(takes / "fbx" / name)
-        against_pymotion(long_take, target, analysed=False)
-        against_pymotion(long_take, target, analysed=True)
-        against_pymotion(dance, target, analysed=True)
+        against_pymotion(climb, target, analysed=False)
+        for source in (climb, climb.pick(slice(1000)), dance):
+            against_pymotion(source, target, analysed=True)
 
 
 if __name__ == "__main__":

@@ -19,12 +19,40 @@ cdef inline Quat mixed_rotation(Quat a, Quat b, double share) noexcept nogil:
     ))
 
 
+def carry_rotations(
+    const double[:, :, ::1] source,
+    const int[::1] drivers,
+    const double[:, :, ::1] matrices,
+    const double[:, ::1] rest,
+    double[:, :, ::1] out,
+):
+    """Make each joint's local rotation its driver's times a 4 x 4 matrix; or its `rest`, if the driver is -1."""
+    cdef Py_ssize_t frame, joint, k
+    cdef const double* q
+    cdef const double* m
+    cdef double[4] product
+    cdef Quat before
+    with nogil:
+        for frame in range(source.shape[0]):
+            for joint in range(drivers.shape[0]):
+                if drivers[joint] < 0:
+                    store_quat(&out[frame, joint, 0], load_quat(&rest[joint, 0]))
+                    continue
+                q = &source[frame, drivers[joint], 0]
+                m = &matrices[joint, 0, 0]
+                for k in range(4):
+                    product[k] = q[0] * m[k] + q[1] * m[4 + k] + q[2] * m[8 + k] + q[3] * m[12 + k]
+                before = load_quat(&out[frame - 1, joint, 0]) if frame else load_quat(&rest[joint, 0])
+                store_quat(&out[frame, joint, 0], in_hemisphere_of(load_quat(product), before))
+
+
 def transfer_rotations(
     const int[::1] source_parents,
     const int[::1] needed,
     const double[:, :, ::1] source,
     const double[::1] facing,
     const int[::1] parents,
+    const int[::1] wanted,
     const int[:, ::1] drivers,
     const double[::1] blends,
     const double[:, :, ::1] offsets,
@@ -33,7 +61,7 @@ def transfer_rotations(
     double[:, ::1] world,
     double[:, :, ::1] out,
 ):
-    """Give each target joint the world rotation `facing * driver * offset`, and store it relative to its parent.
+    """Give each `wanted` joint the world rotation `facing * driver * offset`, and store it relative to its parent.
 
     A joint has two drivers, mixed by its blend, and keeps its `rest` if the first is -1. `needed` lists the drivers and
     their ancestors. `source_world` and `world` are scratch. Each track stays in one hemisphere.
@@ -47,7 +75,8 @@ def transfer_rotations(
                 parent = source_parents[joint]
                 above = load_quat(&source_world[parent, 0]) if parent >= 0 else load_quat(&facing[0])
                 store_quat(&source_world[joint, 0], mul(above, load_quat(&source[frame, joint, 0])))
-            for joint in range(parents.shape[0]):
+            for slot in range(wanted.shape[0]):
+                joint = wanted[slot]
                 above = load_quat(&world[parents[joint], 0]) if parents[joint] >= 0 else quat(0, 0, 0, 1)
                 if drivers[joint, 0] < 0:
                     local = load_quat(&rest[joint, 0])

@@ -133,12 +133,14 @@ def pose_two_bones(
 ) -> None: ...
 
 # retarget.pyx
+def carry_rotations(source: Floats, drivers: Ints, matrices: Floats, rest: Floats, out: Floats) -> None: ...
 def transfer_rotations(
     source_parents: Ints,
     needed: Ints,
     source: Floats,
     facing: Floats,
     parents: Ints,
+    wanted: Ints,
     drivers: Ints,
     blends: Floats,
     offsets: Floats,

@@ -97,15 +97,13 @@ def run(take: Take, options: RetargetOptions) -> Result:
     draft = transfer(pairing, alignment, reframing)
 
     body = LowerBody.of(pairing.target)
-    legs, footing = draft.part(body), footing_on(body.rig, footing, reframing)
-    misses = [NO_CONTACTS] if lock else []
+    footing = footing_on(body.rig, footing, reframing)
+    legs, misses = observe_as(draft.part(body), footing), [NO_CONTACTS] if lock else []
     if lock and footing.contacts:
         legs, misses = plant_on_floor(legs, footing, motion, reframing.scale)
-    planted = observe_as(legs, footing)
-    after = measure(planted, footing)
-    if options.root_motion and _has_idle_root(pairing):
-        legs = with_root_driven(Figure.on_feet(planted, footing), performer, reframing)
-    draft.put_back(body, legs)
+    figure = Figure.on_feet(legs, footing)
+    drives_root = options.root_motion and _has_idle_root(pairing)
+    draft.put_back(body, with_root_driven(figure, performer, reframing) if drives_root else legs.take)
 
     for share in roll_shares(pairing) if aligned else ():
         draft.share_roll(share)
@@ -115,7 +113,7 @@ def run(take: Take, options: RetargetOptions) -> Result:
     draft.turn(turns)
     draft.move(moves)
 
-    after = replace(after, footing=replace(after.footing, rig=pairing.target.rig))
+    after = measure(legs, replace(footing, rig=pairing.target.rig))
     notes = (*_pairing_notes(pairing), *_guessed_stances(pairing, alignment), *misses)
     report = Report("retarget", performer.measures, after, _facts(pairing, reframing, options), notes)
     return Result(draft.finished(options.target.skeleton, _take_name(take)), report, {"map": map_document(pairing)})

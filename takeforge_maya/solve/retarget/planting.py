@@ -8,14 +8,13 @@ import numpy as np
 
 from takeforge_maya.analysis.contacts import TRUST_IN_HEIGHT
 from takeforge_maya.analysis.humanoid import Humanoid
-from takeforge_maya.analysis.tracks import LegMotion, observe_as
+from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, unit
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Footing, Pivot
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.rig import Rig
-from takeforge_maya.model.take import Take
 from takeforge_maya.solve.body import move_joint
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
@@ -57,19 +56,21 @@ def with_flat_feet(alignment: Alignment, source: Humanoid, footing: Footing) -> 
     return replace(alignment, source=rotations)
 
 
-def plant_on_floor(take: Take, footing: Footing, source: LegMotion, scale: float) -> tuple[Take, list[Note]]:
+def plant_on_floor(
+    motion: LegMotion, footing: Footing, source: LegMotion, scale: float
+) -> tuple[LegMotion, list[Note]]:
     """Hold the feet through the source's contacts: on the floor, or on terrain at the source's heights to scale."""
-    motion = observe_as(take, footing)
     wanted = _plant_heights(source, footing, scale)
     pivots = np.array([motion.timeline.lay_out(footing.pivots(leg.name)) for leg in footing.rig.legs])
     gaps = wanted - np.array([track.sole_heights for track in motion.tracks])
     # The body takes what the plants have in common, so that the legs only have to make up the differences.
-    shift = np.median(gaps[pivots == pivots.max()])
+    shift = float(np.median(gaps[pivots == pivots.max()]))
     heights = {leg.name: row - shift for leg, row in zip(footing.rig.legs, wanted, strict=True)}
-    planted, notes = plant_feet(motion, footing, LockSettings(plant_height_cm=heights))
-    offsets = np.outer(np.arange(take.frames) >= footing.first_frame, shift * UP)
-    planted = move_joint(planted, footing.rig.root, offsets)
-    return planted if (wanted < 0).any() else with_toes_bent(observe_as(planted, footing)), notes
+    # Toes bend before the lock, which may have to hold a tip where it lies, and again for what the lock has moved.
+    floor = float(wanted.min())
+    planted, notes = plant_feet(with_toes_bent(motion, floor - shift), footing, LockSettings(plant_height_cm=heights))
+    offsets = np.outer(np.arange(planted.frames) >= footing.first_frame, shift * UP)
+    return with_toes_bent(motion.of(move_joint(planted, footing.rig.root, offsets)), floor), notes
 
 
 def _plant_heights(source: LegMotion, footing: Footing, scale: float) -> Floats:

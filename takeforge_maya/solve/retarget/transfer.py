@@ -9,7 +9,7 @@ import numpy as np
 
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.maths import kinematics, quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, floats, indices
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.changes import moved_axes
 from takeforge_maya.model.skeleton import Pose
@@ -119,17 +119,34 @@ def _rotations(pairing: Pairing, alignment: Alignment, reframing: Reframing, res
     drivers, blends = np.full((len(skeleton), 2), -1, dtype=np.intc), np.zeros(len(skeleton))
     for joint, drive in pairing.drives.items():
         drivers[joint], blends[joint] = drive[:2], drive.blend
+    offsets = quaternions.multiply(quaternions.inverse(alignment.source[drivers]), alignment.target[:, None])
     rotations = np.empty((source.frames, len(skeleton), 4))
+
+    # Where a joint and its parent follow a source joint and its parent, all above them cancels out, and
+    # local = parent's offset^-1 * driver's local * offset. That is linear in the driver's local, so one matrix does it.
+    parents, source_parents = indices(skeleton.parents), indices(source.skeleton.parents)
+    sole_drivers = np.where(blends == 0, drivers[:, 0], -1)
+    direct = (sole_drivers >= 0) & (parents >= 0) & (sole_drivers[parents] >= 0)
+    direct &= sole_drivers[parents] == source_parents[sole_drivers]
+    matrices = quaternions.multiply(
+        quaternions.inverse(offsets[parents, :1]), quaternions.multiply(np.eye(4), offsets[:, :1])
+    )
+    kernels.carry_rotations(
+        source.rotations, indices(np.where(direct, sole_drivers, -1)), matrices, rest.rotations, rotations
+    )
+
+    others = kinematics.with_ancestors(skeleton.parents, [joint for joint in pairing.drives if not direct[joint]])
     kernels.transfer_rotations(
-        indices(source.skeleton.parents),
-        indices(kinematics.with_ancestors(source.skeleton.parents, drivers.ravel().tolist())),
+        source_parents,
+        indices(kinematics.with_ancestors(source.skeleton.parents, drivers[others].ravel().tolist())),
         source.rotations,
         reframing.turn,
-        indices(skeleton.parents),
+        parents,
+        indices(others),
         drivers,
         blends,
-        quaternions.multiply(quaternions.inverse(alignment.source[drivers]), alignment.target[:, None]),
-        floats(rest.rotations),
+        offsets,
+        rest.rotations,
         np.empty((len(source.skeleton), 4)),
         np.empty((len(skeleton), 4)),
         rotations,
