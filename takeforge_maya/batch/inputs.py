@@ -49,8 +49,8 @@ def identity(path: Path) -> object:
 def _expand(path: Path, suffixes: Collection[str], avoid: object) -> list[Input]:
     if os.path.isdir(path):  # noqa: PTH112 never raises
         root, paths = path, list(_walk(path, suffixes, avoid))
-    elif _is_wild(str(path).removeprefix("\\\\?\\")) and not os.path.lexists(path):
-        root = next(parent for parent in path.parents if not _is_wild(parent.name) and not _below_wild(parent))
+    elif is_wild(str(path).removeprefix("\\\\?\\")) and not os.path.lexists(path):
+        root = next(parent for parent in path.parents if not is_wild(parent.name) and not _below_wild(parent))
         paths = list(_matches(root, path.relative_to(root), suffixes, avoid))
     else:
         return [Input(path, Path(path.name), named=True)]
@@ -62,12 +62,12 @@ def _expand(path: Path, suffixes: Collection[str], avoid: object) -> list[Input]
     return [Input(found, found.relative_to(root), named=False) for found in paths]
 
 
-def _is_wild(text: str) -> bool:
+def is_wild(text: str) -> bool:
     return "*" in text or "?" in text
 
 
 def _below_wild(path: Path) -> bool:
-    return any(_is_wild(parent.name) for parent in path.parents)
+    return any(is_wild(parent.name) for parent in path.parents)
 
 
 def _matches(root: Path, pattern: Path, suffixes: Collection[str], avoid: object) -> Iterator[Path]:

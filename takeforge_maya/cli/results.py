@@ -7,10 +7,10 @@ import json
 import re
 from collections.abc import Sequence
 
-from takeforge_maya.batch.inputs import identity
+from takeforge_maya.batch.inputs import identity, is_wild
 from takeforge_maya.batch.job import Job
 from takeforge_maya.batch.plan import Destination, plan_jobs
-from takeforge_maya.batch.recipe import Recipe
+from takeforge_maya.batch.recipe import Override, Recipe
 from takeforge_maya.batch.runner import run_jobs
 from takeforge_maya.batch.store import find_store
 from takeforge_maya.cli.console import Progress, show, tell
@@ -49,11 +49,12 @@ def present(summaries: Sequence[Summary], arguments: argparse.Namespace, *, judg
 
 
 def _unmatched(recipe: Recipe, planned: Sequence[Job]) -> list[str]:
-    """A mistyped name would otherwise go unnoticed."""
+    """A mistyped name would otherwise go unnoticed. A wildcard may well be meant for other libraries."""
+    named = (name for override in recipe.overrides if not override.exclude for name in override.patterns)
     return [
-        f"No input matches the [[clip]] '{override.patterns[0]}'."
-        for override in recipe.overrides
-        if not override.exclude and not any(override.matches(job.source, job.reading.get("take")) for job in planned)
+        f"No input matches the [[clip]] '{name}'."
+        for name in named
+        if not is_wild(name) and not any(Override((name,)).matches(j.source, j.reading.get("take")) for j in planned)
     ]
 
 

@@ -40,7 +40,7 @@ class CheckOptions(Options):
     """The limits from slide to seam are for a figure with an 85 cm leg, and scale with the real one's."""
 
     max_slide_cm_s: float = _limit(
-        8.0, "How fast a planted foot's stillest point may move; more in step with a run.", "ms", "max-slide", "cm/s"
+        8.0, "How fast a planted foot's stillest point may move at a walk.", "ms", "max-slide", "cm/s"
     )
     max_skid_cm: float = _limit(
         5.0, "How far one plant may slide in a take that otherwise holds.", "msk", "max-skid", "cm"
