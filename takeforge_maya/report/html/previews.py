@@ -13,6 +13,7 @@ from takeforge_maya.analysis.survey import world_at
 from takeforge_maya.analysis.tracks import observe_as
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, length
+from takeforge_maya.model.contact import Pivot
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Measures, Result
 from takeforge_maya.model.skeleton import Skeleton
@@ -134,17 +135,20 @@ def _feet(take: Take, measures: Measures | None) -> tuple[Floats, Floats, Floats
     return np.hstack(soles), np.column_stack(columns), ground_steps - np.cumsum(ground_steps, axis=0)
 
 
-def _plants(measures: Measures, start: int, stop: int) -> list[list[Any]]:
-    """Rows of leg, first frame, stop frame, slide in cm/s, and whether the slide is intended."""
+def _plants(measures: Measures, start: int, stop: int) -> list[Preview]:
+    """Each plant within some frames. "held" is its first and last frame at rest, without the skims at its ends."""
     footing = measures.footing
     legs = [leg.name for leg in footing.rig.legs]
-    rows = [
-        [legs.index(contact.leg), int(max(first, start)), int(min(last, stop)), round(slide, 2), contact.intended_slide]
-        for contact, slide in zip(footing.contacts, measures.contact_slides_cm_s, strict=True)
-        for first, last in footing.windows(contact)
-        if first < stop and last > start
-    ]
-    return sorted(rows, key=lambda row: row[1])[:_MOST_PLANTS]
+    at_rest = {leg: footing.pivots(leg) > Pivot.SKIM for leg in legs}
+    plants: list[Preview] = []
+    for contact, slide in zip(footing.contacts, measures.contact_slides_cm_s, strict=True):
+        for first, last in footing.windows(contact):
+            first, last = int(max(first, start)), int(min(last, stop))
+            if first < last:
+                held = (first + np.flatnonzero(at_rest[contact.leg][first:last])).tolist()
+                plant = {"leg": legs.index(contact.leg), "start": first, "stop": last, "held": held[:1] + held[-1:]}
+                plants.append(plant | {"slide": round(slide, 2), "intended": bool(contact.intended_slide)})
+    return sorted(plants, key=lambda plant: plant["start"])[:_MOST_PLANTS]
 
 
 def _overview(measures: Measures) -> list[float]:

@@ -126,6 +126,15 @@ def test_before_is_overlaid_until_it_is_switched_off(show):
     assert both[0] > after[0] + 100 and both[1] > after[1] + 100
 
 
+def test_zoomed_charts_scrub_a_shorter_stretch(show):
+    page = show(summary("walk.bvh", figures.walk()[0]))
+    charts = page.get_by_role("img", name="Foot height")
+    for _ in range(6):
+        charts.dispatch_event("wheel", {"deltaY": -100, "ctrlKey": True})
+    charts.click(position={"x": charts.bounding_box()["width"] - 15, "y": 50})
+    assert 20 < int(page.get_by_role("slider").input_value()) < 35  # of 120
+
+
 def test_a_long_take_is_reached_through_its_overview(show):
     made = summary("long.bvh", figures.walk(seconds=120)[0])
     page = show(made)

@@ -42,6 +42,15 @@ def test_a_planted_foot_has_the_speed_of_its_slide_and_none_once_locked():
     assert shown["in_step"] and np.median(after[flat, 1]) < 1
 
 
+def test_a_footprint_is_drawn_only_from_frames_in_which_the_foot_is_down():
+    take, truth = figures.walk(speed=130)
+    view = preview(take, check_take(take))["after"]
+    plants = view["excerpts"][0]["plants"]
+    assert len(plants) >= 8
+    for plant in plants:
+        assert np.isfinite(truth[view["legs"][plant["leg"]]["name"]][plant["held"]]).all()
+
+
 def test_an_in_place_take_is_laid_along_its_ground():
     take = figures.with_root_path(figures.walk(speed=110)[0], lambda path: path * [1, 1, 0])
     view = preview(take, check_take(take))["after"]

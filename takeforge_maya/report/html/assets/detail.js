@@ -31,7 +31,11 @@ async function openTake(row) {
 
 function heading(row, take) {
   const badge = element("span", { className: `badge ${verdictClass(row.verdict)}` }, VERDICTS[row.verdict]);
-  const traits = [take.tool && words(take.tool), take.in_place && "in place", take.loops && "loops"];
+  const traits = [
+    take.tool === "run" ? "recipe" : words(take.tool ?? ""),
+    take.in_place && "in place",
+    take.loops && "loops",
+  ];
   const paths = [take.file, take.output].filter(Boolean).join(" → ");
   const line = [paths, ...traits].filter(Boolean).join("  ·  ");
   return element("header", {}, element("h2", {}, row.name, badge), element("p", { className: "faint" }, line));

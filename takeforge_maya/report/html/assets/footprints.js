@@ -71,9 +71,13 @@ class Footprints {
     pen.dot(project(body), colour("body"), 5);
   }
 
+  /** Only stored poses are used: one interpolated towards the swing would show a slide that is not there. */
   #print({ excerpt, ghost }, plant) {
+    const frames = excerpt.poseFrames.filter((frame) => plant.held[0] <= frame && frame <= plant.held[1]);
     const outlines = Array.from({ length: OUTLINES_PER_PLANT }, (_, index) => {
-      const frame = plant.start + ((plant.stop - 1 - plant.start) * index) / (OUTLINES_PER_PLANT - 1);
+      const frame =
+        frames[Math.round(((frames.length - 1) * index) / (OUTLINES_PER_PLANT - 1))] ??
+        (plant.start + plant.stop - 1) / 2;
       return soleOutline(laidFlat(excerpt.sole(plant.leg, frame))).map(this.plan);
     });
     return { plant, outlines, ghost, shade: ghost ? colour("before") : legColour(plant.leg) };
@@ -133,6 +137,7 @@ function laidFlat([heel, ball, toe]) {
   const from = (point, cm) =>
     point.map((value, axis) => (axis === 1 ? 0 : value + ((toe[axis] - heel[axis]) * cm) / level));
   const [back, front] = [gap(heel, ball), gap(ball, toe)];
+  if (ball[1] - toe[1] > front / 2) return [from(toe, -back - front), ball, from(toe, 0)];
   return heel[1] < toe[1]
     ? [from(heel, 0), ball, from(heel, back + front)]
     : [from(ball, -back), ball, from(ball, front)];

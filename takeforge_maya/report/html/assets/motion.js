@@ -36,7 +36,7 @@ class Excerpt {
       last: packed.stop - 1,
       poseFrames: framesOf(packed.poses),
       footFrames: framesOf(packed.feet),
-      plants: packed.plants.map(([leg, start, stop, slide, intended]) => ({ leg, start, stop, slide, intended })),
+      plants: packed.plants,
     });
   }
 
