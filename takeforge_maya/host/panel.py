@@ -16,7 +16,7 @@ from takeforge_maya.ui.panel import Panel
 from takeforge_maya.ui.qt import shiboken
 
 _FILL: Any = f"import {__name__}; {__name__}.fill()"  # as text, which Maya saves with the workspace
-_CHANGES = ("Undo", "Redo", "SceneOpened", "NewSceneOpened", "playbackRangeChanged", "timeUnitChanged")
+_CHANGES = ("SceneOpened", "NewSceneOpened", "playbackRangeChanged", "timeUnitChanged")
 
 _panel: Panel | None = None  # Python would collect a widget that only Maya holds
 
@@ -56,6 +56,13 @@ def _watch(panel: Panel) -> None:
         # The job ends with the control.
         cmds.scriptJob(event=(event, lambda: shiboken.isValid(panel) and action()), parent=PANEL_CONTROL)
 
+    def if_ours(**which: Any) -> None:
+        # Reading a rig moves the time slider, which may cost an unkeyed pose: not a price for every undo.
+        if "takeForge" in str(cmds.undoInfo(query=True, **which)):
+            panel.scene_changed()
+
+    on("Undo", lambda: if_ours(redoName=True))
+    on("Redo", lambda: if_ours(undoName=True))
     on("SelectionChanged", panel.selection_changed)
     on("timeChanged", show_time)
     for event in _CHANGES:

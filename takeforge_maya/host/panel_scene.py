@@ -67,11 +67,14 @@ class PanelScene:
         command = mel_command(tool.maya_command, keywords)
         load_plugin()
         om.MGlobal.displayInfo(command)
+        cmds.undoInfo(openChunk=True, chunkName=tool.maya_command)  # by which the panel knows its own undo steps
         try:
             with _reporting(progress):
                 result = getattr(cmds, tool.maya_command)(path, **keywords)
         except RuntimeError as error:
             raise SceneError(_WRAPPING.sub("", str(error)).partition("\n")[0]) from error
+        finally:
+            cmds.undoInfo(closeChunk=True)
         return json.loads(result if isinstance(result, str) else result[0]), command
 
     def run_over_files(self, recipe: str, inputs: str, output: str, progress: Progress) -> list[Summary]:

@@ -18,7 +18,7 @@ _WORDS_OF_CHOICE = {
     ("output", "layer"): "New animation layer",
     ("output", "copy"): "New copy of the skeleton",
 }
-_NAME_NODES = ("left_foot", "right_foot", "joints")
+_NAME_NODES = ("left_foot", "right_foot", "joints", "path", "footholds")
 
 
 class Field(QtCore.QObject):

@@ -35,6 +35,9 @@ class Form(QtCore.QObject):
     def values(self, names: Iterable[str] | None = None) -> dict[str, Any]:
         """The checked values that differ from their defaults."""
         options = self.options.values() if names is None else [self.options[name] for name in names]
+        for option in options:
+            if option.required and self.fields[option.name].value() is None:
+                raise OptionError(f"Fill in {option.label} first. {option.help}")
         given = ((option, self.fields[option.name].value()) for option in options)
         checked = ((option, option.convert(option.default if value is None else value)) for option, value in given)
         return {option.name: value for option, value in checked if value != option.default}

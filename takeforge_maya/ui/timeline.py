@@ -80,14 +80,14 @@ class Timeline(QtWidgets.QWidget):
             if not self.plants.legs:
                 return
             paint_lanes(painter, strip, self.palette(), self._start_frame)
+            if self._current_frame is not None:
+                paint_playhead(painter, strip, self._current_frame - self._start_frame)
             held = self._hold.plant if self._hold and self._dragged else None
             for plant in self.plants.plants:
                 if plant != held:
                     paint_plant(painter, strip, plant, plant == self.selected)
             if self._dragged:
                 paint_plant(painter, strip, self._dragged, True)
-            if self._current_frame is not None:
-                paint_playhead(painter, strip, self._current_frame - self._start_frame)
         finally:
             painter.end()
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tests.standin import cmds, mel, plugins
-from tests.standin.graph import plain
+from tests.standin.graph import plain, scene
 from tests.standin.open_maya import MGlobal
 
 MAIN_WINDOW = "MayaWindow"
@@ -27,6 +27,7 @@ class Desktop:
     menus: dict = field(default_factory=dict)  # name: the flags of each item
     controls: dict = field(default_factory=dict)  # name: its Qt widget
     jobs: list = field(default_factory=list)  # (event, function, parent)
+    chunks: list = field(default_factory=list)  # (entry of the undo queue, its name)
     option_vars: dict = field(default_factory=dict)
     autoloaded: set = field(default_factory=set)
     answers: list = field(default_factory=list)  # the buttons that the user is going to press
@@ -170,6 +171,17 @@ def confirmDialog(*, title, message, button, cancelButton=None, dismissString=No
     answer = desktop.answers.pop(0) if len(button) > 1 else button[0]
     assert answer in button
     return answer
+
+
+@_always
+def undoInfo(*, query=False, undoName=False, redoName=False, **flags):
+    if query:
+        queue = scene.done if undoName else scene.undone
+        return next((name for steps, name in desktop.chunks if queue and steps is queue[-1]), "")
+    cmds.undoInfo(**flags)
+    if flags.get("openChunk"):
+        desktop.chunks.append((scene.open_chunks[-1], flags.get("chunkName", "")))
+    return None
 
 
 @_always

@@ -100,7 +100,7 @@ def test_timeline_edits_are_stored_and_an_intended_slide_is_not_locked(panel):
     assert stored("takeForgeContacts") is None and len(tab.timeline.plants.of_leg("left")) == 2
 
 
-def test_only_another_character_is_read_again(panel, interface, monkeypatch):
+def test_clicking_about_and_posing_read_nothing(panel, interface, monkeypatch):
     other = scenes.build(scenes.slider(), start=START, prefix="extra:")[0]
     readings, run_tool = [], panel_scene.run_tool
     monkeypatch.setattr(panel_scene, "run_tool", lambda *given: readings.append(given[1].name) or run_tool(*given))
@@ -109,8 +109,12 @@ def test_only_another_character_is_read_again(panel, interface, monkeypatch):
         interface.fire("SelectionChanged")
         settle(panel)
     assert readings == ["extra:Hips"] and panel.character.text() == "Character: extra:Hips"
+    cmds.setAttr("extra:Head.rotateX", 20)
+    cmds.undo()
+    interface.fire("Undo")  # of the user's own posing
+    settle(panel)
     click(panel.live)
-    interface.fire("Undo")
+    interface.fire("playbackRangeChanged")
     settle(panel)
     assert len(readings) == 1
     click(panel.refresh)
