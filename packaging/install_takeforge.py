@@ -42,7 +42,7 @@ def onMayaDroppedPythonFile(*_: object) -> None:
             _ask(uninstall())
         elif choice != "Cancel":
             _ask(install(Path(__file__).resolve().parent))
-    except (Refusal, OSError) as error:
+    except (Refusal, OSError, RuntimeError) as error:
         _ask(f"{NAME} was not set up.\n\n{error}")
 
 

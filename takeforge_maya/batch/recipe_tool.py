@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from takeforge_maya.batch.library import apply_recipe
 from takeforge_maya.batch.recipe_file import load_recipe
@@ -11,6 +11,7 @@ from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.report import Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
+from takeforge_maya.tools.feet import contacts_option
 from takeforge_maya.tools.tool import Tool
 
 
@@ -19,6 +20,7 @@ class RecipeOptions(Options):
     recipe: DocumentLike = option(
         None, "A .toml file with a [[step]] for each tool.", short="rcp", kind="file", required=True
     )
+    contacts: DocumentLike | None = contacts_option()  # for the first step alone, which may change the timing
 
 
 def run(take: Take, options: RecipeOptions) -> Result:
@@ -29,7 +31,11 @@ def run(take: Take, options: RecipeOptions) -> Result:
                 f"The recipe's '{step.command}' step puts the motion on {step.target()}, not on {take.title}. "
                 "Run it over files, or leave that step out and use its own tab first."
             )
-    return apply_recipe(take, recipe)
+    first = next((name for name in recipe.steps if name not in recipe.disabled), None)
+    steps = {
+        name: step.with_contacts(options.contacts) if name == first else step for name, step in recipe.steps.items()
+    }
+    return apply_recipe(take, replace(recipe, steps=steps))
 
 
 TOOL = Tool(

@@ -10,6 +10,7 @@ from typing import Any
 
 from takeforge_maya.batch.store import find_store
 from takeforge_maya.errors import FileError, OptionError
+from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.space import UP_AXES, parse_unit
 from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
 from takeforge_maya.options import Options, describe
@@ -33,6 +34,12 @@ class Step:
         """The checked options. One that is a take is read only once, however many clips it serves."""
         takes = {name: _load_target(*_file_and_reading(value)) for name, value in self._of_kind("take").items()}
         return self.tool.options.from_mapping({**self.values, **takes})
+
+    def with_contacts(self, contacts: DocumentLike | None) -> Step:
+        """The step with these contacts, if it takes any and has none of its own."""
+        if contacts is None or not any(option.name == "contacts" for option in describe(self.tool.options)):
+            return self
+        return Step(self.command, {"contacts": contacts, **self.values})
 
     def target(self) -> Path | None:
         """The file whose skeleton the result has, if that is not the source's."""

@@ -24,7 +24,6 @@ from takeforge_maya.host.stored import read_stored
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
-from takeforge_maya.options import describe
 from takeforge_maya.scene.flags import ReadingOptions, WritingOptions
 from takeforge_maya.scene.frames import contacts_within, frames_of
 from takeforge_maya.storage import with_rest
@@ -98,9 +97,7 @@ class SceneStore(Store):
     def steps_for(self, take: Take, steps: Sequence[Step]) -> Sequence[Step]:
         """Stored contacts go to the first step alone, since that may change the timing."""
         contacts = take.source.contacts if isinstance(take.source, SceneSource) else None
-        if not (contacts and steps and any(option.name == "contacts" for option in describe(steps[0].tool.options))):
-            return steps
-        return [Step(steps[0].command, {"contacts": contacts, **steps[0].values}), *steps[1:]]
+        return [*(step.with_contacts(contacts) for step in steps[:1]), *steps[1:]]
 
     def save(self, takes: Sequence[Take], path: Path) -> tuple[Note, ...]:
         sources = [take.source for take in takes if isinstance(take.source, SceneSource)]

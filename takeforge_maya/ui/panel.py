@@ -42,7 +42,9 @@ class Panel(QtWidgets.QWidget):
 
         self.character = text_label()
         self.live = QtWidgets.QCheckBox("Live")
-        self.live.setToolTip(tooltip("Read the feet again for a new character, range or result. Turn off on heavy rigs."))
+        self.live.setToolTip(
+            tooltip("Read the feet again for a new character, range or result. Turn off on heavy rigs.")
+        )
         self.refresh = small_button("Refresh", "Read the character again, after editing its keys.", self._read_now)
         self.outcome = Outcome()
         self.tabs = {

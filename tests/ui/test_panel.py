@@ -262,3 +262,22 @@ def test_a_recipe_runs_on_the_character_as_one_undo_and_over_files(panel, tmp_pa
     click(tab.files_button)
     assert [tab.results.topLevelItem(row).text(0) for row in range(2)] == ["broken.bvh", "walk.bvh"]
     assert [path.name for path in (tmp_path / "done").glob("*.bvh")] == ["walk.bvh"] and scenes.snapshot() == before
+
+
+def test_a_recipe_obeys_the_timeline_and_refuses_to_retarget_the_character_away(panel, tmp_path):
+    lock = panel.current
+    plant = lock.timeline.plants.of_leg("left")[0]
+    click(lock.timeline, at(lock.timeline, "left", 8.5))
+    click(lock.intended)
+    tab = tab_of(panel, "recipe")
+    click(tab.button)
+    assert said(panel).startswith("Fill in Recipe first.")
+    recipe = tmp_path / "recipe.toml"
+    type_into(tab.form.fields["recipe"].box, str(recipe))
+    recipe.write_text('version = 1\n[[step]]\ntool = "footlock"\n')
+    click(tab.button)
+    assert said(panel).startswith("Keyed") and ball_travel(plant) > 4
+    save(scenes.slider(), tmp_path / "rig.bvh")
+    recipe.write_text('version = 1\n[[step]]\ntool = "retarget"\nto = "rig.bvh"\n')
+    click(tab.button)
+    assert "Run it over files" in said(panel)
