@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -60,9 +61,12 @@ def with_scene_frames(summary: Summary, start: int, step: float) -> Summary:
         windows = [[at(first), at(stop - 1)] for first, stop in leg["contacts"]]
         return leg | {"plants": plants, "scene_contacts": windows}
 
-    notes = {
-        key: [note | {"scene_frame": at(note["frame"])} for note in summary[key]] for key in ("warnings", "findings")
-    }
+    def note_in_scene(note: Summary) -> Summary:
+        frame = at(note["frame"])
+        message = re.sub(rf"\bframe {note['frame']}\b(?!\.\d)", f"frame {frame}", note["message"])
+        return note | {"scene_frame": frame, "message": message}
+
+    notes = {key: [note_in_scene(note) for note in summary[key]] for key in ("warnings", "findings")}
     legs = {"legs": [leg_in_scene(leg) for leg in summary["legs"]]} if "legs" in summary else {}
     return summary | notes | legs
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from takeforge_maya.report.summary import Summary
+from takeforge_maya.scene.frames import START_KEY
 from takeforge_maya.ui.legs import LegsSection
 from takeforge_maya.ui.look import leg_title, row, small_button, text_label
 from takeforge_maya.ui.plants import Plants
@@ -19,6 +20,7 @@ _ON_THE_FLOOR_CM = 0.05
 class FootLockTab(ToolTab):
     def lay_out(self) -> None:
         self._start_frame = 0
+        self._edited_legs: list[str] = []
         self.detected, self.measured = text_label(), text_label()
         self._lay_out_contacts()
         lock = self.add_section("Lock")
@@ -36,7 +38,9 @@ class FootLockTab(ToolTab):
 
     def refresh(self) -> None:
         with self.outcome.attempt(self._show_nothing) as progress:
-            self.redetect.setEnabled(self.scene.stored("contacts") is not None)
+            self.redetect.setEnabled(True)  # also the way out of a damaged document
+            self._edited_legs = list((self.scene.stored("contacts") or {}).get("legs", ()))
+            self.redetect.setEnabled(bool(self._edited_legs))
             self.legs.show_stored()
             self._show(self.scene.preview(self.tool, self.form.values(_DETECTING) | _MEASURE_ONLY, progress))
 
@@ -69,7 +73,7 @@ class FootLockTab(ToolTab):
 
     def _show(self, summary: Summary) -> None:
         self._start_frame = summary["scene"]["start"]
-        self.detected.setText(_detected(summary) + " (edited)" * self.redetect.isEnabled())
+        self.detected.setText(_detected(summary) + " (edited)" * bool(self._edited_legs))
         self.measured.setText(_measured(summary))
         self.timeline.show_plants(Plants.from_summary(summary), self._start_frame)
         self.legs.show_found(summary)
@@ -85,8 +89,9 @@ class FootLockTab(ToolTab):
         self.intended.setEnabled(plant is not None)
         self.delete.setEnabled(plant is not None)
 
-    def _store_edits(self) -> None:
-        self._store(self.timeline.plants.document() | {"start_frame": self._start_frame})
+    def _store_edits(self, leg: str) -> None:
+        """Legs that were never edited stay with the detector."""
+        self._store(self.timeline.plants.document({leg, *self._edited_legs}) | {START_KEY: self._start_frame})
 
     def _store(self, contacts: Document | None) -> None:
         with self.outcome.attempt():

@@ -49,7 +49,7 @@ class LegsSection(Section):
             self._lay_out(legs)
             self.show_stored()
         for leg in summary["legs"]:
-            self.lines[leg["name"], "chain"].box.setPlaceholderText(" ".join(leg["joints"]))
+            self.lines[leg["name"], "chain"].box.setPlaceholderText(f"auto: {' '.join(leg['joints'])}")
 
     def show_stored(self) -> None:
         rig, controls = self._scene.stored("rig") or {}, self._scene.stored("controls") or {}
@@ -103,7 +103,10 @@ class LegsSection(Section):
                 found = self._scene.preview(find_tool("check"), {}, progress)["documents"]["rig"]
         legs = dict(found["legs"]) if found else {}
         joints = legs[leg] = dict(legs.get(leg, {"chain": []}))
-        joints[part] = text.replace(",", " ").split() if text and part == "chain" else text
+        if text and part == "chain":  # a toe that was picked along with the leg stays its toe
+            joints["chain"] = [name for name in text.replace(",", " ").split() if name != joints.get("toe")]
+        else:
+            joints["toe"] = text
         return {"version": rig_file.VERSION, "legs": legs}
 
     def _controls(self) -> dict[str, Any]:

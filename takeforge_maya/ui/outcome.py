@@ -67,7 +67,8 @@ class Outcome(QtWidgets.QWidget):
 
     def show_summary(self, summary: Summary, command: str) -> None:
         warnings = [note["message"] for note in summary["warnings"]]
-        self.show_lines(FAIR if warnings else GOOD, _headline(summary), _details(summary), warnings, command)
+        facts = [f"{label}: {text}" for label, text in fact_rows(summary["facts"])]
+        self.show_lines(FAIR if warnings else GOOD, _headline(summary), facts, warnings, command)
 
     def show_lines(
         self,
@@ -99,14 +100,10 @@ class Outcome(QtWidgets.QWidget):
 
 def _headline(summary: Summary) -> str:
     scene = summary["scene"]
+    slide = f" Slide: {change(summary, 'slide_cm_s', 'cm/s').replace('->', 'to')}." if "legs" in summary else ""
     if scene["copy"]:
-        return f"Baked a copy, {scene['copy']}."
+        return f"Baked a copy, {scene['copy']}.{slide}"
     if scene["keyed"]:
         nodes = ", ".join(scene["keyed"]) if len(scene["keyed"]) <= 3 else f"{len(scene['keyed'])} nodes"
-        return f"Keyed {nodes}" + (f" on the layer {scene['layer']}." if scene["layer"] else ".")
+        return f"Keyed {nodes}" + (f" on the layer {scene['layer']}." if scene["layer"] else ".") + slide
     return "Nothing was changed."
-
-
-def _details(summary: Summary) -> list[str]:
-    slide = [("Slide", change(summary, "slide_cm_s", "cm/s").replace("->", "to"))] if "legs" in summary else []
-    return [f"{label}: {text}" for label, text in (*slide, *fact_rows(summary["facts"]))]

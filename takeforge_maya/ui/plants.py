@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,8 +35,8 @@ class Plants:
                 period = leg["plants"][-1]["stop"] - leg["contacts"][0][1]
         return cls(summary["frames"], tuple(leg["name"] for leg in summary["legs"]), tuple(plants), period)
 
-    def document(self) -> dict[str, Any]:
-        return windows_document(self.frames, {leg: self.of_leg(leg) for leg in self.legs})
+    def document(self, legs: Collection[str]) -> dict[str, Any]:
+        return windows_document(self.frames, {leg: self.of_leg(leg) for leg in self.legs if leg in legs})
 
     def of_leg(self, leg: str) -> list[Plant]:
         return sorted((plant for plant in self.plants if plant.leg == leg), key=lambda plant: plant.start)

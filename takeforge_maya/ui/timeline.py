@@ -30,7 +30,7 @@ class _Hold:
 
 class Timeline(QtWidgets.QWidget):
     frame_picked = QtCore.Signal(float)  # in the scene's numbering
-    edited = QtCore.Signal()
+    edited = QtCore.Signal(str)  # the leg
     selection_changed = QtCore.Signal()
 
     def __init__(self) -> None:
@@ -191,4 +191,4 @@ class Timeline(QtWidgets.QWidget):
     def _commit(self, old: Plant, new: Plant | None) -> None:
         self.plants = self.plants.without(old).plus(new) if new else self.plants.without(old)
         self._select(new)
-        self.edited.emit()
+        self.edited.emit(old.leg)

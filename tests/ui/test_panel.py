@@ -90,7 +90,7 @@ def test_timeline_edits_are_stored_and_an_intended_slide_is_not_locked(panel):
     assert cmds.currentTime(query=True) == START + 8
     click(tab.intended)
     intended = {"start": first.start, "stop": first.stop, "intended_slide": True}
-    assert stored("takeForgeContacts")["legs"]["left"] == [intended, [second.start + 3, second.stop]]
+    assert stored("takeForgeContacts")["legs"] == {"left": [intended, [second.start + 3, second.stop]]}
     assert tab.detected.text().endswith("(edited)")
     click(tab.button)
     assert ball_travel(first) > 4
@@ -199,7 +199,7 @@ def test_the_delete_key_never_reaches_the_scene(panel):
 def test_named_joints_and_controls_are_stored_on_the_character(panel):
     legs = panel.current.legs
     click(legs.heading)
-    cmds.select(["hero:LeftFoot", "hero:LeftUpLeg", "hero:LeftLeg"])
+    cmds.select(["hero:LeftFoot", "hero:LeftToeBase", "hero:LeftUpLeg", "hero:LeftLeg"])
     click(legs.lines["left", "chain"].widget.findChild(QtWidgets.QToolButton))
     settle(panel)
     assert stored("takeForgeRig")["legs"] == {
@@ -223,6 +223,7 @@ def test_a_click_on_a_finding_goes_to_its_frame(panel):
     finding = tab.findings.topLevelItem(0)
     click(tab.findings.viewport(), tab.findings.visualItemRect(finding).center())
     assert START < cmds.currentTime(query=True) == float(finding.text(0))
+    assert f"frame {finding.text(0)}," in finding.text(2)
 
 
 def test_the_bone_map_is_found_edited_and_obeyed(panel):

@@ -24,7 +24,7 @@ def timeline(application):
     widget.show()
     widget.picks, widget.edits = [], []
     widget.frame_picked.connect(lambda frame: widget.picks.append(frame))
-    widget.edited.connect(lambda: widget.edits.append(windows(widget, "left")))
+    widget.edited.connect(lambda leg: widget.edits.append(windows(widget, leg)))
     yield widget
     widget.close()
 
