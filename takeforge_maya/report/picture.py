@@ -21,7 +21,7 @@ _WIDTH, _MARGIN = 900, 28
 _TITLE_HEIGHT, _PRINTS_HEIGHT = 50, 84
 _GREY, _FAR, _NEAR = "#7d8896", "#66758a", "#93a3b8"
 _BEFORE, _AFTER = "#e8643c", "#1aa884"
-_FLAT_FROM, _POSED_AT = 0.15, 0.58  # shares of a plant
+_FLAT_FROM, _POSED_AT = 0.15, 0.65  # shares of a plant
 _STROKE_OF_LEG = 0.085  # a bone's thickness, in leg lengths
 # A left shoe from above, in the share of its length from heel to toe and of its length across.
 _SHOE = (

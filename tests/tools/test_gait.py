@@ -358,3 +358,9 @@ def test_any_request_gives_planted_feet_or_a_refusal(preset, speed, duty, second
     footing = result.report.after.footing
     judged = judge(result.take, footing.rig)
     assert judged.slide(footing) < 0.1 and judged.lowest > -0.2 and judged.folds.min() > 0
+
+
+@pytest.mark.parametrize(("legs", "gait"), [(2, "walk"), (2, "run"), (4, "walk"), (4, "trot"), (6, "tripod")])
+def test_no_knee_snaps_straight(legs, gait):
+    result = generate_gait(FIGURES[legs], gait, fps=120, seconds=2)
+    assert np.degrees(np.arcsin(judge(result.take, result.report.after.footing.rig).folds.min())) > 12

@@ -21,6 +21,7 @@ from takeforge_maya.solve.placing import headroom
 from takeforge_maya.solve.vertical import accelerations, crouched, driven
 
 _DEEPEST_CROUCH = 0.4  # of the hips' height
+_BIPED_SPARE, _ANIMAL_SPARE = 0.004, 0.035  # of a leg's reach: a knee that is almost straight moves in jerks
 _SWAY = 0.6  # of the sideways push that a rigid leg would give
 _ROCK = 0.22  # of the torque of front legs against hind ones; the back takes up the rest
 _WIDEST_PUSH = 0.08  # from the midline, in hip heights: sprawling legs brace against each other
@@ -122,14 +123,22 @@ def _sway(travel: Travel, liveliness: Floats) -> Floats:
 
 
 def _within_reach(travel: Travel, root: Floats, rotation: Floats, feet: Sequence[Foot], shown: slice) -> Floats:
-    """The root's heights, lowered until every planted foot can be reached."""
+    """The root's heights, lowered until every foot can be reached with some bend to spare."""
     figure, frames = travel.figure, np.arange(len(root))
     margin = shown.start // 2  # at the far ends of the frames, the feet have stopped stepping
     counted = (frames >= margin) & (frames < len(root) - margin)
+    spare = (_BIPED_SPARE if figure.is_biped else _ANIMAL_SPARE) * travel.vigour
     rooms = np.full((len(feet), len(root)), np.inf)
     for room, limb, foot in zip(rooms, figure.limbs, feet, strict=True):
         hip = root + quaternions.rotate(rotation, limb.hip - figure.root)
-        np.copyto(room, headroom(foot.ankle - hip, limb.reach_cm), where=counted & (foot.pivots > 0))
+        np.copyto(room, headroom(foot.ankle - hip, limb.reach_cm * (1 - spare)), where=counted)
+    ceiling = root[:, 1] + np.maximum(rooms.min(axis=0), -_DEEPEST_CROUCH * figure.height_cm)
+    _require_reachable(travel, np.where([foot.pivots > 0 for foot in feet], rooms, np.inf), shown)
+    return crouched(root[:, 1], ceiling, travel.flight, travel.fps, travel.settle_s)
+
+
+def _require_reachable(travel: Travel, rooms: Floats, shown: slice) -> None:
+    figure = travel.figure
     leg, frame = np.unravel_index(rooms[:, shown].argmin(), rooms[:, shown].shape)
     deepest = _DEEPEST_CROUCH * figure.height_cm
     if -rooms[:, shown].min() > deepest:
@@ -138,5 +147,3 @@ def _within_reach(travel: Travel, root: Floats, rotation: Floats, feet: Sequence
             f"cannot reach its foothold, even with the body at its limit of {math.floor(deepest)} cm lower. "
             "Move that foothold, ease the turn or slope, or lower the speed."
         )
-    ceiling = root[:, 1] + np.maximum(rooms.min(axis=0), -deepest)
-    return crouched(root[:, 1], ceiling, travel.flight, travel.fps, travel.settle_s)

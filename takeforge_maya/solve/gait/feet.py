@@ -24,7 +24,7 @@ _SWING_KEYS = np.array([0.0, 0.2, 0.5, 0.8, 1.0])  # shares of the transfer
 _HEEL_SHARE, _TOE_SHARE = 0.16, 0.07  # of a plant
 _LOWEST_STEP = 0.35  # of the full lift, for the shortest step
 _FULL_STEP = 0.8  # of the longest stroke: the stride from which a foot rolls and lifts fully
-_LANDING_SPEED = 0.4  # of the body's: a foot that slowed to nothing would first have to overreach
+_LANDING_SPEED = 0.55  # of the body's: a foot that slowed to nothing would first have to overreach
 _RATE_S = 1e-5
 
 
@@ -56,7 +56,7 @@ _BIPED = _Style(
     push=np.array([60.0, 58.0]),
     push_share=np.array([0.5, 0.55]),
     toe_roll=0.2,
-    progress=np.array([[0.05, 0.5, 0.95], [-0.07, 0.42, 0.99]]),
+    progress=np.array([[0.05, 0.5, 0.93], [-0.07, 0.42, 0.99]]),
     rise=np.array([[0.175, 0.1, 0.042], [0.33, 0.33, 0.12]]),
     pitch=np.array([[58.0, 17.0, -9.0], [90.0, 65.0, 6.0]]),
 )
@@ -65,8 +65,8 @@ _ANIMAL = _Style(
     push=np.array([30.0, 40.0]),
     push_share=np.array([0.4, 0.5]),
     toe_roll=0.0,
-    progress=np.array([[0.05, 0.52, 0.98], [-0.04, 0.47, 1.02]]),
-    rise=np.array([[0.12, 0.14, 0.07], [0.24, 0.26, 0.16]]),
+    progress=np.array([[0.08, 0.52, 0.94], [-0.02, 0.47, 1.0]]),
+    rise=np.array([[0.08, 0.12, 0.07], [0.19, 0.21, 0.15]]),
     pitch=np.array([[55.0, 42.0, 4.0], [80.0, 60.0, 0.0]]),
 )
 _STUMP = replace(_ANIMAL, push=np.zeros(2))  # a paw or a point with no toe joint to roll over

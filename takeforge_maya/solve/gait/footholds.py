@@ -17,7 +17,7 @@ from takeforge_maya.solve.gait.clock import Steps
 from takeforge_maya.solve.gait.travel import Travel
 
 # Pairs are for a biped's walk and run. A rising heel lengthens the leg behind the body, so the stroke is set back.
-_SETBACK = (0.1, 0.2)  # in strokes
+_SETBACK = (0.11, 0.2)  # in strokes
 _HALF_TRACK = (0.075, 0.055)  # from the midline to the ankle, in leg lengths
 _LEAST_TRACK = 0.6  # of the standing width
 _UPHILL = 0.6  # of the way to where the ground is nearest to the hips
