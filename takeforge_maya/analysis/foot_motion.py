@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ _NOISY_FPS = 45.0  # at lower rates a step is long enough to average it out
 _FLOOR_SLOPE = 0.25  # the fastest that the ground under a figure is taken to rise or fall
 
 
-@dataclass(frozen=True, eq=False)
-class FootMotion:
+class FootMotion(NamedTuple):
     """A step is the move from one frame of the timeline to the next."""
 
     fps: float

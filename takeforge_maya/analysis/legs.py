@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,7 @@ _LEAST_EVIDENCE = 0.02  # of a leg's length, that toes and knees lie ahead of it
 _LEAST_HIP_WIDTH = 0.04  # of the leg; joints that lie on their twins are the pelvis
 
 
-@dataclass(frozen=True)
-class LegJoints:
+class LegJoints(NamedTuple):
     name: str
     chain: tuple[int, ...]  # hip to ankle
     toe: int | None

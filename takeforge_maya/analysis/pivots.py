@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,14 +49,12 @@ _SKIM_SHARE = 0.75  # of the body's speed
 _PIVOT_OF_POINT = np.array([Pivot.HEEL, Pivot.BALL, Pivot.TOE], dtype=np.uint8)
 
 
-@dataclass(frozen=True, eq=False)
-class Stances:
+class Stances(NamedTuple):
     pivots: list[Ints]  # per leg, a Pivot for each frame of the timeline
     ground_velocity: Floats  # (frames, 3) in cm/s
 
 
-@dataclass(frozen=True, eq=False)
-class _Foot:
+class _Foot(NamedTuple):
     """One foot, step by step."""
 
     fps: float

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,8 +28,7 @@ _HIGHEST_LONE_ANKLE = 0.2
 _DIGITIGRADE = np.tan(np.radians(58.0))  # a foot bone this steep has its heel in the air, as a hock
 
 
-@dataclass(frozen=True, eq=False)
-class Foot:
+class Foot(NamedTuple):
     """A foot in the stance, in the world."""
 
     ankle: Floats

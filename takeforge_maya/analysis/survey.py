@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,7 @@ _JUMP_OVER_STEP = 5.0  # a cut is this many times the steps that follow it,
 _JUMP_OVER_SIZE = 0.04  # and this share of the figure's size
 
 
-@dataclass(frozen=True, eq=False)
-class Survey:
+class Survey(NamedTuple):
     take: Take
     first_frame: int  # those before it are a reference pose, not motion
     frames: Ints

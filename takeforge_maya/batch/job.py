@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from takeforge_maya.batch.chain import checked, run_chain
 from takeforge_maya.batch.steps import Step, home_of, reading_files
@@ -22,16 +22,15 @@ from takeforge_maya.report.summary import Summary, failure, summarise
 _FEET = ("contacts", "in_place", "left_foot", "right_foot")  # options that every fixing tool has too
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     source: Path
     steps: tuple[Step, ...]  # at most one, unless this is a chain
     store: Store
-    reading: Mapping[str, Any] = field(default_factory=dict)  # keywords of `load`
+    reading: Mapping[str, Any] = {}  # keywords of `load`
     all_takes: bool = False
     is_chain: bool = False  # the written file is read again and checked
     output: Path | None = None
-    documents: Mapping[str, Path] = field(default_factory=dict)  # where to save each kind
+    documents: Mapping[str, Path] = {}  # where to save each kind
     preview: bool = False  # for the HTML report
 
     @property

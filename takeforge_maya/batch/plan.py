@@ -7,7 +7,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import chain, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -24,12 +23,11 @@ _UNSAFE_IN_A_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]+')
 _LONGEST_TAKE_NAME = 60
 
 
-@dataclass(frozen=True)
-class Destination:
+class Destination(NamedTuple):
     """Where results go. Each place is a file, a folder, or None for beside the source."""
 
     takes: PathLike | None = None
-    documents: Mapping[str, PathLike | None] = field(default_factory=dict)  # by kind
+    documents: Mapping[str, PathLike | None] = {}  # by kind
     writes_takes: bool = True
     overwrite: bool = False  # a source may be replaced; with no place for takes, it is
 

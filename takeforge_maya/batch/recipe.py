@@ -6,21 +6,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from takeforge_maya.batch.chain import order_notes
 from takeforge_maya.batch.steps import Step, check_reading, require_files
 from takeforge_maya.model.note import Note
 
 
-@dataclass(frozen=True)
-class Override:
+class Override(NamedTuple):
     """What is different for the clips that match."""
 
     patterns: tuple[str, ...]
-    reading: Mapping[str, Any] = field(default_factory=dict)
-    values: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by step
-    enabled: Mapping[str, bool] = field(default_factory=dict)  # by step
+    reading: Mapping[str, Any] = {}
+    values: Mapping[str, Mapping[str, Any]] = {}  # by step
+    enabled: Mapping[str, bool] = {}  # by step
     exclude: bool = False
 
     def matches(self, source: Path, take: str | None = None) -> bool:

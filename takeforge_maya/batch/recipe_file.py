@@ -160,7 +160,7 @@ def _clip(entry: Entry, steps: Mapping[str, Step], folder: Path) -> Override:
         match.fail("is empty. Name a clip, or a pattern such as '*idle*'.")
     exclude = "exclude" in fields and _truth(fields.pop("exclude"))
     override = _override(tuple(pattern.text().strip() for pattern in patterns), fields, steps, folder)
-    return replace(override, exclude=exclude)
+    return override._replace(exclude=exclude)
 
 
 def _override(patterns: tuple[str, ...], tables: dict[str, Entry], steps: Mapping[str, Step], folder: Path) -> Override:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from takeforge_maya.batch.store import find_store
 from takeforge_maya.errors import FileError, OptionError
@@ -20,11 +19,10 @@ from takeforge_maya.tools.tool import Tool
 READING = ("take", "rig", "rest", "unit", "up", "fps")  # the keywords of `load`
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     command: str
     # By option name. One of kind "take" is a path, or a mapping with a "file" and keywords of `load`.
-    values: Mapping[str, Any] = field(default_factory=dict)
+    values: Mapping[str, Any] = {}
 
     @property
     def tool(self) -> Tool:

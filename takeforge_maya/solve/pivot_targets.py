@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,8 +49,7 @@ def held_offset(track: LegTrack, pivots: Ints, turn: Floats, plan: Plan) -> Floa
     return offset
 
 
-@dataclass(frozen=True, eq=False)
-class _Hold:
+class _Hold(NamedTuple):
     """Offsets that cancel slips in the held steps, found for the whole take at once by least squares.
 
     The offset's size, speed and acceleration are weighted so that, once let go, it dies away like a critically damped

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,8 +32,7 @@ class LockSettings:
     foot_rotation: str = "roll"  # in a plant: held while flat; "world": held throughout; "animated": never held
 
 
-@dataclass(frozen=True, eq=False)
-class Plan:
+class Plan(NamedTuple):
     """The settings, laid out along a take's timeline."""
 
     settings: LockSettings

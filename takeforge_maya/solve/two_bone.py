@@ -6,7 +6,7 @@ so a straight leg cannot flip. In a longer chain, all below the knee moves as on
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ from takeforge_maya.maths.filters import smoothstep
 LocalTurns = dict[int, Floats]  # joint: a (frames, 4) turn in its own frame, to follow its rotation
 
 
-@dataclass(frozen=True, eq=False)
-class Knee:
+class Knee(NamedTuple):
     """A value per frame of each."""
 
     angle: Floats  # 0 is straight; under 0 is hyperextended
