@@ -40,7 +40,8 @@ def find_arms(survey: Survey, body: Collection[int], leg_cm: float) -> list[dict
         paths = [[*skeleton.ancestors(hand)[::-1], hand] for found in hands for hand in found]
         paths = [[joint for joint in path if joint in body] for path in paths]
     else:
-        paths = _paths_by_shape(survey, body, leg_cm)
+        # A limb that ends at its elbow has no hand, and its clavicle must not pass for an upper arm.
+        paths = [path for path in _paths_by_shape(survey, body, leg_cm) if not _ELBOW.search(_text(skeleton, path[-1]))]
     if len(paths) == 2:
         fork = skeleton.common_ancestor([path[-1] for path in paths])
         paths = [[joint for joint in path if joint > fork] for path in paths]

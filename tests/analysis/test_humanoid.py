@@ -10,7 +10,7 @@ from takeforge_maya.analysis.humanoid import find_humanoid
 from takeforge_maya.errors import RigError
 from takeforge_maya.model.skeleton import Roles
 from tests import figures
-from tests.characters import character, performance, rebound, renamed, with_joint_above, with_joints
+from tests.characters import character, performance, rebound, renamed, with_joint_above, with_joints, without
 
 FIGURE = character(spine=3)
 BONES = find_humanoid(FIGURE).bones
@@ -67,6 +67,10 @@ def test_metacarpals_twist_joints_and_ends_get_no_role():
     figure = with_joint_above(with_joint_above(FIGURE, "LeftHandIndex1", "LeftHandIndex0", 0.3), "LeftHand", "x", 0.5)
     figure = with_joints(figure, ("LeftHandRing4", "LeftHandRing3", (2, 0, 0)), ("HeadTop_End", "Head", (0, 20, 0)))
     assert named(figure, find_humanoid(figure).bones) == named(FIGURE, BONES)
+
+
+def test_a_limb_without_a_hand_is_no_arm():
+    assert not any("Arm" in role for role in find_humanoid(without(FIGURE, "Hand")).bones)
 
 
 def test_a_files_own_map_is_believed():

@@ -136,6 +136,13 @@ def test_limbs_and_fingers_point_as_the_sources_whatever_the_bind_pose(droop):
     assert degrees_apart(made, SOURCE, "LeftHandIndex1", "LeftHandPinky1") < 0.01
 
 
+def test_a_straight_arm_bound_pointing_forwards_still_has_a_hinge():
+    target = rebound(character(arm=20, fingers=False), LeftArm=(0, -90, 0), RightArm=(0, 90, 0))
+    made = retarget(SOURCE, figures.with_random_axes(target)).take
+    swung_back = turn(made, "LeftHand") * Rotation.from_euler("y", -90, degrees=True)
+    assert degrees(swung_back * turn(SOURCE, "LeftHand").inv()).max() < 6  # the knuckles are not quite in line
+
+
 def test_the_delta_method_keeps_the_difference_between_the_stances():
     made = retarget(SOURCE, A_POSE, method="delta").take
     assert degrees(turn(made, "LeftArm") * turn(SOURCE, "LeftArm").inv()).max() < 1e-6

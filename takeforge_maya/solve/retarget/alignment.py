@@ -70,11 +70,17 @@ def _limb_frames(figure: Humanoid) -> dict[str, tuple[Floats, Floats]]:
     limbs = [*map(leg_roles, SIDES), *map(arm_roles, sides)]
     joints = np.array([[figure.bones[role] for role in roles] for roles in limbs])
     bones = unit(figure.positions[joints[:, 1:]] - figure.positions[joints[:, :-1]])
-    hinges = _hinges(figure, joints, bones, np.array([*-toes, *[figure.forward] * len(sides)]))
+    # An arm is taken to have swung the shortest way from a T-pose in which its thumb pointed forwards.
+    outwards = np.outer([1 if side == "left" else -1 for side in sides], figure.left)
+    thumbs = quaternions.rotate(quaternions.between(outwards, bones[2:, 0]), figure.forward)
+    hinges = _hinges(figure, joints, bones, np.concatenate([-toes, thumbs]))
     hinges[:2] *= np.where(dot(hinges[:2], cross(UP, toes)) < 0, -1, 1)[:, None]  # a bird's knee bends the other way
-    ends = [(UP, toe) for toe in toes] + [
-        _hand_frame(figure, side, *arm) for side, arm in zip(sides, bones[2:], strict=True)
-    ]
+    thumbs = quaternions.rotate(quaternions.between(bones[2:, 0], bones[2:, 1]), thumbs)
+    hands = (
+        _hand_frame(figure, side) or straight
+        for side, straight in zip(sides, zip(bones[2:, 1], thumbs, strict=True), strict=True)
+    )
+    ends = [*((UP, toe) for toe in toes), *hands]
     return {
         role: frame
         for roles, (upper, lower), hinge, end in zip(limbs, bones, hinges, ends, strict=True)
@@ -95,12 +101,12 @@ def _hinges(figure: Humanoid, joints: Ints, bones: Floats, folds_towards: Floats
     )
 
 
-def _hand_frame(figure: Humanoid, side: str, arm: Floats, forearm: Floats) -> tuple[Floats, Floats]:
-    """Along the hand and towards its thumb. Without knuckles to show that, it is straight with the thumb forwards."""
+def _hand_frame(figure: Humanoid, side: str) -> tuple[Floats, Floats] | None:
+    """Along the hand and towards its thumb, if it has the knuckles to show that."""
     roles = (f"{side}{finger}Proximal" for finger in FINGERS[1:])
     knuckles = figure.positions[[figure.bones[role] for role in roles if role in figure.bones]]
     if len(knuckles) < 2:
-        return forearm, quaternions.rotate(quaternions.between(arm, forearm), figure.forward)
+        return None
     return knuckles.mean(axis=0) - figure.positions[figure.bones[f"{side}Hand"]], knuckles[0] - knuckles[-1]
 
 

@@ -89,7 +89,10 @@ class Draft:
         return Take(body.skeleton, self.source.fps, rotations, translations, origin=self.target.origin)
 
     def put_back(self, body: LowerBody, part: Take) -> None:
-        self.rotations[:, body.joints], self.translations[:, body.joints] = part.rotations, part.translations
+        """Take over a part's rotations, and the translations of its root and all above: no other has moved."""
+        carriers = body.rig.root + 1
+        self.rotations[:, body.joints] = part.rotations
+        self.translations[:, body.joints[:carriers]] = part.translations[:, :carriers]
 
     def finished(self, skeleton: Skeleton, name: str) -> Take:
         """The target's take, with this motion at the source's rate and time."""
