@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -27,6 +28,13 @@ def test_it_says_what_it_drops(tmp_path, capsys, suffix, dropped):
     main(["convert", str(source), "--take", "Idle", "-o", str(tmp_path / f"idle.{suffix}"), "--json"])
     (summary,) = json.loads(capsys.readouterr().out)
     assert [note["message"].partition("Dropped: ")[2] for note in summary["warnings"]] == dropped
+
+
+def test_bvh_reports_changed_names_and_a_lost_start_time(tmp_path):
+    take = figures.stand(frames=2)
+    spaced = replace(take.skeleton, names=("Bip01 Pelvis", *take.skeleton.names[1:]))
+    start, names = save(replace(take, skeleton=spaced, start_s=2.5), tmp_path / "a.bvh")
+    assert "2.5 s" in start.message and "'Bip01 Pelvis' is now 'Bip01_Pelvis'" in names.message
 
 
 def test_all_takes_go_to_files_of_their_own(tmp_path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -39,9 +40,17 @@ def write(take: Take, path: Path) -> tuple[Note, ...]:
         file.write(re.sub(rb"\r\n?", b"\n", hierarchy))
         file.write(f"MOTION\nFrames: {take.frames}\nFrame Time: {frame_time}\n".encode())
         _write_rows(file, values)
+    return tuple(_losses(take, joints))
+
+
+def _losses(take: Take, joints: list[Joint]) -> Iterator[Note]:
     if take.curves:
-        return (Note("dropped", f"BVH has no place for the extra curves {', '.join(take.curves)}."),)
-    return ()
+        yield Note("dropped", f"BVH has no place for the extra curves {', '.join(take.curves)}.")
+    if take.start_s:
+        yield Note("dropped", f"BVH has no start time, so the take starts at 0 and not at {take.start_s:g} s.")
+    names = zip(take.skeleton.names, joints, strict=True)
+    if renamed := [(name, joint.name) for name, joint in names if name and name != joint.name]:
+        yield Note("renamed", "BVH readers split names at spaces, so '{}' is now '{}', and so on.".format(*renamed[0]))
 
 
 def _without_rest_rotations(take: Take) -> Take:
