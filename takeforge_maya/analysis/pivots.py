@@ -12,7 +12,7 @@ from takeforge_maya.analysis.ground import find_belt, find_drift, typical_veloci
 from takeforge_maya.analysis.support import bearing_weight
 from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, TOE, LegMotion
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, length, median
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, lower_envelope, running_max
 from takeforge_maya.maths.runs import Runs
@@ -26,6 +26,9 @@ _SURE_SHARE = 0.15  # of the body's speed: in a sprint, a foot this much slower 
 _BALL_AT_REST = 0.5  # of that limit: a faster ball is the pivot only if heel and tip are faster still
 _UNSURE_S = 0.1  # how far a plant reaches from one
 _BODY_SPEED_S = 0.1
+_CAPTURED_SLIP = 0.16  # of that limit: the most that the stillest point typically slips in a clean capture,
+_FLIGHT_S = 0.1  # looking this far to either side, past a runner's flight
+_ROUGHEST = 2.5
 _TOUCHING = 0.04  # how far over the foot's lowest point heel or tip can be, and bear weight
 _PLANT_DEPTH = 0.06  # how far a foot can rise within one plant,
 _PLANT_SLOPE = 0.05  # besides drifting at this speed
@@ -59,15 +62,16 @@ class _Foot(NamedTuple):
 
     fps: float
     body_speed: Floats
+    limit: Floats  # the speed under which a point is still
     heights: Floats  # (3, steps)
-    slips: Floats  # (3, steps): each point's speed over the ground, as a share of the limit for standing still
+    slips: Floats  # (3, steps): each point's speed over the ground, as a share of the limit
     spin: Floats  # how fast the sole swings, in radians a second
     rotations: Floats
+    roughness: float = 1.0  # by which the limits have been loosened
 
     @property
     def sure(self) -> Bools:
-        limit = _STILL + _STILL_SHARE * self.body_speed
-        return self.slips.min(axis=0) < np.maximum(_SURE, _SURE_SHARE * self.body_speed / limit)
+        return self.slips.min(axis=0) < np.maximum(_SURE, _SURE_SHARE * self.body_speed / self.limit)
 
 
 def find_stances(motion: LegMotion, in_place: bool | None, given: Mapping[str, Bools]) -> Stances:
@@ -83,8 +87,10 @@ def find_stances(motion: LegMotion, in_place: bool | None, given: Mapping[str, B
     body_speed = fit_curve(speed, 1.0, step_weights=(_BODY_SPEED_S * feet.fps) ** 2 / 2)
     drift = find_drift(feet, body_speed)
     found = []
-    for leg, track in enumerate(motion.tracks):
-        foot = _foot(motion, feet, leg, body_speed, drift)
+    each_foot = _allowing_for_roughness(
+        [_foot(motion, feet, leg, body_speed, drift) for leg in range(len(motion.tracks))]
+    )
+    for leg, (track, foot) in enumerate(zip(motion.tracks, each_foot, strict=True)):
         if (known := given.get(track.leg.name)) is not None:
             found.append(np.maximum(_on_frames(_pivots(foot, known[1:] & known[:-1])), known * np.uint8(Pivot.SKIM)))
             continue
@@ -100,7 +106,8 @@ def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, dri
     velocities, heights = feet.velocities[leg], feet.heights[leg]
     slips = np.empty(heights.shape)
     kernels.slip_speeds(velocities, drift, slips)
-    slips /= _STILL + _STILL_SHARE * body_speed
+    limit = _STILL + _STILL_SHARE * body_speed
+    slips /= limit
     for point in (HEEL, TOE):
         slips[point] /= _SURE
         slips[point, heights[point] > heights[:TOE].min(axis=0) + _TOUCHING] = np.inf
@@ -110,7 +117,18 @@ def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, dri
             np.minimum(slips[:, outer], slips[:, inner, None], out=slips[:, outer], where=stays_down)
     sole = motion.rig.legs[leg].sole
     spin = length(velocities[HEEL] - velocities[BALL]) * (motion.rig.leg_length_cm / length(sole.ball - sole.heel))
-    return _Foot(feet.fps, body_speed, heights, slips, spin, motion.tracks[leg].rotations[ANKLE])
+    return _Foot(feet.fps, body_speed, limit, heights, slips, spin, motion.tracks[leg].rotations[ANKLE])
+
+
+def _allowing_for_roughness(feet: list[_Foot]) -> list[_Foot]:
+    """In a take solved from video or made by a network, no foot is ever as still as in a capture."""
+    best = np.min([foot.slips.min(axis=0) for foot in feet], axis=0)
+    typical = -median(running_max(-best, round(_FLIGHT_S * feet[0].fps)))
+    roughness = min(typical / _CAPTURED_SLIP, _ROUGHEST)
+    if roughness <= 1:
+        return feet
+    limit = feet[0].limit + (roughness - 1) * _STILL
+    return [replace(foot, slips=foot.slips * foot.limit / limit, limit=limit, roughness=roughness) for foot in feet]
 
 
 def _still_steps(foot: _Foot) -> Bools:
@@ -118,7 +136,7 @@ def _still_steps(foot: _Foot) -> Bools:
     still = (slip < 1) & (running_max(foot.sure, max(1, round(_UNSURE_S * foot.fps))) > 0)
     # A foot that is lifted slowly stays still all the way up. The steep slope between runs keeps them apart.
     sole = np.minimum(foot.heights[HEEL], foot.heights[BALL])
-    still &= sole < lower_envelope(sole, np.where(still, _PLANT_SLOPE / foot.fps, 1.0)) + _PLANT_DEPTH
+    still &= sole < lower_envelope(sole, np.where(still, _PLANT_SLOPE / foot.fps, 1.0)) + _PLANT_DEPTH * foot.roughness
     gaps = Runs.of(~still)
     inner = (gaps.starts > 0) & (gaps.stops < gaps.size)
     return still | gaps.spread(inner & (gaps.lengths <= _LONGEST_GAP_S * foot.fps) & (gaps.max(slip) < 2))
@@ -148,7 +166,7 @@ def _skims(foot: _Foot, down: Bools) -> Bools:
     """The steps just outside a plant in which the foot is at its height already, or still."""
     sole, reach = foot.heights.min(axis=0), int(_SKIM_S * foot.fps)
     plant_height = running_max(np.where(down, sole, -np.inf), reach)
-    speed = foot.slips[BALL] * (_STILL + _STILL_SHARE * foot.body_speed)
+    speed = foot.slips[BALL] * foot.limit
     return (sole < plant_height + _SKIM_HEIGHT) & (speed < _SKIM_SHARE * foot.body_speed)
 
 

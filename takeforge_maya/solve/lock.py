@@ -20,7 +20,7 @@ from takeforge_maya.solve.plan import FootTarget, LockSettings, Plan
 from takeforge_maya.solve.reach import PosedLeg, Reach, pelvis_drop, pose_exactly, pose_softly, with_heel_lifted
 from takeforge_maya.solve.soles import levelled, plant_lifts
 
-_WORTH_A_NOTE = 0.005  # leg lengths
+_WORTH_A_NOTE = 0.012  # leg lengths
 
 
 def plant_feet(motion: LegMotion, footing: Footing, settings: LockSettings) -> tuple[Take, list[Note]]:
