@@ -21,6 +21,8 @@ from takeforge_maya.model.contact import Pivot
 # A point is still under this speed over the drifting ground, plus a share of the body's.
 _STILL = 0.37
 _STILL_SHARE = 0.06
+_SPRINT = 3.5  # or, in a sprint, this share of how much faster than this the body is:
+_SPRINT_SHARE = 0.5
 _SURE = 0.5  # of that limit: a plant needs such a moment, and heel and toe tip are held to it throughout
 _SURE_SHARE = 0.15  # of the body's speed: in a sprint, a foot this much slower is surely down
 _BALL_AT_REST = 0.5  # of that limit: a faster ball is the pivot only if heel and tip are faster still
@@ -106,7 +108,7 @@ def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, dri
     velocities, heights = feet.velocities[leg], feet.heights[leg]
     slips = np.empty(heights.shape)
     kernels.slip_speeds(velocities, drift, slips)
-    limit = _STILL + _STILL_SHARE * body_speed
+    limit = np.maximum(_STILL + _STILL_SHARE * body_speed, _SPRINT_SHARE * (body_speed - _SPRINT))
     slips /= limit
     for point in (HEEL, TOE):
         slips[point] /= _SURE

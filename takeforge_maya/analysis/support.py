@@ -45,7 +45,7 @@ def _is_in_flight(motion: LegMotion, feet: FootMotion, sole: Floats, stills: Run
     seconds, rise = stills.lengths / feet.fps, feet.root_velocity[:, 1] * motion.rig.leg_length_cm
     falling = rise[stills.starts] - rise[stills.stops - 1] > _FALLING * GRAVITY_CM_S2 * seconds
     height = stills.min(sole - feet.floor)
-    return (falling & (height > _RAISED / 4)) | ((seconds < _SHORTEST_HIGH_PLANT_S) & (height > _RAISED))
+    return (falling & (height > _RAISED / 2)) | ((seconds < _SHORTEST_HIGH_PLANT_S) & (height > _RAISED))
 
 
 def _is_held_up(motion: LegMotion, feet: FootMotion, leg: int, stills: Runs, level: Bools) -> Bools:
