@@ -130,7 +130,7 @@ def _allowing_for_roughness(feet: list[_Foot]) -> list[_Foot]:
     if roughness <= 1:
         return feet
     limit = feet[0].limit + (roughness - 1) * _STILL
-    return [replace(foot, slips=foot.slips * foot.limit / limit, limit=limit, roughness=roughness) for foot in feet]
+    return [foot._replace(slips=foot.slips * foot.limit / limit, limit=limit, roughness=roughness) for foot in feet]
 
 
 def _still_steps(foot: _Foot) -> Bools:

@@ -19,7 +19,7 @@ TYPICAL_LEG_CM = 85.0
 CREDIBLE_LEG_CM = (18.0, 500.0)  # a declared unit that gives a leg outside this is wrong
 
 # The legs, in cm, that each unit is believed for, in the order tried. Inches overlap short legs in cm.
-_LEGS_OF_UNIT = {"inch": (70, 100), "cm": (20, 200), "m": (20, 200), "mm": (25, 150), "dm": (65, 105)}
+_LEGS_OF_UNIT = {"inch": (70, 100), "cm": (20, 200), "m": (20, 200), "mm": (25, 125), "dm": (65, 105)}
 _NEAR_A_PLANE = 0.35  # leg lengths
 
 
