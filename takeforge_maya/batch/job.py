@@ -78,7 +78,13 @@ def _run(job: Job, take: Take) -> Result:
         result = Result(take, Report("convert"))
     for kind in job.documents.keys() - result.documents.keys():
         raise TakeError(f"{take.title}: with these options there is no {kind} file to save.")
-    return result
+    return _noted(result, _takes_left_out(job, take))
+
+
+def _takes_left_out(job: Job, take: Take) -> tuple[Note, ...]:
+    others = 0 if job.all_takes or "take" in job.reading else len(job.store.take_names(job.source)) - 1
+    message = f"Only the take '{take.name}' was used, of {others + 1} in the file. Choose with --take or --all-takes."
+    return (Note("other-takes", message, value=others),) if others > 0 else ()
 
 
 def _noted(result: Result, notes: tuple[Note, ...]) -> Result:
@@ -113,16 +119,19 @@ def _flags_to_repeat(job: Job) -> dict[str, Any]:
     """What a command on the checked file needs, to see it as this job did."""
     if job.output is None:
         return {**job.reading, **{key: step.values[key] for step in job.steps for key in _FEET if key in step.values}}
-    is_same_kind = home_of(job.source, job.steps) == job.source and job.output.suffix == job.source.suffix
-    return {key: value for key, value in job.reading.items() if is_same_kind and key != "fps"}
+    is_alike = home_of(job.source, job.steps) == job.source and _is_patched(job.output, job.source)
+    return {key: value for key, value in job.reading.items() if is_alike and key != "fps"}
+
+
+def _is_patched(output: Path, home: Path) -> bool:
+    """Whether the output is in the format of the file that gave its skeleton, and so in that file's own numbers."""
+    return output.suffix.lower() == home.suffix.lower()
 
 
 def _read_back(job: Job, output: Path, made: Take) -> Take:
     """The written take as anyone would load it, helped only by what the user said about the one that went in."""
     reading: dict[str, Any] = {"take": job.store.name_when_saved(made, output)}
-    if (
-        home_of(job.source, job.steps).suffix.lower() == output.suffix.lower()
-    ):  # so it was written in that file's own numbers
+    if _is_patched(output, home_of(job.source, job.steps)):
         space = made.space
         reading |= {"unit": space.cm_per_unit} if space.unit_source == "given" else {}
         reading |= {"up": space.up} if space.up_source == "given" else {}

@@ -171,6 +171,11 @@ def test_all_takes_get_an_output_each(takeforge):
     assert files_in("out") == ["two_a_b_FootLocked.bvh", "two_clean_FootLocked.bvh"]
 
 
+def test_takes_that_are_left_out_are_warned_of(takeforge):
+    assert "of 2 in the file" in takeforge("footlock", put_two_takes("two.glb")).out
+    assert "of 2 in the file" not in takeforge("footlock", "two.glb", "--take", "clean").out
+
+
 def test_saved_contacts_can_be_given_back(takeforge):
     put_clip("a.bvh"), put_clip("b.bvh")
     takeforge("check", "a.bvh", "b.bvh", "--save-contacts", "kept")
