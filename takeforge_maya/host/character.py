@@ -10,6 +10,7 @@ from maya import cmds
 from takeforge_maya.errors import SceneError
 from takeforge_maya.host.nodes import Node, destinations, find_node
 
+_FEWEST_JOINTS = 7  # a pelvis and two legs
 _RIVAL_SHARE = 0.6  # a skeleton with this share of the largest one's joints may be another character
 
 
@@ -67,19 +68,29 @@ def _down_to_joints(node: Node) -> list[Node]:
 def _top_joint_for(node: Node) -> Node:
     """A joint's own skeleton; else the one in the nearest group that has any; else the one in the same namespace."""
     line = [node, *node.ancestors()]
-    if joints := [above for above in line if above.is_joint]:
-        return joints[-1]
+    own = next((above for above in reversed(line) if above.is_joint), None)
+    if own and _is_a_body(own):
+        return own
     skeletons = all_skeletons()
+    bodies = [top for top in skeletons if _is_a_body(top)] or ([] if own else skeletons)
     for group in line:
-        if inside := [top for top in skeletons if group in top.ancestors()]:
+        if inside := [top for top in bodies if group in top.ancestors()]:
             return _main_skeleton(inside, node)
-    if beside := [top for top in skeletons if top.functions.namespace == node.functions.namespace]:
+    if own:
+        return own
+    if beside := [top for top in bodies if top.functions.namespace == node.functions.namespace]:
         return _main_skeleton(beside, node)
     raise SceneError(f"{node.name} belongs to no skeleton. Select one of the character's joints.")
 
 
+def _is_a_body(top: Node) -> bool:
+    """A rig's IK and FK chains are skeletons too, but short ones that do not branch."""
+    nodes = _down_to_joints(top)
+    return len(nodes) >= _FEWEST_JOINTS and len({node.parent for node in nodes}) < len(nodes)
+
+
 def _main_skeleton(tops: list[Node], selected: Node) -> Node:
-    """A rig has helper chains besides its skeleton, which is the skinned one, or else by far the largest."""
+    """Of a rig's skeletons, the skinned one, or else by far the largest."""
     joints = {top: [node for node in _down_to_joints(top) if node.is_joint] for top in tops}
     skinned = [top for top in tops if any(destinations(joint.world_plug, "skinCluster") for joint in joints[top])]
     largest = max(len(joints[top]) for top in skinned or tops)

@@ -57,12 +57,13 @@ def write_tracks(edit: Edit, tracks: Sequence[Track], span: Span) -> int:
     for index, track in enumerate(tracks):
         progress.report("Keying", index / len(tracks))
         rows = _rows_to_key(track, span)
+        goes_on = span.goes_on | np.array([rows[0] > 0, rows[-1] < len(span.frames) - 1])
         tangent = _Curve.kTangentLinear if track.tolerance else _Curve.kTangentSmooth
         for plug, before, after in zip(track.plugs, track.before[rows].T, track.after[rows].T, strict=True):
             keys = dict(zip(span.frames[rows].tolist(), after.tolist(), strict=True))
-            first, last = min(keys), max(*keys, span.replaces_to or min(keys))
-            steps = span.goes_on & (np.abs(after - before)[[0, -1]] > NO_CHANGE)
-            guards = {first - 1: (float(before[0]), steps[0]), last + 1: (float(before[-1]), steps[1])}
+            first, last = min(keys), max(keys) if span.replaces_to is None else span.replaces_to
+            # A frame to either side keeps its old value, wherever the curve would otherwise hold the new one.
+            guards = {first - 1: (float(before[0]), goes_on[0]), last + 1: (float(before[-1]), goes_on[1])}
             if curve := curve_of(plug):
                 _replace_keys(_Curve(curve.handle), keys, guards, tangent, edit.key_changes())
             else:
@@ -73,11 +74,11 @@ def write_tracks(edit: Edit, tracks: Sequence[Track], span: Span) -> int:
 
 
 def _rows_to_key(track: Track, span: Span) -> list[int]:
-    """From the frame before the first change to the frame after the last, so that the keys join the old curve."""
+    """From the first change to the last."""
     first, stop = 0, len(span.frames)
     changed = np.flatnonzero((np.abs(track.after - track.before) > NO_CHANGE).any(axis=1))
     if span.replaces_to is None and len(changed):
-        first, stop = max(first, changed[0] - 1), min(stop, changed[-1] + 2)
+        first, stop = changed[0], changed[-1] + 1
     if track.tolerance:
         return (first + needed_keys(track.after[first:stop], track.tolerance)).tolist()
     return list(range(first, stop))
@@ -110,8 +111,8 @@ def _replace_keys(
     old = _key_frames(curve)
     before, after = guards
     beyond = (bool(old) and old[0] < before + 1 - _SAME_FRAME, bool(old) and old[-1] > after - 1 + _SAME_FRAME)
-    for (frame, (_, steps)), has_keys in zip(guards.items(), beyond, strict=True):
-        if steps or has_keys:
+    for (frame, (_, needed)), has_keys in zip(guards.items(), beyond, strict=True):
+        if needed or has_keys:
             _pin(curve, frame, change)
     for index, frame in reversed(list(enumerate(_key_frames(curve)))):
         if before + _SAME_FRAME < frame < after - _SAME_FRAME:

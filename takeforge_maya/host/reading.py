@@ -31,6 +31,8 @@ from takeforge_maya.scene.matrices import local_poses
 from takeforge_maya.scene.rest import rest_pose
 from takeforge_maya.scene.sparse import fill_between, telling_rows
 
+CURRENT_POSE = "current pose"
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:
@@ -116,12 +118,12 @@ def _skeleton(character: Character, worlds: Floats, first_frame: int, options: R
 def _rest(character: Character, worlds: Floats, first_frame: int) -> tuple[Pose, str]:
     joints = {joint: character.nodes[joint] for joint in character.joints}
     skinned = {joint: matrix for joint, node in joints.items() if (matrix := _skin_bind(node)) is not None}
-    posed = {joint: matrix for joint, node in joints.items() if (matrix := _bind_pose(node)) is not None}
+    posed = _bind_poses(character)
     if len(skinned or posed) < 2:  # one matrix is no pose
         skinned = posed = {}
     bound = posed | skinned
     if not bound and np.allclose(worlds, worlds[0]) and not any(map(is_keyed, joints.values())):
-        return rest_pose(character.parents, worlds[0], {}, {}), "current pose"
+        return rest_pose(character.parents, worlds[0], {}, {}), CURRENT_POSE
     # A joint without a bind matrix, such as the end of a toe, hangs unrotated from its parent.
     loose = [joint for joint in joints if joint not in bound and abs(np.linalg.det(worlds[0, joint])) > 0]
     channels = sample_channels([joints[joint] for joint in loose], [first_frame])
@@ -138,9 +140,12 @@ def _skin_bind(joint: Node) -> Floats | None:
     return None
 
 
-def _bind_pose(joint: Node) -> Floats | None:
-    matrix = _stored_matrix(joint.plug("bindPose"))
-    return None if matrix is None or np.array_equal(matrix, np.eye(4)) else matrix
+def _bind_poses(character: Character) -> dict[int, Floats]:
+    """The identity is what an unset one may read as, so it counts only above a joint that has another: a root's."""
+    read = {joint: _stored_matrix(character.nodes[joint].plug("bindPose")) for joint in character.joints}
+    stored = {joint: matrix for joint, matrix in read.items() if matrix is not None}
+    surely_set = [joint for joint, matrix in stored.items() if not np.array_equal(matrix, np.eye(4))]
+    return {joint: stored[joint] for joint in with_ancestors(character.parents, surely_set) if joint in stored}
 
 
 def _stored_matrix(plug: om.MPlug) -> Floats | None:
@@ -155,8 +160,8 @@ def _humanik_bones(character: Character) -> dict[str, int]:
     return {
         BONE_OF_SLOT[slot]: joint
         for joint in character.joints
-        if character.nodes[joint].has("Character")
-        for slot in map(attribute_name, destinations(character.nodes[joint].plug("Character"), "HIKCharacterNode"))
+        for plug in character.nodes[joint].functions.getConnections()
+        for slot in map(attribute_name, destinations(plug, "HIKCharacterNode"))
         if slot in BONE_OF_SLOT
     }
 

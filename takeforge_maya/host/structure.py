@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from maya.api import OpenMaya as om
 
 from takeforge_maya.errors import SceneError
+from takeforge_maya.host.drivers import obstacle
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.nodes import Node, unused_name
 from takeforge_maya.maths.arrays import Floats
@@ -50,11 +51,9 @@ def copy_skeleton(
         node_type = "transform" if joint in skeleton.groups else "joint"
         own_name = name if parent >= 0 else unused_name(maya_name(name) + suffix)
         copies.append(create_node(edit, node_type, own_name, copies[parent] if parent >= 0 else None))
+    set_bind_poses(edit, copies, rest)
     modifier = om.MDGModifier()
-    for copy, original, world in zip(copies, originals, rest, strict=True):
-        if copy.is_joint:
-            matrix = om.MFnMatrixData().create(om.MMatrix(world.ravel().tolist()))
-            modifier.newPlugValue(copy.plug("bindPose"), matrix)
+    for copy, original in zip(copies, originals, strict=True):
         if original:
             modifier.newPlugValueInt(copy.plug("rotateOrder"), original.plug("rotateOrder").asInt())
         if original and original.is_joint:
@@ -64,6 +63,16 @@ def copy_skeleton(
                     modifier.newPlugValueDouble(plug, angle)
     edit.apply(modifier)
     return copies
+
+
+def set_bind_poses(edit: Edit, nodes: Sequence[Node], worlds: Floats) -> None:
+    """Where later commands will find the rest pose. It moves nothing."""
+    modifier = om.MDGModifier()
+    for node, world in zip(nodes, worlds, strict=True):
+        if node.is_joint and not obstacle(node.plug("bindPose")):
+            matrix = om.MFnMatrixData().create(om.MMatrix(world.ravel().tolist()))
+            modifier.newPlugValue(node.plug("bindPose"), matrix)
+    edit.apply(modifier)
 
 
 def create_node(edit: Edit, node_type: str, name: str, parent: Node | None) -> Node:

@@ -11,7 +11,7 @@ from takeforge_maya.host.drivers import obstacle
 from takeforge_maya.host.drives import Drive
 from takeforge_maya.host.keys import NO_CHANGE, Track
 from takeforge_maya.host.nodes import Node, plug_name
-from takeforge_maya.maths.arrays import Floats, length
+from takeforge_maya.maths.arrays import Floats, cross, dot, unit
 from takeforge_maya.scene.change import Change
 from takeforge_maya.scene.channels import Channels
 from takeforge_maya.scene.matrices import LEVER_CM, positions_of, rigid
@@ -19,7 +19,7 @@ from takeforge_maya.scene.matrices import LEVER_CM, positions_of, rigid
 CONTROL_TOLERANCE_CM = 0.01
 
 _NEGLIGIBLE = 1e-4  # centimetres or radians: a locked axis may be asked for this much
-_POLE_SLACK = 0.3  # of its distance from the hip: a pole that would move less still aims the knee well enough
+_POLE_SLACK = np.cos(np.radians(5.0))
 
 
 def wanted_world(drive: Drive, change: Change, world: Floats) -> Floats:
@@ -27,14 +27,22 @@ def wanted_world(drive: Drive, change: Change, world: Floats) -> Floats:
     if drive.node is None:
         return world @ np.linalg.inv(rigid(world)) @ change.after[:, drive.joint]
     if drive.pole_of is not None:
-        carried = world @ change.correction(drive.pole_of)
-        reach = length(positions_of(world) - positions_of(change.before[:, drive.pole_of]))
-        return carried if (length(positions_of(carried - world)) > _POLE_SLACK * reach).any() else world
+        return world @ change.correction(drive.pole_of)
     if "rotate" in drive.channels:
         return world @ change.correction(drive.joint)
     shifted = world.copy()
     positions_of(shifted)[:] += positions_of(change.after[:, drive.joint] - change.before[:, drive.joint])
     return shifted
+
+
+def aims_well_enough(drive: Drive, change: Change, world: Floats, wanted: Floats) -> bool:
+    """Whether this is a pole control that, left where it is, still points the knee the right way."""
+    if drive.pole_of is None:
+        return False
+    hip = positions_of(change.after[:, drive.pole_of])
+    leg = positions_of(change.after[:, drive.joint]) - hip
+    hinges = (unit(cross(leg, positions_of(pole) - hip)) for pole in (world, wanted))
+    return bool(dot(*hinges).min() > _POLE_SLACK)
 
 
 def stage_tracks(

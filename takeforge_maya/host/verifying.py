@@ -43,7 +43,8 @@ def verify(writer: Writer, reading: Reading, result: Result, rig: Rig | None, to
     if misses.max() > exact:
         asked = distances(change.before[:, driven], change.after[:, driven])
         failed = (misses.max(axis=0) > _RIG_SLACK_CM) & (misses.sum(axis=0) > _RIG_SHARE * asked.sum(axis=0))
-        row, column = np.unravel_index(np.argmax(misses * failed if failed.any() else misses), misses.shape)
+        column = int(np.argmax(failed if failed.any() else misses.max(axis=0)))
+        row = int(misses[:, column].argmax())
         miss = f"{skeleton.label(driven[column])} is {misses[row, column]:.2f} cm from its solved place"
         miss += f" at frame {plain_frame(change.frames[row])}"
         if failed.any() or not rigged:
@@ -52,7 +53,7 @@ def verify(writer: Writer, reading: Reading, result: Result, rig: Rig | None, to
                 "layers or a control that is switched off. Or use -output copy."
             )
         writer.notes.append(
-            Note("rig-miss", f"The rig did not follow exactly: {miss}.", None, int(row), float(misses[row, column]))
+            Note("rig-miss", f"The rig did not follow exactly: {miss}.", None, row, float(misses[row, column]))
         )
     if result.report.after is None or not (rigged or tolerance_cm):
         return result

@@ -16,9 +16,9 @@ from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.keys import NO_CHANGE, Span, Track, animation_beyond, write_tracks
 from takeforge_maya.host.layers import add_to_layer, create_layer
 from takeforge_maya.host.nodes import Node, plug_name, unused_name
-from takeforge_maya.host.reading import Reading
+from takeforge_maya.host.reading import CURRENT_POSE, Reading
 from takeforge_maya.host.sampling import sample, sample_channels, sample_worlds
-from takeforge_maya.host.tracks import keyable_part, require_none, stage_tracks, wanted_world
+from takeforge_maya.host.tracks import aims_well_enough, keyable_part, require_none, stage_tracks, wanted_world
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.space import to_file_space
@@ -34,9 +34,10 @@ from takeforge_maya.scene.matrices import compose, rigid, worlds_of
 class Written:
     """What a `Writer` did; after a dry run, what it would do."""
 
-    output: str
+    output: str | None = None
     layer: str | None = None
     copy: str | None = None
+    locators: str | None = None
     keyed: list[str] = field(default_factory=list)
     keys: int = 0
 
@@ -70,7 +71,7 @@ class Writer:
         wanted = {node: wanted_world(drive, self.change, now[node].world) for node, drive in drives.items()}
         first = {node: drive for node, drive in drives.items() if drive.stage == 0}
         stage_tracks(first, now, wanted, self._options.key_tolerance, self._retimed)
-        self.written.keyed = [node.name for node in drives]
+        self.written.keyed = [node.name for node, drive in drives.items() if drive.pole_of is None]
 
     def write(self, edit: Edit) -> None:
         self._build_nodes(edit)
@@ -87,7 +88,12 @@ class Writer:
         for index, stage in enumerate(stages):
             if index:
                 now = dict(zip(stage, sample_channels(list(stage), self._frames), strict=True))
-            self._key(edit, stage_tracks(stage, now, wanted, self._options.key_tolerance, self._retimed), span)
+            needed = {
+                node: drive
+                for node, drive in stage.items()
+                if not aims_well_enough(drive, self.change, now[node].world, wanted[node])
+            }
+            self._key(edit, stage_tracks(needed, now, wanted, self._options.key_tolerance, self._retimed), span)
         self._key_extra_curves(edit, span)
         if not self._has_layer:
             self.written.layer = None
@@ -128,13 +134,15 @@ class Writer:
 
     def _build_nodes(self, edit: Edit) -> None:
         skeleton, originals = self._made.skeleton, self.nodes
+        rest = compose(*skeleton.world(to_file_space(self._made.pick(slice(1))).skeleton.rest))
         if self.written.output == "copy":
-            rest = compose(*skeleton.world(to_file_space(self._made.pick(slice(1))).skeleton.rest))
             nodes = structure.copy_skeleton(edit, skeleton, originals, rest, self._suffix)
             self.written.copy = nodes[0].name
             self._fresh = set(nodes)
         else:
             nodes = structure.insert_added(edit, skeleton, originals)
+            if self.drives and skeleton.rest_source == CURRENT_POSE:  # which the keys are about to hide
+                structure.set_bind_poses(edit, nodes, rest)
         self.nodes = list(nodes)
 
     def _span(self) -> Span:

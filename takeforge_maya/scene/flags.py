@@ -53,6 +53,11 @@ class SourceOptions(Options):
 
 
 @dataclass(frozen=True)
+class LocatorOptions(Options):
+    locators: bool = option(False, "Make a locator for each foothold, to move and give back as Footholds.", short="loc")
+
+
+@dataclass(frozen=True)
 class WritingOptions(Options):
     """Where a result goes."""
 
@@ -89,7 +94,8 @@ def short_flag(declared: Option) -> str:
 def own_options(tool: Tool) -> list[Option]:
     """The tool's options as Maya offers them. Where it has a target, that is the character, and it needs a source."""
     options = [declared for declared in describe(tool.options) if declared.name != TARGET and declared.flag != "range"]
-    return [*describe(SourceOptions), *options] if has_target(tool) else options
+    source = describe(SourceOptions) if has_target(tool) else ()
+    return [*source, *options, *(describe(LocatorOptions) if "footholds" in tool.documents else ())]
 
 
 def has_target(tool: Tool) -> bool:
@@ -98,8 +104,7 @@ def has_target(tool: Tool) -> bool:
 
 def command_options(tool: Tool) -> list[Option]:
     """Every option of the tool's command."""
-    writes = bool(tool.suffix or tool.main_document)
-    writing = [declared for declared in describe(WritingOptions) if writes or declared.name == "dry_run"]
+    writing = [declared for declared in describe(WritingOptions) if tool.suffix or declared.name == "dry_run"]
     return [*own_options(tool), *describe(ReadingOptions), *writing]
 
 

@@ -48,6 +48,13 @@ def contacts_within(document: Mapping[str, Any], frames: range) -> Mapping[str, 
     return {"version": document["version"], "legs": legs}
 
 
+def covers(document: Mapping[str, Any], frames: range) -> bool:
+    """False for a valid contacts document that says nothing about some of these scene frames."""
+    if START_KEY not in document or not isinstance(document.get("frames"), int):
+        return True
+    return bool(document[START_KEY] <= frames.start and frames.stop <= document[START_KEY] + document["frames"])
+
+
 def with_scene_frames(summary: Summary, start: int, step: float) -> Summary:
     """The summary with a scene frame beside each row that it names. Scene ranges include their last frame."""
 

@@ -76,7 +76,7 @@ def build(take, *, start=1, prefix="", parent=None, seed=None, bound=True, step=
     """
     skeleton, random = take.skeleton, np.random.default_rng(seed)
     rows = np.unique(np.r_[: take.frames : step, take.frames - 1])
-    if ":" in prefix:
+    if ":" in prefix and not cmds.namespace(exists=prefix.rstrip(":")):
         cmds.namespace(add=prefix.rstrip(":"))
     paths = []
     for joint, (name, above) in enumerate(zip(skeleton.names, skeleton.parents, strict=True)):
@@ -103,6 +103,11 @@ def build(take, *, start=1, prefix="", parent=None, seed=None, bound=True, step=
             turns = orient.inv() * Rotation.from_quat(take.rotations[rows, joint]) * axis.inv()
             animate(f"{path}.rotate", start + rows, euler(turns, ORDERS[order]))
             animate(f"{path}.translate", start + rows, take.translations[rows, joint])
+    for joint, tip in skeleton.tips.items():
+        end = cmds.createNode(
+            "joint", name=f"{prefix}{skeleton.names[joint]}_End", parent=paths[joint], skipSelect=True
+        )
+        set_vector(f"{end}.translate", tip)
     cmds.playbackOptions(minTime=start, maxTime=start + take.frames - 1)
     cmds.currentTime(start)
     return paths
@@ -116,7 +121,7 @@ def _rest_world(skeleton, joint):
 
 
 def slider(seconds=1.5, **options):
-    """A short walk whose feet slide. It has no bone ends, since the scene's joints could not show them."""
+    """A short walk whose feet slide. It has no bone ends, which would be further joints in a scene."""
     take = figures.sliding_walk(seconds=seconds, **{"travel": 1.08} | options)[0]
     return replace(take, skeleton=replace(take.skeleton, tips={}))
 
@@ -175,3 +180,7 @@ def snapshot():
         plugs = [plug(f"{name}.{group}{axis}") for group in ("translate", "rotate") for axis in "XYZ"]
         state[name].append([(round(each.asDouble(), 9), each.isLocked) for each in plugs])
     return state
+
+
+def codes(report):
+    return [warning["code"] for warning in report["warnings"]]

@@ -74,8 +74,8 @@ def parent(name, new_parent, *, relative):
 
 
 @command
-def namespace(*, add):
-    return add
+def namespace(*, add=None, exists=None):
+    return add or any(node.name.startswith(f"{exists}:") for node in scene.nodes)
 
 
 @command

@@ -70,7 +70,14 @@ class Node:
         return known
 
     def vector(self, name, time):
-        return [self.get(child.name, time) for child in self.attribute(name).children]
+        """Plain values, which most are, skip the cache."""
+        inputs, computed, values = self.inputs, self.type.outputs, self.values
+        return [
+            self.get(child.name, time)
+            if name in inputs or child.name in inputs or child.name in computed
+            else values.get(child.name, child.default)
+            for child in self.type.attributes[name].children
+        ]
 
     def stored(self, key):
         return self.values.get(key, self.attribute(key).default)

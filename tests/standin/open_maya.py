@@ -139,15 +139,9 @@ class MFnNurbsCurve:
         self._node = plain(path, MDagPath)._valid()
         assert self._node.is_a("nurbsCurve")
         self._spline = self._node.data["spline"]
-        self._parameters = np.linspace(*self._spline.t[[0, -1]], 2001)
-        steps = np.linalg.norm(np.diff(self._spline(self._parameters), axis=0), axis=1)
-        self._lengths = np.r_[0, np.cumsum(steps)]
 
-    def length(self):
-        return float(self._lengths[-1])
-
-    def findParamFromLength(self, length):
-        return float(np.interp(plain(length), self._lengths, self._parameters))
+    knotDomain = property(lambda self: tuple(self._spline.t[[0, -1]].tolist()))
+    numSpans = property(lambda self: len(self._spline.c) - self._spline.k)
 
     def getPointAtParam(self, parameter, space=MSpace.kObject):
         point = np.r_[self._spline(plain(parameter)), 1]

@@ -1,7 +1,6 @@
 """Constraints, and a rotate-plane IK solver for two bones."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from tests.standin.graph import scene
 from tests.standin.schema import output
@@ -79,12 +78,16 @@ def _solve(handle, time):
     aim = pivot_in_world(handle, time) - top
     reach = min(np.linalg.norm(aim), upper + lower)
     pole = np.array(handle.vector("poleVector", time)) @ parent_world(handle, time)[:3, :3]
-    hinge, old_hinge = _unit(np.cross(pole, aim)), _unit(np.cross(middle - top, end - middle))
+    hinge, old_hinge = _unit(_cross(pole, aim)), _unit(_cross(middle - top, end - middle))
     lean = np.arccos(np.clip((upper**2 + reach**2 - lower**2) / (2 * upper * reach), -1, 1))
-    new_middle = upper * Rotation.from_rotvec(-lean * hinge).apply(_unit(aim))
+    new_middle = upper * (np.cos(lean) * _unit(aim) + np.sin(lean) * _cross(_unit(aim), hinge))
     new_thigh = orientation(thigh) @ _basis(middle - top, old_hinge).T @ _basis(new_middle, hinge)
     new_shin = orientation(shin) @ _basis(end - middle, old_hinge).T @ _basis(reach * _unit(aim) - new_middle, hinge)
     return {hip: rotate_for(hip, new_thigh, above, time), knee: rotate_for(knee, new_shin, new_thigh, time)}
+
+
+def _cross(a, b):
+    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
 
 
 def _unit(vector):
@@ -93,5 +96,5 @@ def _unit(vector):
 
 def _basis(bone, hinge):
     matrix = np.eye(4)
-    matrix[:3, :3] = [_unit(bone), hinge, np.cross(_unit(bone), hinge)]
+    matrix[:3, :3] = [_unit(bone), hinge, _cross(_unit(bone), hinge)]
     return matrix

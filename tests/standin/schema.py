@@ -83,8 +83,8 @@ define(
     Attribute("radius", "double", 1.0),
     matrix("bindPose"),
 )
-define("shape", "dagNode")
-define("locator", "shape")
+define("shape", "dagNode", Attribute("intermediateObject", "bool", False))
+define("locator", "shape", triple("localScale", "linear", 1.0))
 define("nurbsCurve", "shape")
 define("ikEffector", "transform", message("handlePath", True))
 define(

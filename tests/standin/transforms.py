@@ -1,10 +1,9 @@
 """Maya's transform maths, for row vectors, as its documentation gives it."""
 
 import math
-import warnings
+from functools import lru_cache
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from tests.standin.schema import output
 
@@ -37,11 +36,13 @@ def scaling(factors):
 
 
 def angles_of(matrix, order):
-    """The x, y and z angles of a matrix's orientation."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # of gimbal lock
-        by_order = Rotation.from_matrix(orientation(matrix)[:3, :3].T).as_euler(order)
-    return [float(by_order[order.index(axis)]) for axis in "xyz"]
+    """The x, y and z angles of a matrix's orientation, away from gimbal lock."""
+    first, middle, last = map("xyz".index, order)
+    m, sign, angles = orientation(matrix).tolist(), 1 if order in ORDERS[:3] else -1, [0.0] * 3
+    angles[first] = math.atan2(sign * m[middle][last], m[last][last])
+    angles[middle] = math.atan2(-sign * m[first][last], math.hypot(m[first][first], m[first][middle]))
+    angles[last] = math.atan2(sign * m[first][middle], m[first][first])
+    return angles
 
 
 def orientation(matrix):
@@ -55,22 +56,30 @@ def order_of(node):
 
 
 def local_matrix(node, time, rotate):
-    scale = scaling(node.vector("scale", time))
-    turn = rotation(node.vector("rotateAxis", time)) @ rotation(rotate, order_of(node))
-    move = translation(node.vector("translate", time))
-    if node.is_a("joint"):
-        matrix = scale @ turn @ rotation(node.vector("jointOrient", time))
-        if node.stored("segmentScaleCompensate"):
-            matrix = matrix @ scaling([1 / factor for factor in node.vector("inverseScale", time)])
-        return matrix @ move
-    shear = IDENTITY.copy()
-    shear[[1, 2, 2], [0, 0, 1]] = node.vector("shear", time)
-    scale_pivot, scale_shift, pivot, shift = (
-        np.array(node.vector(name, time))
-        for name in ("scalePivot", "scalePivotTranslate", "rotatePivot", "rotatePivotTranslate")
-    )
-    scaled = translation(-scale_pivot) @ scale @ shear @ translation(scale_pivot + scale_shift)
-    return scaled @ translation(-pivot) @ turn @ translation(pivot + shift) @ move
+    def read(*names):
+        return (tuple(node.vector(name, time)) for name in names)
+
+    shared = (tuple(rotate), order_of(node), *read("translate", "scale", "rotateAxis"))
+    if not node.is_a("joint"):
+        pivots = read("scalePivot", "scalePivotTranslate", "rotatePivot", "rotatePivotTranslate")
+        return _transform_matrix(*shared, *read("shear"), *pivots)
+    orient, parent_scale = read("jointOrient", "inverseScale")
+    return _joint_matrix(*shared, orient, parent_scale if node.stored("segmentScaleCompensate") else (1, 1, 1))
+
+
+@lru_cache(maxsize=4096)
+def _joint_matrix(rotate, order, translate, scale, axis, orient, parent_scale):
+    turn = rotation(axis) @ rotation(rotate, order) @ rotation(orient)
+    return scaling(scale) @ turn @ scaling([1 / factor for factor in parent_scale]) @ translation(translate)
+
+
+@lru_cache(maxsize=4096)
+def _transform_matrix(rotate, order, translate, scale, axis, shear, scale_pivot, scale_shift, pivot, shift):
+    skew = IDENTITY.copy()
+    skew[[1, 2, 2], [0, 0, 1]] = shear
+    scaled = translation(np.negative(scale_pivot)) @ scaling(scale) @ skew @ translation(np.add(scale_pivot, scale_shift))
+    turn = translation(np.negative(pivot)) @ rotation(axis) @ rotation(rotate, order) @ translation(np.add(pivot, shift))
+    return scaled @ turn @ translation(translate)
 
 
 def world(node, time):

@@ -1,0 +1,132 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import takeforge_maya
+from takeforge_maya.analysis.measures import measure, measure_take
+from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.host.character import find_character
+from takeforge_maya.host.reading import read_character
+from takeforge_maya.scene.flags import ReadingOptions
+from tests import figures
+from tests.host.rigs import FEET, NS, referenced_rig, rigged, set_weight, weight_plug
+from tests.host.scenes import codes, frames_of, key, positions, run, slider, snapshot
+from tests.standin.fixtures import one_reading
+
+
+def solved_feet(take, **options):
+    locked = takeforge_maya.foot_lock(take, **options).take
+    return figures.world(locked)[0][:, [take.skeleton.index(name) for name in FEET]]
+
+
+@one_reading
+@pytest.mark.parametrize("legs", ["ik", "fk", "switch"])
+def test_the_controls_are_keyed_and_the_feet_reach_their_solved_places(maya, legs):
+    take = slider(1.0)
+    rigged(take, legs)
+    maya.select(f"{NS}body_ctl")
+    report = run("takeForgeFootLock", groundSnap="take", groundOffset=-3.0)
+    assert positions(FEET, frames_of(take)) == pytest.approx(
+        solved_feet(take, ground_snap="take", ground_offset_cm=-3.0), abs=0.08
+    )
+    keyed = {name.removeprefix(NS) for name in report["scene"]["keyed"] if "Toe" not in name}
+    parts = ("UpLeg", "Leg", "Foot") if legs == "fk" else ("_foot",)
+    assert keyed == {"body_ctl", *(f"{side}{part}_ctl" for side in figures.SIDES for part in parts)}
+    assert report["slide_cm_s"] < 1 < report["before"]["slide_cm_s"]
+
+
+def test_a_referenced_rig_gets_a_layer_and_one_undo_removes_it(maya, tmp_path):
+    take = slider(1.0)
+    referenced_rig(take, tmp_path)
+    before = snapshot()
+    report = run("takeForgeFootLock", f"{NS}Left_foot_ctl")
+    assert (report["scene"]["output"], report["scene"]["layer"]) == ("layer", "Hips_FootLocked")
+    assert "comes from a reference" in report["warnings"][-1]["message"]
+    assert positions(FEET, frames_of(take)) == pytest.approx(solved_feet(take), abs=0.08)
+    maya.undo()
+    assert snapshot() == before
+
+
+@one_reading
+def test_controls_get_few_keys_within_the_stated_error(maya):
+    take = slider(1.0, fps=30.0)
+    rigged(take)
+    dense = run("takeForgeFootLock", f"{NS}rig", keyTolerance=0.0)["scene"]["keys"]
+    maya.undo()
+    sparse = run("takeForgeFootLock", f"{NS}rig", keyTolerance=0.2)["scene"]["keys"]
+    assert sparse < dense / 2
+    assert positions(FEET, frames_of(take)) == pytest.approx(solved_feet(take), abs=0.4)
+
+
+@one_reading
+def test_a_driver_that_cannot_be_followed_is_named_and_copy_works_instead(maya):
+    take = slider(1.0)
+    rigged(take, "switch")
+    set_weight("LeftLeg_orientConstraint1", 1, 0.5)
+    before = snapshot()
+    with pytest.raises(RuntimeError, match=r"LeftLeg_orientConstraint1 follows 2 targets.*-output copy"):
+        run("takeForgeFootLock", f"{NS}Hips")
+    assert snapshot() == before
+    assert run("takeForgeFootLock", f"{NS}Hips", output="copy")["scene"]["copy"] == "rig_FootLocked"
+
+
+@one_reading
+def test_a_switch_from_ik_to_fk_is_refused_unless_the_range_avoids_it(maya):
+    rigged(slider(), "switch")
+    key(weight_plug("LeftFoot_orientConstraint1", 1), [1, 38, 39, 45], [0, 0, 1, 1], tangent=2)
+    for part in ("UpLeg", "Leg"):
+        key(weight_plug(f"Left{part}_orientConstraint1", 1), [1, 38, 39, 45], [0, 0, 1, 1], tangent=2)
+    with pytest.raises(RuntimeError, match="Give a -range"):
+        run("takeForgeFootLock", f"{NS}Hips", groundSnap="take", groundOffset=1.0)
+    assert f"{NS}Left_foot_ctl" in run("takeForgeFootLock", f"{NS}Hips", range=(1, 30))["scene"]["keyed"]
+
+
+@one_reading
+def test_named_controls_take_the_place_of_those_found(maya):
+    take = slider(1.0)
+    rigged(take)
+    controls = {"version": 1, "body": "body_ctl_zero", "feet": {"left": "Left_roll"}}
+    flags = {"controls": json.dumps(controls), "groundSnap": "take", "groundOffset": 2.0}
+    report = run("takeForgeFootLock", f"{NS}Hips", **flags)
+    assert {f"{NS}body_ctl_zero", f"{NS}Left_roll", f"{NS}Right_foot_ctl"} <= set(report["scene"]["keyed"])
+    ankles = positions(FEET, frames_of(take))[:, ::2]
+    assert ankles == pytest.approx(solved_feet(take, ground_snap="take", ground_offset_cm=2.0)[:, ::2], abs=0.08)
+
+
+@one_reading
+def test_a_control_that_does_not_move_the_foot_is_taken_back(maya):
+    rigged(slider(1.0, travel=1.2))
+    maya.createNode("transform", name="decoy")
+    before = snapshot()
+    with pytest.raises(RuntimeError, match=r"did not follow.*LeftFoot is \d+\.\d+ cm from its solved place"):
+        run("takeForgeFootLock", f"{NS}Hips", controls='{"version": 1, "feet": {"left": "decoy"}}')
+    with pytest.raises(RuntimeError, match=r"feet\.left is 'nobody'"):
+        run("takeForgeFootLock", f"{NS}Hips", controls='{"version": 1, "feet": {"left": "nobody"}}')
+    assert snapshot() == before
+
+
+@one_reading
+def test_the_slide_that_is_reported_is_the_one_left_in_the_scene(maya):
+    take = slider(1.0, travel=1.2)
+    rigged(take)
+    planned = run("takeForgeFootLock", f"{NS}Hips", dryRun=True, keyTolerance=1.5)
+    done = run("takeForgeFootLock", f"{NS}Hips", keyTolerance=1.5)
+    shown = read_character(find_character([f"{NS}Hips"]), frames_of(take), ReadingOptions()).take
+    plants = takeforge_maya.foot_lock(take).report.after.footing.contacts
+    footing = replace(measure_take(shown).footing, contacts=plants)
+    assert done["slide_cm_s"] > planned["slide_cm_s"] + 0.5
+    assert done["slide_cm_s"] == pytest.approx(measure(observe_as(shown, footing), footing).slide_cm_s, abs=0.01)
+
+
+@one_reading
+def test_in_place_takes_feet_body_and_knees_along(maya):
+    take = slider(1.5, travel=1.0)
+    rigged(take)
+    report = run("takeForgeRootMotion", f"{NS}Hips", mode="in-place")
+    names = [*FEET, f"{NS}LeftLeg", f"{NS}Head"]
+    expected = figures.world(takeforge_maya.root_motion(take).take)[0][:, list(map(take.skeleton.index, names))]
+    misses = np.abs(positions(names, frames_of(take)) - expected).max(axis=(0, 2))
+    assert (misses < [0.05, 0.05, 0.05, 0.05, 1.0, 0.05]).all()  # the knee is only as exact as its pole
+    assert "rig-miss" not in codes(report)

@@ -1,0 +1,199 @@
+"""Each tool in a scene ends where its Python function does."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import takeforge_maya
+from takeforge_maya.host.character import find_character
+from takeforge_maya.host.commands import command_tools
+from takeforge_maya.host.reading import read_character
+from takeforge_maya.host.stored import write_stored
+from takeforge_maya.scene.flags import ReadingOptions, command_keywords, command_options, maya_flag, short_flag
+from tests import figures
+from tests.host import scenes
+from tests.host.scenes import build, codes, frames_of, keys_on, matrix, positions, run, set_vector, slider, snapshot
+from tests.standin.fixtures import PLUGIN, one_reading
+
+pytestmark = one_reading
+
+
+def assert_shows(joints, take, start=1, step=1.0, tolerance=1e-3):
+    shown = positions(joints, start + step * np.arange(take.frames))
+    assert np.abs(shown - figures.world(take)[0]).max() < tolerance
+
+
+def short_legged(take):
+    rest = replace(take.skeleton.rest, translations=take.skeleton.rest.translations * 0.8)
+    skeleton = replace(take.skeleton, rest=rest)
+    return replace(take, skeleton=skeleton, rotations=rest.rotations[None], translations=rest.translations[None])
+
+
+def test_every_tool_has_a_command_with_a_flag_for_every_option(maya):
+    maya.flushUndo()
+    maya.unloadPlugin(PLUGIN.stem)
+    assert not hasattr(maya, "takeForgeFootLock") or not maya.pluginInfo(PLUGIN.stem, query=True, loaded=True)
+    maya.loadPlugin(str(PLUGIN))
+    for tool in command_tools():
+        options = command_options(tool)
+        assert hasattr(maya, tool.maya_command)
+        assert len({each.name for each in options}) == len({short_flag(each) for each in options}) == len(options)
+        assert "dryRun" in map(maya_flag, options)
+
+
+def test_values_by_option_name_become_keywords(maya):
+    build(slider())
+    tool = next(tool for tool in command_tools() if tool.name == "retime")
+    keywords = command_keywords(tool, {"ramp": (1.0, 0.5), "fps": 60, "scene_range": (1, 40), "speed_cm_s": None})
+    assert keywords == {"ramp": "1.0, 0.5", "fpsValue": 60, "range": (1, 40)}
+    assert run(tool.maya_command, "Hips", dryRun=True, **keywords)["fps"] == 60
+
+
+@pytest.mark.parametrize(
+    ("command", "function", "options"),
+    [
+        ("takeForgeSmooth", "smooth", {}),
+        ("takeForgeBallistic", "rebuild_vertical", {}),
+        ("takeForgeRootMotion", "root_motion", {"mode": "in-place"}),
+        ("takeForgeLoop", "make_loop", {}),
+        ("takeForgeRetime", "retime", {"factor": 1.5}),
+        ("takeForgeRetime", "retime", {"factor": 0.8}),
+    ],
+)
+@pytest.mark.parametrize("output", ["joints", "layer"])
+def test_a_tool_in_the_scene(maya, command, function, options, output):
+    take = slider(2.4 if function == "make_loop" else 1.2)
+    take = figures.with_root_path(take, lambda path: path - np.linspace(0, 1.5, len(path))[:, None] ** 3 * [0, 1, 0])
+    joints = build(take, seed=1, start=5)
+    before = snapshot()
+    report = run(command, "Hips", output=output, **options)
+    expected = getattr(takeforge_maya, function)(take, **options).take
+    assert_shows(joints, expected, start=5)
+    assert report["scene"]["end"] == 4 + expected.frames
+    if output == "joints" and expected.frames != take.frames:
+        assert keys_on("Hips.translateZ")[-1][0] == keys_on("LeftLeg.rotateX")[-1][0] == 4 + expected.frames
+        assert "new-range" in codes(report)
+    maya.undo()
+    assert snapshot() == before
+
+
+def test_another_rate_keeps_its_timing_on_keys_between_frames(maya):
+    take = slider(0.7)
+    joints = build(take)
+    report = run("takeForgeRetime", "Hips", fpsValue=60)
+    assert_shows(joints, takeforge_maya.retime(take, fps=60).take, step=0.5)
+    assert "sub-frames" in codes(report)
+
+
+@pytest.mark.parametrize("output", ["joints", "layer", "copy"])
+def test_extracting_root_motion_adds_a_root_joint(maya, output):
+    take = slider()
+    build(take, seed=2, parent=maya.createNode("transform", name="hero"))
+    before = snapshot()
+    run("takeForgeRootMotion", "Hips", mode="extract", output=output)
+    top = "|hero_Root" if output == "copy" else "|hero"
+    names = [f"{top}|root", f"{top}|root|Hips", f"{top}|root|Hips|LeftUpLeg|LeftLeg|LeftFoot"]
+    expected = takeforge_maya.root_motion(take, mode="extract").take
+    places = figures.world(expected)[0][:, [expected.skeleton.index(name.split("|")[-1]) for name in names]]
+    assert positions(names, frames_of(take)) == pytest.approx(places, abs=1e-3)
+    after = snapshot()
+    maya.undo()
+    assert snapshot() == before
+    maya.redo()
+    assert snapshot() == after
+
+
+def test_markers_are_keyed_attributes_that_keep_time_with_a_retime(maya):
+    take = slider(2.0)
+    build(take, start=11)
+    report = run("takeForgeMarkers", "Hips")
+    expected = takeforge_maya.sync_markers(take)
+    assert report["documents"]["markers"]["markers"] == expected.documents["markers"]["markers"]
+
+    def shown(name, count):
+        return np.interp(11 + np.arange(count), *np.transpose(keys_on(f"Hips.{name}")))
+
+    for name, values in expected.take.curves.items():
+        assert shown(name, take.frames) == pytest.approx(values, abs=1e-6)
+    write_stored(find_character(["Hips"]), "contacts", run("takeForgeCheck", "Hips")["documents"]["contacts"])
+    assert "stale-contacts" in codes(run("takeForgeRetime", "Hips", factor=2.0))
+    faster = takeforge_maya.retime(expected.take, factor=2.0).take
+    assert shown("contact_left", faster.frames) == pytest.approx(faster.curves["contact_left"], abs=1e-6)
+
+
+def test_retarget_from_a_skeleton_in_the_scene(maya):
+    take = slider(1.2, travel=1.0)
+    target = figures.with_random_axes(short_legged(take))
+    source = build(take, prefix="mocap:")
+    joints = build(replace(target.pick(np.zeros(take.frames, int))), prefix="hero:", keyed=False, seed=3, bound=False)
+    old = positions(source, frames_of(take))
+    expected = takeforge_maya.retarget(take, target).take
+    for rest_source in ("current pose", "bind pose"):  # a second run must not take the first one's keys for the rest
+        report = run("takeForgeRetarget", "hero:Hips", source="mocap:Hips")
+        assert report["scene"]["rest_source"] == rest_source
+        assert_shows(joints, expected)
+    assert positions(source, frames_of(take)) == pytest.approx(old)
+    with pytest.raises(RuntimeError, match="both the source and the target"):
+        run("takeForgeRetarget", "hero:Hips", source="hero:Head")
+    with pytest.raises(RuntimeError, match="Source"):
+        run("takeForgeRetarget", "hero:Hips")
+
+
+def test_retarget_from_a_file_on_to_a_humanik_character_imports_nothing(maya, tmp_path):
+    take = slider(1.0, travel=1.0, fps=60.0)
+    takeforge_maya.save(take, tmp_path / "walk.bvh")
+    target = short_legged(take)
+    nameless = replace(target.skeleton, names=tuple(f"bone{index}" for index in range(len(target.skeleton))))
+    joints = build(replace(target, skeleton=nameless), keyed=False)
+    definition = maya.createNode("HIKCharacterNode")
+    for joint, slot in zip(joints, take.skeleton.names, strict=True):
+        maya.addAttr(joint, longName="Character", attributeType="message")
+        maya.connectAttr(f"{joint}.Character", f"{definition}.{slot}")
+    bones = read_character(find_character(["bone0"]), range(1, 2), ReadingOptions()).take.skeleton.roles.humanoid
+    assert (bones["leftLowerArm"], bones["chest"], len(bones)) == (take.skeleton.index("LeftForeArm"), 2, len(joints))
+    transforms = maya.ls(type="transform")
+    run("takeForgeRetarget", "bone0", source=str(tmp_path / "walk.bvh"))
+    expected = takeforge_maya.retarget(takeforge_maya.load(tmp_path / "walk.bvh"), target).take
+    assert_shows(joints, expected, step=0.5)
+    assert maya.ls(type="transform") == transforms
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_a_gait_follows_a_curve_and_steps_on_locators_that_were_moved(maya, up):
+    maya.upAxis(axis=up)
+    stage = maya.createNode("transform", name="stage")
+    set_vector("stage.rotate", [np.pi / 2 * (up == "z"), 0, 0])
+    build(slider(0.2), keyed=False, parent=stage)
+    to_y_up = np.linalg.inv(matrix(stage))[:3, :3]
+    points = np.array([(0, 0, 0), (0, 0, 70), (30, 0, 140), (90, 0, 190)]) @ to_y_up.T
+    curve = maya.curve(point=[tuple(point) for point in points.tolist()], name="route")
+    first = run("takeForgeGait", "Hips", path=curve, locators=True)
+    end = positions(["Hips"], [first["scene"]["end"]])[0, 0] @ to_y_up
+    assert end[[0, 2]] == pytest.approx([90, 190], abs=6)
+    assert first["scene"]["locators"] == "Hips_Footholds"
+
+    locator = "Hips_Footholds|left|left_2"
+    frame = round(1 + 30 * maya.getAttr(f"{locator}.takeForgeSeconds"))
+    old = positions(["LeftFoot"], [frame])[0, 0]
+    assert ((old - matrix(locator)[3, :3]) @ to_y_up)[[0, 2]] == pytest.approx([0, 0], abs=0.5)
+    unmoved = run("takeForgeGait", "Hips", path=curve, footholds="Hips_Footholds", dryRun=True)
+    for leg, footholds in first["documents"]["footholds"]["legs"].items():
+        again = unmoved["documents"]["footholds"]["legs"][leg]
+        assert [each["heading_degrees"] for each in again] == pytest.approx(
+            [each["heading_degrees"] for each in footholds], abs=1e-3
+        )
+    scenes.plug(f"{locator}.translateX").setDouble(float(matrix(locator)[3, 0] + 6))
+    run("takeForgeGait", "Hips", path=curve, footholds="Hips_Footholds")
+    assert positions(["LeftFoot"], [frame])[0, 0] - old == pytest.approx([6, 0, 0], abs=0.05)
+
+
+def test_a_gaits_path_may_be_json_and_must_otherwise_be_a_curve(maya):
+    build(slider(0.2), keyed=False)
+    path = json.dumps({"version": 1, "points": [[0, 0], [0, 100]]})
+    assert run("takeForgeGait", "Hips", path=path, dryRun=True)["facts"]["distance_cm"] == pytest.approx(100, abs=4)
+    with pytest.raises(RuntimeError, match="Head is not a NURBS curve"):
+        run("takeForgeGait", "Hips", path="Head")
+    with pytest.raises(RuntimeError, match="Head holds no footholds"):
+        run("takeForgeGait", "Hips", footholds="Head")
