@@ -72,7 +72,7 @@ def build(take, *, start=1, prefix="", parent=None, seed=None, bound=True, step=
     """A take as keyed joints, whose long names are returned, with the playback range set to it.
 
     With a seed, joint orients, rotate axes and rotate orders are random. `step` keys only every so many frames.
-    Unless `keyed`, the joints stand in the rest pose.
+    Unless `keyed`, the joints stand in the rest pose. Keyed joints that are not `bound` rest at zero rotation.
     """
     skeleton, random = take.skeleton, np.random.default_rng(seed)
     rows = np.unique(np.r_[: take.frames : step, take.frames - 1])
@@ -87,11 +87,14 @@ def build(take, *, start=1, prefix="", parent=None, seed=None, bound=True, step=
         if above >= 0:
             cmds.connectAttr(f"{under}.scale", f"{path}.inverseScale")
         orient, axis = Rotation.identity(2) if seed is None else Rotation.random(2, random_state=random)
+        at_rest = Rotation.from_quat(skeleton.rest.rotations[joint].copy())
+        if keyed and not bound:
+            orient = at_rest * axis.inv()
         order = 0 if seed is None else int(random.integers(6))
         cmds.setAttr(f"{path}.rotateOrder", order)
         set_vector(f"{path}.jointOrient", euler(orient)[0])
         set_vector(f"{path}.rotateAxis", euler(axis)[0])
-        rest = orient.inv() * Rotation.from_quat(skeleton.rest.rotations[joint].copy()) * axis.inv()
+        rest = orient.inv() * at_rest * axis.inv()
         set_vector(f"{path}.rotate", euler(rest, ORDERS[order])[0])
         set_vector(f"{path}.translate", skeleton.rest.translations[joint])
         if bound:

@@ -200,7 +200,7 @@ def test_a_real_capture_comes_out_as_through_the_command_line(maya, shared, tmp_
     takeforge_maya.save(capture, tmp_path / "capture.bvh")
     assert main(["footlock", str(tmp_path / "capture.bvh")]) == 0
     take, expected = (takeforge_maya.load(tmp_path / name) for name in ("capture.bvh", "capture_FootLocked.bvh"))
-    joints = build(take, seed=11, bound=False)
+    joints = build(figures.with_random_axes(take), seed=11, bound=False)
     report = run("takeForgeFootLock", joints[0])
     assert report["slide_cm_s"] < report["before"]["slide_cm_s"] / 3
     assert np.abs(positions(joints, frames_of(take)) - figures.world(expected)[0]).max() < 0.01

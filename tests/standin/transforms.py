@@ -77,8 +77,12 @@ def _joint_matrix(rotate, order, translate, scale, axis, orient, parent_scale):
 def _transform_matrix(rotate, order, translate, scale, axis, shear, scale_pivot, scale_shift, pivot, shift):
     skew = IDENTITY.copy()
     skew[[1, 2, 2], [0, 0, 1]] = shear
-    scaled = translation(np.negative(scale_pivot)) @ scaling(scale) @ skew @ translation(np.add(scale_pivot, scale_shift))
-    turn = translation(np.negative(pivot)) @ rotation(axis) @ rotation(rotate, order) @ translation(np.add(pivot, shift))
+    scaled = (
+        translation(np.negative(scale_pivot)) @ scaling(scale) @ skew @ translation(np.add(scale_pivot, scale_shift))
+    )
+    turn = (
+        translation(np.negative(pivot)) @ rotation(axis) @ rotation(rotate, order) @ translation(np.add(pivot, shift))
+    )
     return scaled @ turn @ translation(translate)
 
 
