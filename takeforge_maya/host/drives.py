@@ -94,6 +94,8 @@ class _Finder:
         if any(map(driver_of, node.axes(channels))):
             control = self._rigging.control(node, channels)
             return None if control == node else control
+        if (driver := driver_of(node.plug("offsetParentMatrix"))) and not is_keyed(node):
+            raise SceneError(f"{node.name}.offsetParentMatrix is driven by {driver.name} ({driver.type}). {REMEDY}")
         parent = node.parent
         # A pelvis that merely hangs under the body control.
         carried = channels == "translate" and parent and not parent.is_joint and not is_keyed(node)

@@ -29,24 +29,38 @@ class Edit:
         return change
 
     def undo(self) -> None:
-        for undo, _ in reversed(self._steps):
-            undo()
+        with _undisturbed():
+            for undo, _ in reversed(self._steps):
+                undo()
 
     def redo(self) -> None:
-        for _, redo in self._steps:
-            redo()
+        with _undisturbed():
+            for _, redo in self._steps:
+                redo()
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
-        """Roll back on any failure. Either way, leave the selection and auto-key as they were."""
-        selection, auto_key = om.MGlobal.getActiveSelectionList(), oma.MAnimControl.autoKeyMode()
+        """Roll back on any failure."""
+        with _undisturbed():
+            try:
+                yield
+            except BaseException:
+                self.undo()
+                self._steps.clear()
+                raise
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Work without auto-key, and leave it and the selection as they were."""
+    selection, auto_key = om.MGlobal.getActiveSelectionList(), oma.MAnimControl.autoKeyMode()
+    if auto_key:
         oma.MAnimControl.setAutoKeyMode(False)
-        try:
-            yield
-        except BaseException:
-            self.undo()
-            self._steps.clear()
-            raise
-        finally:
-            oma.MAnimControl.setAutoKeyMode(auto_key)
+    try:
+        yield
+    finally:
+        if auto_key:
+            oma.MAnimControl.setAutoKeyMode(True)
+        # Only if need be, since setting it wakes whatever watches the selection, our own panel included.
+        if om.MGlobal.getActiveSelectionList().getSelectionStrings() != selection.getSelectionStrings():
             om.MGlobal.setActiveSelectionList(selection)

@@ -40,11 +40,11 @@ def report(stage: str, share: float = 0.0) -> None:
 
 @contextmanager
 def progress_window(title: str) -> Iterator[None]:
-    """Maya's own window, in which Esc cancels; unless there is a listener already, or no interface."""
-    if _listener.get() or not is_interactive():
+    """Maya's own window, in which Esc cancels; unless there is a listener or such a window already."""
+    wanted = not _listener.get() and is_interactive()
+    if not (wanted and cmds.progressWindow(title=title, status="Starting", progress=0, isInterruptable=True)):
         yield
         return
-    cmds.progressWindow(title=title, status="Starting", progress=0, isInterruptable=True)
     try:
         with reporting_to(_show):
             yield

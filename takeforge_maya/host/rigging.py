@@ -32,6 +32,7 @@ class Rigging:
 
     def __init__(self, frames: Floats) -> None:
         self._frames = np.unique(frames[np.linspace(0, len(frames) - 1, _PROBES).astype(int)])
+        self._targets: dict[Node, Node] = {}  # by constraint, since reading weights moves the time slider
 
     def leader(self, node: Node, channels: str) -> Node:
         """The node at the far end of the constraints and direct connections on its translate or rotate."""
@@ -73,7 +74,9 @@ class Rigging:
             return None
         driver = drivers.pop()
         if driver.type in _CONSTRAINTS:
-            return self._target(driver)
+            if driver not in self._targets:
+                self._targets[driver] = self._target(driver)
+            return self._targets[driver]
         return driver if driver.type in ("transform", "joint") else None
 
     def _target(self, constraint: Node) -> Node:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from maya import cmds
 from maya.api import OpenMaya as om
 
 from takeforge_maya.errors import SceneError
@@ -19,6 +20,13 @@ def maya_name(text: str) -> str:
     """The nearest name that Maya allows, without a namespace."""
     name = re.sub(r"\W", "_", text.rpartition(":")[2], flags=re.ASCII)
     return name if re.match(r"[A-Za-z_]", name) else f"_{name}"
+
+
+def attribute_for(node: Node, label: str) -> str:
+    """The attribute that takes an extra curve. It is never one of Maya's own, such as visibility."""
+    name = maya_name(label)
+    is_built_in = node.has(name) and name not in (cmds.listAttr(node.path, userDefined=True) or [])
+    return f"{name}_curve" if is_built_in else name
 
 
 def require_room_for_added(skeleton: Skeleton, nodes: Sequence[Node | None]) -> None:

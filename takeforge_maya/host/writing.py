@@ -177,7 +177,7 @@ class Writer:
         top = self.nodes[self._made.skeleton.source_nodes.index(character.nodes.index(character.top))]
         assert top is not None
         for label, values in self._made.curves.items():
-            name = structure.maya_name(label)
+            name = structure.attribute_for(top, label)
             is_new = not top.has(name)
             if is_new:
                 structure.add_number(edit, top, name)

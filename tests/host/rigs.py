@@ -60,7 +60,7 @@ def _fk_leg(side, chain):
 
 def build_rig(take, legs="ik"):
     """The figure at rest. Its `legs` are "ik", "fk", or "switch": constrained to one chain of each, and set to IK."""
-    cmds.namespace(add=NS[:-1])
+    cmds.namespace(addNamespace=NS[:-1])
     cmds.createNode("transform", name=f"{NS}rig", skipSelect=True)
     build(take, prefix=NS, parent=f"{NS}rig", keyed=False)
     body = control("body_ctl", "rig", _position(f"{NS}Hips"))

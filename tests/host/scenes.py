@@ -77,7 +77,7 @@ def build(take, *, start=1, prefix="", parent=None, seed=None, bound=True, step=
     skeleton, random = take.skeleton, np.random.default_rng(seed)
     rows = np.unique(np.r_[: take.frames : step, take.frames - 1])
     if ":" in prefix and not cmds.namespace(exists=prefix.rstrip(":")):
-        cmds.namespace(add=prefix.rstrip(":"))
+        cmds.namespace(addNamespace=prefix.rstrip(":"))
     paths = []
     for joint, (name, above) in enumerate(zip(skeleton.names, skeleton.parents, strict=True)):
         under = paths[above] if above >= 0 else parent and cmds.ls(parent, long=True)[0]

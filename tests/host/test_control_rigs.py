@@ -9,10 +9,11 @@ from takeforge_maya.analysis.measures import measure, measure_take
 from takeforge_maya.analysis.tracks import observe_as
 from takeforge_maya.host.character import find_character
 from takeforge_maya.host.reading import read_character
+from takeforge_maya.host.stored import write_stored
 from takeforge_maya.scene.flags import ReadingOptions
 from tests import figures
-from tests.host.rigs import FEET, NS, referenced_rig, rigged, set_weight, weight_plug
-from tests.host.scenes import codes, frames_of, key, positions, run, slider, snapshot
+from tests.host.rigs import FEET, NS, build_rig, referenced_rig, rigged, set_weight, weight_plug
+from tests.host.scenes import build, codes, frames_of, key, positions, run, slider, snapshot
 from tests.standin.fixtures import one_reading
 
 
@@ -130,3 +131,39 @@ def test_in_place_takes_feet_body_and_knees_along(maya):
     misses = np.abs(positions(names, frames_of(take)) - expected).max(axis=(0, 2))
     assert (misses < [0.05, 0.05, 0.05, 0.05, 1.0, 0.05]).all()  # the knee is only as exact as its pole
     assert "rig-miss" not in codes(report)
+
+
+@one_reading
+@pytest.mark.parametrize("legs", ["ik", "fk"])
+def test_retarget_and_gait_animate_a_rig_that_stood_still(maya, legs):
+    take = slider(0.8, travel=1.0)
+    build(take, prefix="mocap:")
+    build_rig(take, legs)
+    target = read_character(find_character([f"{NS}Hips"]), range(1, 2), ReadingOptions()).take
+    for command, flags, made in (
+        ("takeForgeRetarget", {"source": "mocap:Hips"}, takeforge_maya.retarget(take, target).take),
+        ("takeForgeGait", {"seconds": 0.8}, takeforge_maya.generate_gait(target, seconds=0.8).take),
+    ):
+        run(command, f"{NS}rig", **flags)
+        expected = figures.world(made)[0][:, list(map(made.skeleton.index, FEET))]
+        assert positions(FEET, frames_of(made)) == pytest.approx(expected, abs=0.1)
+
+
+@one_reading
+def test_a_joint_that_a_matrix_drives_is_refused_until_its_control_is_named(maya):
+    take = slider(1.0)
+    joints = build(take)
+    follower = maya.createNode("transform", name="pelvis_ctl")
+    for axis in "XYZ":
+        (curve,) = maya.listConnections(f"Hips.translate{axis}", source=True, destination=False)
+        maya.disconnectAttr(f"{curve}.output", f"Hips.translate{axis}")
+        maya.connectAttr(f"{curve}.output", f"{follower}.translate{axis}")
+    maya.setAttr("Hips.translate", 0, 0, 0)
+    maya.connectAttr(f"{follower}.worldMatrix[0]", "Hips.offsetParentMatrix")
+    snap = {"groundSnap": "take", "groundOffset": 2.0}
+    with pytest.raises(RuntimeError, match=r"Hips\.offsetParentMatrix is driven by pelvis_ctl"):
+        run("takeForgeFootLock", "Hips", **snap)
+    write_stored(find_character(["Hips"]), "controls", {"version": 1, "body": follower})
+    run("takeForgeFootLock", "Hips", **snap)
+    expected = takeforge_maya.foot_lock(take, ground_snap="take", ground_offset_cm=2.0).take
+    assert positions(joints, frames_of(take)) == pytest.approx(figures.world(expected)[0], abs=0.02)

@@ -15,7 +15,7 @@ from takeforge_maya.scene.flags import ReadingOptions, command_keywords, command
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import build, codes, frames_of, keys_on, matrix, positions, run, set_vector, slider, snapshot
-from tests.standin.fixtures import PLUGIN, one_reading
+from tests.standin.fixtures import IN_MAYA, PLUGIN, one_reading
 
 pytestmark = one_reading
 
@@ -34,7 +34,8 @@ def short_legged(take):
 def test_every_tool_has_a_command_with_a_flag_for_every_option(maya):
     maya.flushUndo()
     maya.unloadPlugin(PLUGIN.stem)
-    assert not hasattr(maya, "takeForgeFootLock") or not maya.pluginInfo(PLUGIN.stem, query=True, loaded=True)
+    with pytest.raises((AttributeError, RuntimeError), match="takeForgeCheck"):
+        maya.takeForgeCheck()
     maya.loadPlugin(str(PLUGIN))
     for tool in command_tools():
         options = command_options(tool)
@@ -127,7 +128,7 @@ def test_retarget_from_a_skeleton_in_the_scene(maya):
     take = slider(1.2, travel=1.0)
     target = figures.with_random_axes(short_legged(take))
     source = build(take, prefix="mocap:")
-    joints = build(replace(target.pick(np.zeros(take.frames, int))), prefix="hero:", keyed=False, seed=3, bound=False)
+    joints = build(target.pick(np.zeros(take.frames, int)), prefix="hero:", keyed=False, seed=3, bound=False)
     old = positions(source, frames_of(take))
     expected = takeforge_maya.retarget(take, target).take
     for rest_source in ("current pose", "bind pose"):  # a second run must not take the first one's keys for the rest
@@ -147,6 +148,8 @@ def test_retarget_from_a_file_on_to_a_humanik_character_imports_nothing(maya, tm
     target = short_legged(take)
     nameless = replace(target.skeleton, names=tuple(f"bone{index}" for index in range(len(target.skeleton))))
     joints = build(replace(target, skeleton=nameless), keyed=False)
+    if IN_MAYA:
+        maya.loadPlugin("mayaHIK", quiet=True)
     definition = maya.createNode("HIKCharacterNode")
     for joint, slot in zip(joints, take.skeleton.names, strict=True):
         maya.addAttr(joint, longName="Character", attributeType="message")

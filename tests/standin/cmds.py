@@ -74,8 +74,8 @@ def parent(name, new_parent, *, relative):
 
 
 @command
-def namespace(*, add=None, exists=None):
-    return add or any(node.name.startswith(f"{exists}:") for node in scene.nodes)
+def namespace(*, addNamespace=None, exists=None):
+    return addNamespace or any(node.name.startswith(f"{exists}:") for node in scene.nodes)
 
 
 @command
@@ -233,6 +233,8 @@ def progressWindow(*, edit=False, query=False, endProgress=False, isCancelled=Fa
     plain(shown.get("progress", 0), int)
     if query:
         return scene.progress_window.get("cancelled", False)
+    if scene.progress_window and not (edit or endProgress):
+        return False
     scene.progress_window = None if endProgress else (scene.progress_window if edit else {}) | shown
     return True
 

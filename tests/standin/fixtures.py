@@ -24,13 +24,18 @@ if not IN_MAYA:
 @pytest.fixture(params=["maya"] if IN_MAYA else list(READINGS))
 def maya(request):
     """Gives `maya.cmds`, at 30 fps. A test runs under each reading of the unverified facts, unless `one_reading`."""
+    if not IN_MAYA:
+        scene.readings = READINGS[request.param]
+    return new_scene()
+
+
+def new_scene():
     from maya import cmds
 
     if IN_MAYA:
         cmds.file(new=True, force=True)
     else:
         scene.clear()
-        scene.readings = READINGS[request.param]
     cmds.upAxis(axis="y")
     cmds.currentUnit(time="ntsc", linear="cm", angle="deg")
     cmds.autoKeyframe(state=False)

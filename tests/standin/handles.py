@@ -170,6 +170,9 @@ class MSelectionList:
     def length(self):
         return len(self._nodes)
 
+    def getSelectionStrings(self):
+        return tuple(node.path for node in self._nodes)
+
     def getDependNode(self, index):
         return MObject(self._nodes[index])
 

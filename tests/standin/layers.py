@@ -33,7 +33,9 @@ def animLayer(name, *, edit=False, query=False, attribute=None, layeredPlug=None
         return _add(scene.find(name), *scene.find_plug(attribute))
     if not scene.matches(ROOT):
         scene.create("animLayer", ROOT)
-    return scene.create("animLayer", name).name
+    layer = scene.create("animLayer", name)
+    scene.selection = [layer]  # as commands that make nodes may
+    return layer.name
 
 
 @mel.statement(r'animLayer "([\w:]+)"')

@@ -13,7 +13,7 @@ LOADED = {}  # name: the plug-in's globals
 
 class MSyntax:
     kNoArg, kBoolean, kLong, kDouble, kString = 1, 2, 3, 4, 5
-    kSelectionList = 4
+    kSelectionList = 3
 
     def __init__(self):
         self._flags, self._takes_objects, self._uses_selection = {}, False, False

@@ -1,0 +1,145 @@
+"""Probes for facts about Maya that its documentation leaves open. Each answers yes or no, from an open scene."""
+
+import numpy as np
+from maya import cmds
+from maya.api import OpenMaya as om
+from maya.api import OpenMayaAnim as oma
+
+from tests.host.scenes import SMOOTH, build, handle, key, plug, set_vector, slider, time
+
+# TakeForge works with either answer to these.
+
+
+def results_in_lists():
+    """A command's one string reaches Python inside a list."""
+    return isinstance(cmds.takeForgeCheck(build(slider(0.5), prefix="probe:")[0]), list)
+
+
+def add_keys_merges():
+    """addKeys keeps old keys even when told not to."""
+    curve = _curve()
+    curve.addKeys([time(0), time(30)], [1.0, 2.0], SMOOTH, SMOOTH, False)
+    return curve.numKeys > 2
+
+
+def add_keys_undoes():
+    """MAnimCurveChange takes addKeys back."""
+    curve, change = _curve(), oma.MAnimCurveChange()
+    curve.addKeys([time(4), time(5)], [1.0, 2.0], SMOOTH, SMOOTH, True, change)
+    change.undoIt()
+    return curve.numKeys == 3
+
+
+def unset_matrix_raises():
+    """Reading bindPose on a joint that was never bound raises."""
+    try:
+        data = plug(f"{cmds.createNode('joint')}.bindPose").asMObject()
+        om.MFnMatrixData(data).matrix()
+    except (RuntimeError, ValueError):
+        return True
+    return False
+
+
+def redo_reruns_commands():
+    """On redo, a modifier runs its MEL afresh and so makes new nodes."""
+    modifier = om.MDGModifier()
+    modifier.commandToExecute('animLayer "redone"')
+    modifier.doIt()
+    first = handle("redone")
+    modifier.undoIt()
+    modifier.doIt()
+    return not first == handle("redone")  # noqa: SIM201
+
+
+def layered_plug_in_list():
+    """animLayer -layeredPlug answers with a list."""
+    channel = f"{cmds.createNode('transform')}.translateX"
+    layer = cmds.animLayer("asked")
+    cmds.animLayer(layer, edit=True, attribute=channel)
+    return isinstance(cmds.animLayer(layer, query=True, layeredPlug=channel), list)
+
+
+def ik_is_stale_in_a_context():
+    """Asked about another time, a joint that IK turns gives the current pose."""
+    hip = cmds.createNode("joint", name="hip")
+    knee = cmds.createNode("joint", name="knee", parent=hip)
+    ankle = cmds.createNode("joint", name="ankle", parent=knee)
+    for joint in (knee, ankle):
+        set_vector(f"{joint}.translate", [0, -40, 0])
+    set_vector(f"{knee}.preferredAngle", [0.5, 0, 0])
+    goal = cmds.ikHandle(startJoint=hip, endEffector=ankle, solver="ikRPsolver", name="probed")[0]
+    key(f"{goal}.translateY", [1, 10], [-75, -50])
+    cmds.currentTime(1)
+    now, context = plug(f"{knee}.rotateX").asDouble(), om.MDGContext(time(10))
+    previous = context.makeCurrent()
+    later = plug(f"{knee}.rotateX").asDouble()
+    previous.makeCurrent()
+    return abs(later - now) < 1e-6
+
+
+# TakeForge relies on a yes to these.
+
+
+def a_new_curve_keeps_its_keys_through_undo_and_redo():
+    """A curve that a modifier made comes back on redo with the keys that it was given since."""
+    modifier = om.MDGModifier()
+    curve = modifier.createNode("animCurveTL")
+    modifier.doIt()
+    oma.MFnAnimCurve(curve).addKeys([time(1), time(2)], [1.0, 2.0], SMOOTH, SMOOTH)
+    modifier.undoIt()
+    modifier.doIt()
+    return oma.MFnAnimCurve(curve).numKeys == 2
+
+
+def fixing_a_tangent_keeps_its_slope():
+    """After insertKey and a change of tangents to fixed, the curve before that key ignores edits after it."""
+    curve, change = _curve(), oma.MAnimCurveChange()
+    shape = [curve.evaluate(time(frame)) for frame in range(1, 16)]
+    index = curve.insertKey(time(15), False, change)
+    curve.setInTangentType(index, curve.kTangentFixed, change)
+    curve.addKey(time(16), 50.0, SMOOTH, SMOOTH, change)
+    return bool(np.allclose([curve.evaluate(time(frame)) for frame in range(1, 16)], shape, atol=1e-3))
+
+
+def modifiers_take_centimetres_and_radians():
+    """newPlugValueDouble ignores the interface's units."""
+    node, modifier = cmds.createNode("transform"), om.MDGModifier()
+    cmds.currentUnit(linear="m")
+    for channel in ("translateX", "rotateX"):
+        modifier.newPlugValueDouble(plug(f"{node}.{channel}"), 1.0)
+    modifier.doIt()
+    cmds.currentUnit(linear="cm")
+    return bool(np.allclose([cmds.getAttr(f"{node}.{channel}X") for channel in ("translate", "rotate")], [1, 57.29578]))
+
+
+def a_modifier_undoes_mel_while_the_queue_is_off():
+    """A layer can be rolled back in a batch, where undo may be switched off."""
+    modifier = om.MDGModifier()
+    modifier.commandToExecute('animLayer "rolledBack"')
+    cmds.undoInfo(state=False)
+    modifier.doIt()
+    modifier.undoIt()
+    cmds.undoInfo(state=True)
+    return not cmds.objExists("rolledBack")
+
+
+def _curve():
+    return oma.MFnAnimCurve(handle(key(f"{cmds.createNode('transform')}.translateX", [1, 10, 20], [0, 5, 3])))
+
+
+RELIED_ON = (
+    a_new_curve_keeps_its_keys_through_undo_and_redo,
+    fixing_a_tangent_keeps_its_slope,
+    modifiers_take_centimetres_and_radians,
+    a_modifier_undoes_mel_while_the_queue_is_off,
+)
+PROBES = (
+    results_in_lists,
+    add_keys_merges,
+    add_keys_undoes,
+    unset_matrix_raises,
+    redo_reruns_commands,
+    layered_plug_in_list,
+    ik_is_stale_in_a_context,
+    *RELIED_ON,
+)
