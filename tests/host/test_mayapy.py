@@ -13,7 +13,7 @@ from maya import cmds
 
 import takeforge_maya
 from tests import figures
-from tests.host import scenes
+from tests.host import rigs, scenes
 from tests.standin import scene_files
 from tests.standin.fixtures import one_reading, only_stand_in
 
@@ -84,6 +84,15 @@ def test_a_recipe_runs_in_workers_and_measures_each_character_in_the_saved_scene
     assert all(each["legs"][0]["joints"][0].partition(":")[0] == each["take"].partition(":")[0] for each in summaries)
     scene_files.read("done/b.ma")
     assert drift("rival") < 0.2 and cmds.listRelatives("rival:Hips", parent=True)
+
+
+def test_a_referenced_rig_is_locked_through_its_controls(mayapy, tmp_path):
+    rigs.referenced_rig(scenes.slider(1.0, travel=1.15), tmp_path)
+    scene_files.write("shot.ma")
+    code, (summary,), _ = mayapy("footlock shot.ma --overwrite")
+    assert code == 0 and summary["frames"] == 30 and "layer" in [note["code"] for note in summary["warnings"]]
+    scene_files.read("shot.ma")
+    assert np.ptp(scenes.positions([f"{rigs.NS}LeftToeBase"], range(6, 18)), axis=0).max() < 0.2
 
 
 def test_contacts_edited_in_the_panel_are_obeyed(mayapy):

@@ -13,7 +13,7 @@ from takeforge_maya.scene.flags import command_options
 from takeforge_maya.ui.fields import field_for
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui, QtWidgets
 from tests import figures
-from tests.host import scenes
+from tests.host import rigs, scenes
 from tests.standin.fixtures import one_reading
 from tests.ui.hands import NO_KEY, QTest, at, click, drag, open_panel, said, settle, type_into, wheel
 
@@ -80,6 +80,19 @@ def test_a_run_plants_the_feet_echoes_its_command_and_is_one_undo(panel, interfa
     interface.fire("Undo")
     settle(panel)
     assert scenes.snapshot() == before and tab.measured.text().startswith("3.0 cm above")
+
+
+def test_a_referenced_rig_is_read_edited_and_locked_from_one_of_its_controls(interface, tmp_path):
+    rigs.referenced_rig(scenes.slider(1.0, travel=1.15), tmp_path)
+    cmds.select(f"{rigs.NS}Left_foot_ctl")
+    panel = open_panel()
+    tab = panel.current
+    plant = tab.timeline.plants.of_leg("left")[0]
+    drag(tab.timeline, at(tab.timeline, "left", plant.stop), at(tab.timeline, "left", plant.stop - 2))
+    click(tab.button)
+    settle(panel)
+    edited = tab.timeline.plants.of_leg("left")[0]
+    assert "on the layer" in said(panel) and edited.stop == plant.stop - 2 and edited.slide_cm_s < 1 < plant.slide_cm_s
 
 
 def test_timeline_edits_are_stored_and_an_intended_slide_is_not_locked(panel):
