@@ -67,8 +67,6 @@ def tool_inputs(
 
 
 def _converted(declared: Option, value: Any, reading: Reading) -> Any:
-    if declared.kind == "take":
-        return load(value)
     if declared.flag in _DOCUMENT_OF_NODE and _names_a_node(value):
         return _DOCUMENT_OF_NODE[declared.flag](value, reading.take.space)
     if declared.flag == "contacts" and isinstance(value, Mapping):

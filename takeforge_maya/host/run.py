@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from takeforge_maya.analysis.rig import find_rig
 from takeforge_maya.errors import RigError
 from takeforge_maya.host import progress
@@ -19,6 +21,7 @@ from takeforge_maya.host.reading import Reading, read_character
 from takeforge_maya.host.stored import read_stored
 from takeforge_maya.host.verifying import verify
 from takeforge_maya.host.writing import Writer, Written
+from takeforge_maya.model.changes import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Result
 from takeforge_maya.model.rig import Rig
@@ -45,18 +48,29 @@ def run_tool(tool: Tool, character: Character, values: Mapping[str, Any], edit: 
     feet = tuple(values[name] for name in ("left_foot", "right_foot") if values.get(name))
     with edit.all_or_nothing():
         legs_only = tool.name in _LEGS_ONLY and writing.output != "copy"
-        reading = read_character(character, frames, reading_options, legs_only, feet)
-        take, options, notes = tool_inputs(tool, values, reading, chosen)
-        progress.report("Solving")
-        result, written = tool.run(take, options), Written()
+        for sparse in (legs_only, False):
+            reading = read_character(character, frames, reading_options, sparse, feet)
+            take, options, notes = tool_inputs(tool, values, reading, chosen)
+            progress.report("Solving")
+            result, written = tool.run(take, options), Written()
+            if not (sparse and _changes_unsampled(reading, result.take)):
+                break
         if tool.suffix and result.take is not take:
             result, written = write_result(edit, reading, result, writing, tool.suffix(options))
         if pick(LocatorOptions, values).locators and not writing.dry_run:
             name = f"{character.top.bare_name}_Footholds"
             written.locators = make_locators(edit, name, result.documents["footholds"], reading.take.space)
-        if tool.name in _NEW_TIMING and written.output in ("joints", "layer") and read_stored(character, "contacts"):
+        new_timing = tool.name in _NEW_TIMING or result.take.frames != take.frames
+        if new_timing and written.output in ("joints", "layer") and read_stored(character, "contacts"):
             notes.append(_STALE_CONTACTS)
         return _summary(reading, take, _with_warnings(result, notes), written, writing.dry_run)
+
+
+def _changes_unsampled(reading: Reading, made: Take) -> bool:
+    """Whether a tool that should need only the legs has changed a joint whose poses were mere estimates."""
+    take = reading.take
+    changed = turned_joints(take.rotations, made.rotations) | moved_axes(take.translations, made.translations).any(1)
+    return not reading.sampled.issuperset(np.flatnonzero(changed).tolist())
 
 
 def write_result(

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import takeforge_maya
 from takeforge_maya.analysis.measures import measure, measure_take
@@ -13,7 +14,7 @@ from takeforge_maya.host.stored import write_stored
 from takeforge_maya.scene.flags import ReadingOptions
 from tests import figures
 from tests.host.rigs import FEET, NS, build_rig, referenced_rig, rigged, set_weight, weight_plug
-from tests.host.scenes import build, codes, frames_of, key, positions, run, slider, snapshot
+from tests.host.scenes import animate, build, codes, euler, frames_of, key, positions, run, set_vector, slider, snapshot
 from tests.standin.fixtures import one_reading
 
 
@@ -167,3 +168,74 @@ def test_a_joint_that_a_matrix_drives_is_refused_until_its_control_is_named(maya
     run("takeForgeFootLock", "Hips", **snap)
     expected = takeforge_maya.foot_lock(take, ground_snap="take", ground_offset_cm=2.0).take
     assert positions(joints, frames_of(take)) == pytest.approx(figures.world(expected)[0], abs=0.02)
+
+
+def free(maya, node, channels):
+    for plug in (f"{node}.{channels}{axis}" for axis in "XYZ"):
+        for source in maya.listConnections(plug, source=True, destination=False, plugs=True) or []:
+            maya.disconnectAttr(source, plug)
+
+
+@one_reading
+def test_an_ankle_with_keys_of_its_own_turns_itself_while_the_control_carries_it(maya):
+    take = slider(1.0)
+    rigged(take)
+    free(maya, f"{NS}LeftFoot", "rotate")
+    turns = Rotation.from_quat(take.rotations[:, take.skeleton.index("LeftFoot")].copy())
+    animate(f"{NS}LeftFoot.rotate", frames_of(take), euler(turns))
+    shown = read_character(find_character([f"{NS}Hips"]), frames_of(take), ReadingOptions()).take
+    assert {f"{NS}LeftFoot", f"{NS}Left_foot_ctl"} <= set(run("takeForgeFootLock", f"{NS}Hips")["scene"]["keyed"])
+    assert positions(FEET, frames_of(take)) == pytest.approx(solved_feet(shown), abs=0.08)
+
+
+@one_reading
+def test_directly_connected_controls_are_keyed(maya):
+    take = slider(0.8, travel=1.0)
+    build(take, prefix="mocap:")
+    build_rig(take, "fk")
+    free(maya, f"{NS}LeftLeg", "rotate")
+    maya.connectAttr(f"{NS}LeftLeg_ctl.rotate", f"{NS}LeftLeg.rotate")
+    assert f"{NS}LeftLeg_ctl" in run("takeForgeRetarget", f"{NS}Hips", source="mocap:Hips")["scene"]["keyed"]
+    assert positions(FEET, [9]) == pytest.approx(positions([f"mocap:{name[len(NS) :]}" for name in FEET], [9]), abs=1)
+
+
+@one_reading
+def test_a_locked_toe_below_an_ik_ankle_is_only_a_warning(maya):
+    take = slider(0.8, travel=1.0)
+    build(take, prefix="mocap:")
+    key("mocap:LeftToeBase.rotateX", [1, 24], [0, -0.4])
+    build_rig(take)
+    maya.setAttr(f"{NS}LeftToeBase.rotate", lock=True)
+    assert "not-keyed" in codes(run("takeForgeRetarget", f"{NS}Hips", source="mocap:Hips"))
+
+
+@one_reading
+def test_ik_hands_go_down_with_the_body_and_a_handle_that_is_off_is_ignored(maya):
+    rigged(slider(0.7))
+    for side, x in figures.SIDES.items():
+        set_vector(f"{NS}{side}ForeArm.preferredAngle", [0, -0.5 * x, 0])
+        chain = {"startJoint": f"{NS}{side}Arm", "endEffector": f"{NS}{side}Hand"}
+        maya.ikHandle(**chain, solver="ikRPsolver", name=f"{side}_hand")
+        set_vector(f"{side}_hand.translate", [30 * x, 120, 35])
+    maya.setAttr("Right_hand.ikBlend", 0)
+    names = [f"{NS}Hips", f"{NS}LeftHand", f"{NS}RightHand"]
+    old = positions(names, [10])
+    report = run("takeForgeFootLock", f"{NS}Hips", groundSnap="take", groundOffset=-4.0)
+    moves = (positions(names, [10]) - old)[0]
+    assert moves == pytest.approx(np.tile(moves[0], (3, 1)), abs=0.03) and moves[0, 1] < -3
+    assert "Left_hand" in report["scene"]["keyed"] and "Right_hand" not in report["scene"]["keyed"]
+
+
+@one_reading
+def test_a_rig_that_follows_only_roughly_says_by_how_much(maya):
+    rigged(slider(1.0, travel=1.2))
+    free(maya, f"{NS}LeftFoot", "rotate")
+    lazy = maya.createNode("transform", name="lazy")
+    constraint = maya.orientConstraint(f"{NS}Left_foot_ctl", lazy, f"{NS}LeftFoot")[0]
+    set_weight(constraint, 1, 0.1)
+    flags = {"controls": '{"version": 1, "feet": {"left": "Left_foot_ctl"}}', "levelSoles": True}
+    key(f"{NS}Left_foot_ctl.rotateZ", [1, 30], [0.15, 0.15])
+    (miss,) = (
+        note for note in run("takeForgeFootLock", f"{NS}Hips", **flags)["warnings"] if note["code"] == "rig-miss"
+    )
+    assert 0.1 < miss["value"] < 2 and f"at frame {miss['scene_frame']}" in miss["message"]

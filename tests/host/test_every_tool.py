@@ -1,6 +1,7 @@
 """Each tool in a scene ends where its Python function does."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -200,3 +201,11 @@ def test_a_gaits_path_may_be_json_and_must_otherwise_be_a_curve(maya):
         run("takeForgeGait", "Hips", path="Head")
     with pytest.raises(RuntimeError, match="Head holds no footholds"):
         run("takeForgeGait", "Hips", footholds="Head")
+
+
+def test_the_manuals_examples_run(maya):
+    build(slider())
+    manual = (PLUGIN.parents[1] / "docs" / "maya-commands.md").read_text(encoding="utf-8")
+    exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
+    assert maya.objExists("Hips_FootLocked") and maya.objExists("Hips_Footholds|left|left_1")
+    assert all(f"`{tool.maya_command}`" in manual for tool in command_tools())

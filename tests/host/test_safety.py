@@ -7,10 +7,15 @@ import pytest
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
+from takeforge_maya.host.character import find_character
+from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.progress import CancelledError, reporting_to
+from takeforge_maya.host.run import run_tool
+from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.skeleton import Pose, Skeleton
+from takeforge_maya.tools import find_tool
 from tests.host.rigs import NS, rigged
-from tests.host.scenes import build, run, slider, snapshot
+from tests.host.scenes import build, key, positions, run, slider, snapshot
 from tests.standin.fixtures import one_reading, only_stand_in
 from tests.standin.graph import scene
 
@@ -34,7 +39,7 @@ def test_cancelling_at_any_stage_leaves_the_scene_as_it_was(maya, kind, output):
     with reporting_to(lambda stage, _: stages.append(stage)):
         run("takeForgeFootLock", top, output=output, **SNAP)
     assert {"Sampling", "Solving", "Reading channels", "Keying", "Checking"} == set(stages)
-    assert [snapshot()[key] for key in ("time", "selection", "auto-key")] == [7, ["|camera_rig"], True]
+    assert [snapshot()[part] for part in ("time", "selection", "auto-key")] == [7, ["|camera_rig"], True]
     maya.undo()
     last_of_each = {stage: index for index, stage in enumerate(stages)}
     for stop in last_of_each.values():
@@ -131,3 +136,20 @@ def test_new_curves_are_keyed_in_bulk_and_plain_keys_need_no_stepping(maya):
     calls, report = calls_of("takeForgeFootLock", slider(), output="layer")
     assert (calls["addKey"], calls["setCurrentTime"]) == (0, 0)
     assert 0 < calls["addKeys"] <= 6 * len(report["scene"]["keyed"]) < report["scene"]["keys"] / 5
+
+
+@one_reading
+def test_a_change_outside_the_legs_is_solved_again_on_true_poses(maya):
+    take = slider()
+    joints = build(take)
+    key("Head.translateX", range(1, 46), np.sin(np.arange(45)))
+    head = take.skeleton.index("Head")
+
+    def nod(given, _):
+        translations = given.translations.copy()
+        translations[:, head] *= 2
+        return Result(replace(given, translations=translations), Report("foot_lock"))
+
+    run_tool(replace(find_tool("footlock"), run=nod), find_character(["Hips"]), {}, Edit())
+    offsets = np.diff(positions([joints[head - 1], joints[head]], range(1, 46)), axis=1)
+    assert offsets[:, 0, 0] == pytest.approx(2 * np.sin(np.arange(45)))

@@ -8,7 +8,7 @@ import takeforge_maya
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import FEET, build, codes, frames_of, key, keys_on, positions, run, slider, snapshot
-from tests.standin.fixtures import one_reading, only_stand_in
+from tests.standin.fixtures import IN_MAYA, one_reading, only_stand_in
 from tests.standin.graph import scene
 
 SNAP = {"groundSnap": "take", "groundOffset": -2.0}
@@ -180,3 +180,46 @@ def test_a_dry_run_reports_the_same_and_leaves_nothing_to_undo(maya):
     done = run("takeForgeFootLock", "Hips", output="layer")
     assert planned["slide_cm_s"] == done["slide_cm_s"]
     assert (planned["scene"]["layer"], planned["scene"]["keyed"]) == (done["scene"]["layer"], done["scene"]["keyed"])
+
+
+@one_reading
+@pytest.mark.parametrize("reason", ["shares its curve", "is time-warped", "has locked keys"])
+def test_a_curve_that_must_not_be_edited_gets_a_layer(maya, reason):
+    take = slider(1.0)
+    joints = build(take)
+    (curve,) = maya.listConnections("LeftLeg.rotateX", source=True, destination=False)
+    if reason == "shares its curve":
+        maya.connectAttr(f"{curve}.output", f"{maya.createNode('transform')}.rotateX")
+    elif reason == "has locked keys":
+        maya.setAttr(f"{curve}.keyTimeValue", lock=True)
+    elif IN_MAYA:
+        pytest.skip("the stand-in keys a warp in plain seconds, and Maya in times")
+    else:
+        key(f"{curve}.input", [1, 30], [1 / 30, 1])
+    assert reason in run("takeForgeFootLock", "Hips", **SNAP)["warnings"][-1]["message"]
+    assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-3)
+
+
+@one_reading
+def test_a_pelvis_that_hangs_under_a_control_is_moved_by_that_control(maya):
+    take = slider(1.0)
+    body = maya.curve(point=[(-20, 0, 0), (20, 0, 0)], degree=1, name="body_ctl")
+    joints = build(
+        figures.with_root_path(take, lambda path: 0 * path + take.skeleton.rest.translations[0]), parent=body
+    )
+    scenes.animate(f"{body}.translate", frames_of(take), take.translations[:, 0] - take.skeleton.rest.translations[0])
+    keyed = run("takeForgeFootLock", "Hips", **SNAP)["scene"]["keyed"]
+    assert "body_ctl" in keyed and "Hips" not in keyed
+    assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=0.03)
+
+
+@one_reading
+def test_keys_that_the_scene_does_not_follow_are_taken_back(maya):
+    take = slider(1.0, travel=1.2)
+    build(take)
+    maya.setAttr("LeftFoot.inheritsTransform", False)
+    scenes.animate("LeftFoot.translate", frames_of(take), figures.world(take)[0][:, take.skeleton.index("LeftFoot")])
+    before = snapshot()
+    with pytest.raises(RuntimeError, match="did not follow the new keys, so they were taken back: LeftFoot"):
+        run("takeForgeFootLock", "Hips")
+    assert snapshot() == before
