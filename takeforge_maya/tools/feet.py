@@ -55,10 +55,16 @@ def foot_option(side: str) -> Any:
 def read_feet(take: Take, options: FootingOptions, height_fraction: float | None = None) -> tuple[LegMotion, Footing]:
     """The legs and their footing. With a `height_fraction`, windows come from the ankles' heights alone."""
     motion = observe(take, _rig_with_feet(take, options.left_foot, options.right_foot))
+    return motion, read_footing(motion, options.contacts, options.in_place, height_fraction)
+
+
+def read_footing(
+    motion: LegMotion, contacts: DocumentLike | None, in_place: str, height_fraction: float | None = None
+) -> Footing:
     given = {} if height_fraction is None else lowest_frames(motion, height_fraction)
-    if options.contacts is not None:
-        given |= read_contacts(options.contacts, motion.rig, take.frames, motion.timeline.loop)
-    return motion, detect_footing(motion, given, _IN_PLACE[options.in_place])
+    if contacts is not None:
+        given |= read_contacts(contacts, motion.rig, motion.take.frames, motion.timeline.loop)
+    return detect_footing(motion, given, _IN_PLACE[in_place])
 
 
 def _rig_with_feet(take: Take, left: str | None, right: str | None) -> Rig | None:

@@ -9,8 +9,7 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
-from takeforge_maya.analysis.contacts import detect_footing
-from takeforge_maya.analysis.figure import Figure
+from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.humanoid import Humanoid, find_humanoid, with_borrowed_stance
 from takeforge_maya.analysis.legs import SIDES
 from takeforge_maya.analysis.measures import measure
@@ -19,17 +18,18 @@ from takeforge_maya.errors import OptionError
 from takeforge_maya.model.bone_map_file import BoneMap, bone_map_document, read_bone_map
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
+from takeforge_maya.model.report import Measures, Report, Result
+from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.retarget.alignment import Alignment, align_facing, align_stances
 from takeforge_maya.solve.retarget.draft import LowerBody
-from takeforge_maya.solve.retarget.followers import helper_tracks, ik_helpers, with_root_driven
+from takeforge_maya.solve.retarget.followers import helper_tracks, with_root_driven
 from takeforge_maya.solve.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.solve.retarget.planting import footing_on, plant_on_floor, with_flat_feet
 from takeforge_maya.solve.retarget.transfer import Reframing, measure_reframing, transfer
 from takeforge_maya.solve.retarget.twist import roll_shares
-from takeforge_maya.tools.feet import NO_CONTACTS
+from takeforge_maya.tools.feet import NO_CONTACTS, contacts_option, in_place_option, read_footing
 from takeforge_maya.tools.tool import Tool, as_function
 
 # What exporters call a take that nobody named, perhaps after an armature's name and a bar.
@@ -78,6 +78,8 @@ class RetargetOptions(Options):
         low=1e-4,
         high=1e4,
     )
+    contacts: DocumentLike | None = contacts_option()
+    in_place: str = in_place_option()
 
 
 def run(take: Take, options: RetargetOptions) -> Result:
@@ -87,36 +89,41 @@ def run(take: Take, options: RetargetOptions) -> Result:
     require_size(take.frames, len(options.target.skeleton), take.title)
     pairing = pair_takes(take, options.target, options.bone_map)
     motion = observe(take, pairing.source.rig)
-    performer = Figure.on_feet(motion, footing := detect_footing(motion))
-    aligned, lock = options.method == "aligned", _locks(options)
+    feet = Feet(motion, read_footing(motion, options.contacts, options.in_place))
 
-    alignment = align_stances(pairing) if aligned else align_facing(pairing)
-    if lock:
-        alignment = with_flat_feet(alignment, pairing.source, footing)
+    alignment = align_stances(pairing) if options.method == "aligned" else align_facing(pairing)
+    if _locks(options):
+        alignment = with_flat_feet(alignment, pairing.source, feet.footing)
     reframing = _overridden(measure_reframing(pairing, alignment), options)
     draft = transfer(pairing, alignment, reframing)
 
     body = LowerBody.of(pairing.target)
-    footing = footing_on(body.rig, footing, reframing)
-    legs, misses = observe_as(draft.part(body), footing), [NO_CONTACTS] if lock else []
-    if lock and footing.contacts:
-        legs, misses = plant_on_floor(legs, footing, motion, reframing.scale)
-    figure = Figure.on_feet(legs, footing)
-    drives_root = options.root_motion and _has_idle_root(pairing)
-    draft.put_back(body, with_root_driven(figure, performer, reframing) if drives_root else legs.take)
-
-    for share in roll_shares(pairing) if aligned else ():
+    legs, after, misses = _grounded(draft.part(body), body.rig, feet, pairing, reframing, options)
+    draft.put_back(body, legs)
+    for share in roll_shares(pairing) if options.method == "aligned" else ():
         draft.share_roll(share)
     # A helper that the source drives is left to it, unless the lock has moved the feet from under it.
-    leaders = {joint: limb for joint, limb in ik_helpers(pairing.target).items() if lock or joint not in pairing.drives}
-    turns, moves = helper_tracks(draft, pairing.target, leaders)
-    draft.turn(turns)
-    draft.move(moves)
+    draft.place(*helper_tracks(draft, pairing.target, () if _locks(options) else pairing.drives))
 
-    after = measure(legs, replace(footing, rig=pairing.target.rig))
     notes = (*_pairing_notes(pairing), *_guessed_stances(pairing, alignment), *misses)
-    report = Report("retarget", performer.measures, after, _facts(pairing, reframing, options), notes)
+    report = Report("retarget", feet.measures, after, _facts(pairing, reframing, options), notes)
     return Result(draft.finished(options.target.skeleton, _take_name(take)), report, {"map": map_document(pairing)})
+
+
+def _grounded(
+    legs: Take, rig: Rig, source: Feet, pairing: Pairing, reframing: Reframing, options: RetargetOptions
+) -> tuple[Take, Measures, list[Note]]:
+    """The target's lower body with its feet planted and its floor root driven, and how well that went."""
+    footing = footing_on(rig, source.footing, reframing)
+    motion, notes = observe_as(legs, footing), [NO_CONTACTS] if _locks(options) else []
+    if _locks(options) and footing.contacts:
+        motion, notes = plant_on_floor(motion, footing, source.motion, reframing.scale)
+    legs = motion.take
+    if options.root_motion and _has_idle_root(pairing):
+        legs = with_root_driven(
+            Figure.on_feet(motion, footing), Figure.on_feet(source.motion, source.footing), reframing
+        )
+    return legs, measure(motion, replace(footing, rig=pairing.target.rig)), notes
 
 
 def _has_idle_root(pairing: Pairing) -> bool:
@@ -164,7 +171,7 @@ def _pairing_notes(pairing: Pairing) -> list[Note]:
         if role in pairing.target.bones and role not in pairing.source.bones:
             notes.append(Note("missing-limb", f"The source has no {limb}, so the target's keeps its rest pose."))
         elif role in pairing.source.bones and role not in pairing.target.bones:
-            notes.append(Note("unused-limb", f"No {limb} was found on the target. If it has one, give a bone map."))
+            notes.append(Note("unused-limb", f"The target has no {limb}. If it does, name that in a bone map."))
     return notes
 
 

@@ -77,3 +77,10 @@ def test_toes_bend_rather_than_go_through_the_floor():
 
     assert lowest_tip(SOURCE) < -2.5  # its toes are stiff
     assert lowest_tip(retarget(SOURCE, SHORT).take) > -0.3
+
+
+def test_a_contacts_file_of_the_source_says_what_is_held():
+    result = retarget(SOURCE, SHORT, contacts={"version": 1, "legs": {"left": [[5, 15]], "right": []}})
+    assert [(each.leg, each.start, each.stop) for each in result.report.after.footing.contacts] == [("left", 5, 15)]
+    assert np.ptp(place(result.take, "LeftToeBase")[6:14], axis=0).max() < 0.1
+    assert drift(result.take) > 1

@@ -69,12 +69,11 @@ class Draft:
     def world(self, joints: Sequence[int]) -> tuple[Floats, Floats]:
         return kinematics.forward(self.target.skeleton.parents, self.rotations, self.translations, joints)
 
-    def turn(self, tracks: Mapping[int, Floats]) -> None:
-        for joint, track in tracks.items():
+    def place(self, rotations: Mapping[int, Floats], translations: Mapping[int, Floats]) -> None:
+        """Give some joints new local tracks."""
+        for joint, track in rotations.items():
             self.rotations[:, joint] = track
-
-    def move(self, tracks: Mapping[int, Floats]) -> None:
-        for joint, track in tracks.items():
+        for joint, track in translations.items():
             self.translations[:, joint] = track
 
     def share_roll(self, share: RollShare) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import numpy as np
 
 from takeforge_maya.analysis import names
@@ -31,7 +33,7 @@ def with_root_driven(made: Figure, source: Figure, reframing: Reframing) -> Take
     return with_root_on_path(made.take, root, path.positions * HORIZONTAL, path.headings)
 
 
-def ik_helpers(figure: Humanoid) -> dict[int, int]:
+def _ik_helpers(figure: Humanoid) -> dict[int, int]:
     """Each joint such as Unreal's ik_foot_l, with the hand or foot that it follows. ik_hand_gun is the right hand's."""
     skeleton, found = figure.skeleton, {}
     for joint, name in enumerate(skeleton.names):
@@ -46,9 +48,10 @@ def ik_helpers(figure: Humanoid) -> dict[int, int]:
 
 
 def helper_tracks(
-    draft: Draft, figure: Humanoid, leaders: dict[int, int]
+    draft: Draft, figure: Humanoid, left_alone: Collection[int]
 ) -> tuple[dict[int, Floats], dict[int, Floats]]:
     """Local rotations and translations that put each helper on its leader, turned against it as in the stance."""
+    leaders = {helper: leader for helper, leader in _ik_helpers(figure).items() if helper not in left_alone}
     if not leaders:
         return {}, {}
     parents = figure.skeleton.parents

@@ -62,7 +62,7 @@ def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Dr
     rest = idle_pose(pairing.target)
     translations = np.repeat(rest.translations[None], source.frames, axis=0)
     draft = Draft(target, source, _rotations(pairing, alignment, reframing, rest), translations)
-    draft.move(_slides(pairing, alignment, reframing.scale, rest))
+    draft.place({}, _slides(pairing, alignment, reframing.scale, rest))
 
     # Twins share any roots above the hips too. Otherwise it is the point between the hip joints that is placed.
     root, parents = pairing.target.rig.root, target.skeleton.parents
@@ -73,7 +73,7 @@ def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Dr
         miss = reframing.points((wanted[:, 0] + wanted[:, 1]) / 2) - (positions[:, 0] + positions[:, 1]) / 2
         if parents[joint] >= 0:
             miss = quaternions.rotate(quaternions.inverse(turns[:, -1]), miss)
-        draft.move({joint: translations[:, joint] + miss})
+        draft.place({}, {joint: translations[:, joint] + miss})
     return draft
 
 
