@@ -27,6 +27,8 @@ from takeforge_maya.tools.tool import Tool, as_function
 
 MAX_LEVEL_SPREAD_CM = 15.0  # plants further apart in height are on terrain
 
+_NO_MOTION = Note("no-contacts", "There is only one frame, so there are no contacts to lock. Choose an animated take.")
+
 
 @dataclass(frozen=True)
 class FootLockOptions(Options):
@@ -107,7 +109,7 @@ def run(take: Take, options: FootLockOptions) -> Result:
     before = measure(motion, footing)
     documents = {"contacts": contacts_document(footing)}
     if not _plant_heights(before, frames):
-        return Result(take, Report("foot_lock", before, before, warnings=(NO_CONTACTS,)), documents)
+        return Result(take, Report("foot_lock", before, before, warnings=(NO_CONTACTS if take.frames > 1 else _NO_MOTION,)), documents)
     if options.ground_snap == "contact":
         _require_level_ground(motion, footing, _plant_heights(before, frames))
     if options.ground_snap == "drift":
