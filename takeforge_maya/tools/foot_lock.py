@@ -109,7 +109,11 @@ def run(take: Take, options: FootLockOptions) -> Result:
     before = measure(motion, footing)
     documents = {"contacts": contacts_document(footing)}
     if not _plant_heights(before, frames):
-        return Result(take, Report("foot_lock", before, before, warnings=(NO_CONTACTS if take.frames > 1 else _NO_MOTION,)), documents)
+        return Result(
+            take,
+            Report("foot_lock", before, before, warnings=(NO_CONTACTS if take.frames > 1 else _NO_MOTION,)),
+            documents,
+        )
     if options.ground_snap == "contact":
         _require_level_ground(motion, footing, _plant_heights(before, frames))
     if options.ground_snap == "drift":

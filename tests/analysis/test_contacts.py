@@ -28,6 +28,14 @@ def test_plants_are_found_under_heavy_slide_at_any_rate(fps, travel):
     assert agreement(*figures.sliding_walk(travel, seconds=4.3, fps=fps)) > 0.9
 
 
+@pytest.mark.parametrize("axis", [0, 2])
+def test_plants_are_found_in_a_take_that_wobbles_throughout(axis):
+    take, plants = figures.walk(seconds=4.3)
+    circle = np.arange(take.frames) / 30 * 2 * np.pi * 4
+    wobble = 2.2 * np.roll(np.c_[np.sin(circle), np.zeros(take.frames), np.cos(circle)], axis, axis=1) * [1, 0.3, 1]
+    assert agreement(figures.with_root_path(take, lambda hips: hips + wobble), plants) > 0.85
+
+
 def test_a_plant_goes_from_heel_to_flat_to_ball():
     contact = find_footing(figures.walk(seconds=3.3, fps=120)[0]).of_leg("left")[1]
     pivots = [pivot for _, pivot in contact.phases if pivot in (Pivot.HEEL, Pivot.FLAT, Pivot.BALL)]

@@ -1,0 +1,100 @@
+"""How nearly still each point of each foot is. Heights are in leg lengths, speeds in those a second."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from takeforge_maya.analysis.foot_motion import FootMotion
+from takeforge_maya.analysis.ground import find_drift
+from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, TOE, LegMotion
+from takeforge_maya.maths.arrays import Bools, Floats, length, median
+from takeforge_maya.maths.core import kernels
+from takeforge_maya.maths.filters import fit_curve, running_max
+
+# A point is still under this speed over the drifting ground, plus a share of the body's.
+_STILL = 0.37
+_STILL_SHARE = 0.06
+# Or, in a sprint, under a share of how much faster than this the body is.
+_SPRINT = 3.5
+_SPRINT_SHARE = 0.5
+_BODY_SPEED_S = 0.1
+
+_SURE = 0.5  # of that limit. Heel and toe tip, whose places are only estimated, are always held to this
+_SURE_SHARE = 0.15  # of the body's speed: a foot this much slower is surely down
+_TOUCHING = 0.04  # how far over the foot's lowest point heel or tip can be, and bear weight
+_END_FRAMES_S = 0.04  # filters distort this much at each end of a take
+
+_CAPTURED_SLIP = 0.16  # of the limit: the most that the stillest point typically slips in a clean capture,
+_FLIGHT_S = 0.1  # looking this far to either side, past a runner's flight
+_ROUGHEST = 2.5
+_ON_THE_FLOOR = 0.04
+_MOST_LEEWAY = 4.0
+
+
+class Stillness(NamedTuple):
+    """One foot, step by step."""
+
+    fps: float
+    body_speed: Floats
+    limit: Floats  # the speed under which a point is still
+    heights: Floats  # (3, steps)
+    slips: Floats  # (3, steps): each point's speed over the ground, as a share of the limit
+    spin: Floats  # how fast the sole swings, in radians a second
+    rotations: Floats
+    roughness: float = 1.0  # by which the limits have been loosened
+
+    @property
+    def sure(self) -> Bools:
+        return self.slips.min(axis=0) < np.maximum(_SURE, _SURE_SHARE * self.body_speed / self.limit)
+
+
+def judge_stillness(motion: LegMotion, feet: FootMotion) -> list[Stillness]:
+    """One for each leg, against limits that suit the take."""
+    speed = np.hypot(feet.root_velocity[:, 0], feet.root_velocity[:, 2])
+    body_speed = fit_curve(speed, 1.0, step_weights=(_BODY_SPEED_S * feet.fps) ** 2 / 2)
+    drift = find_drift(feet, body_speed)
+    each_foot = [_foot(motion, feet, leg, body_speed, drift) for leg in range(len(motion.tracks))]
+    return _allowing_for_roughness(_allowing_for_skating(each_foot, feet.floor))
+
+
+def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, drift: Floats) -> Stillness:
+    velocities, heights = feet.velocities[leg], feet.heights[leg]
+    slips = np.empty(heights.shape)
+    kernels.slip_speeds(velocities, drift, slips)
+    limit = np.maximum(_STILL + _STILL_SHARE * body_speed, _SPRINT_SHARE * (body_speed - _SPRINT))
+    slips /= limit
+    for point in (HEEL, TOE):
+        slips[point] /= _SURE
+        slips[point, heights[point] > heights[:TOE].min(axis=0) + _TOUCHING] = np.inf
+    if ends := min(int(_END_FRAMES_S * feet.fps), (slips.shape[1] - 1) // 2):
+        for outer, inner in ((slice(0, ends), ends), (slice(-ends, None), -ends - 1)):
+            stays_down = heights[:, outer] < heights[:, inner, None] + _TOUCHING / 2
+            np.minimum(slips[:, outer], slips[:, inner, None], out=slips[:, outer], where=stays_down)
+    sole = motion.rig.legs[leg].sole
+    spin = length(velocities[HEEL] - velocities[BALL]) * (motion.rig.leg_length_cm / length(sole.ball - sole.heel))
+    return Stillness(feet.fps, body_speed, limit, heights, slips, spin, motion.tracks[leg].rotations[ANKLE])
+
+
+def _allowing_for_roughness(feet: list[Stillness]) -> list[Stillness]:
+    """In a take solved from video or made by a network, no foot is ever as still as in a capture."""
+    best = np.min([foot.slips.min(axis=0) for foot in feet], axis=0)
+    typical = -median(running_max(-best, round(_FLIGHT_S * feet[0].fps)))
+    roughness = min(typical / _CAPTURED_SLIP, _ROUGHEST)
+    if roughness <= 1:
+        return feet
+    limit = feet[0].limit + (roughness - 1) * _STILL
+    return [foot._replace(slips=foot.slips * foot.limit / limit, limit=limit, roughness=roughness) for foot in feet]
+
+
+def _allowing_for_skating(feet: list[Stillness], floor: Floats) -> list[Stillness]:
+    """In a loosely keyed cycle, feet lie on the floor without ever being still. There, height has to decide."""
+    on_floor = [foot.heights[:TOE].min(axis=0) < floor + _ON_THE_FLOOR for foot in feet]
+    typical = median(np.concatenate([foot.slips.min(axis=0)[low] for foot, low in zip(feet, on_floor, strict=True)]))
+    if typical <= 1:
+        return feet
+    leeway = min(2 * typical - 1, _MOST_LEEWAY)
+    return [
+        foot._replace(slips=foot.slips / np.where(low, leeway, 1.0)) for foot, low in zip(feet, on_floor, strict=True)
+    ]
