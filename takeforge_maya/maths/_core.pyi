@@ -23,7 +23,7 @@ def forward_kinematics(
     wanted: Ints,
     rotations: Floats,
     translations: Floats,
-    pose: Floats,
+    poses: Floats,
     positions_out: Floats,
     rotations_out: Floats,
 ) -> None: ...

@@ -9,6 +9,8 @@ import numpy as np
 from takeforge_maya.maths.arrays import Floats, floats, indices
 from takeforge_maya.maths.core import kernels
 
+_BLOCK_FRAMES = 16
+
 
 def with_ancestors(parents: Sequence[int], joints: Iterable[int]) -> list[int]:
     """The joints and all above them, parents first."""
@@ -43,7 +45,7 @@ def forward(
         wanted,
         floats(rotations),
         floats(translations),
-        np.empty((count, 7)),
+        np.empty((count, _BLOCK_FRAMES, 7)),
         positions,
         turns,
     )

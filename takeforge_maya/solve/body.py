@@ -11,12 +11,17 @@ from takeforge_maya.model.take import Take
 
 def move_joint(take: Take, joint: int, offsets: Floats) -> Take:
     """The take with a joint, and all below it, moved by world offsets: one (3,) for all frames, or (frames, 3)."""
+    return replace(take, translations=moved_translations(take, joint, offsets)) if offsets.any() else take
+
+
+def moved_translations(take: Take, joint: int, offsets: Floats) -> Floats:
+    """The translations of `move_joint`."""
     if not offsets.any():
-        return take
+        return take.translations
     take.require_editable([joint])
     parent = take.skeleton.parents[joint]
     if parent >= 0:
         offsets = quaternions.rotate(quaternions.inverse(take.world([parent])[1][:, 0]), offsets)
     translations = take.translations.copy()
     translations[:, joint] += offsets
-    return replace(take, translations=translations)
+    return translations

@@ -14,13 +14,15 @@ from takeforge_maya.model.contact import Footing, Pivot
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.ankle_targets import pinned_offset
-from takeforge_maya.solve.body import move_joint
+from takeforge_maya.solve.body import moved_translations
 from takeforge_maya.solve.pivot_targets import held_offset, held_turn
 from takeforge_maya.solve.plan import FootTarget, LockSettings, Plan
 from takeforge_maya.solve.reach import PosedLeg, Reach, pelvis_drop, pose_exactly, pose_softly, with_heel_lifted
 from takeforge_maya.solve.soles import levelled, plant_lifts
 
 _WORTH_A_NOTE = 0.012  # leg lengths
+_CLAMPED = "needed {:.1f} cm more than Max Correction allows"
+_OUT_OF_REACH = "ends {:.1f} cm short of its plant, as its leg cannot reach"
 
 
 def plant_feet(motion: LegMotion, footing: Footing, settings: LockSettings) -> tuple[Take, list[Note]]:
@@ -29,29 +31,29 @@ def plant_feet(motion: LegMotion, footing: Footing, settings: LockSettings) -> t
     The footing may come from another take of the same length, as in retargeting: give it this take's rig, ground
     velocity and loop travel, and get the motion from `observe_as`.
     """
-    plan, timeline = Plan.of(motion, footing, settings), motion.timeline
+    take, plan = motion.take, Plan.of(motion, footing, settings)
     targets, notes = [], []
     for track in motion.tracks:
-        pivots = timeline.lay_out(footing.pivots(track.leg.name))
-        target, excess = _within_rail(
-            _target(track, pivots, timeline.lay_out(_locked(footing, track, plan)), plan), plan
-        )
+        target, excess = _within_rail(_target(track, *_pivots(motion, footing, track, plan), plan), plan)
         targets.append(target)
-        notes += _note(motion, track, excess, "clamped", "needed {:.1f} cm more than Max Correction allows")
+        notes += _note(motion, track, excess, "clamped", _CLAMPED)
     drop, posed = _pose(targets, plan)
     for target, leg in posed:
-        miss = leg.miss * (target.pivots > Pivot.SKIM)
-        notes += _note(
-            motion, target.track, miss, "out-of-reach", "ends {:.1f} cm short of its plant, as its leg cannot reach"
-        )
-    take = _turned(motion, [leg for _, leg in posed], settings)
-    return move_joint(take, motion.rig.root, np.outer(timeline.gather(drop), -UP)), notes
+        notes += _note(motion, target.track, leg.miss * (target.pivots > Pivot.SKIM), "out-of-reach", _OUT_OF_REACH)
+    rotations = _turned(motion, [leg for _, leg in posed], settings)
+    translations = moved_translations(take, motion.rig.root, np.outer(motion.timeline.gather(drop), -UP))
+    return replace(take, rotations=rotations, translations=translations), notes
 
 
-def _locked(footing: Footing, track: LegTrack, plan: Plan) -> Ints:
-    """The pivots that are to be held."""
+def _pivots(motion: LegMotion, footing: Footing, track: LegTrack, plan: Plan) -> tuple[Ints, Ints]:
+    """Along the timeline: the leg's pivots, and those of them that are to be held."""
     leg = track.leg.name
-    return footing.pivots(leg, intended_slides=False) * np.uint8(leg not in plan.settings.unlocked)
+    pivots = motion.timeline.lay_out(footing.pivots(leg))
+    if leg in plan.settings.unlocked:
+        return pivots, np.zeros_like(pivots)
+    if any(contact.intended_slide for contact in footing.contacts):
+        return pivots, motion.timeline.lay_out(footing.pivots(leg, intended_slides=False))
+    return pivots, pivots
 
 
 def _target(track: LegTrack, pivots: Ints, locked: Ints, plan: Plan) -> FootTarget:
@@ -94,7 +96,8 @@ def _pose(targets: list[FootTarget], plan: Plan) -> tuple[Floats, list[tuple[Foo
     return drop, [(reach.target, pose_softly(reach.lowered(drop), plan)) for reach in reaches]
 
 
-def _turned(motion: LegMotion, legs: list[PosedLeg], settings: LockSettings) -> Take:
+def _turned(motion: LegMotion, legs: list[PosedLeg], settings: LockSettings) -> Floats:
+    """The take's rotations with the legs' turns, in the frames that may change."""
     take, timeline = motion.take, motion.timeline
     start, stop = settings.frames or (0, take.frames)
     start = max(start, timeline.first_frame)
@@ -104,7 +107,7 @@ def _turned(motion: LegMotion, legs: list[PosedLeg], settings: LockSettings) -> 
         take.require_editable(leg.turns)
         for joint, turns in leg.turns.items():
             kernels.turn_joint(rotations[start:stop], joint, floats(turns[start + shift : stop + shift]))
-    return replace(take, rotations=rotations)
+    return rotations
 
 
 def _note(motion: LegMotion, track: LegTrack, amounts: Floats, code: str, complaint: str) -> list[Note]:
