@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from timing import best_seconds, shared_takes
 
+TAKEFORGE = ("-c", "import sys; from takeforge_maya.cli.main import start; sys.exit(start())")  # as pip's launcher
 CLIPS = 400
 RECIPE = 'version = 1\n[[step]]\ntool = "footlock"\nground_snap = "take"\n'
 LIBRARY = ("cmu_12_01_walk", "cmu_02_03_run", "pymo_figure8_walk", "kimodo_run_leap", "lafan1_aiming1_cut")
@@ -44,7 +45,7 @@ def python(scratch: Path, *words: object) -> Cost:
 
 def start_up(scratch: Path) -> None:
     take = shared_takes() / "bvh" / "cmu_01_01_jumps_turn.bvh"
-    ours = partial(python, scratch, "-m", "takeforge_maya", "footlock", take, "-o", scratch / "locked.bvh")
+    ours = partial(python, scratch, *TAKEFORGE, "footlock", take, "-o", scratch / "locked.bvh")
     our_s, peer_s = best_seconds(
         ours, partial(python, scratch, "-c", "import numpy"), rounds=40, clock=time.perf_counter
     )
@@ -63,7 +64,7 @@ def library(scratch: Path) -> None:
 
     def run(clips: str, *flags: object) -> Cost:
         words = ("run", scratch / "recipe.toml", scratch / clips, "-o", scratch / "out", "--quiet", *flags)
-        return python(scratch, "-m", "takeforge_maya", *words)
+        return python(scratch, *TAKEFORGE, *words)
 
     few = run("clips/few")
     rounds = [[run("clips", "--no-resume", "--jobs", jobs) for jobs in (1, 2)] for _ in range(3)]

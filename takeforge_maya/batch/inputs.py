@@ -34,6 +34,8 @@ def find_inputs(words: Iterable[PathLike], suffixes: Collection[str], avoid: Pat
 def typed_path(word: PathLike) -> Path:
     """Windows shells leave ~ alone, and turn the end of "C:\\clips\\" into a quote."""
     text = os.fspath(word)
+    if not text:  # as from a variable that is not set. It would mean the whole working folder
+        raise FileError("A path is empty. Write . for the working folder.")
     return Path(os.path.expanduser(text.removesuffix('"') if os.name == "nt" else text))  # noqa: PTH111 never raises
 
 

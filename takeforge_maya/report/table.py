@@ -11,6 +11,7 @@ from takeforge_maya.report.summary import VERDICTS, Summary
 from takeforge_maya.report.text import printable
 
 _HEADINGS = ("Verdict", "Take", "Slide cm/s", "Floor cm", "Speed m/s", "Findings and (warnings)")
+_WIDEST = 60  # a longer name pushes only its own row along
 _NUMBER_COLUMNS = (2, 3, 4)
 _COUNTED_AS = {
     "error": "could not be done",
@@ -31,7 +32,7 @@ def as_table(summaries: Sequence[Summary]) -> str:
         _HEADINGS,
         *(_row(summary, len(shared) + bool(shared), files[summary["file"]] > 1) for summary in summaries),
     ]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [min(max(map(_width, column)), _WIDEST) for column in zip(*rows, strict=True)]
     lines = ("  ".join(map(_padded, row, widths, range(len(row)))).rstrip() for row in rows)
     return "\n".join([*lines, "", totals(summaries)])
 

@@ -73,6 +73,13 @@ def test_where_the_output_goes(takeforge, flags, made):
     assert takeforge("check", made).code == 0
 
 
+def test_an_empty_word_does_not_mean_the_working_folder(takeforge):
+    source = put_clip("walk.bvh")
+    assert "A path is empty" in takeforge("footlock", "", "--overwrite").err
+    assert "A path is empty" in takeforge("footlock", source, "-o", "", "--overwrite").err
+    assert source.read_bytes() == clip_bytes()
+
+
 def test_an_input_is_replaced_only_under_overwrite(takeforge):
     source = put_clip("walk.bvh")
     for flags in (["-o", "./walk.bvh"], ["--suffix="]):
