@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import gc
-import os
 import signal
 import sys
 from collections.abc import Sequence
 
 from takeforge_maya import __version__
+from takeforge_maya.batch.process import tune_process
 from takeforge_maya.cli.commands import COMMANDS, Command, find_command
 from takeforge_maya.cli.console import show, tell, tolerate_any_encoding
 from takeforge_maya.cli.parser import EXIT_CODES, Parser
@@ -19,19 +19,14 @@ INTERRUPTED = 130  # what a shell reports for Ctrl-C
 
 def start() -> int:
     """The program: `main`, in a process that is set up for it."""
-    # NumPy's BLAS would start a thread for each core, which costs time and which no tool uses.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many objects and no garbage: by default the collector would look through them again and again.
-    gc.set_threshold(100_000)
-    # Once glibc has seen a block this large freed, it keeps freed arrays for reuse instead of mapping fresh pages.
-    bytes(30 << 20)
+    tune_process()
     # A farm ends a task with SIGTERM. Unwinding as for Ctrl-C removes the draft of the file in hand.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     tolerate_any_encoding()
     code = main()
     if maya := sys.modules.get("takeforge_maya.host.standalone"):
         maya.leave(code)
-    gc.freeze()  # nor need it look at exit
+    gc.freeze()  # so that the collector does not look through every object at exit
     return code
 
 
