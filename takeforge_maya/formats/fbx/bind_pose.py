@@ -2,29 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from takeforge_maya.formats.fbx.hierarchy import Hierarchy
 from takeforge_maya.formats.fbx.records import MAX_MAGNITUDE, FbxError, Record
 from takeforge_maya.formats.fbx.scene import Scene
 from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats, floats
 from takeforge_maya.model.skeleton import Pose
 
+_FLAT = 1e-30  # a matrix with a determinant this small places nothing
 
-def bind_matrices(scene: Scene) -> dict[int, Floats]:
-    """World matrices by model id. A skin's own come first, since they are what deforms it."""
-    matrices: dict[int, Floats] = {}
-    for cluster in scene.all("Deformer", "Cluster"):
-        for bone, _ in scene.children(cluster.id, "Model"):
-            if bone.id not in matrices and cluster.record.array("TransformLink"):
-                matrices[bone.id] = _matrix(cluster.record, "TransformLink")
-    for pose in scene.all("Pose", "BindPose"):
-        for model, entry in entries_of(pose.record).items():
-            if model not in matrices:
-                matrices[model] = _matrix(entry, "Matrix")
-    return {model: matrix for model, matrix in matrices.items() if abs(np.linalg.det(matrix[:3, :3])) > 1e-30}
+
+def bind_matrices(scene: Scene, hierarchy: Hierarchy) -> dict[int, Floats]:
+    """World matrices by node. Where a mesh was bound in a pose of its own, its own joints follow their parents."""
+    bound: dict[int, Floats] = {}
+    index, parents = hierarchy.index, hierarchy.parents
+    for array, records in _bindings(scene):
+        holders = {index[id]: record for id, record in records.items() if id in index}
+        new = holders.keys() - bound.keys()
+        wanted = sorted(new | (holders.keys() & {parents[node] for node in new}))
+        shifts: dict[int, Floats] = {}  # from this binding's world to that of the first
+        for node in wanted:
+            matrix = _matrix(holders[node], array)
+            if not abs(np.linalg.det(matrix[:3, :3])) > _FLAT:
+                continue
+            if node in bound:
+                shifts[node] = bound[node] @ np.linalg.pinv(matrix)
+            elif parents[node] in shifts:
+                shifts[node] = shifts[parents[node]]
+                bound[node] = shifts[node] @ matrix
+            else:
+                bound[node] = matrix
+    return bound
+
+
+def _bindings(scene: Scene) -> Iterator[tuple[str, dict[int, Record]]]:
+    """Each skin, largest first, and then each bind pose: the name of its matrices, and their records by model id."""
+    skins = [
+        {
+            bone.id: cluster.record
+            for cluster, _ in scene.children(skin.id, "Deformer")
+            for bone, _ in scene.children(cluster.id, "Model")
+            if cluster.record.array("TransformLink")
+        }
+        for skin in scene.all("Deformer", "Skin")
+    ]
+    yield from (("TransformLink", skin) for skin in sorted(skins, key=len, reverse=True))
+    yield from (("Matrix", entries_of(pose.record)) for pose in scene.all("Pose", "BindPose"))
 
 
 def entries_of(pose: Record) -> dict[int, Record]:

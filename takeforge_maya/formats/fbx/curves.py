@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from takeforge_maya.formats.fbx.records import MAX_MAGNITUDE, FbxError, Record
@@ -13,15 +15,24 @@ MAX_TICKS = 1 << 61  # so that no difference of two overflows
 _SLOPE, _REPEAT, _MIRROR, _REPEAT_WITH_OFFSET = b"KRMA"
 
 
-class Curve:
-    """An AnimationCurve, unpacked only as far as it is used."""
+class Keys(NamedTuple):
+    """A curve's arrays, with a row in each for every key."""
 
-    __slots__ = ("_known_ticks", "_packed_ticks", "_ticks", "count", "record", "ticks_per_second")
+    ticks: Ints
+    values: Floats
+    flags: Ints
+    bits: Ints  # (keys, 4): the patterns of its slopes, weights and velocities
+
+
+class Curve:
+    """An AnimationCurve, unpacked only as far as it is used. Its times and values outlast an edit of its record."""
+
+    __slots__ = ("_known_ticks", "_packed_ticks", "_packed_values", "_ticks", "count", "record", "ticks_per_second")
 
     def __init__(self, record: Record, ticks_per_second: int, known_ticks: dict[tuple[int, bytes], Ints]) -> None:
         """`known_ticks` is shared between curves, since baked ones all have the same times."""
         self.record, self.ticks_per_second, self._known_ticks = record, ticks_per_second, known_ticks
-        self._packed_ticks = record.required_array("KeyTime")
+        self._packed_ticks, self._packed_values = map(record.required_array, ("KeyTime", "KeyValueFloat"))
         self.count = self._packed_ticks.count
         self._ticks: Ints | None = None
 
@@ -40,6 +51,9 @@ class Curve:
     def varies(self) -> bool:
         """Whether its keys differ by more than an exporter's noise."""
         return not is_steady(self._values())
+
+    def keys(self) -> Keys:
+        return Keys(self.ticks, self._values(), *self._attributes())
 
     def sample(self, times: Ints) -> Floats:
         """Its values at ascending times, or one value that stands for all."""
@@ -86,7 +100,7 @@ class Curve:
         return flags[run_of_key], bits.reshape(-1, 4)[run_of_key]
 
     def _values(self) -> Floats:
-        packed = self.record.required_array("KeyValueFloat")
+        packed = self._packed_values
         if packed.count != self.count:
             raise FbxError(f"{self.record.place} has {self.count} times for {packed.count} values")
         values = packed.numbers(np.float64)

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from takeforge_maya.formats.fbx.records import MAX_RECORDS, Label, Long, Record
-from takeforge_maya.formats.fbx.scene import Element, Link, Scene
+from takeforge_maya.formats.fbx.scene import FIRST_VALUE, FLAGS, Element, Link, Scene
 
 _FIRST_NEW_ID = 1_000_000
 _CLASS_OF_KIND = {
@@ -27,14 +27,21 @@ CHANNEL, CUSTOM_CHANNEL = ("Number", "", "A"), ("Number", "", "A+U")
 
 def set_property(element: Element, name: str, form: tuple[str, str, str], *values: Any) -> None:
     row = element.properties[name] = (name, *form, *values)
-    record = own_property(element, name)
+    record = _own_property(element, name)
     if record is None:
         element.record.block("Properties70").add(Record("P", *row))
     elif record.values != row:
         record.set(*row)
 
 
-def own_property(element: Element, name: str) -> Record | None:
+def mark_animated(element: Element, name: str) -> None:
+    """Flag a property as the SDK flags those that have curves. Its other flags, such as locks, stay."""
+    row = element.properties[name]
+    if "+" not in (flags := str(row[FLAGS])):
+        set_property(element, name, (row[1], row[2], "A+" + flags.removeprefix("A")), *row[FIRST_VALUE:])
+
+
+def _own_property(element: Element, name: str) -> Record | None:
     """A property's record, unless it comes from the template."""
     return next(
         (each for each in reversed(element.record.all("Properties70", "P")) if each.values[:1] == (name,)), None

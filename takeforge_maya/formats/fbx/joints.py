@@ -12,7 +12,8 @@ from takeforge_maya.formats.fbx.hierarchy import JOINT_KINDS, parent_link
 from takeforge_maya.formats.fbx.records import Label, Long, Record
 from takeforge_maya.formats.fbx.scene import ROOT_ID, Element
 from takeforge_maya.formats.fbx.stacks import SCALING, TRANSLATION
-from takeforge_maya.formats.fbx.transforms import SCALE_COMPENSATED, SCALE_IN_PARENT_AXES, Transforms
+from takeforge_maya.formats.fbx.transforms import Transforms
+from takeforge_maya.formats.scale import COMPENSATED, IN_PARENT_AXES
 from takeforge_maya.maths import euler, kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Pose, Skeleton
@@ -86,12 +87,13 @@ def place_joints(editor: Editor, skeleton: Skeleton, originals: list[Element]) -
     transforms = Transforms.of(models, skeleton.parents)
     if min(skeleton.source_nodes) >= 0:
         return transforms
-    offsets = transforms.unfolded(
-        skeleton.rest.rotations[None], skeleton.rest.translations[None], transforms.defaults.scales
-    )
+    rest = skeleton.rest
+    turns, offsets = transforms.unfolded(rest.rotations[None], rest.translations[None], transforms.defaults.scales)
     for joint, node in enumerate(skeleton.source_nodes):
-        if node < 0:
-            set_property(models[joint], TRANSLATION, (TRANSLATION, "", "A+"), *offsets[0, joint].tolist())
+        if node < 0:  # as Maya has a joint: its rest rotation is its joint orient
+            orient = np.degrees(euler.from_quaternions(turns[:, joint], "xyz"))[0]
+            set_property(models[joint], "PreRotation", VECTOR, *orient.tolist())
+            set_property(models[joint], TRANSLATION, (TRANSLATION, "", "A"), *offsets[0, joint].tolist())
     transforms = Transforms.of(models, skeleton.parents)
     for joint in inserted:
         _add_to_bind_poses(editor, skeleton, transforms, joint)
@@ -99,7 +101,6 @@ def place_joints(editor: Editor, skeleton: Skeleton, originals: list[Element]) -
 
 
 def _new_model(editor: Editor, skeleton: Skeleton, joint: int, is_bone: bool) -> Element:
-    """As Maya has a joint: its rest rotation is its joint orient."""
     subkind, flags = ("LimbNode", "Skeleton") if is_bone else ("Null", "Null")
     attribute = editor.create("NodeAttribute", "", subkind)
     set_property(attribute, "Size", DOUBLE, _BONE_SIZE)
@@ -107,10 +108,8 @@ def _new_model(editor: Editor, skeleton: Skeleton, joint: int, is_bone: bool) ->
     model = editor.create(
         "Model", skeleton.names[joint] or f"joint{joint}", subkind, [Record("Version", _MODEL_VERSION)]
     )
-    orient = np.degrees(euler.from_quaternions(skeleton.rest.rotations[joint][None], "xyz"))[0]
-    set_property(model, "PreRotation", VECTOR, *orient.tolist())
     set_property(model, "RotationActive", BOOLEAN, 1)
-    set_property(model, "InheritType", ENUM, SCALE_IN_PARENT_AXES)
+    set_property(model, "InheritType", ENUM, IN_PARENT_AXES)
     set_property(model, "DefaultAttributeIndex", INTEGER, 0)
     model.record.add(Record("Shading", True))
     model.record.add(Record("Culling", "CullingOff"))
@@ -122,9 +121,9 @@ def _pass_on_compensation(skeleton: Skeleton, models: list[Element], joint: int)
     """Children that cancelled their old parent's scale must find the same scale on the joint that comes between."""
     parent = skeleton.parents[joint]
     scale = models[parent].vector(SCALING, 1.0) if parent >= 0 else (1, 1, 1)
-    inherit_types = [models[child].number("InheritType", SCALE_IN_PARENT_AXES) for child in skeleton.children[joint]]
-    if scale != (1, 1, 1) and SCALE_COMPENSATED in inherit_types:
-        set_property(models[joint], "InheritType", ENUM, SCALE_COMPENSATED)
+    inherit_types = [models[child].number("InheritType", IN_PARENT_AXES) for child in skeleton.children[joint]]
+    if scale != (1, 1, 1) and COMPENSATED in inherit_types:
+        set_property(models[joint], "InheritType", ENUM, COMPENSATED)
         set_property(models[joint], SCALING, (SCALING, "", "A"), *scale)
 
 
@@ -146,7 +145,7 @@ def _add_to_bind_poses(editor: Editor, skeleton: Skeleton, transforms: Transform
 def _rest_matrix(skeleton: Skeleton, transforms: Transforms, joint: int) -> Floats:
     """The 16 numbers of a node's world matrix at rest, column by column."""
     positions, turns = skeleton.world(skeleton.rest)
-    stretch = transforms.stretches(skeleton.rest.rotations[None], transforms.defaults.scales)[joint][0]
+    stretch = transforms.posed(transforms.defaults).stretches[joint][0]
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = quaternions.to_matrix(turns[joint]) @ stretch, positions[joint]
     return matrix.T.ravel()

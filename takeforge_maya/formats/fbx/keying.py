@@ -6,14 +6,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from takeforge_maya.formats.fbx.editing import CHANNEL, Editor, set_property
+from takeforge_maya.formats.fbx.curves import Curve, Keys
+from takeforge_maya.formats.fbx.editing import CHANNEL, Editor, mark_animated, set_property
 from takeforge_maya.formats.fbx.records import Bits, FbxError, Record
 from takeforge_maya.formats.fbx.scene import Element
-from takeforge_maya.formats.fbx.stacks import AXES, ROTATION, SCALING, TRANSLATION, Layer, Plug, Stack, component_of
+from takeforge_maya.formats.fbx.stacks import (
+    AXES,
+    ROTATION,
+    SCALING,
+    TRANSFORM,
+    TRANSLATION,
+    Layer,
+    Plug,
+    Stack,
+    component_of,
+)
 from takeforge_maya.maths.arrays import Floats, Ints
 
 _NODE_NAMES = {TRANSLATION: "T", ROTATION: "R", SCALING: "S"}
 _KEY_VERSION = 4008
+_CONSTANT = 1e-9
 _LINEAR = 0x104
 _THIRD_WEIGHTS = 3333 << 16 | 3333  # both handles, in ten-thousandths
 
@@ -45,9 +57,23 @@ class Keyer:
             if driver:
                 self._detach(self.base, plug)
             node, keep_unchanged = self._new_node(plug, components, values[0]), False
+        # Two keys do for a constant, but only for all components at once: some readers pair their keys up by index.
+        frames = [0, -1] if len(values) > 2 and np.ptp(values, axis=0).max() < _CONSTANT else slice(None)
         for component, track, is_changed in zip(components, values.T, changed, strict=True):
             if is_changed or not keep_unchanged:
-                self._set_keys(self._own_curve(node, component).record, track)
+                keys = _linear_keys(self.ticks[frames], track[frames])
+                if not self.rekey and driver and component in driver.curves:
+                    keys = self._spliced(keys, driver.curves[component])
+                _store(keys, self._own_curve(node, component).record)
+
+    def _spliced(self, keys: Keys, curve: Curve) -> Keys:
+        """New keys, between those that the curve has outside the take's frames. A lone key only held a value."""
+        margin = (self.ticks[:2][-1] - self.ticks[0]) // 2
+        before, after = curve.ticks < self.ticks[0] - margin, curve.ticks > self.ticks[-1] + margin
+        if curve.count == 1 or not (before | after).any():
+            return keys
+        pairs = zip(curve.keys(), keys, strict=True)
+        return Keys(*(np.concatenate([old[before], new, old[after]]) for old, new in pairs))
 
     def _is_private(self, node: Element) -> bool:
         """Whether a curve node serves one property in one layer."""
@@ -76,6 +102,11 @@ class Keyer:
             set_property(node, component, CHANNEL, value)
         self.editor.connect(node.id, self.base.element.id)
         self.editor.connect(node.id, *plug)
+        target, name = self.scene.elements[plug[0]], plug[1]
+        if name in TRANSFORM and name not in target.properties:
+            set_property(target, name, (name, "", "A"), *[float(name == SCALING)] * len(AXES))
+        if name in TRANSFORM or target.properties.get(name, ())[1:2] == CHANNEL[:1]:
+            mark_animated(target, name)
         return node
 
     def _own_curve(self, node: Element, component: str) -> Element:
@@ -90,13 +121,18 @@ class Keyer:
         self.editor.connect(curve.id, node.id, component)
         return curve
 
-    def _set_keys(self, curve: Record, track: Floats) -> None:
-        """Linear keys: one a frame, or just the two ends of a constant track."""
-        ticks, values = self.ticks, track.astype(np.float32)
-        if len(values) > 2 and np.ptp(values) < 1e-9:
-            ticks, values = ticks[[0, -1]], values[[0, -1]]
-        curve.put(Record("KeyTime", ticks))
-        curve.put(Record("KeyValueFloat", values))
-        curve.put(Record("KeyAttrFlags", np.array([_LINEAR], np.int32)))
-        curve.put(Record("KeyAttrDataFloat", Bits(np.array([0, 0, _THIRD_WEIGHTS, 0], np.uint32))))
-        curve.put(Record("KeyAttrRefCount", np.array([len(values)], np.int32)))
+
+def _linear_keys(ticks: Ints, values: Floats) -> Keys:
+    bits = np.tile(np.array([0, 0, _THIRD_WEIGHTS, 0], np.uint32), (len(ticks), 1))
+    return Keys(ticks, values, np.full(len(ticks), _LINEAR), bits)
+
+
+def _store(keys: Keys, curve: Record) -> None:
+    """Keys in a row that have the same flags and tangents share them."""
+    differs = (keys.flags[1:] != keys.flags[:-1]) | (keys.bits[1:] != keys.bits[:-1]).any(axis=1)
+    firsts = np.flatnonzero(np.append(True, differs))
+    curve.put(Record("KeyTime", keys.ticks))
+    curve.put(Record("KeyValueFloat", keys.values.astype(np.float32)))
+    curve.put(Record("KeyAttrFlags", keys.flags[firsts].astype(np.int32)))
+    curve.put(Record("KeyAttrDataFloat", Bits(keys.bits[firsts].ravel())))
+    curve.put(Record("KeyAttrRefCount", np.diff(firsts, append=len(keys.ticks)).astype(np.int32)))

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from takeforge_maya import files
-from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.formats.choosing import default_choice_notes, listed, take_called
 from takeforge_maya.formats.fbx import timing
 from takeforge_maya.formats.fbx.bind_pose import bind_matrices, bound_pose
 from takeforge_maya.formats.fbx.extras import extra_plugs
@@ -17,11 +17,13 @@ from takeforge_maya.formats.fbx.hierarchy import Hierarchy, find_hierarchy, huma
 from takeforge_maya.formats.fbx.records import naming
 from takeforge_maya.formats.fbx.scene import Scene
 from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
-from takeforge_maya.formats.fbx.transforms import Channels, Transforms
+from takeforge_maya.formats.fbx.transforms import Transforms
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
 from takeforge_maya.model.take import Space, Take
+
+_CONSTRAINED = ("Constrained ", "First Joint")  # how a constraint's links to what it drives begin
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +57,7 @@ def take_names(path: Path) -> tuple[str, ...]:
     with naming(path):
         scene = Scene.parse(files.read_bytes(path))
         stacks, hierarchy = stacks_of(scene), find_hierarchy(scene)
-        keyed = tuple(name for name, stack in stacks.items() if stack.curves_moving(hierarchy.index))
-        return keyed or tuple(stacks)[:1] or (path.stem,)
+        return _keyed_names(stacks, hierarchy) or tuple(stacks)[:1] or (path.stem,)
 
 
 def read(path: Path, name: str | None = None) -> Take:
@@ -65,21 +66,21 @@ def read(path: Path, name: str | None = None) -> Take:
     with naming(path):
         scene = Scene.parse(data)
         stacks, hierarchy = stacks_of(scene), find_hierarchy(scene)
-        stack = _named(stacks, name, path) if name is not None and stacks else _likeliest(scene, stacks, hierarchy)
+        stack = stacks[take_called(name, stacks, path)] if name and stacks else _likeliest(scene, stacks, hierarchy)
         if stack and stack.curves_moving(hierarchy.index):
             take, ticks = _animated(stack, stacks, hierarchy, str(path))
         else:
             take, ticks = _at_rest(scene, hierarchy, str(path))
         space, notes = _space(scene)
+        notes += _constraint_notes(scene, hierarchy)
+        if stack and not name and len(stacks) > 1:
+            notes += default_choice_notes(stack.name, _keyed_names(stacks, hierarchy))
     take = replace(take, name=stack.name if stack else path.stem, space=space, notes=take.notes + notes)
     return replace(take, source=FbxSource(data, take, ticks))
 
 
-def _named(stacks: Mapping[str, Stack], name: str, path: Path) -> Stack:
-    if name not in stacks:
-        choices = ", ".join(f"'{each}'" for each in stacks)
-        raise OptionError(f"{path}: there is no take '{name}'.{did_you_mean(name, stacks)} It has {choices}.")
-    return stacks[name]
+def _keyed_names(stacks: Mapping[str, Stack], hierarchy: Hierarchy) -> tuple[str, ...]:
+    return tuple(name for name, stack in stacks.items() if stack.curves_moving(hierarchy.index))
 
 
 def _likeliest(scene: Scene, stacks: Mapping[str, Stack], hierarchy: Hierarchy) -> Stack | None:
@@ -96,13 +97,13 @@ def _animated(stack: Stack, stacks: Mapping[str, Stack], hierarchy: Hierarchy, o
     frames = timing.find_timing(stack, stacks.values(), hierarchy.index, len(hierarchy.models) + len(extras), origin)
     transforms = Transforms.of(hierarchy.models, hierarchy.parents)
     channels = transforms.sample(stack, frames.ticks)
-    rotations, translations, stretches = _posed(transforms, channels)
+    posed = transforms.posed(channels)
     skeleton = _skeleton(scene, hierarchy, transforms, channels.scales[:1])
     take = Take(
-        replace(skeleton, fixed=transforms.unwritable(stretches)),
+        replace(skeleton, fixed=posed.fixed(skeleton.names)),
         frames.fps,
-        rotations,
-        translations,
+        posed.rotations,
+        posed.translations,
         start_s=int(frames.ticks[0]) / scene.ticks_per_second,
         curves={name: stack.sample_number(plug, frames.ticks) for name, plug in extras.items()},
         origin=origin,
@@ -118,29 +119,37 @@ def _at_rest(scene: Scene, hierarchy: Hierarchy, origin: str) -> tuple[Take, Int
     return Take(skeleton, frames.fps, rest.rotations[None], rest.translations[None], origin=origin), frames.ticks
 
 
-def _posed(transforms: Transforms, channels: Channels) -> tuple[Floats, Floats, list[Floats]]:
-    rotations = transforms.rotations(channels.degrees)
-    stretches = transforms.stretches(rotations, channels.scales)
-    return rotations, transforms.folded(channels, rotations, stretches), stretches
-
-
 def _skeleton(scene: Scene, hierarchy: Hierarchy, transforms: Transforms, scales: Floats) -> Skeleton:
     """The skeleton at the size that one frame of scales gives it."""
-    rotations, translations, stretches = _posed(transforms, transforms.defaults._replace(scales=scales))
-    rest = Pose(rotations[0], translations[0])
+    posed = transforms.posed(transforms.defaults._replace(scales=scales))
+    names, rest = tuple(model.name for model in hierarchy.models), Pose(posed.rotations[0], posed.translations[0])
     rest_source = "default pose" if rest.rotations[:, :3].any() else "zero rotation"
-    matrices = {hierarchy.index[id]: matrix for id, matrix in bind_matrices(scene).items() if id in hierarchy.index}
+    matrices = bind_matrices(scene, hierarchy)
     if matrices.keys() - hierarchy.groups:
-        rest, rest_source = bound_pose(hierarchy.parents, rest, np.concatenate(stretches), matrices), "bind pose"
+        rest, rest_source = bound_pose(hierarchy.parents, rest, np.concatenate(posed.stretches), matrices), "bind pose"
     return Skeleton(
-        names=tuple(model.name for model in hierarchy.models),
+        names=names,
         parents=tuple(hierarchy.parents),
         rest=rest,
         rest_source=rest_source,
         groups=hierarchy.groups,
-        fixed=transforms.unwritable(stretches),
+        fixed=posed.fixed(names),
         roles=Roles(humanoid=humanoid_roles(scene, hierarchy)),
     )
+
+
+def _constraint_notes(scene: Scene, hierarchy: Hierarchy) -> tuple[Note, ...]:
+    names = {
+        model.name
+        for constraint in scene.all("Constraint")
+        for model, link in scene.children(constraint.id, "Model")
+        if link.property.startswith(_CONSTRAINED) and model.id in hierarchy.index and constraint.number("Active", 1)
+    }
+    message = (
+        f"Constraints drive {listed(sorted(names))}. Only keys are read, and where the file is imported the "
+        "constraints may override new ones. Export it baked, and without constraints."
+    )
+    return (Note("constraint", message),) if names else ()
 
 
 def _space(scene: Scene) -> tuple[Space, tuple[Note, ...]]:

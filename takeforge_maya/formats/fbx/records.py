@@ -38,6 +38,10 @@ def naming(path: Path | str) -> Iterator[None]:
             yield
     except FbxError as error:
         raise FileError(f"{path}: {error}") from None
+    except FloatingPointError:
+        raise FileError(
+            f"{path}: the nodes' scales multiply up to more than any scene could hold. Mend them."
+        ) from None
 
 
 def past_limit(what: str, limit: int) -> FbxError:

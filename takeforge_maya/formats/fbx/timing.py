@@ -45,7 +45,9 @@ def still(scene: Scene) -> Timing:
 
 
 def ticks_of(scene: Scene, take: Take) -> Ints:
-    return _frame_ticks(scene, take.start_s * scene.ticks_per_second, take.frames, take.fps)
+    """For new keys. They go on whole frames, since that is where Maya shows a take and game engines sample it."""
+    start_s = float(np.rint(take.start_s * take.fps)) / take.fps
+    return _frame_ticks(scene, start_s * scene.ticks_per_second, take.frames, take.fps)
 
 
 def _frame_ticks(scene: Scene, start: float, frames: int, fps: float) -> Ints:

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from takeforge_maya import files
+from takeforge_maya.formats.choosing import listed
 from takeforge_maya.formats.fbx import joints, take_list, timing
 from takeforge_maya.formats.fbx.blank import as_added_joints, blank_scene
-from takeforge_maya.formats.fbx.editing import CUSTOM_CHANNEL, Editor, own_property, set_property
+from takeforge_maya.formats.fbx.editing import CUSTOM_CHANNEL, Editor, set_property
 from takeforge_maya.formats.fbx.extras import SHAPE_WEIGHT, extra_plugs, is_custom_number
 from takeforge_maya.formats.fbx.hierarchy import find_hierarchy
 from takeforge_maya.formats.fbx.keying import Keyer
@@ -28,7 +29,6 @@ from takeforge_maya.model.space import to_file_space
 from takeforge_maya.model.take import Take
 
 _DEFAULT_NAME = "Take 001"
-_MOST_LISTED = 5
 
 Pieces = list[bytes | memoryview]
 
@@ -113,24 +113,25 @@ def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats
     """Key what differs. When rekeying, also every rotation and all that has keys, which sets the take's length."""
     shown = transforms.sample(keyer.stack, keyer.ticks)
     scales = shown.scales if scales is None else np.broadcast_to(scales, shown.scales.shape)
-    translations = transforms.unfolded(take.rotations, take.translations, scales)
-    wanted = Channels(translations, _degrees(take, transforms, shown.degrees, keyer.rekey), scales)
-    for name, old, new, defaults in zip(TRANSFORM, shown, wanted, transforms.defaults, strict=True):
+    turns, translations = transforms.unfolded(take.rotations, take.translations, scales)
+    # Under a scale of zero a take knows nothing of a translation. What folding loses of the file's is put back.
+    posed = transforms.posed(shown._replace(scales=scales))
+    translations += shown.translations - transforms.unfolded(posed.rotations, posed.translations, scales)[1]
+    wanted = Channels(translations, _degrees(turns, transforms, shown.degrees, keyer.rekey), scales)
+    for name, old, new in zip(TRANSFORM, shown, wanted, strict=True):
         changed = moved_axes(old, new)
         for node, model in enumerate(transforms.models):
             if keyer.rekey and (name == ROTATION or (model.id, name) in keyer.stack.plugs):
                 changed[node] = True
             if changed[node].any():
-                if (model.id, name) not in keyer.stack.plugs and not own_property(model, name):
-                    set_property(model, name, (name, "", "A+"), *defaults[0, node].tolist())
                 keyer.key((model.id, name), new[:, node], changed[node].tolist())
 
 
-def _degrees(take: Take, transforms: Transforms, shown: Floats, rekey: bool) -> Floats:
-    """The Lcl Rotation channels that show the take, continuous, and near to the angles that are shown now."""
+def _degrees(rotations: Floats, transforms: Transforms, shown: Floats, rekey: bool) -> Floats:
+    """The Lcl Rotation channels that give these rotations, continuous, and near to the angles that are shown now."""
     degrees = shown.copy()
-    for node in np.flatnonzero(turned_joints(transforms.rotations(shown), take.rotations)).tolist():
-        turns, order = transforms.own_turns(node, take.rotations[:, node]), transforms.orders[node]
+    for node in np.flatnonzero(turned_joints(transforms.rotations(shown), rotations)).tolist():
+        turns, order = transforms.own_turns(node, rotations[:, node]), transforms.orders[node]
         old = np.radians(shown[:, node])
         new = euler.from_quaternions(turns, order, start=old[0]) if rekey else euler.patch(old, turns, order)
         degrees[:, node] = np.degrees(new)
@@ -181,5 +182,5 @@ def _retiming_notes(keyer: Keyer, new_fps: float | None) -> Iterator[Note]:
 
 
 def _listed(scene: Scene, plugs: set[Plug]) -> str:
-    names = sorted({scene.elements[id].name or scene.elements[id].kind for id, _ in plugs if id in scene.elements})
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {len(names) - _MOST_LISTED} more" if names[_MOST_LISTED:] else "")
+    elements = (scene.elements[id] for id, _ in plugs if id in scene.elements)
+    return listed(sorted({element.name or element.kind for element in elements}))

@@ -15,7 +15,7 @@ from takeforge_maya.formats.gltf.draft import Draft, append
 from takeforge_maya.formats.gltf.entries import Entry
 from takeforge_maya.formats.gltf.transforms import Transform, decompose, node_transform, set_node_transform
 from takeforge_maya.formats.gltf.tree import TIP_MARK, Tree, channel_target
-from takeforge_maya.formats.scale import unfold_scales
+from takeforge_maya.formats.scale import NO_SCALE, unfold_scales
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Skeleton
@@ -23,7 +23,7 @@ from takeforge_maya.model.skeleton import Skeleton
 
 def add_skeleton(draft: Draft, skeleton: Skeleton) -> list[int]:
     """Put a whole skeleton in an empty file, and return each joint's node. Importers know joints only by a skin."""
-    rest = _rest(skeleton, [np.ones((1, 3))] * len(skeleton))
+    rest = _rest(skeleton, [NO_SCALE] * len(skeleton))
     nodes = [_add_joint(draft, skeleton, joint, rest[joint]) for joint in range(len(skeleton))]
     inverse_binds = np.linalg.inv(world_matrices(skeleton.parents, rest))
     for joint, parent in enumerate(skeleton.parents):

@@ -8,16 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.formats.choosing import default_choice_notes, take_called
 from takeforge_maya.formats.gltf.bind_pose import rest_transforms
 from takeforge_maya.formats.gltf.clips import Samples, clip_names, sample_clip
 from takeforge_maya.formats.gltf.document import Document, read_document
 from takeforge_maya.formats.gltf.transforms import Transform
 from takeforge_maya.formats.gltf.tree import Tree, read_tree
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid
-from takeforge_maya.formats.scale import fixed_by_scale, fold_scales, is_steady
+from takeforge_maya.formats.scale import NO_SCALE, fold_scales, is_steady
 from takeforge_maya.maths.arrays import Floats
-from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
 from takeforge_maya.model.take import Space, Take
 
@@ -60,40 +59,28 @@ def read(path: Path, name: str | None = None) -> Take:
     document = read_document(path)
     tree = read_tree(document)
     names = clip_names(document)
-    clip = _choose(path, names, name) if names else None
+    clip = names.index(take_called(name or names[0], names, path)) if names else None
     with np.errstate(over="raise", invalid="raise"):
         try:
             rest, rest_source = rest_transforms(document, tree)
             samples = _still(tree, rest) if clip is None else sample_clip(document, tree, clip)
             skeleton = _skeleton(tree, _still(tree, rest), rest_source, samples.scales)
-            rotations, translations = fold_scales(tree.parents, samples.rotations, samples.translations, samples.scales)
+            folded = fold_scales(tree.parents, samples.rotations, samples.translations, samples.scales)
         except (FloatingPointError, np.linalg.LinAlgError):
             document.root.refuse("the nodes' scales multiply up to more than any scene could hold")
-    notes: tuple[Note, ...] = ()
-    if name is None and len(names) > 1:
-        notes = (Note("several-takes", f"'{names[0]}' was read, of the takes {', '.join(names)}. Name one to choose."),)
     take = Take(
-        skeleton,
+        replace(skeleton, fixed=folded.fixed(tree.names)),
         samples.grid.fps,
-        rotations,
-        translations,
+        folded.rotations,
+        folded.translations,
         start_s=samples.grid.start_s,
         curves=samples.curves,
         name=path.stem if clip is None else names[clip],
         origin=str(path),
         space=GLTF_SPACE,
-        notes=notes,
+        notes=default_choice_notes(names[0], names) if names and not name else (),
     )
     return replace(take, source=GltfSource(document, tree, clip, take, samples.scales))
-
-
-def _choose(path: Path, names: Sequence[str], name: str | None) -> int:
-    if name is None or name in names:
-        return 0 if name is None else names.index(name)
-    alike = [index for index, known in enumerate(names) if known.casefold() == name.strip().casefold()]
-    if len(alike) != 1:
-        raise OptionError(f"{path}: there is no take '{name}', only {', '.join(names)}.{did_you_mean(name, names)}")
-    return alike[0]
 
 
 def _still(tree: Tree, transforms: Sequence[Transform]) -> Samples:
@@ -115,11 +102,11 @@ def _steady_scales(tree: Tree, scales: list[Floats]) -> list[Floats]:
 def _skeleton(tree: Tree, rest: Samples, rest_source: str, scales: list[Floats]) -> Skeleton:
     """A tip is folded as one more child of its joint."""
     count, tips = len(tree.nodes), np.reshape(list(tree.tips.values()), (1, -1, 3))
-    rotations, translations = fold_scales(
+    rotations, translations, *_ = fold_scales(
         (*tree.parents, *tree.tips),
         np.hstack([rest.rotations, rest.rotations[:, list(tree.tips)]]),
         np.hstack([rest.translations, tips]),
-        _steady_scales(tree, scales) + [np.ones((1, 3))] * len(tree.tips),
+        _steady_scales(tree, scales) + [NO_SCALE] * len(tree.tips),
     )
     return Skeleton(
         names=tree.names,
@@ -128,6 +115,5 @@ def _skeleton(tree: Tree, rest: Samples, rest_source: str, scales: list[Floats])
         rest_source=rest_source,
         tips=dict(zip(tree.tips, translations[0, count:], strict=True)),
         groups=tree.groups,
-        fixed=fixed_by_scale(tree.names, tree.parents, scales),
         roles=Roles(humanoid=tree.humanoid),
     )

@@ -20,7 +20,7 @@ from takeforge_maya.formats.gltf.reader import GLTF_SPACE, GltfSource
 from takeforge_maya.formats.gltf.transforms import node_transform
 from takeforge_maya.formats.gltf.tree import TRANSFORM_PATHS, channel_target
 from takeforge_maya.formats.key_times import FrameGrid
-from takeforge_maya.formats.scale import is_steady, unfold_scales
+from takeforge_maya.formats.scale import NO_SCALE, is_steady, unfold_scales
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.changes import moved_axes, turned_joints
@@ -28,7 +28,6 @@ from takeforge_maya.model.note import Note
 from takeforge_maya.model.space import to_file_space, transformed
 from takeforge_maya.model.take import Take
 
-_NO_SCALE = np.ones((1, 3))
 _UNNAMED_CLIP = "take"
 
 
@@ -51,7 +50,7 @@ def _create(take: Take, path: Path) -> Draft:
     blank = {"asset": {"version": "2.0", "generator": "TakeForge"}, "scene": 0, "scenes": [{}]}
     draft = Draft(Document(path.absolute(), Entry(blank, str(path)), ()))
     nodes = add_skeleton(draft, take.skeleton)
-    tracks = _needed(draft, _joint_tracks(take, nodes, [_NO_SCALE] * len(nodes)))
+    tracks = _needed(draft, _joint_tracks(take, nodes, [NO_SCALE] * len(nodes)))
     put_tracks(draft, _new_clip(draft, take.name), tracks | curve_tracks(draft, take.curves), _grid(take))
     return draft
 
@@ -95,7 +94,7 @@ def _new_clip(draft: Draft, name: str) -> Entry:
 
 
 def _per_joint(take: Take, scales: list[Floats]) -> list[Floats]:
-    return [scales[old] if old >= 0 else _NO_SCALE for old in take.skeleton.source_nodes]
+    return [scales[old] if old >= 0 else NO_SCALE for old in take.skeleton.source_nodes]
 
 
 def _joint_tracks(take: Take, nodes: list[int], scales: list[Floats]) -> dict[Target, Floats]:

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import takeforge_maya
-from takeforge_maya.errors import OptionError, TakeError
+from takeforge_maya.errors import FileError, OptionError, TakeError
 from takeforge_maya.formats import fbx
 from takeforge_maya.formats.fbx.records import Record
 from tests.formats.fbx import scenes
@@ -130,8 +130,16 @@ def test_constant_uniform_scale_is_folded_and_any_other_fixes_the_joints_under_i
     take = fbx.read(scene.save(tmp_path))
     assert take.translations[0, 1:4, 0].tolist() == [2, 2, 1]
     take.require_editable(range(5))
-    with pytest.raises(TakeError, match=r"squashed .* not uniform"):
+    with pytest.raises(TakeError, match=r"squashed .* uneven above it has a non-uniform scale"):
         take.require_editable([5])
+
+
+def test_scales_that_multiply_past_all_reason_are_refused(tmp_path):
+    scene, parent = Builder(), 0
+    for _ in range(40):
+        parent = scene.joint("joint", parent, S=(1e12, 1e12, 1e12))
+    with pytest.raises(FileError, match="scales multiply"):
+        fbx.read(scene.save(tmp_path))
 
 
 def test_the_rest_pose_is_the_skins_then_the_bind_poses_then_the_default(tmp_path):
@@ -146,6 +154,17 @@ def test_the_rest_pose_is_the_skins_then_the_bind_poses_then_the_default(tmp_pat
     np.testing.assert_allclose(take.world()[0][0], [[0, 90, 0], [0, 50, 0], [0, 50, 7]], atol=1e-9)
 
 
+def test_a_mesh_that_was_bound_in_another_pose_does_not_tear_the_rest_pose(tmp_path):
+    scene = Builder()
+    hip = scene.joint("hip")
+    spine = scene.joint("spine", hip)
+    head = scene.joint("head", spine)
+    scene.skin({head: (300, 100, 0), scene.joint("hair", head): (300, 110, 0)})
+    scene.skin({hip: (0, 90, 0), spine: (0, 120, 0), head: (0, 150, 0)})
+    positions = fbx.read(scene.save(tmp_path)).world()[0][0]
+    np.testing.assert_allclose(positions, [[0, 90, 0], [0, 120, 0], [0, 150, 0], [0, 160, 0]], atol=1e-9)
+
+
 def test_a_rig_scaled_after_binding_rests_at_its_present_size(tmp_path):
     skeleton = fbx.read(limb()[0].save(tmp_path)).skeleton
     np.testing.assert_allclose(skeleton.world(skeleton.rest)[0][1:, 1], [92, 52, 12])
@@ -158,8 +177,26 @@ def test_the_default_take_is_the_active_one_unless_that_is_empty(tmp_path):
         assert fbx.read(scene.save(tmp_path)).name == expected
     path = scene.save(tmp_path)
     assert fbx.take_names(path) == ("walk", "run")
-    with pytest.raises(OptionError, match=r"no take 'Wlak'\. Did you mean 'walk'"):
+    with pytest.raises(OptionError, match=r"no take 'Wlak', only walk, run, Take 001\. Did you mean 'walk'"):
         fbx.read(path, "Wlak")
+
+
+def test_other_takes_are_mentioned_unless_one_is_named_in_any_case(tmp_path):
+    path = limb(takes=("walk", "Run"))[0].save(tmp_path)
+    assert [note.message for note in fbx.read(path).notes] == [
+        "'walk' was read, of the takes walk, Run. Name one to choose."
+    ]
+    assert (fbx.read(path, "run").name, fbx.read(path, "run").notes) == ("Run", ())
+
+
+@pytest.mark.parametrize(
+    ("role", "active", "notes"),
+    [("Constrained object (Child)", 1, ["constraint"]), ("Constrained Object", 0, []), ("Source", 1, [])],
+)
+def test_a_constraint_on_a_joint_is_reported(tmp_path, role, active, notes):
+    scene, (hip, _, _) = limb()
+    scene.connect(hip, scene.add("Constraint", "pin", "Parent-Child", Active=active), role)
+    assert codes(fbx.read(scene.save(tmp_path))) == notes
 
 
 def test_takes_of_one_name_can_both_be_read(tmp_path):

@@ -62,16 +62,22 @@ def test_ufbx_sees_each_locked_take_and_all_else_as_it_was(paths, tmp_path):
             assert before[key] == after[key], path.name
 
 
+def test_every_file_can_be_given_new_frames(paths, tmp_path):
+    for path in paths:
+        take = thinned(takeforge_maya.load(path))
+        takeforge_maya.save(replace(take, fps=48.0), tmp_path / "retimed.fbx")
+        back = takeforge_maya.load(tmp_path / "retimed.fbx", take=take.name)
+        assert (back.frames, back.fps) == (take.frames, 48), path.name
+        assert np.abs(back.world()[0] - take.world()[0]).max() < TOLERANCE_CM, path.name
+
+
 def world_matrices(scene, seconds):
     """By model id, with the scale that a take leaves out."""
     hierarchy = find_hierarchy(scene)
     transforms = Transforms.of(hierarchy.models, hierarchy.parents)
     channels = transforms.sample(next(iter(stacks_of(scene).values())), ticks([seconds]))
-    rotations = transforms.rotations(channels.degrees)
-    stretches = transforms.stretches(rotations, channels.scales)
-    positions, turns = kinematics.forward(
-        hierarchy.parents, rotations, transforms.folded(channels, rotations, stretches)
-    )
+    rotations, translations, stretches, _ = transforms.posed(channels)
+    positions, turns = kinematics.forward(hierarchy.parents, rotations, translations)
     matrices = np.tile(np.eye(4), (len(stretches), 1, 1))
     matrices[:, :3, :3], matrices[:, :3, 3] = quaternions.to_matrix(turns[0]) @ np.concatenate(stretches), positions[0]
     return dict(zip(hierarchy.index, matrices, strict=True))

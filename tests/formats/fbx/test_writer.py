@@ -7,12 +7,14 @@ from scipy.spatial.transform import Rotation
 
 from takeforge_maya import load, save
 from takeforge_maya.formats.fbx.bind_pose import entries_of
+from takeforge_maya.formats.fbx.records import Record
 from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.stacks import stacks_of
 from takeforge_maya.maths import quaternions
 from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.space import to_file_space
 from tests import figures
-from tests.formats.fbx.scenes import Builder, R, S, T, limb, objects_of, seen_by_ufbx
+from tests.formats.fbx.scenes import USER, Builder, R, S, T, limb, objects_of, seen_by_ufbx, ticks
 
 both_encodings = pytest.mark.parametrize("encoding", ["binary", "text"])
 Z_UP_METRES = {"UnitScaleFactor": 100.0, "UpAxis": 2, "FrontAxis": 1, "FrontAxisSign": -1}
@@ -106,7 +108,7 @@ def test_curves_stay_continuous_through_whole_turns(tmp_path):
 
 
 @both_encodings
-@pytest.mark.parametrize(("frames", "fps"), [(4, 30.0), (25, 120.0), (25, 47.3), (1, 30.0)])
+@pytest.mark.parametrize(("frames", "fps"), [(4, 30.0), (25, 120.0), (25, 47.5), (1, 30.0)])
 def test_a_take_can_change_length_rate_and_start(tmp_path, encoding, frames, fps):
     take = load(limb()[0].save(tmp_path, encoding))
     take = replace(take.pick(np.arange(frames) % take.frames), fps=fps, start_s=2.0)
@@ -226,6 +228,14 @@ def test_what_cannot_follow_new_frames_is_reported(tmp_path):
     written(replace(load(scene.save(tmp_path), take="swing"), fps=24.0), tmp_path, ("frame-rate", "not-retimed"))
 
 
+@both_encodings
+@pytest.mark.parametrize(("last", "notes"), [(1, ()), (2, ("not-retimed",))])
+def test_a_take_with_keyed_scale_can_be_cut(tmp_path, encoding, last, notes):
+    scene, (hip, _, _) = limb()
+    scene.key(scene.base, hip, S, [0, 1 / 3], [[1] * 3, [last] * 3])
+    written(load(scene.save(tmp_path, encoding)).pick(slice(2, 9)), tmp_path, notes)
+
+
 def test_a_take_of_another_format_becomes_a_new_file_with_its_rest_pose(tmp_path):
     take = replace(figures.with_random_axes(figures.walk(seconds=0.5)[0]), name="walk")
     toe = take.skeleton.index("LeftToeBase")
@@ -234,3 +244,73 @@ def test_a_take_of_another_format_becomes_a_new_file_with_its_rest_pose(tmp_path
     joints = [back.index(name) for name in take.skeleton.names]
     assert quaternions.angle_between(back.rest.rotations[joints], take.skeleton.rest.rotations).max() < 1e-9
     assert back.rest.translations[back.index("LeftToeBase_End")].tolist() == [0, 0, 6]
+
+
+def curves_of(path, model, name):
+    """A property's curves in the first take's base layer."""
+    stack = next(iter(stacks_of(Scene.parse(path.read_bytes())).values()))
+    return list(stack.layers[0].drivers[model, name].curves.values())
+
+
+@both_encodings
+def test_a_property_that_gains_curves_is_flagged_as_animated_and_keeps_its_locks(tmp_path, encoding):
+    scene, (hip, _, foot) = limb()
+    scene.objects[3].find("Properties70").add(Record("P", R, R, "", "AL6", 1.0, 2.0, 3.0))
+    path, _ = written(bent(bent(load(scene.save(tmp_path, encoding)), 1), 3), tmp_path)
+    models = Scene.parse(path.read_bytes()).elements
+    assert [models[id].properties[R][3:] for id in (hip, foot)] == [("A+", 0, 0, 0), ("A+L6", 1, 2, 3)]
+
+
+def test_new_keys_lie_on_whole_frames(tmp_path):
+    scene, (_, knee, _) = limb()
+    save(replace(load(scene.save(tmp_path)), start_s=1 / 30, fps=50.0), tmp_path / "out.fbx")
+    assert np.array_equal(curves_of(tmp_path / "out.fbx", knee, R)[0].ticks, ticks(np.arange(2, 13) / 50))
+
+
+def test_the_curves_of_one_property_get_the_same_key_times(tmp_path):
+    scene, (hip, _, _) = limb()
+    path, _ = written(load(scene.save(tmp_path)).pick(slice(9)), tmp_path)
+    assert [[curve.count for curve in curves_of(path, hip, name)] for name in (T, R)] == [[9, 9, 9], [2, 2, 2]]
+
+
+@both_encodings
+def test_keys_outside_the_span_of_a_take_outlast_a_change(tmp_path, encoding):
+    scene = Builder()
+    joint = scene.joint("joint")
+    scene.joint("tip", joint, T=(3, 4, 5))
+    angles = np.outer([0, 9, 30, 20, 50, 10], [1, 2, -1])
+    scene.key(scene.take("cut", span=(2, 3)), joint, R, range(6), angles, flags=USER, data=(30, -50, 0, 0))
+    source = scene.save(tmp_path, encoding)
+    take = load(source)
+    path, _ = written(bent(take, 0), tmp_path)
+    for start_s in (0.0, 4.0):
+        before, after = seen_by_ufbx(*((each, replace(take, start_s=start_s)) for each in (source, path)))
+        np.testing.assert_allclose(after["positions"], before["positions"], atol=1e-5)
+
+
+def test_joints_under_a_scale_of_zero_keep_their_curves(tmp_path):
+    scene, (hip, _, _) = limb()
+    holster = scene.joint("holster", hip)
+    scene.key(scene.base, holster, S, [0, 0.1], [[0, 0, 0], [1, 1, 1]])
+    scene.joint("blade", holster, T=(1, 2, 3))
+    source = scene.save(tmp_path)
+    path, _ = written(bent(load(source), 2), tmp_path)
+    assert objects_of(path).keys() == objects_of(source).keys()
+
+
+@pytest.mark.parametrize(("scale", "inherit_type"), [((-2, 2, 2), 1), ((2, -2, -2), 2), ((-1, 2, 3), 0)])
+def test_joints_that_still_move_rigidly_under_an_odd_scale_can_be_changed(tmp_path, scale, inherit_type):
+    scene, parent = Builder(), 0
+    layer = scene.take("take")
+    for depth in range(4):
+        settings = {
+            "T": (1, 9, 2),
+            "PreRotation": (20, -30, 40),
+            "RotationPivot": (1, 2, 0),
+            "S": (1, 1, 1) if depth else scale,
+        }
+        parent = scene.joint(f"j{depth}", parent, InheritType=inherit_type, **settings)
+        scene.key(layer, parent, R, [0, 0.3], [[0, 0, 0], [30, 20, 10]])
+    take = load(scene.save(tmp_path))
+    take.require_editable(range(4))
+    written(bent(bent(take, 1), 2), tmp_path)
