@@ -229,8 +229,8 @@ def _facts(name: str, gait: Gait, legs: list[str], walked: Walked) -> dict[str, 
         "flight_share": walked.flight_share,
         "distance_cm": walked.distance_cm,
     }
-    phases = dict(zip(legs, np.round(gait.phases, 4).tolist(), strict=True))
-    return {"gait": name, **{key: round(value, 4) for key, value in figures.items()}, "phases": phases}
+    phases = dict(zip(legs, np.round(gait.phases, 6).tolist(), strict=True))
+    return {"gait": name, **{key: round(value, 6) for key, value in figures.items()}, "phases": phases}
 
 
 generate_gait = as_function("generate_gait", GaitOptions, run)

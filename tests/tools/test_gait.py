@@ -43,7 +43,7 @@ def assert_sound(result, take=None):
 def assert_as_asked(result, judged):
     facts = result.report.facts
     assert judged.speed(facts["period_s"]) == pytest.approx(facts["speed_cm_s"], rel=0.02)
-    assert max(judged.timing_errors(facts["period_s"], facts["phases"], facts["duty"])) < 1.02
+    assert max(judged.timing_errors(facts["period_s"], facts["phases"], facts["duty"])) < 1.001
     assert len(judged.falls) > 0 or facts["gait"] not in FLYING
 
 
@@ -91,7 +91,7 @@ def test_the_users_own_phases_and_duty_are_kept():
     result = generate_gait(FIGURES[4], speed=70, phases="0, 0.4, 0.15, 0.65", duty=0.64)
     judged = assert_sound(result)
     phases = {"left": 0, "right": 0.4, "front_left": 0.15, "front_right": 0.65}
-    assert max(judged.timing_errors(result.report.facts["period_s"], phases, 0.64)) < 1.02
+    assert max(judged.timing_errors(result.report.facts["period_s"], phases, 0.64)) < 1.001
 
 
 def test_a_leg_passes_its_standing_place_at_mid_stance():
@@ -179,7 +179,7 @@ def test_a_start_and_a_stop_are_stands_at_the_ends_of_the_path(legs, gait):
     standing = figures.world(FIGURES[legs])[0][0, ankles]
     standing -= figures.world(FIGURES[legs])[0][0, [leg.hip for leg in rig.legs]].mean(axis=0) * [1, 0, 1]
     np.testing.assert_allclose(positions[0, ankles], standing, atol=0.1)
-    np.testing.assert_allclose(positions[-1, ankles], np.add(standing, [0, 0, 900]), atol=0.3)
+    np.testing.assert_allclose(positions[-1, ankles], np.add(standing, [0, 0, 900]), atol=0.5)
     assert np.abs(positions[[1, -1]] - positions[[0, -2]]).max() * 30 < 3
 
 

@@ -24,7 +24,7 @@ _SWING_KEYS = np.array([0.0, 0.2, 0.5, 0.8, 1.0])  # shares of the transfer
 _HEEL_SHARE, _TOE_SHARE = 0.16, 0.07  # of a plant
 _LOWEST_STEP = 0.35  # of the full lift, for the shortest step
 _FULL_STEP = 0.8  # of the longest stroke: the stride from which a foot rolls and lifts fully
-_LANDING_SPEED = 0.55  # of the body's: a foot that slowed to nothing would first have to overreach
+_LEAVING_SPEED, _LANDING_SPEED = 0.2, 0.55  # of the body's: a foot that eased to nothing would have to overreach
 _RATE_S = 1e-5
 
 
@@ -190,7 +190,7 @@ def _swings(travel: Travel, stepping: _Stepping, shape: SwingShape) -> Spline:
     spline = Spline.through(_SWING_KEYS, keys, shape.tension, shape.continuity, shape.bias)
     leaving, landing = (rate * transfer[:, None] / _RATE_S for rate in rates)
     return spline.with_end_rates(
-        np.column_stack([0 * aloft, leaving]), np.column_stack([_LANDING_SPEED * aloft, landing])
+        np.column_stack([_LEAVING_SPEED * aloft, leaving]), np.column_stack([_LANDING_SPEED * aloft, landing])
     )
 
 

@@ -16,7 +16,7 @@ _EASY_ACCELERATION = 0.2 * GRAVITY_CM_S2  # on average over a change of speed
 _PERIODS_PER_PHASE = 4.0  # to shift a leg by half a period takes two, so that no step is much quicker than the last
 _STANDING_DUTY = 0.65  # at least: a runner walks its first and last steps
 _SETTLING_PERIODS = 1.25  # after the body stops, until the last foot is down
-_WAITING_PERIODS = 0.6  # before it starts, while the first foot lifts
+_WAITING_PERIODS = 0.75  # before it starts, while the first foot lifts
 _SEARCH_SAMPLES = 4096
 
 
