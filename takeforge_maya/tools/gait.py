@@ -33,7 +33,7 @@ MAX_SECONDS = 3600.0
 MAX_CHANGES = 500
 
 _USUAL_SECONDS = 4.0
-_FEWEST_FRAMES = 4  # to a period
+_FEWEST_FRAMES, _MOST_FRAMES = 4, 1500  # to a period
 _STAND = "stand"
 _CHANGE = re.compile(r"(?P<time>\d*\.?\d+)(?::(?P<gait>[a-z]+))?(?::(?P<speed>\d*\.?\d+))?")
 
@@ -177,12 +177,13 @@ def _whole_frames(gait: Gait, figure: Anatomy, fps: float) -> int:
 
 
 def _require_rate(take: Take, fps: float, gaits: list[Gait]) -> None:
-    period_s = min(gait.period_s for gait in gaits)
-    if period_s * fps < _FEWEST_FRAMES - 1e-9:
-        raise OptionError(
-            f"{take.title}: a stride of {period_s:.2f} s is under the limit of {_FEWEST_FRAMES} frames at {fps:g} fps. "
-            f"Set Fps to {math.ceil(_FEWEST_FRAMES / period_s)} or more."
-        )
+    for period_s in (gait.period_s for gait in gaits):
+        if not _FEWEST_FRAMES <= round(period_s * fps, 6) <= _MOST_FRAMES:
+            raise OptionError(
+                f"{take.title}: at {fps:g} fps a stride of {period_s:.2f} s is outside the limits of {_FEWEST_FRAMES} "
+                f"to {_MOST_FRAMES} frames. Set Fps from {math.ceil(_FEWEST_FRAMES / period_s)} to "
+                f"{math.floor(_MOST_FRAMES / period_s)}."
+            )
 
 
 def _route(figure: Anatomy, options: GaitOptions) -> Route:
