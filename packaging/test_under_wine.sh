@@ -13,9 +13,11 @@ work="$(mktemp -d)"
 trap 'rm -rf "$work"' EXIT
 cp -r "$source/tests" "$source/pyproject.toml" "$work"
 python3 -m pip install --quiet --target "$work" --no-compile --only-binary :all: \
-    --platform win_amd64 --python-version "$version" "$wheel" colorama hypothesis pytest scipy tomli exceptiongroup
+    --platform win_amd64 --python-version "$version" \
+    "$wheel" colorama exceptiongroup hypothesis pytest scipy tomli ufbx==0.0.5
 
 # NumPy 2 needs Microsoft's C runtime, which lies beside python.exe; and wine's console needs pipes at both ends.
 cd "$work"
 export WINEDEBUG=-all WINEDLLOVERRIDES="mscoree=;mshtml=;ucrtbase=n,b"
+export PYTHONPATH="Z:$work"  # for the processes that tests start
 echo | wine "$python/python.exe" -m pytest -q "$@" 2>&1 | cat
