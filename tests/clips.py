@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.take import Take
-from tests.figures import world
+from tests.figures import walk, with_root_path, world
 
 
 def with_rotation(take, name, turns):
@@ -39,6 +39,21 @@ def after_a_t_pose(take):
             [rest.translations[None] + np.outer(np.arange(len(take.skeleton)) == 0, [99, 0, 0]), take.translations]
         ),
     )
+
+
+def arc(frames, degrees=40.0):
+    """A walk with swaying hips that bends left by this much in each stride of 30 frames."""
+    take = walk(seconds=frames / 30, start=0.2)[0]
+    turns = about("y", degrees * times(take))
+    centre = np.array([110 / np.radians(degrees), 0, 0])
+    take = with_root_path(take, lambda path: centre + turns.apply(path * [1, 1, 0] - centre))
+    return with_rotation(take, "Hips", turns * about("y", 5 * np.sin(2 * np.pi * times(take) + 1)))
+
+
+def body_pose(take, frame):
+    """The joints' positions as the top joint sees them."""
+    positions, rotations = world(take)
+    return rotations[0][frame].inv().apply(positions[frame] - positions[frame, 0])
 
 
 def tail(seconds=3.0, fps=30.0):

@@ -13,11 +13,13 @@ from takeforge_maya.analysis.survey import survey
 from takeforge_maya.analysis.timeline import Timeline, find_loop
 from takeforge_maya.analysis.tracks import LegMotion, observe
 from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
+from takeforge_maya.model.changes import moving_joints
 from takeforge_maya.model.contact import Footing, Loop
 from takeforge_maya.model.report import Measures
 from takeforge_maya.model.take import Take
 
 _TRAVELS = 0.2  # of its size: a body that stays within this has no travel to share
+_SHIFTS = 0.05  # of the widest shift of any joint: less is noise
 _SMALLEST_CM = 1.0
 
 
@@ -57,9 +59,11 @@ class Figure:
 
     @classmethod
     def legless(cls, take: Take) -> Figure:
-        """Its root is the joint whose translation varies most."""
+        """Its root is the joint, of those that shift about, that has the most below it: the body, not an IK foot."""
         poses = survey(take)
-        root = int(np.argmax(length(np.ptp(take.translations[poses.frames], axis=0))))
+        shifts = length(np.ptp(take.translations[poses.frames], axis=0))
+        shifting = np.flatnonzero(shifts >= _SHIFTS * shifts.max()).tolist()
+        root = max(shifting, key=lambda joint: len(take.skeleton.descendants(joint)))
         size = max(float(length(poses.positions[0] - poses.positions[0, root]).max()), _SMALLEST_CM)
         loop = find_loop(take, root, size, poses.first_frame)
         return cls(take, root, root, size, Timeline.of(take, poses.first_frame, loop), None)
@@ -84,13 +88,18 @@ class Figure:
 
     @cached_property
     def carriers(self) -> tuple[int, ...]:
-        """The topmost nodes that travel with the body: hips or a floor root, and any IK helpers or props beside it."""
-        positions = survey(self.take).positions * HORIZONTAL
-        moves = positions - positions.mean(axis=0)
+        """The topmost nodes that travel with the body: hips or a floor root, and any IK helpers or props beside it.
+
+        A body that stays put does not show what would follow it, so then all that is animated counts.
+        """
+        poses = survey(self.take)
+        moves = (poses.positions - poses.positions.mean(axis=0)) * HORIZONTAL
         body = moves[:, [self.root]]
         if length(np.ptp(body, axis=0))[0] < _TRAVELS * self.size_cm:
-            return (self.root,)
-        follows = ((moves - body) ** 2).sum(axis=(0, 2)) < (body**2).sum() / 2
+            animated = moving_joints(self.take.rotations[poses.frames], self.take.translations[poses.frames])
+            follows = np.isin(np.arange(moves.shape[1]), [self.root, *animated])
+        else:
+            follows = ((moves - body) ** 2).sum(axis=(0, 2)) < (body**2).sum() / 2
         skeleton = self.take.skeleton
         carried = follows.copy()
         for joint, parent in enumerate(skeleton.parents):

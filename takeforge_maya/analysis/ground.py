@@ -88,5 +88,6 @@ def _robust_curve(seen: Floats, valid: Bools, width: float) -> Floats:
     weights = floats(valid)
     for _ in range(3):
         curve = fit_curve(seen, weights + 1e-9, step_weights=weights.mean() * width**2)
-        weights = valid / (_DRIFT_SCATTER + length(seen - curve)) ** 2
+        scatter = _DRIFT_SCATTER + _STEADY * length(curve)  # or a stand would outweigh the gallop that follows it
+        weights = valid / (1 + length(seen - curve) / scatter) ** 2
     return curve

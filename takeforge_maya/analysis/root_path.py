@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from takeforge_maya.analysis.figure import Feet, Figure
+from takeforge_maya.analysis.heading import TurningLoop, any_loop, headings
 from takeforge_maya.analysis.strides import stride_frames
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length, runs
-from takeforge_maya.maths.filters import gaussian, running_max
+from takeforge_maya.maths.filters import gaussian
+from takeforge_maya.model.contact import Loop
 
 _USUAL_STRIDE_S = 1.0  # for a take that shows none
 _ROUNDING = 1 / 8  # of a stride: a blur that takes the corners off the mean over one
 _STEADY = 0.35  # an end is mid-gait if its stride is within this share of the length of the next
-_MOST_TILT = math.radians(100.0)  # from the usual attitude: bending over or lying down is not yet a tumble
-_WIND_UP_S = 1.0  # the hips twist into a cartwheel, and out of it, for this long
 _SHORTEST_STAND_S = 0.5
 _STAND_WANDER = 0.1  # leg lengths: feet that move further are shuffling or pivoting
 
@@ -32,7 +32,7 @@ class RootPath:
 
 def find_root_path(figure: Figure, window_s: float | None = None) -> RootPath:
     """The mean over one stride, or over `window_s`, which cancels all that repeats with the stride."""
-    take, feet, first, loop = figure.take, figure.feet, figure.first_frame, figure.loop
+    take, feet, first, loop = figure.take, figure.feet, figure.first_frame, any_loop(figure)
     track = np.column_stack([figure.hips_world[0][first:], headings(figure)])
     if feet:
         track[:, 1] = np.min([leg.sole_heights[figure.timeline.own] for leg in feet.motion.tracks], axis=0)
@@ -45,9 +45,7 @@ def find_root_path(figure: Figure, window_s: float | None = None) -> RootPath:
     if window > 1:
         margin = (loop.period if loop else math.ceil(window)) + 1
         if loop:
-            lap = np.append(loop.travel, math.tau * round((track[-1, 3] - track[0, 3]) / math.tau))
-            laps, rows = np.divmod(np.arange(-margin, len(track) + margin), loop.period)
-            padded = _held(track[rows] + laps[:, None] * lap, standing[rows])
+            padded = _laps_of_track(track, loop, standing, margin)
         else:
             track = _held(track, standing)
             padded = np.vstack([_lead_in(track, window, margin), track, _lead_in(track[::-1], window, margin)[::-1]])
@@ -56,20 +54,16 @@ def find_root_path(figure: Figure, window_s: float | None = None) -> RootPath:
     return RootPath(track[:, :3], track[:, 3] - track[0, 3])
 
 
-def headings(figure: Figure) -> Floats:
-    """The hips' unwrapped turn about the vertical, in each frame of motion, from their most usual attitude.
-
-    Twist is undefined upside down, so a roll or a cartwheel is bridged, the short way, from before it to after it.
-    """
-    rotations = figure.hips_world[1][figure.first_frame :]
-    ups = quaternions.rotate(quaternions.inverse(rotations), UP)
-    usual = int(np.argmax(ups @ np.median(ups, axis=0)))
-    turns = quaternions.multiply(rotations, quaternions.inverse(rotations[usual]))
-    tumbling = ups @ ups[usual] < math.cos(_MOST_TILT)
-    near_a_tumble = running_max(tumbling * 1.0, round(_WIND_UP_S * figure.take.fps)) > 0
-    near_a_tumble[[0, -1]] = tumbling[[0, -1]]
-    trusted = np.flatnonzero(~(tumbling if near_a_tumble.all() else near_a_tumble))
-    return np.interp(np.arange(len(turns)), trusted, np.unwrap(quaternions.twist_angle(turns[trusted], UP)))
+def _laps_of_track(track: Floats, loop: Loop, standing: Bools, margin: int) -> Floats:
+    """The track of a loop, held through its stands, with `margin` frames of other laps before and after."""
+    laps, rows = np.divmod(np.arange(-margin, len(track) + margin), loop.period)
+    positions = track[rows, :3] + laps[:, None] * loop.travel
+    if isinstance(loop, TurningLoop):
+        turn = loop.turn
+        positions = loop.centre + quaternions.rotate(quaternions.about(UP, laps * turn), positions - loop.centre)
+    else:
+        turn = math.tau * round((track[-1, 3] - track[0, 3]) / math.tau)
+    return _held(np.column_stack([positions, track[rows, 3] + laps * turn]), standing[rows])
 
 
 def _lead_in(track: Floats, window: float, frames: int) -> Floats:

@@ -83,11 +83,12 @@ def find_loop(take: Take, root: int, size_cm: float, first_frame: int = 0) -> Lo
     first, second, last_but_one, last = ends[:, body] - roots[:, None]
     leaving, arriving, rounding = second - first, last - last_but_one, _SAME_POSE * size_cm
     step = (leaving + arriving) / 2
-    if _size(first - last) < _SEAM_TOLERANCE * _size(step) + rounding:
-        return Loop(first_frame, take.frames - 1, roots[3] - roots[0])
     # A foot that lands at the seam crosses it at the speed of one side or the other, not at their mean.
-    misses = length(first - last - np.array([step, leaving, arriving])).min(axis=0)
-    if misses.mean() < _STEP_TOLERANCE * (_size(leaving) + _size(arriving)) / 2 + rounding:
+    gap, miss = _size(first - last), length(first - last - np.array([step, leaving, arriving])).min(axis=0).mean()
+    # In a quiet idle a whole step is within the rounding, and only its likeness to the others tells it from none.
+    if gap < _SEAM_TOLERANCE * _size(step) + rounding and miss >= _STEP_TOLERANCE * gap:
+        return Loop(first_frame, take.frames - 1, roots[3] - roots[0])
+    if miss < _STEP_TOLERANCE * (_size(leaving) + _size(arriving)) / 2 + rounding:
         return Loop(first_frame, take.frames, roots[3] - roots[0] + (roots[1] - roots[0] + roots[3] - roots[2]) / 2)
     return None
 

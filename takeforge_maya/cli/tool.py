@@ -50,6 +50,7 @@ class ToolCommand:
             return Destination(documents=documents, writes_takes=False)
         output = arguments.output
         names_a_take = str(output).lower().endswith(tuple(PACKAGE_OF_SUFFIX)) or arguments.format
-        if tool.main_document and not (names_a_take or (arguments.overwrite and not output)):
-            return Destination(documents={tool.main_document: output, **documents}, writes_takes=False)
+        if tool.main_document and not names_a_take:
+            replaces = arguments.overwrite and not output  # the source gets the curves, as well as its document
+            return Destination(None, {tool.main_document: output, **documents}, replaces, replaces)
         return Destination(output, documents, overwrite=arguments.overwrite)

@@ -16,6 +16,7 @@ from takeforge_maya.tools.tool import Tool
 TARGET = "target"  # the option of a tool that puts one take's motion on another's skeleton
 
 _SHORTEST_LONG_FLAG = 4
+_SPELLED_OUT = {"fps": "frameRate"}
 _RESERVED = ("q", "e", "query", "edit")
 
 
@@ -83,7 +84,7 @@ class WritingOptions(Options):
 
 def maya_flag(declared: Option) -> str:
     """An option's long flag, without its hyphen: maxCorrection."""
-    flag = _camel(declared.flag)
+    flag = _SPELLED_OUT.get(declared.flag) or _camel(declared.flag)
     return next(each for each in (flag, _camel(declared.name), f"{flag}Value") if _is_long_flag(each))
 
 

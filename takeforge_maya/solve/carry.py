@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from takeforge_maya.analysis.figure import Figure
+from takeforge_maya.analysis.heading import TurningLoop
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints
 from takeforge_maya.model.contact import Loop
@@ -47,10 +48,23 @@ def placed(take: Take, joints: Sequence[int], positions: Floats, rotations: Floa
     return replace(take, rotations=local_rotations, translations=translations)
 
 
+def placed_alone(take: Take, joint: int, positions: Floats, rotations: Floats) -> Take:
+    """The take with one joint at world poses of shapes (frames, 3 and 4), and every other where it was."""
+    children = take.skeleton.children[joint]
+    return placed(placed(take, [joint], positions[:, None], rotations[:, None]), children, *take.world(children))
+
+
 def laps_of(take: Take, loop: Loop, carriers: Sequence[int], frames: Ints) -> Take:
     """Any frames of a loop, counted from its start and on through further laps, each going on from the last."""
     laps, rows = np.divmod(frames, loop.period)
-    return shifted(take.pick(loop.start + rows), carriers, laps[:, None] * loop.travel)
+    return moved_by_laps(take.pick(loop.start + rows), loop, carriers, laps)
+
+
+def moved_by_laps(take: Take, loop: Loop, carriers: Sequence[int], laps: Floats | Ints) -> Take:
+    """The take with each frame as far along the loop's way as (frames,) laps, whole or not, would take it."""
+    if isinstance(loop, TurningLoop):
+        take = turned(take, carriers, laps * loop.turn, loop.centre)
+    return shifted(take, carriers, laps[:, None] * loop.travel)
 
 
 def with_reference_frames(figure: Figure, motion: Take) -> Take:

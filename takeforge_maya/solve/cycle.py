@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from takeforge_maya.analysis.contacts import detect_footing
 from takeforge_maya.analysis.figure import Feet, Figure
-from takeforge_maya.analysis.root_path import headings
+from takeforge_maya.analysis.ground_speed import stance_ground_velocity
+from takeforge_maya.analysis.heading import headings
 from takeforge_maya.analysis.seams import Window
 from takeforge_maya.analysis.tracks import observe_as
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, runs
@@ -51,27 +52,28 @@ def cut_cycle(figure: Figure, frames: Window, *, travels: bool) -> Cycle:
     window = figure.take.pick(slice(start, stop + 1))
     if not travels:
         return _close(figure, window, start, np.zeros(3))
-    window = straightened(window, figure.carriers, figure.hips_world[0][start : stop + 1], turn_over(figure, frames))
+    window = straightened(window, figure.carriers, figure.hips_world[0][start : stop + 1], _turn_over(figure, frames))
     first, last = window.pick(np.array([0, -1])).world([figure.hips])[0][:, 0]
     travel = (last - first) * (1.0 if abs(last[1] - first[1]) > _CLIMBS * figure.size_cm else HORIZONTAL)
     return _close(figure, window, start, travel * (length(travel) > _TRAVELS * figure.size_cm))
 
 
-def turn_over(figure: Figure, frames: Window) -> float:
+def _turn_over(figure: Figure, frames: Window) -> float:
     """The change of heading from one frame to another, the short way round."""
     first, last = headings(figure)[np.subtract(frames, figure.first_frame)]
     return math.remainder(last - first, math.tau)
 
 
 def feet_of_cycle(cycle: Cycle, source: Feet) -> Feet:
-    """The cycle's feet, down in the frames in which the source's were."""
+    """The cycle's feet, down in the frames in which the source's were, on ground that keeps its depicted speed."""
     rig, frames = source.footing.rig, slice(cycle.source_start, cycle.source_start + cycle.loop.period)
     motion = observe_as(cycle.take, Footing(rig, (), np.zeros((cycle.loop.period, 3)), 0, cycle.loop))
     given = {
         leg.name: [Contact(leg.name, *plant) for plant in runs(down[frames])]
         for leg, down in zip(rig.legs, source.down, strict=True)
     }
-    return Feet(motion, detect_footing(motion, given, source.footing.in_place))
+    footing = detect_footing(motion, given, source.footing.in_place)
+    return Feet(motion, replace(footing, ground_velocity=stance_ground_velocity(motion, footing)))
 
 
 def _close(figure: Figure, window: Take, start: int, travel: Floats) -> Cycle:

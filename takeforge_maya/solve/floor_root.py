@@ -15,7 +15,7 @@ from takeforge_maya.model.changes import moving_joints
 from takeforge_maya.model.skeleton import Pose, Roles
 from takeforge_maya.model.space import turn_upright
 from takeforge_maya.model.take import Take
-from takeforge_maya.solve.carry import placed
+from takeforge_maya.solve.carry import placed_alone
 
 _UNDER_THE_HIPS = 0.4  # leg lengths: a joint above the hips in the hierarchy, and this far below them in the world
 
@@ -72,14 +72,9 @@ def with_root_on_path(take: Take, root: int, positions: Floats, headings: Floats
     skeleton, moving = take.skeleton, moving_joints(take.rotations, take.translations)
     # An engine reads the root's own keys, so groups above it must not carry any of the motion.
     for group in (node for node in reversed(skeleton.ancestors(root)) if node in moving):
-        take = _placed_alone(take, group, *(values[:1, 0] for values in take.world([group])))
+        take = placed_alone(take, group, *(values[:1, 0] for values in take.world([group])))
     rotations = quaternions.multiply(quaternions.about(UP, headings), skeleton.world(skeleton.rest)[1][root])
-    return _placed_alone(take, root, positions, rotations)
-
-
-def _placed_alone(take: Take, joint: int, positions: Floats, rotations: Floats) -> Take:
-    children = take.skeleton.children[joint]
-    return placed(placed(take, [joint], positions[:, None], rotations[:, None]), children, *take.world(children))
+    return placed_alone(take, root, positions, rotations)
 
 
 def _top_joint(figure: Figure) -> int:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from takeforge_maya.analysis.figure import Figure
+from takeforge_maya.analysis.heading import any_loop
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, dot, unit
 from takeforge_maya.maths.filters import fit_curve
@@ -36,7 +37,7 @@ def low_passed(figure: Figure, joints: Sequence[int], cutoff_hz: float, remove_s
     That is a second-order Butterworth filter run both ways, but posed as a least-squares fit, so that a spike is
     simply a frame without weight and the ends need no padding. A loop is filtered among its neighbouring laps.
     """
-    take, loop, first = figure.take, figure.loop, figure.first_frame
+    take, loop, first = figure.take, any_loop(figure), figure.first_frame
     frames = take.frames - first
     margin = math.ceil(_SETTLING_PERIODS * take.fps / min(cutoff_hz, take.fps / 4)) if loop else 0
     if loop:

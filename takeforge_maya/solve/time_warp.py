@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from takeforge_maya.analysis.figure import Figure
+from takeforge_maya.analysis.heading import any_loop
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, unit
 from takeforge_maya.maths.resample import cubic
@@ -24,7 +25,7 @@ def warped(figure: Figure, speeds: Sequence[float], fps: float) -> tuple[Take, f
 
     A loop is stretched to the nearest whole number of frames, so that it still closes.
     """
-    take, loop = figure.take, figure.loop
+    take, loop = figure.take, any_loop(figure)
     span = loop.period if loop else take.frames - 1 - figure.first_frame
     places = np.linspace(0.0, span, 2 if len(speeds) == 1 else max(_RAMP_SAMPLES, 4 * span))
     slowness = fps / take.fps / np.interp(places, np.linspace(0.0, span, len(speeds)), speeds)

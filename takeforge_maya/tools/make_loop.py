@@ -9,35 +9,33 @@ from typing import Any
 import numpy as np
 
 from takeforge_maya.analysis.figure import Feet, Figure
+from takeforge_maya.analysis.heading import TurningLoop, any_loop
 from takeforge_maya.analysis.seams import best_gait_window, best_idle_window
 from takeforge_maya.analysis.strides import foot_events
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, length
 from takeforge_maya.model.changes import moving_joints
-from takeforge_maya.model.contact import Loop
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
-from takeforge_maya.solve.carry import laps_of, shifted
-from takeforge_maya.solve.cycle import Cycle, cut_cycle, feet_of_cycle, own_cycle, turn_over
+from takeforge_maya.solve.carry import laps_of, moved_by_laps, shifted, with_reference_frames
+from takeforge_maya.solve.cycle import Cycle, cut_cycle, feet_of_cycle, own_cycle
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
-from takeforge_maya.solve.seam import SHORTEST_CYCLE, residual_degrees
+from takeforge_maya.solve.seam import SHORTEST_CYCLE
 from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
 from takeforge_maya.tools.figure import read_figure
 from takeforge_maya.tools.tool import Tool, as_function
 
 _LOCOMOTION = 0.25  # leg lengths a second, from which a take is searched for a gait cycle
-_TURNS = math.radians(15.0)  # a take whose ends differ in heading alone, by more than this, is a turning loop
-_SAME_POSE_DEGREES = 1.0
 _WIDE_SEAM_DEGREES = 8.0  # the mean over the moving bones, past which spreading it shows
 _NEARLY_MEETS = 0.3  # the widest gap between the ends, over the widest swing of any joint between them
 
 _ALL_OF_IT = Note("whole-take", "The take is too short to choose a window from, so all of it was looped.")
-_NOT_PHASED = Note("not-phased", "Start On had no effect: it needs a straight loop in which that foot lands.")
+_NOT_PHASED = Note("not-phased", "Start On had no effect: that foot never lands in the loop.")
 
 
 @dataclass(frozen=True)
@@ -83,25 +81,27 @@ class LoopOptions(Options):
 
 def run(take: Take, options: LoopOptions) -> Result:
     """Make a clip that repeats without a pop, a doubled frame or a sliding foot."""
-    figure = read_figure(take, options, needs_legs=options.window == "cycle" or options.start_on != "any")
+    needs_legs = options.window == "cycle" or options.cycles > 1 or options.start_on != "any"
+    figure = read_figure(take, options, needs_legs=needs_legs)
     frames, moving = _frames(figure, options), moving_joints(take.rotations, take.translations)
     take.require_editable(moving)
-    whole = options.window in ("auto", "whole") and frames == (figure.first_frame, take.frames)
-    notes: list[Note] = []
-    if whole and figure.loop:
-        kind, cycle = "whole", own_cycle(figure, figure.loop, always_close=options.window == "whole")
-    elif whole and _ends_differ_in_heading_alone(figure):
-        return _turning_loop(figure, options)
+    loop = any_loop(figure) if frames == (figure.first_frame, take.frames) else None
+    as_it_is = options.window == "whole" or (options.window == "auto" and options.cycles == 1)
+    if isinstance(loop, TurningLoop) and as_it_is:
+        return _turning_loop(figure, loop, options)
+    if loop and as_it_is:
+        kind, cycle, notes = "whole", own_cycle(figure, loop, always_close=options.window == "whole"), list[Note]()
     else:
+        if loop and loop.stop == take.frames:  # the search must see the frame that closes the last cycle
+            keyed = with_reference_frames(figure, laps_of(take, loop, figure.carriers, np.arange(loop.period + 1)))
+            figure, frames = read_figure(keyed, options), (frames[0], keyed.frames)
         kind, cycle, notes = _best_cycle(figure, options, frames)
-    made, phase, feet = cycle.take, 0, figure.feet and feet_of_cycle(cycle, figure.feet)
+    made, feet = cycle.take, figure.feet and feet_of_cycle(cycle, figure.feet)
     if feet and options.lock_feet and not cycle.untouched:
         made, lock_notes = plant_feet(feet.motion, feet.footing, LockSettings())
         notes += lock_notes
-    if feet and options.start_on != "any":
-        landing = _landing(feet, options.start_on)
-        notes += [_NOT_PHASED] * (landing is None)
-        phase = landing or 0
+    phase, phase_notes = _phase(feet, options.start_on, cycle.loop.period)
+    notes += phase_notes
     made = _played(figure, replace(cycle, take=made), phase, options.closing_key)
     facts = _facts(take, kind, cycle, phase, moving)
     if (mean := facts["mean_residual_degrees"]) > _WIDE_SEAM_DEGREES:
@@ -116,7 +116,8 @@ def _played(figure: Figure, cycle: Cycle, phase: int, closing_key: bool) -> Take
     loop, hips = cycle.loop, figure.hips_world[0]
     lap = laps_of(cycle.take, loop, figure.carriers, phase + np.arange(loop.period + closing_key))
     back = (hips[figure.first_frame] - hips[cycle.source_start]) * (1.0 if loop.travel[1] else HORIZONTAL)
-    return shifted(lap, figure.carriers, back - loop.travel * phase / loop.period)
+    lap = moved_by_laps(lap, loop, figure.carriers, np.full(lap.frames, -phase / loop.period))
+    return shifted(lap, figure.carriers, back)
 
 
 def _frames(figure: Figure, options: LoopOptions) -> tuple[int, int]:
@@ -135,7 +136,8 @@ def _best_cycle(figure: Figure, options: LoopOptions, frames: tuple[int, int]) -
     """The kind of window that was taken, its cycle, and a note if that kind is a second choice."""
     take, feet, kind = figure.take, figure.feet, options.window
     if kind == "auto":
-        kind = "cycle" if feet and feet.measures.depicted_speed_cm_s > _LOCOMOTION * figure.size_cm else "idle"
+        goes_along = feet and feet.measures.depicted_speed_cm_s > _LOCOMOTION * figure.size_cm
+        kind = "cycle" if goes_along or options.cycles > 1 else "idle"
     found = None
     if kind == "cycle" and feet:
         found = best_gait_window(figure, feet, frames, options.cycles)
@@ -143,47 +145,42 @@ def _best_cycle(figure: Figure, options: LoopOptions, frames: tuple[int, int]) -
         shortest = max(SHORTEST_CYCLE, math.ceil(options.min_length_s * take.fps - 1e-6))
         longest = round(options.max_length_s * take.fps)
         found = best_idle_window(figure, frames, shortest, longest if longest >= shortest else 2 * shortest)
-    if found:
-        return kind, cut_cycle(figure, found, travels=kind == "cycle"), []
-    cycle = cut_cycle(figure, (frames[0], frames[1] - 1), travels=True)
-    # A take of about one cycle leaves no room to search, but its ends nearly meet. Those of half a stride do not.
-    swing = math.degrees(quaternions.angle_between(take.rotations[frames[0]], take.rotations[slice(*frames)]).max())
-    if kind == "cycle" and (options.cycles > 1 or cycle.residuals.max() > _NEARLY_MEETS * swing):
-        raise TakeError(
-            f"{take.title}: no stretch holds {options.cycles} whole gait cycle(s), with a step by every foot. "
-            "Use a longer take, correct its contacts, or choose another Window (--window idle or whole)."
-        )
-    return "whole", cycle, [] if kind == "whole" else [_ALL_OF_IT]
+    all_of_it = frames[0], frames[1] - 1
+    cycle = cut_cycle(figure, found or all_of_it, travels=kind == "cycle" or not found)
+    # A take of about one cycle leaves no room to search. Two thirds of a stride can hold every landing and lift-off
+    # too, so only ends that nearly meet prove it whole.
+    if kind == "cycle" and found in (None, all_of_it):
+        swing = quaternions.angle_between(take.rotations[frames[0]], take.rotations[slice(*frames)]).max()
+        if (options.cycles > 1 and not found) or cycle.residuals.max() > _NEARLY_MEETS * math.degrees(swing):
+            raise TakeError(
+                f"{take.title}: no stretch holds {options.cycles} whole gait cycle(s), with a step by every foot. "
+                "Use a longer take, correct its contacts, or choose another Window (--window idle or whole)."
+            )
+    return (kind, cycle, []) if found or kind == "whole" else ("whole", cycle, [_ALL_OF_IT])
 
 
-def _ends_differ_in_heading_alone(figure: Figure) -> bool:
-    take, ends = figure.take, (figure.first_frame, figure.take.frames - 1)
-    limbs = take.skeleton.descendants(figure.hips)
-    same_pose = bool(limbs) and residual_degrees(take.pick(np.array(ends)))[limbs].max() < _SAME_POSE_DEGREES
-    return same_pose and abs(turn_over(figure, ends)) > _TURNS
-
-
-def _turning_loop(figure: Figure, options: LoopOptions) -> Result:
+def _turning_loop(figure: Figure, loop: TurningLoop, options: LoopOptions) -> Result:
     """It repeats under root motion as it is, and straightening it would undo its purpose."""
-    take, first, last = figure.take, figure.first_frame, figure.take.frames - 1
-    made = take.pick(slice(first, last + options.closing_key))
-    turn = math.degrees(turn_over(figure, (first, last)))
-    cycle = Cycle(
-        made, Loop(0, last - first, np.diff(figure.hips_world[0][[first, last]], axis=0)[0]), first, np.zeros(1)
-    )
-    notes = [
-        Note("turning-loop", f"The take already loops, turning {turn:.0f} degrees. The turn was kept.", value=turn)
-    ]
-    notes += [_NOT_PHASED] * (options.start_on != "any")
-    facts = _facts(take, "whole", cycle, 0, [])
+    take, turn = figure.take, math.degrees(loop.turn)
+    two_laps = laps_of(take, loop, figure.carriers, np.arange(2 * loop.period))  # so a landing on the seam is seen
+    phase, notes = _phase(figure.feet and figure.feet.of(two_laps), options.start_on, loop.period)
+    cycle = Cycle(two_laps, replace(loop, start=0, stop=loop.period), loop.start, np.zeros(1))
+    made = _played(figure, cycle, phase, options.closing_key)
+    message = f"The take already loops, turning {turn:.0f} degrees. The turn was kept."
+    warnings = (Note("turning-loop", message, value=turn), *notes)
+    chord = np.diff(two_laps.world([figure.hips])[0][[0, loop.period], 0], axis=0)[0]
+    facts = _facts(take, "whole", cycle, phase, []) | {"travel_cm": round(float(length(chord)), 3)}
     after = figure.feet.of(made).measures if figure.feet else None
-    return Result(made, Report("make_loop", figure.measures, after, facts, tuple(notes)))
+    return Result(made, Report("make_loop", figure.measures, after, facts, warnings))
 
 
-def _landing(feet: Feet, side: str) -> int | None:
-    """The first frame at which a foot of this side lands."""
+def _phase(feet: Feet | None, side: str, period: int) -> tuple[int, list[Note]]:
+    """How far into the cycle a foot of this side first lands; 0, with a note, if none does."""
+    if feet is None or side == "any":
+        return 0, []
     legs = (index for index, leg in enumerate(feet.footing.rig.legs) if leg.side == side)
-    return next((int(frame) for leg in legs for frame in foot_events(feet, leg)[0]), None)
+    landing = next((int(frame) for leg in legs for frame in foot_events(feet, leg)[0]), None)
+    return (0, [_NOT_PHASED]) if landing is None else (landing % period, [])
 
 
 def _facts(take: Take, kind: str, cycle: Cycle, phase: int, moving: list[int]) -> dict[str, Any]:

@@ -21,7 +21,8 @@ from takeforge_maya.tools.tool import Tool, as_function
 _SLOWEST, _FASTEST = 0.01, 100.0
 _STRIDE_SCALES = (0.4, 1.5)  # beyond these, legs cross or cannot reach
 _STANDING = 0.1  # leg lengths a second, under which a take has no speed to scale
-_CLOSE_ENOUGH = 0.002
+_CLOSE_ENOUGH = 0.002  # a change of stride that is not worth moving the feet for
+_MISSED = 0.05  # of the speed that was asked for
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,17 @@ def run(take: Take, options: RetimeOptions) -> Result:
         made, factor = warped(figure, speeds, fps)
     elif speed_up is None:
         notes.append(Note("unchanged", "Nothing was asked for. Give a Factor, Ramp, Fps or Speed."))
-    # By cadence too, the strides make up what rounding a loop to whole frames has left.
-    stride = speed_up / factor if speed_up else 1.0
+    # By cadence too, the strides make up what rounding a straight loop to whole frames has left.
+    stride = speed_up / factor if speed_up and (figure.loop or options.method == "stride") else 1.0
     if figure.feet and abs(stride - 1) > _CLOSE_ENOUGH:
         made, notes = _with_strides(figure.feet, made, stride)
     else:
         stride = 1.0
     facts = {"factor": round(factor, 6), "stride_scale": round(stride, 6), "seconds": round(made.seconds, 6)}
     after = figure.feet.of(made).measures if figure.feet else None
+    if after and options.speed_cm_s and abs(after.depicted_speed_cm_s / options.speed_cm_s - 1) > _MISSED:
+        message = f"The result depicts {after.depicted_speed_cm_s:.0f} cm/s, as its feet or its path show no one speed."
+        notes.append(Note("speed-missed", message, value=after.depicted_speed_cm_s))
     return Result(made, Report("retime", figure.measures, after, facts, tuple(notes)))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,11 @@ from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length, unit
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
+from takeforge_maya.model.report import Measures, Report, Result
 from takeforge_maya.model.space import axis_vector, turn_upright
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
-from takeforge_maya.solve.carry import shifted, turned
+from takeforge_maya.solve.carry import placed_alone, shifted, turned
 from takeforge_maya.solve.floor_root import find_floor_root, with_floor_root, with_root_on_path
 from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
 from takeforge_maya.tools.figure import read_figure
@@ -29,6 +29,8 @@ from takeforge_maya.tools.tool import Tool, as_function
 
 _SUFFIX_OF_MODE = {"in-place": "_InPlace", "travel": "_Travel", "extract": "_Root"}
 _SPEED_TOLERANCE = 0.05  # a given speed further than this from the feet's own makes them slide visibly
+_SPEED_KEPT = 0.02
+_ON_THE_SPOT = 0.75  # leg lengths: how far the hips of an in-place take can swing
 
 
 @dataclass(frozen=True)
@@ -100,9 +102,13 @@ class RootMotionOptions(Options):
 def run(take: Take, options: RootMotionOptions) -> Result:
     """Strip a take's travel, put travel into an in-place take, or move travel and heading to a floor root."""
     figure = read_figure(take, options, needs_legs=options.mode == "travel" and options.speed_cm_s is None)
+    if options.mode == "travel" and options.in_place == "auto" and _steps_on_the_spot(figure):
+        figure = read_figure(take, replace(options, in_place="yes"))
     made, facts, notes = {"in-place": _in_place, "travel": _travel, "extract": _extract}[options.mode](figure, options)
     feet = figure.feet if made.skeleton is take.skeleton else None
     after = feet.of(made, same_ground=False).measures if feet else measure_take(made)
+    if options.mode == "in-place":
+        notes += _speed_change(figure.measures, after)
     return Result(made, Report("root_motion", figure.measures, after, {"mode": options.mode, **facts}, tuple(notes)))
 
 
@@ -110,16 +116,46 @@ _Made = tuple[Take, dict[str, Any], list[Note]]
 
 
 def _in_place(figure: Figure, options: RootMotionOptions) -> _Made:
-    take, floor_root = figure.take, find_floor_root(figure)
-    if floor_root in figure.carriers and options.keep_sway and options.window_s is None:
-        path = _path_of_joint(figure, floor_root)  # root motion that someone has authored comes out exactly
-    else:
+    floor_root = find_floor_root(figure)
+    if floor_root is None or floor_root not in figure.carriers:
         path = _path(figure, options)
-    anchor = path.positions[0] * (UP if options.centre else 1.0)
-    moving = np.arange(take.frames) >= figure.first_frame
-    made = turned(take, figure.carriers, -path.headings * (options.turn == "yes"), path.positions)
-    made = shifted(made, figure.carriers, (anchor - path.positions) * _axes(take, options.axes) * moving[:, None])
+        return _stripped(figure, path, options), _path_facts(path), []
+    path = _path_of_joint(figure, floor_root)  # root motion that someone has authored comes out exactly
+    made = _stripped(figure, path, options)
+    if not options.keep_sway or options.window_s is not None:  # the body follows its own path, over that still root
+        path = _path(figure, options)
+        made = placed_alone(
+            _stripped(figure, path, options), floor_root, *(each[:, 0] for each in made.world([floor_root]))
+        )
     return made, _path_facts(path), []
+
+
+def _stripped(figure: Figure, path: RootPath, options: RootMotionOptions) -> Take:
+    take, anchor = figure.take, path.positions[0] * (UP if options.centre else 1.0)
+    made = turned(take, figure.carriers, -path.headings * (options.turn == "yes"), path.positions)
+    offsets, first = anchor - path.positions, figure.first_frame
+    if first and options.centre:  # a leading T-pose is off the path, and goes to the origin by a way of its own
+        offsets[:first] = -take.pick(slice(first)).world(figure.carriers[:1])[0][:, 0] * HORIZONTAL
+    return shifted(made, figure.carriers, offsets * _axes(take, options.axes))
+
+
+def _speed_change(before: Measures | None, after: Measures | None) -> list[Note]:
+    """An in-place clip holds no speed but that of its feet, which is not the take's if they slid."""
+    if not (before and after and after.footing.in_place):
+        return []
+    was, now = before.depicted_speed_cm_s, after.depicted_speed_cm_s
+    if abs(now - was) <= _SPEED_KEPT * was:
+        return []
+    message = f"The take went at {was:.0f} cm/s, but its feet depict {now:.0f}. If they slide, run Foot Lock first."
+    return [Note("speed-changed", message, value=now)]
+
+
+def _steps_on_the_spot(figure: Figure) -> bool:
+    """A few steps, or slow ones, do not prove a take to be in place, but asking for their travel does."""
+    feet, hips = figure.feet, figure.hips_world[0][figure.first_frame :] * HORIZONTAL
+    if feet is None or feet.footing.in_place or feet.down[:, figure.first_frame :].all():
+        return False
+    return bool(length(np.ptp(hips, axis=0)) < _ON_THE_SPOT * figure.size_cm)
 
 
 def _extract(figure: Figure, options: RootMotionOptions) -> _Made:

@@ -49,7 +49,7 @@ def test_values_by_option_name_become_keywords(maya):
     build(slider())
     tool = next(tool for tool in command_tools() if tool.name == "retime")
     keywords = command_keywords(tool, {"ramp": (1.0, 0.5), "fps": 60, "scene_range": (1, 40), "speed_cm_s": None})
-    assert keywords == {"ramp": "1.0, 0.5", "fpsValue": 60, "range": (1, 40)}
+    assert keywords == {"ramp": "1.0, 0.5", "frameRate": 60, "range": (1, 40)}
     assert run(tool.maya_command, "Hips", dryRun=True, **keywords)["fps"] == 60
 
 
@@ -84,7 +84,7 @@ def test_a_tool_in_the_scene(maya, command, function, options, output):
 def test_another_rate_keeps_its_timing_on_keys_between_frames(maya):
     take = slider(0.7)
     joints = build(take)
-    report = run("takeForgeRetime", "Hips", fpsValue=60)
+    report = run("takeForgeRetime", "Hips", frameRate=60)
     assert_shows(joints, takeforge_maya.retime(take, fps=60).take, step=0.5)
     assert "sub-frames" in codes(report)
 

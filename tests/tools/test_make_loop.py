@@ -8,7 +8,9 @@ from takeforge_maya import TakeForgeError, check_take, load, make_loop, root_mot
 from tests.clips import (
     about,
     after_a_t_pose,
+    arc,
     ball_slide,
+    body_pose,
     seam_over_elsewhere,
     tail,
     three_laps,
@@ -59,10 +61,11 @@ def test_the_residual_is_reported_by_bone_and_spread_in_pose_and_velocity():
     assert head[1] - head[0] == pytest.approx(head[-1] - head[-2], abs=0.25)  # they were 0.65 apart
 
 
-@pytest.mark.parametrize("seconds", [0.2, 0.6])
-def test_part_of_a_stride_is_never_a_loop(seconds):
+@pytest.mark.parametrize("seconds", [0.2, 0.6, 0.7, 0.8])
+@pytest.mark.parametrize("start", [0.0, 0.4, 0.45, 0.9])
+def test_part_of_a_stride_is_never_a_loop(seconds, start):
     with pytest.raises(TakeForgeError, match="whole gait cycle"):
-        make_loop(walk(seconds=seconds)[0])
+        make_loop(walk(seconds=seconds, start=start)[0])
 
 
 def test_a_single_cycle_whose_ends_nearly_meet_is_looped_whole():
@@ -115,11 +118,44 @@ def test_travel_stays_on_the_floor_root():
     assert change[0, 2] == pytest.approx(110, abs=0.1) and np.abs(change[1:]).max() < 1e-9
 
 
-def test_a_turning_loop_keeps_its_turn():
-    take = with_rotation(one_cycle(), "Hips", about("y", np.linspace(0, 45, 31)))
-    result = make_loop(take)
-    np.testing.assert_array_equal(result.take.rotations, take.rotations[:30])
-    assert [note.code for note in result.report.warnings] == ["turning-loop"]
+@pytest.mark.parametrize("frames", [30, 31])
+@pytest.mark.parametrize("closing_key", [False, True])
+def test_a_turning_loop_keeps_its_turn_and_its_period(frames, closing_key):
+    result = make_loop(arc(frames), closing_key=closing_key)
+    np.testing.assert_allclose(world(result.take)[0], world(arc(30 + closing_key))[0], atol=0.1)
+    assert [(note.code, round(note.value)) for note in result.report.warnings] == [("turning-loop", 40)]
+
+
+def test_a_turning_loop_is_phased_and_sets_out_as_it_did():
+    take = arc(31)
+    result = make_loop(take, start_on="right", closing_key=True)
+    phase, hips = result.report.facts["phase_frames"], world(result.take)[1][0]
+    assert phase == pytest.approx(9, abs=1)
+    np.testing.assert_allclose(body_pose(result.take, 0), body_pose(take, phase), atol=1e-6)
+    assert np.degrees((hips[-1] * hips[0].inv()).as_rotvec()) == pytest.approx([0, 40, 0], abs=1e-6)
+    assert np.linalg.norm(result.take.translations[:, 0] - take.translations[:, 0], axis=1).max() < 3
+
+
+def test_a_quiet_idle_keeps_its_length_when_looped_again():
+    take = stand(frames=120, fps=60)
+    take = with_rotation(take, "Spine", about("x", 0.1 * np.sin(np.pi * times(take))))
+    assert make_loop(take).take.frames == 120
+
+
+@pytest.mark.parametrize("window", ["cycle", "idle"])
+def test_a_loop_too_short_to_search_loses_no_frame(window):
+    assert make_loop(one_cycle(start=0.2).pick(slice(30)), window=window).take.frames == 30
+
+
+def test_cycles_are_counted_in_a_take_that_already_loops():
+    assert make_loop(walk(seconds=4, start=0.2)[0], cycles=2).take.frames == 60
+    with pytest.raises(TakeForgeError, match="2 whole gait cycle"):
+        make_loop(one_cycle(), cycles=2)
+
+
+def test_a_treadmill_loop_keeps_the_speed_of_its_belt(shared):
+    result = make_loop(load(shared / "takes" / "bvh" / "opensim_s02_run_treadmill.bvh"))
+    assert result.report.after.depicted_speed_cm_s == pytest.approx(399.5, rel=0.03)
 
 
 def test_a_t_pose_frame_is_left_out_and_curves_are_cut_too():

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from takeforge_maya import TakeForgeError, retime
-from tests.clips import after_a_t_pose, ball_slide, seam_over_elsewhere, tail, three_laps
+from takeforge_maya import TakeForgeError, load, retime
+from tests.clips import after_a_t_pose, arc, ball_slide, body_pose, seam_over_elsewhere, tail, three_laps
 from tests.figures import stand, walk, with_root_path, world
 
 
@@ -40,6 +40,18 @@ def test_a_loop_stays_a_loop(closing_key):
     result = retime(walk(seconds=(30 + closing_key) / 30, start=0.2)[0], 0.7)
     assert result.take.frames == 43 + closing_key and result.report.facts["factor"] == pytest.approx(30 / 43)
     assert result.report.after.footing.loop.period == 43
+
+
+@pytest.mark.parametrize("options", [{"factor": 0.7}, {"speed_cm_s": 147}])
+def test_a_turning_loop_stays_a_loop(options):
+    made = retime(arc(31), **options).take
+    np.testing.assert_allclose(body_pose(made, -1), body_pose(made, 0), atol=1e-6)
+
+
+def test_a_speed_that_is_missed_is_reported(shared):
+    take = load(shared / "takes" / "bvh" / "cmu_05_20_dance.bvh")
+    report = retime(take, speed_cm_s=47.5).report
+    assert report.after.depicted_speed_cm_s < 45 and "speed-missed" in [note.code for note in report.warnings]
 
 
 @pytest.mark.parametrize("wanted", [70, 140])

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from takeforge_maya import TakeForgeError, check_take, load, root_motion, save
-from takeforge_maya.model.skeleton import Roles
+from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
 from takeforge_maya.model.space import to_file_space
-from takeforge_maya.model.take import Space
-from tests.clips import about, after_a_t_pose, tail, times, with_restless_arm, with_rotation
-from tests.figures import stand, walk, with_random_axes, with_root_path, world
+from takeforge_maya.model.take import Space, Take
+from tests.clips import about, after_a_t_pose, arc, tail, times, with_restless_arm, with_rotation
+from tests.figures import sliding_walk, stand, walk, with_random_axes, with_root_path, world
 
 
 def swaying_walk():
@@ -37,6 +37,57 @@ def test_in_place_can_stay_where_it_began_and_leaves_a_t_pose_alone():
     made = root_motion(take, centre=False).take
     assert np.abs(made.translations[1:, 0, 0] - 200).max() < 3.1
     np.testing.assert_array_equal(made.translations[0], take.translations[0])
+
+
+def test_a_t_pose_comes_to_the_origin_with_the_motion():
+    assert np.abs(root_motion(after_a_t_pose(swaying_walk())).take.translations[:, 0, [0, 2]]).max() < 3.1
+
+
+def test_in_place_says_when_sliding_feet_depict_another_speed():
+    assert not root_motion(walk(seconds=4.4)[0]).report.warnings
+    (note,) = root_motion(sliding_walk(1.1, seconds=4.4)[0]).report.warnings
+    assert (note.code, note.value) == ("speed-changed", pytest.approx(110, abs=1))
+
+
+def test_travel_finds_steps_too_slow_to_prove_a_take_in_place():
+    take = with_root_path(walk(seconds=6.4, speed=12, period=2)[0], lambda path: path * [1, 1, 0])
+    assert root_motion(take, "travel").report.facts["travel_cm"] == pytest.approx(12 * take.seconds, rel=0.02)
+
+
+def test_a_turning_loop_closes_on_its_root():
+    made = root_motion(arc(31), "extract").take
+    assert root_yaw(made)[-1] == pytest.approx(40)
+    np.testing.assert_allclose(made.translations[-1, 1:], made.translations[0, 1:], atol=1e-6)
+    np.testing.assert_allclose(made.rotations[-1, 1:], made.rotations[0, 1:], atol=1e-6)
+
+
+def test_a_turn_on_the_spot_is_stripped_from_the_root_that_has_it():
+    take = with_rotation(stand(frames=90), "Hips", about("y", np.clip(np.arange(90) - 20, 0, 45) * 2))
+    rooted = root_motion(take, "extract").take
+    made = root_motion(rooted, turn="yes").take
+    assert np.abs(root_yaw(made)).max() < 1e-6
+    np.testing.assert_array_equal(made.rotations[:, 1:], rooted.rotations[:, 1:])
+
+
+def test_zeroing_the_hips_leaves_a_floor_root_still():
+    positions = world(root_motion(root_motion(swaying_walk(), "extract").take, keep_sway=False).take)[0]
+    assert np.abs(positions[:, :2, [0, 2]]).max() < 1e-6
+
+
+def test_a_foot_that_is_keyed_beside_the_body_is_not_taken_for_it():
+    offsets = np.array([[0.0, 0, 0], [40, 50, 0], [0, 30, 0], [50, 0, 0]])
+    skeleton = Skeleton(("top", "body", "head", "foot"), (-1, 0, 1, 0), Pose(np.tile([0.0, 0, 0, 1], (4, 1)), offsets))
+    swing = np.sin(np.arange(31) * np.pi / 15)[:, None, None] * np.array([[0, 0, 0], [0, 3, 0], [0, 0, 0], [0, 0, 20]])
+    take = Take(skeleton, 30.0, np.tile(skeleton.rest.rotations, (31, 1, 1)), offsets + swing)
+    moves = world(root_motion(take).take)[0] - world(take)[0]
+    np.testing.assert_allclose(moves[:, 1:], np.tile([-40, 0, 0], (31, 3, 1)), atol=1e-6)
+
+
+def test_a_dog_that_breaks_into_a_gallop_gets_its_distance_back(shared):
+    take = load(shared / "takes" / "bvh" / "dog_walkrun_007.bvh")
+    stripped = root_motion(take)
+    travel = root_motion(stripped.take, "travel").report.facts["travel_cm"]
+    assert travel == pytest.approx(stripped.report.facts["travel_cm"], rel=0.1)
 
 
 def test_an_idle_has_no_travel_to_strip():

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from takeforge_maya import TakeForgeError, smooth
-from tests.clips import about, after_a_t_pose, tail, times, with_rotation
+from tests.clips import about, after_a_t_pose, arc, body_pose, tail, times, with_rotation
 from tests.figures import stand, walk, world
 
 
@@ -86,3 +86,8 @@ def test_a_cutoff_that_the_rate_cannot_hold_is_pointed_out():
 def test_takes_without_legs_and_of_any_length(frames):
     take = tail().pick(slice(frames))
     np.testing.assert_allclose(world(smooth(take).take)[0], world(take)[0], atol=0.2)
+
+
+def test_a_turning_loop_stays_closed():
+    made = smooth(arc(31), cutoff_hz=3).take
+    np.testing.assert_allclose(body_pose(made, -1), body_pose(made, 0), atol=1e-3)

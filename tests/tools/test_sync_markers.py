@@ -49,3 +49,10 @@ def test_the_command_writes_json_by_default_and_curves_into_an_fbx(tmp_path):
     document = json.loads((tmp_path / "walk.markers.json").read_text(encoding="utf-8"))
     landings = np.flatnonzero(np.diff(load(tmp_path / "walk.fbx").curves["contact_right"]) > 0.5) + 1
     assert [m["frame"] for m in document["markers"] if m["name"] == "right_down"] == landings.tolist() != []
+
+
+def test_overwrite_keys_the_source_and_still_writes_the_json(tmp_path):
+    save(walk(seconds=2.4)[0], tmp_path / "walk.fbx")
+    assert main(["markers", str(tmp_path / "walk.fbx"), "--overwrite"]) == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["walk.fbx", "walk.markers.json"]
+    assert "contact_left" in load(tmp_path / "walk.fbx").curves

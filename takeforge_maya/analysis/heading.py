@@ -1,0 +1,72 @@
+"""Which way a figure faces, and loops that end facing another way than they began."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from takeforge_maya.analysis.figure import Figure
+from takeforge_maya.analysis.timeline import find_loop
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats
+from takeforge_maya.maths.filters import running_max
+from takeforge_maya.model.contact import Loop
+
+_MOST_TILT = math.radians(100.0)  # from the usual attitude: bending over or lying down is not yet a tumble
+_WIND_UP_S = 1.0  # the hips twist into a cartwheel, and out of it, for this long
+_LEAST_TURN = math.radians(15.0)  # a lap that turns less was meant to go straight
+_END_FRAMES = np.array([0, 1, 2, -3, -2, -1])
+
+
+@dataclass(frozen=True, eq=False)
+class TurningLoop(Loop):
+    """Each lap is the one before, swung about a vertical axis. Its `travel` is only what it climbs."""
+
+    turn: float  # radians a lap
+    centre: Floats  # (3,): a point of that axis
+
+
+def headings(figure: Figure) -> Floats:
+    """The hips' unwrapped turn about the vertical, in each frame of motion, from their most usual attitude.
+
+    Twist is undefined upside down, so a roll or a cartwheel is bridged, the short way, from before it to after it.
+    """
+    rotations = figure.hips_world[1][figure.first_frame :]
+    ups = quaternions.rotate(quaternions.inverse(rotations), UP)
+    usual = int(np.argmax(ups @ np.median(ups, axis=0)))
+    turns = quaternions.multiply(rotations, quaternions.inverse(rotations[usual]))
+    tumbling = ups @ ups[usual] < math.cos(_MOST_TILT)
+    near_a_tumble = running_max(tumbling * 1.0, round(_WIND_UP_S * figure.take.fps)) > 0
+    near_a_tumble[[0, -1]] = tumbling[[0, -1]]
+    trusted = np.flatnonzero(~(tumbling if near_a_tumble.all() else near_a_tumble))
+    return np.interp(np.arange(len(turns)), trusted, np.unwrap(quaternions.twist_angle(turns[trusted], UP)))
+
+
+def any_loop(figure: Figure) -> Loop | None:
+    """The figure's loop, straight or turning."""
+    return figure.loop or _turning_loop(figure)
+
+
+def _turning_loop(figure: Figure) -> TurningLoop | None:
+    take, first = figure.take, figure.first_frame
+    if take.frames - first < len(_END_FRAMES):
+        return None
+    frames, angles = first + _END_FRAMES % (take.frames - first), headings(figure)[_END_FRAMES]
+    ends, tops = take.pick(frames), np.array(take.skeleton.parents)[:, None] < 0
+    facing_alike = np.where(
+        tops, quaternions.multiply(quaternions.about(UP, -angles)[:, None], ends.rotations), ends.rotations
+    )
+    loop = find_loop(replace(ends, rotations=facing_alike), figure.root, figure.size_cm)
+    if loop is None:
+        return None
+    hips, lacks_key = figure.hips_world[0][frames], loop.stop == ends.frames
+    # Without a closing key, the lap ends one step after the last frame: the mean of the steps on either side of that.
+    turn = float(angles[-1] - angles[0] + lacks_key * (angles[1] - angles[0] + angles[-1] - angles[-2]) / 2)
+    if abs(math.remainder(turn, math.tau)) < _LEAST_TURN:
+        return None
+    leaving = quaternions.rotate(quaternions.about(UP, np.array(turn)), hips[1] - hips[0])
+    chord = hips[-1] - hips[0] + lacks_key * (leaving + hips[-1] - hips[-2]) / 2
+    centre = hips[0] + (chord * HORIZONTAL + np.cross(UP, chord) / math.tan(turn / 2)) / 2
+    return TurningLoop(first, take.frames - 1 + lacks_key, chord * UP, turn, centre)
