@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from takeforge_maya.analysis.figure import Feet, Figure
+from takeforge_maya.analysis.heading import TurningLoop, any_loop
 from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.model.changes import moving_joints
 from takeforge_maya.model.documents import DocumentLike
@@ -23,6 +24,8 @@ _STRIDE_SCALES = (0.4, 1.5)  # beyond these, legs cross or cannot reach
 _STANDING = 0.1  # leg lengths a second, under which a take has no speed to scale
 _CLOSE_ENOUGH = 0.002  # a change of stride that is not worth moving the feet for
 _MISSED = 0.05  # of the speed that was asked for
+
+_SEAM_OPENED = Note("seam-opened", "New strides do not keep a turning loop closed. Use the cadence method.")
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,7 @@ def run(take: Take, options: RetimeOptions) -> Result:
     stride = speed_up / factor if speed_up and (figure.loop or options.method == "stride") else 1.0
     if figure.feet and abs(stride - 1) > _CLOSE_ENOUGH:
         made, notes = _with_strides(figure.feet, made, stride)
+        notes += [_SEAM_OPENED] * isinstance(any_loop(figure), TurningLoop)
     else:
         stride = 1.0
     facts = {"factor": round(factor, 6), "stride_scale": round(stride, 6), "seconds": round(made.seconds, 6)}

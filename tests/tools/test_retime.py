@@ -48,6 +48,10 @@ def test_a_turning_loop_stays_a_loop(options):
     np.testing.assert_allclose(body_pose(made, -1), body_pose(made, 0), atol=1e-6)
 
 
+def test_new_strides_warn_that_they_open_a_turning_loop():
+    assert "seam-opened" in [note.code for note in retime(arc(31), speed_cm_s=130, method="stride").report.warnings]
+
+
 def test_a_speed_that_is_missed_is_reported(shared):
     take = load(shared / "takes" / "bvh" / "cmu_05_20_dance.bvh")
     report = retime(take, speed_cm_s=47.5).report
