@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from takeforge_maya.analysis import names
-from takeforge_maya.analysis.limbs import Path, are_alike, bending_joints, mirrored_limbs
+from takeforge_maya.analysis.limbs import Path, are_alike, are_hinges, bending_joints, mirrored_limbs
 from takeforge_maya.analysis.many_legs import Pair, hind_first, may_have_more_legs, prefixes, stand_together
 from takeforge_maya.analysis.survey import Survey
 from takeforge_maya.errors import RigError
@@ -76,7 +76,10 @@ def find_toe(survey: Survey, chain: tuple[int, ...]) -> int | None:
     clear = {joint: reach for joint in below if (reach := survey.distance(joint, ankle)) > least}
     named = [joint for joint in clear if names.leg_part(skeleton.names[joint]) == "toe"]
     firsts = [joint for joint in clear if skeleton.parents[joint] not in clear]
-    return named[0] if named else max(firsts, key=clear.__getitem__, default=None)
+    if named:  # skinning helpers beside the toe joint share its name, but carry nothing
+        siblings = [joint for joint in named if skeleton.parents[joint] == skeleton.parents[named[0]]]
+        return _likeliest_first(skeleton, siblings)[0]
+    return max(firsts, key=clear.__getitem__, default=None)
 
 
 def _from_humanoid_map(skeleton: Skeleton) -> Pair:
@@ -124,7 +127,14 @@ def _named(skeleton: Skeleton, side: str, part: str) -> list[int]:
         for joint, name in enumerate(skeleton.names)
         if names.leg_part(name) == part and names.side_of(name) == side and joint not in skeleton.groups
     ]
-    return [joint for joint in found if set(found).isdisjoint(skeleton.ancestors(joint))]
+    # Rigify keeps several copies of each limb, and the skin follows the one marked DEF.
+    found = [joint for joint in found if "def" in names.words(skeleton.names[joint])] or found
+    return _likeliest_first(skeleton, [joint for joint in found if set(found).isdisjoint(skeleton.ancestors(joint))])
+
+
+def _likeliest_first(skeleton: Skeleton, namesakes: list[int]) -> list[int]:
+    """Those that carry the most joints, and then those with the plainest name."""
+    return sorted(namesakes, key=lambda joint: (-len(skeleton.descendants(joint)), len(skeleton.names[joint])))
 
 
 def _from_hip(survey: Survey, path: Path, twin: Path) -> Path:
@@ -132,10 +142,10 @@ def _from_hip(survey: Survey, path: Path, twin: Path) -> Path:
     named = [joint for joint in path[:-2] if names.leg_part(survey.skeleton.names[joint]) == "hip"]
     if named:
         return bending_joints(survey, path[path.index(named[0]) :])
-    lengths = survey.bone_lengths(path)
+    lengths, hinged = survey.bone_lengths(path), are_hinges(survey, path)
     start = 0
     while start < min(len(path), len(twin)) - 3 and (
-        lengths[start] < _LEAST_BONE_SHARE * lengths.max()
+        (lengths[start] < _LEAST_BONE_SHARE * lengths.max() and hinged[start])
         or survey.distance(path[start], twin[start]) < _LEAST_HIP_WIDTH * lengths.sum()
     ):
         start += 1
@@ -153,7 +163,8 @@ def _from_shape(survey: Survey) -> list[Pair]:
 
 def _mirrored_pairs(survey: Survey) -> list[Pair]:
     ankles = [(_ankle_of(survey, one), _ankle_of(survey, other)) for one, other in mirrored_limbs(survey)]
-    return [chains for pair in ankles if (chains := chains_above(survey, pair))]
+    pairs = [chains for pair in ankles if (chains := chains_above(survey, pair))]
+    return [pair for pair in pairs if not names.is_trailing(survey.skeleton.names[pair[0][0]])]
 
 
 def _ankle_of(survey: Survey, limb: Path) -> int:

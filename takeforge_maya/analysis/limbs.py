@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
 from takeforge_maya.analysis import names
 from takeforge_maya.analysis.survey import Survey
-from takeforge_maya.maths.arrays import dot, length, unit
+from takeforge_maya.maths.arrays import Bools, dot, length, unit
 
 Path = list[int]  # joints, each below the one before
 
 _STRAIGHT = np.cos(np.radians(3.0))
+_KINK = np.cos(np.radians(25.0))  # the most that one bone bends where a rig splits it in two
+_RIGID = np.radians(3.0)
 _MIRROR_TOLERANCE = 0.15
 _LEAST_LIMB_SHARE = 0.25  # of the longest line of bones in the skeleton
 _NO_LENGTH = 0.02  # of a path's length
@@ -58,8 +60,7 @@ def bending_joints(survey: Survey, path: Path) -> Path:
         if bone > _NO_LENGTH * lengths.sum() and not names.is_twist(skeleton.names[joint])
     ]
     if len(inner) > 1:
-        bones = unit(survey.bones([path[0], *inner, path[-1]]))
-        bends = dot(bones[:, 1:], bones[:, :-1]).min(axis=0) < _STRAIGHT
+        bends = are_hinges(survey, [path[0], *inner, path[-1]])
         knees = [joint for joint in inner if names.leg_part(skeleton.names[joint]) == "knee"]
         bent = sorted({*np.array(inner)[bends].tolist(), *knees[:1]})
         # In a pose that never moves, a straight knee shows only in that the limb's first bone is too long.
@@ -67,6 +68,20 @@ def bending_joints(survey: Survey, path: Path) -> Path:
         middle = min(inner, key=lambda joint: abs(survey.distance(joint, path[0]) - first / 2))
         inner = sorted({middle, *bent}) if not bent or (not knees and first > _LONGEST_BONE * lengths.sum()) else bent
     return [path[0], *inner, path[-1]]
+
+
+def are_hinges(survey: Survey, path: Path) -> Bools:
+    """For each inner joint of a path, whether two bones meet there, and not two segments of one.
+
+    Segments lie in line, or at a slight kink that never changes while their names say that they are one part.
+    """
+    bones = unit(survey.bones(path))
+    cosines = dot(bones[:, 1:], bones[:, :-1])
+    sharpest = cosines.min(axis=0)
+    rigid = np.ptp(np.arccos(np.clip(cosines, -1, 1)), axis=0) < _RIGID
+    parts = [names.leg_part(survey.skeleton.names[joint]) for joint in path[:-1]]
+    one_part = np.array([part is not None and part == above for above, part in pairwise(parts)], dtype=bool)
+    return (sharpest < _STRAIGHT) & ~(one_part & rigid & (sharpest > _KINK))
 
 
 def are_alike(length: float, other: float) -> bool:

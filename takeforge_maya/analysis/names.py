@@ -15,6 +15,7 @@ _RUN_TOGETHER = re.compile(r"(left|right|[lr](?=femur|tibia|foot|toe|thigh|shin|
 _HELPERS = frozenset({"ik", "fk", "pole", "pv", "target", "ctrl", "ctl", "control", "effector", "mch", "footsteps"})
 _TWISTS = frozenset({"twist", "roll", "twst"})
 _ENDS = frozenset({"end", "nub", "tip", "site"})
+_TRAILING = frozenset({"cape", "cloak", "cloth", "coat", "dress", "hair", "robe", "skirt", "tail"})
 _LEG_PARTS = (
     ("toe", re.compile(r"toe|\bball\b|fore ?foot")),
     ("ankle", re.compile(r"foot|ankle|talus|\bpaw\b|\bhoof\b")),
@@ -51,6 +52,11 @@ def is_twist(name: str) -> bool:
 def is_end(name: str) -> bool:
     """A marker for where the last bone of a chain ends."""
     return not _ENDS.isdisjoint(words(name))
+
+
+def is_trailing(name: str) -> bool:
+    """Clothing, hair or a tail, which can hang down in pairs like legs."""
+    return not _TRAILING.isdisjoint(words(name))
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,7 @@ from takeforge_maya.analysis.stance import find_stance
 from takeforge_maya.analysis.survey import Survey, survey
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
+from takeforge_maya.maths.arrays import UP, Floats, cross, length, unit
 from takeforge_maya.model.rig import Leg, Rig
 from takeforge_maya.model.skeleton import Pose
 from takeforge_maya.model.take import Take
@@ -20,6 +20,7 @@ from takeforge_maya.model.take import Take
 _CLEAR_BEND = np.sin(np.radians(12.0))
 _ROOT_REACH = 0.4  # leg lengths from the pelvis; a node further off is a floor root
 _ROOT_MOVES = 0.01
+_APART = 1e-6
 
 
 def find_rig(take: Take) -> Rig:
@@ -38,7 +39,7 @@ def rig_of(poses: Survey) -> Rig:
     positions, rotations = skeleton.world(stance)
     feet = [Foot.of(poses, leg, positions, rotations) for leg in joints]
     grounded = stance_source in ("rest pose", "given") and all(foot.is_on_the_floor for foot in feet)
-    facing = unit(cross((feet[0].ankle - feet[1].ankle) * HORIZONTAL, UP)) if len(feet) > 1 else np.eye(3)[2]
+    facing = _facing(feet)
     legs = []
     for leg, foot in zip(joints, feet, strict=True):
         sole = foot.sole(0.0 if grounded else foot.lowest, facing, is_paw=len(feet) > 2)
@@ -50,6 +51,12 @@ def rig_of(poses: Survey) -> Rig:
     root = _root(poses, body, feet[0].leg_cm)
     floor_source = "reference pose" if grounded else "foot shape"
     return Rig(root, max(pelvis, body) if len(legs) > 1 else body, tuple(legs), stance, stance_source, floor_source)
+
+
+def _facing(feet: list[Foot]) -> Floats:
+    """Square to the line between the first two ankles; +Z if there is no such line."""
+    ahead = cross(feet[0].ankle - feet[:2][-1].ankle, UP)
+    return unit(ahead) if length(ahead) > _APART * feet[0].leg_cm else np.eye(3)[2]
 
 
 def _hinges(poses: Survey, chain: tuple[int, ...], stance_rotations: Floats, fold: Floats) -> Floats:

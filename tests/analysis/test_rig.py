@@ -90,6 +90,66 @@ def test_twist_joints_and_ik_decoys_are_passed_over_and_the_pelvis_carries_the_b
     assert take.skeleton.names[find_rig(take).root] == "pelvis"
 
 
+def both_legs(*rows):
+    """A pelvis and spine, and on each side these (name, parent, position) with {} for l or r."""
+    joints = [("pelvis", None, (0, 96, 0)), ("spine", "pelvis", (0, 130, 0))]
+    for s, x in (("l", 1), ("r", -1)):
+        joints += [(name.format(s), parent.format(s), np.multiply(at, [x, 1, 1])) for name, parent, at in rows]
+    return joints
+
+
+def leg(*links, parent="pelvis"):
+    """Each (name, height, how far ahead) under the one before."""
+    parents = [parent, *(name + "_{}" for name, _, _ in links)]
+    return [(name + "_{}", above, (10, y, z)) for (name, y, z), above in zip(links, parents, strict=False)]
+
+
+PLAIN = (("thigh", 94, 0), ("calf", 52, 0), ("foot", 12, 0), ("toe", 2, 15))
+LAYOUTS = {
+    "a thigh in three short parts": (
+        leg(("hip", 94, 0), ("hipPart1", 80, 0), ("hipPart2", 66, 0), ("knee", 52, 0), ("ankle", 12, 0)),
+        "hip knee ankle",
+    ),
+    "segments with a kink": (
+        leg(("upperleg01", 94, 0), ("upperleg02", 86, 2), ("lowerleg01", 52, 0), ("lowerleg02", 32, -1), *PLAIN[2:]),
+        "upperleg01 lowerleg01 foot toe",
+    ),
+    "a hock named as a second shin": (
+        leg(("thigh", 94, 0), ("shin1", 62, 14), ("shin2", 36, -12), *PLAIN[2:]),
+        "thigh shin1 shin2 foot toe",
+    ),
+    "a skinning helper before the ankle": (
+        leg(*PLAIN[:2]) + leg(("ankle_fix", 14, 0), parent="calf_{}") + leg(*PLAIN[2:], parent="calf_{}"),
+        "thigh calf foot toe",
+    ),
+    "a skinning helper before the toe": (
+        leg(*PLAIN[:3]) + leg(("toeShareBone", 2, 15), parent="foot_{}") + leg(PLAIN[3], parent="foot_{}"),
+        "thigh calf foot toe",
+    ),
+    "original and deforming copies": (
+        [row for copy in ("ORG-", "DEF-") for row in leg(*((copy + name, y, z) for name, y, z in PLAIN))],
+        "DEF-thigh DEF-calf DEF-foot DEF-toe",
+    ),
+    "a long coat": (
+        leg(*PLAIN) + leg(("coat1", 96, -16), ("coat2", 60, -24), ("coat3", 24, -28), ("coat4", 8, -28)),
+        "thigh calf foot toe",
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_joints_that_bend_a_leg_are_told_from_those_around_them(layout):
+    rows, expected = LAYOUTS[layout]
+    assert legs_by_name(still(both_legs(*rows))) == {
+        side: [f"{name}_{side[0]}" for name in expected.split()] for side in ("left", "right")
+    }
+
+
+def test_ankles_that_rest_in_one_spot_still_give_soles_a_direction():
+    joints = [(name, parent, np.multiply(at, [at[1] > 50, 1, 1])) for name, parent, at in both_legs(*leg(*PLAIN[:3]))]
+    assert find_rig(still(joints)).legs[0].sole.forward == pytest.approx([0, 0, 1])
+
+
 def test_a_foot_without_a_toe_joint_gets_a_ball_ahead_of_it():
     leg = find_rig(still([joint for joint in mannequin() if not joint[0].startswith("ball")])).legs[0]
     assert leg.toe is None
