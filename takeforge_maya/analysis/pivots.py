@@ -61,7 +61,8 @@ def find_stances(motion: LegMotion, in_place: bool | None, given: Mapping[str, B
             found.append(np.maximum(_on_frames(_pivots(foot, known[1:] & known[:-1])), known * np.uint8(Pivot.SKIM)))
             continue
         stills = Runs.of(_still_steps(foot))
-        plants = bearing_weight(motion, feet, leg, stills) & (stills.lengths >= _SHORTEST_PLANT_S * feet.fps)
+        lasting = stills.lengths >= min(_SHORTEST_PLANT_S * feet.fps, stills.size)
+        plants = lasting & bearing_weight(motion, feet, leg, stills)
         down = stills.spread(plants & stills.max(foot.sure))
         found.append(_on_frames(np.maximum(_pivots(foot, down), _skims(foot, down) * np.uint8(Pivot.SKIM))))
     ground = np.zeros((frames, 3)) if belt is None else _refined(belt, feet, found) * motion.rig.leg_length_cm

@@ -31,6 +31,7 @@ _FLIGHT_S = 0.1  # looking this far to either side, past a runner's flight
 _ROUGHEST = 2.5
 _ON_THE_FLOOR = 0.04
 _MOST_LEEWAY = 4.0
+_FASTEST_SKATE = 2.0  # a faster foot is swinging, however low
 
 
 class Stillness(NamedTuple):
@@ -94,7 +95,7 @@ def _allowing_for_skating(feet: list[Stillness], floor: Floats) -> list[Stillnes
     typical = median(np.concatenate([foot.slips.min(axis=0)[low] for foot, low in zip(feet, on_floor, strict=True)]))
     if typical <= 1:
         return feet
-    leeway = min(2 * typical - 1, _MOST_LEEWAY)
+    leeway = np.clip(_FASTEST_SKATE / feet[0].limit, 1.0, min(2 * typical - 1, _MOST_LEEWAY))
     return [
         foot._replace(slips=foot.slips / np.where(low, leeway, 1.0)) for foot, low in zip(feet, on_floor, strict=True)
     ]

@@ -36,6 +36,15 @@ def test_plants_are_found_in_a_take_that_wobbles_throughout(axis):
     assert agreement(figures.with_root_path(take, lambda hips: hips + wobble), plants) > 0.85
 
 
+@pytest.mark.parametrize("speed", [550, 700])
+def test_a_sprinters_low_swing_is_not_taken_for_a_plant(speed):
+    assert agreement(*figures.sliding_walk(1.1, seconds=3.3, fps=60, speed=speed, period=0.5, duty=0.18)) > 0.8
+
+
+def test_a_pose_held_for_two_frames_stands():
+    assert len(find_footing(figures.stand(2)).contacts) == 2
+
+
 def test_a_plant_goes_from_heel_to_flat_to_ball():
     contact = find_footing(figures.walk(seconds=3.3, fps=120)[0]).of_leg("left")[1]
     pivots = [pivot for _, pivot in contact.phases if pivot in (Pivot.HEEL, Pivot.FLAT, Pivot.BALL)]
