@@ -45,10 +45,10 @@ class Runs:
 
     def spread(self, values: Floats) -> Floats:
         """A value per run, in each of its frames; zero or false elsewhere."""
-        levels = np.zeros(len(self.edges) + 1, dtype=values.dtype)
+        levels = np.zeros((len(self.edges) + 1, *values.shape[1:]), dtype=values.dtype)
         levels[1::2] = values
         bounds = np.concatenate([[0], self.edges, [self.size]])
-        return levels.repeat(bounds[1:] - bounds[:-1])
+        return levels.repeat(bounds[1:] - bounds[:-1], axis=0)
 
     def _reduce(self, operation: np.ufunc, values: Floats) -> Floats:
         if not len(self.edges):

@@ -17,8 +17,7 @@ def window_weights(pivots: Ints, plan: Plan) -> Floats:
 
 def pinned_offset(track: LegTrack, pivots: Ints, plan: Plan) -> Floats:
     """(frames, 3): the ankle's moves. On an in-place take the mean is taken on the moving ground."""
-    on_ground = track.positions[ANKLE].copy()
-    on_ground[1:] -= np.cumsum(plan.ground_steps, axis=0)
+    on_ground = plan.on_ground(track.positions[ANKLE])
     windows, evenly = Runs.of((pivots > 0) & (plan.freedom > 0)), np.ones(len(pivots))
-    means = np.stack([windows.spread(windows.mean(axis, evenly)) for axis in on_ground.T], axis=1)
+    means = windows.spread(windows.mean(on_ground, evenly[:, None]))
     return (means - on_ground) * window_weights(pivots, plan)[:, None]

@@ -74,11 +74,14 @@ def _target(track: LegTrack, pivots: Ints, locked: Ints, plan: Plan) -> FootTarg
 
 
 def _within_rail(target: FootTarget, plan: Plan) -> tuple[FootTarget, Floats]:
-    """The target moved no further than Max Correction, and how much was cut off in each frame."""
-    size, rail = length(target.offset), plan.settings.max_correction_cm
+    """The target with neither ball nor ankle moved beyond Max Correction, and how much was cut off in each frame."""
+    size, rail, track = length(target.offset), plan.settings.max_correction_cm, target.track
+    # A turn moves the ankle by at most 2 sin(angle / 2) of the foot's length.
+    longest_swing = 2 * np.sqrt(max(1 - abs(target.turn[:, 3]).min() ** 2, 0.0)) * length(track.leg.sole.ball)
+    if size.max() + longest_swing <= rail:
+        return target, np.zeros(len(size))
+    size = np.maximum(size, length(track.points[BALL] + target.offset + target.arm - track.positions[ANKLE]))
     excess = np.maximum(size - rail, 0.0)
-    if not excess.any():
-        return target, excess
     kept = 1 - excess / np.maximum(size, 1e-300)
     turn = quaternions.slerp(quaternions.IDENTITY, target.turn, kept)
     return replace(target, offset=target.offset * kept[:, None], turn=turn), excess
@@ -88,7 +91,10 @@ def _pose(targets: list[FootTarget], plan: Plan) -> tuple[Floats, list[tuple[Foo
     """The pelvis's drop, and each leg that has to change."""
     changing = [target for target in targets if target.offset.any() or target.turn[:, :3].any()]
     if plan.settings.method == "ankle":
-        return np.zeros(len(plan.freedom)), [(target, pose_exactly(target, plan)) for target in changing]
+        # This lock leaves the pelvis alone, but no leg can reach a floor that its body floats over.
+        snapping = changing if plan.settings.plant_height_cm is not None else []
+        drop = pelvis_drop([Reach.of(target, plan) for target in snapping], plan)
+        return drop, [(target, pose_exactly(target, drop, plan)) for target in (targets if drop.any() else changing)]
     reaches = [with_heel_lifted(Reach.of(target, plan), plan) for target in changing]
     drop = pelvis_drop(reaches, plan)
     if drop.any():  # even a leg that is left to slide must then bend, or its foot would sink

@@ -46,9 +46,15 @@ class Plan(NamedTuple):
         freedom = np.ones(len(motion.root))
         if settings.frames is not None:
             frames = np.arange(timeline.frames)
-            inside = timeline.lay_out((settings.frames[0] <= frames) & (frames < settings.frames[1]))
-            freedom = eased(inside, max(settings.blend_frames, _RANGE_FADE_S * motion.fps))
+            inside = (settings.frames[0] <= frames) & (frames < settings.frames[1])
+            if (loop := timeline.loop) and loop.stop < timeline.frames:  # a closing key and its twin change together
+                inside[[loop.start, loop.stop]] = inside[loop.start] & inside[loop.stop]
+            freedom = eased(timeline.lay_out(inside), max(settings.blend_frames, _RANGE_FADE_S * motion.fps))
         return cls(settings, motion.fps, timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps, freedom)
+
+    def on_ground(self, path: Floats) -> Floats:
+        """A (frames, 3) path in the world, as the moving ground of an in-place take sees it."""
+        return path - np.cumsum(np.vstack([np.zeros(3), self.ground_steps]), axis=0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP, LegTrack
-from takeforge_maya.maths.arrays import Floats, cross, length, unit
+from takeforge_maya.maths.arrays import UP, Floats, cross, length, unit
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian, running_max
 from takeforge_maya.model.contact import Pivot
@@ -122,10 +122,10 @@ def pose_softly(reach: Reach, plan: Plan) -> PosedLeg:
     return PosedLeg(turns, abs(length(aim) - distance))
 
 
-def pose_exactly(target: FootTarget, plan: Plan) -> PosedLeg:
-    """Plain IK: on target wherever the leg is long enough."""
+def pose_exactly(target: FootTarget, drop: Floats, plan: Plan) -> PosedLeg:
+    """Plain IK: on target wherever the leg is long enough, from a hip lowered by `drop`."""
     track, knee = target.track, _knee(target.track, plan)
-    aim = track.points[BALL] + target.offset + target.arm - track.positions[HIP]
+    aim = track.points[BALL] + target.offset + target.arm - track.positions[HIP] + np.outer(drop, UP)
     angle = knee.angle_for(length(aim))
     # A hyperextended knee comes forward as the lock fades in: shortening it backwards would flip it.
     weight = window_weights(target.pivots, plan)

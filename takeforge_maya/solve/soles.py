@@ -9,7 +9,7 @@ import numpy as np
 from takeforge_maya.analysis.contacts import TRUST_IN_HEIGHT
 from takeforge_maya.analysis.tracks import BALL, HEEL, LegTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, Ints
+from takeforge_maya.maths.arrays import UP, Floats, Ints, dot, unit
 from takeforge_maya.maths.filters import fit_curve
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Pivot
@@ -18,12 +18,15 @@ from takeforge_maya.solve.plan import FootTarget, Plan
 
 _EXACT = 1e8  # a weight that leaves a fit no say
 _LEVEL_FADE_S = 0.05
+_RAMP_RISE = 0.08  # leg lengths from one plant of a foot to its next
 _MIDDLE = 1 / 6  # of a plant, on either side of its centre: levelled even if the foot never comes to rest
 
 
 def levelled(track: LegTrack, pivots: Ints, turn: Floats, plan: Plan) -> Floats:
     """The turn, followed by the least one that lays the sole flat: that adds no yaw."""
-    tilts = quaternions.to_rotvec(quaternions.between(quaternions.rotate(turn, track.sole_ups), UP))
+    tilts = quaternions.to_rotvec(
+        quaternions.between(quaternions.rotate(turn, track.sole_ups), _ground_ups(track, pivots, plan))
+    )
     if plan.settings.method == "ankle":
         tilts *= window_weights(pivots, plan)[:, None]
     else:
@@ -36,6 +39,18 @@ def levelled(track: LegTrack, pivots: Ints, turn: Floats, plan: Plan) -> Floats:
             fit_curve(tilts * flat[:, None], weights, step_weights=2 / fade**2, stiffness=1.0) * plan.freedom[:, None]
         )
     return quaternions.multiply(quaternions.from_rotvec(tilts), turn)
+
+
+def _ground_ups(track: LegTrack, pivots: Ints, plan: Plan) -> Floats:
+    """Straight up, or per frame on a ramp. Plants climb on stairs too, but only on a ramp do the soles lean."""
+    plants, trust = Runs.of(pivots > 0), TRUST_IN_HEIGHT[pivots, None]
+    if len(plants.starts) < 2 or plan.settings.plant_height_cm is not None:
+        return UP
+    strides = np.gradient(plants.mean(plan.on_ground(track.points[BALL]), trust), axis=0)
+    along = unit(strides)
+    normals, soles = unit(UP - along * along[:, 1:2]), plants.mean(track.sole_ups, trust)
+    on_ramp = (abs(strides[:, 1]) > _RAMP_RISE * track.leg.length_cm) & (dot(soles, normals) > soles[:, 1])
+    return UP + plants.spread((normals - UP) * on_ramp[:, None])
 
 
 def plant_lifts(target: FootTarget, plan: Plan) -> Floats:

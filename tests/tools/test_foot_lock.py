@@ -130,6 +130,14 @@ def test_a_plant_that_crosses_the_ranges_edge_is_held_from_there_without_a_jump(
     assert np.linalg.norm(path(locked, "LeftToeBase")[38] - path(take, "LeftToeBase")[38]) < 0.7
 
 
+@pytest.mark.parametrize("frames", [(0, 15), (10, 31)])
+def test_a_range_at_one_end_of_a_loop_keeps_it_closed(frames):
+    cycle, _ = figures.sliding_walk(seconds=31 / 30, start=0.3)
+    locked = foot_lock(cycle, frame_range=frames).take
+    assert not np.allclose(locked.rotations, cycle.rotations)
+    assert locked.rotations[-1] == pytest.approx(locked.rotations[0], abs=1e-6)
+
+
 def test_a_range_past_the_take_is_refused():
     with pytest.raises(OptionError, match="0 to 59"):
         foot_lock(figures.stand(), frame_range="80:90")
@@ -140,6 +148,17 @@ def test_max_correction_is_a_rail_and_is_reported(method):
     take, _ = figures.sliding_walk(1.3, seconds=2.3)
     result = foot_lock(take, max_correction_cm=1.0, method=method)
     assert np.linalg.norm(path(result.take, "LeftToeBase") - path(take, "LeftToeBase"), axis=1).max() < 1.2
+    assert "clamped" in [note.code for note in result.report.warnings]
+
+
+def test_the_rail_also_limits_how_far_a_turn_of_the_foot_moves_the_ankle():
+    take = figures.stand(crouch=8)
+    tiptoe = figures.pitched(np.full(take.frames, np.radians(25)))
+    feet = {side: (path(take, f"{side}ToeBase") - tiptoe.apply(figures.BALL), tiptoe) for side in figures.SIDES}
+    take = figures.posed(take.translations[:, 0], feet)
+    result = foot_lock(take, max_correction_cm=2.0, level_soles=True)
+    moved = np.linalg.norm(path(result.take, "LeftFoot") - path(take, "LeftFoot"), axis=1)
+    assert moved == pytest.approx(2, abs=0.1)
     assert "clamped" in [note.code for note in result.report.warnings]
 
 

@@ -58,6 +58,26 @@ def test_per_contact_mends_one_foot_that_floats_while_the_other_sinks():
     assert figures.world(snapped)[0] == pytest.approx(figures.world(stand)[0], abs=0.01)
 
 
+@pytest.mark.parametrize("method", ["pivot", "ankle"])
+def test_per_contact_lowers_the_pelvis_for_legs_that_cannot_reach_the_floor(method):
+    take = figures.with_root_path(figures.stand(crouch=0.5), lambda hips: hips + np.array([0, 3, 0]))
+    ankle = take.skeleton.index("LeftFoot")
+    lowered = foot_lock(take, ground_snap="contact", method=method).take
+    assert figures.world(lowered)[0][:, ankle, 1] == pytest.approx(figures.ANKLE_HEIGHT, abs=0.05)
+    kept = foot_lock(take, ground_snap="contact", method=method, lower_pelvis=False).take
+    assert np.array_equal(kept.translations, take.translations)
+
+
+@pytest.mark.parametrize(("degrees", "rise"), [(15, 0), (-15, 0), (0, 34)])
+def test_level_soles_follows_a_ramp_but_not_stairs(degrees, rise):
+    take, plants = raised(0, speed=55, rise=rise)
+    slope, rotations = Rotation.from_euler("x", degrees, degrees=True), take.rotations.copy()
+    rotations[:, 0] = slope.as_quat()
+    take = figures.with_root_path(replace(take, rotations=rotations), slope.apply)
+    feet = while_flat(foot_lock(take, level_soles=True).take, plants, "Left")[1]
+    assert np.degrees((feet * slope.inv()).magnitude()).max() < 1
+
+
 def test_per_contact_refuses_stairs_and_points_to_whole_take():
     with pytest.raises(TakeError, match="Whole take"):
         foot_lock(raised(0, speed=55, rise=34)[0], ground_snap="contact")
