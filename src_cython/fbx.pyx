@@ -100,14 +100,17 @@ cdef class FbxDecoder:
         return found
 
     def rows(self, Py_ssize_t at, Py_ssize_t limit, tuple path):
-        """The values of each record found by following a path of names down from a block."""
+        """The values of each record found by following a path of names down from a block. "*" is any name."""
         cdef FbxHeader header
         cdef bytes name = path[0].encode()
         cdef Py_ssize_t size = len(name), end
+        cdef bint is_any = name == b"*"
         cdef list found = []
         while load_fbx_header(self.data, at, limit, self.word, &header):
             at, end = <Py_ssize_t>header.end, header.values + <Py_ssize_t>header.size
-            if header.values - header.name == size and memcmp(self.data + header.name, <const char*>name, size) == 0:
+            if is_any or (
+                header.values - header.name == size and memcmp(self.data + header.name, <const char*>name, size) == 0
+            ):
                 if len(path) > 1:
                     found += self.rows(end, at, path[1:])
                 else:

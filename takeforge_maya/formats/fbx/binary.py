@@ -30,11 +30,11 @@ _ARRAY_CODES = {dtype: bytes([code]) for code, dtype in _ARRAYS.items()}
 
 
 class _Array(PackedArray):
-    __slots__ = ("deflated", "dtype", "start")
+    __slots__ = ("deflated", "dtype")
 
-    def __init__(self, data: memoryview, code: int, count: int, deflated: bool, start: int, end: int) -> None:
+    def __init__(self, data: bytes, code: int, count: int, deflated: bool, start: int, end: int) -> None:
         self.dtype, self.count, self.deflated = _ARRAYS[code], count, deflated
-        self.start, self.payload = start, data[start:end]
+        self.data, self.start, self.end = data, start, end
 
     def numbers(self, dtype: type) -> Any:
         return self._stored().astype(dtype)
@@ -44,7 +44,7 @@ class _Array(PackedArray):
 
     def _stored(self) -> Any:
         size = self.count * self.dtype.itemsize
-        content: bytes | memoryview = self.payload if size else b""
+        content = self.payload if size else b""
         if self.deflated and size:
             try:
                 content = zlib.decompressobj().decompress(content, size + 1)
@@ -128,7 +128,7 @@ def parse(data: bytes) -> BinaryDocument:
         raise records.past_limit("levels of nesting", records.MAX_DEPTH)
     if fault == _TOO_MANY:
         raise records.past_limit("records", records.MAX_RECORDS)
-    decoder = kernels.FbxDecoder(data, word, records.MAX_VALUES, partial(_Array, memoryview(data)), files.decode)
+    decoder = kernels.FbxDecoder(data, word, records.MAX_VALUES, partial(_Array, data), files.decode)
     return BinaryDocument(_Stored(decoder, "", 0, _FIRST_RECORD, _FIRST_RECORD, at), version, data[at:])
 
 

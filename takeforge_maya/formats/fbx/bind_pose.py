@@ -46,7 +46,7 @@ def _bindings(scene: Scene) -> Iterator[tuple[str, dict[int, Record]]]:
             bone.id: cluster.record
             for cluster, _ in scene.children(skin.id, "Deformer")
             for bone, _ in scene.children(cluster.id, "Model")
-            if cluster.record.array("TransformLink")
+            if cluster.record.rows("TransformLink")
         }
         for skin in scene.all("Deformer", "Skin")
     ]
@@ -88,7 +88,7 @@ def bound_pose(parents: Sequence[int], default: Pose, stretches: Floats, matrice
 
 def _matrix(record: Record, name: str) -> Floats:
     """For column vectors."""
-    packed = record.required_array(name)
+    packed = record.array(name)
     if packed.count != 16 or not np.abs(numbers := packed.numbers(np.float64)).max() <= MAX_MAGNITUDE:
         raise FbxError(f"the {name} of {record.place} is not a usable matrix")
     return numbers.reshape(4, 4).T

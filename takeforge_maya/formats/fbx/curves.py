@@ -32,14 +32,14 @@ class Curve:
     def __init__(self, record: Record, ticks_per_second: int, known_ticks: dict[tuple[int, bytes], Ints]) -> None:
         """`known_ticks` is shared between curves, since baked ones all have the same times."""
         self.record, self.ticks_per_second, self._known_ticks = record, ticks_per_second, known_ticks
-        self._packed_ticks, self._packed_values = map(record.required_array, ("KeyTime", "KeyValueFloat"))
+        self._packed_ticks, self._packed_values = record.array("KeyTime"), record.array("KeyValueFloat")
         self.count = self._packed_ticks.count
         self._ticks: Ints | None = None
 
     @property
     def ticks(self) -> Ints:
         if self._ticks is None:
-            key = self.count, bytes(self._packed_ticks.payload)
+            key = self.count, self._packed_ticks.payload
             if key not in self._known_ticks:
                 ticks = self._known_ticks[key] = self._packed_ticks.numbers(np.int64)
                 if ticks[0] < -MAX_TICKS or ticks[-1] > MAX_TICKS or (ticks[1:] < ticks[:-1]).any():
@@ -91,9 +91,9 @@ class Curve:
 
     def _attributes(self) -> tuple[Ints, Ints]:
         """Each key's flags, and the bit patterns of its four numbers. The file has them run-length coded."""
-        flags = self.record.required_array("KeyAttrFlags").numbers(np.int64)
-        runs = self.record.required_array("KeyAttrRefCount").numbers(np.int64)
-        bits = self.record.required_array("KeyAttrDataFloat").bits()
+        flags = self.record.array("KeyAttrFlags").numbers(np.int64)
+        runs = self.record.array("KeyAttrRefCount").numbers(np.int64)
+        bits = self.record.array("KeyAttrDataFloat").bits()
         run_of_key = runs.cumsum().searchsorted(np.arange(self.count), side="right")
         if not len(flags) * 4 == len(runs) * 4 == len(bits) or run_of_key.max() >= len(runs):
             raise FbxError(f"the tangents of {self.record.place} do not fit its {self.count} keys")

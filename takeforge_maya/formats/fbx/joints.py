@@ -136,7 +136,7 @@ def _add_to_bind_poses(editor: Editor, skeleton: Skeleton, transforms: Transform
             continue
         above = entries.get(models[parent].id) if parent >= 0 else None
         matrix = (
-            above.required_array("Matrix").numbers(np.float64) if above else _rest_matrix(skeleton, transforms, joint)
+            above.array("Matrix").numbers(np.float64) if above else _rest_matrix(skeleton, transforms, joint)
         )
         pose.record.add(Record("PoseNode", children=[Record("Node", Long(models[joint].id)), Record("Matrix", matrix)]))
         pose.record.put(Record("NbPoseNodes", len(pose.record.all("PoseNode"))))

@@ -74,11 +74,17 @@ class Bits(NamedTuple):
 
 
 class PackedArray(ABC):
-    """An array as the file has it."""
+    """An array as the file has it, from `start` to `end` of its `data`."""
 
-    __slots__ = ("count", "payload")
+    __slots__ = ("count", "data", "end", "start")
     count: int
-    payload: memoryview
+    data: bytes
+    start: int
+    end: int
+
+    @property
+    def payload(self) -> bytes:
+        return self.data[self.start : self.end]
 
     @abstractmethod
     def numbers(self, dtype: type) -> Any:
@@ -134,10 +140,10 @@ class Record:
         return None
 
     def all(self, *path: str) -> list[Record]:
-        """The records found by following these names down."""
+        """The records found by following these names down. "*" is any name."""
         found = [self]
         for name in path:
-            found = [child for record in found for child in record.children or () if child.name == name]
+            found = [child for record in found for child in record.children or () if name in (child.name, "*")]
         return found
 
     def rows(self, *path: str) -> list[Row]:
@@ -150,20 +156,14 @@ class Record:
     def text(self, index: int = 0) -> str:
         return self._typed(index, str, "a name")
 
-    def array(self, name: str) -> PackedArray | None:
+    def array(self, name: str) -> PackedArray:
         """The array in the child of this name, known to be within the limit."""
         for values in self.rows(name):
             if values and isinstance(array := values[0], PackedArray):
                 if array.count > MAX_ARRAY_LENGTH:
                     raise past_limit("numbers in an array of keys", MAX_ARRAY_LENGTH)
                 return array
-        return None
-
-    def required_array(self, name: str) -> PackedArray:
-        array = self.array(name)
-        if array is None:
-            raise FbxError(f"{self.place} has no {name}")
-        return array
+        raise FbxError(f"{self.place} has no {name}")
 
     def _typed(self, index: int, kind: Any, description: str) -> Any:
         values = self.values

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from takeforge_maya import files
 from takeforge_maya.formats.fbx import binary, text
@@ -70,7 +71,8 @@ class Element:
         return FbxError(f"the {name} of {self.name or self.kind!r} ({self.record.place}) is not a usable number")
 
 
-class Link(NamedTuple):
+@dataclass(slots=True)
+class Link:
     """A connection from a child to a parent, or to one of the parent's properties."""
 
     child: int
@@ -93,17 +95,18 @@ class Scene:
         }
         self.elements: dict[int, Element] = {}
         self._of_kind: defaultdict[str, list[Element]] = defaultdict(list)
-        for record in objects.children or ():
-            values = record.values
+        for values, record in zip(objects.rows("*"), objects.children or (), strict=True):
             if len(values) > 1 and isinstance(values[0], int) and values[0] not in self.elements:
                 self.index(record, values[0], document.name_in(str(values[1])))
         self.links_to: defaultdict[int, list[Link]] = defaultdict(list)
         self.links_from: defaultdict[int, list[Link]] = defaultdict(list)
         for position, row in enumerate(self.root.block("Connections").rows("C")):
-            if len(row) < 3 or not (row[0] == "OO" or (len(row) > 3 and row[0] in ("OP", "PO", "PP"))):
+            if len(row) > 2 and row[0] == "OO":
+                self.index_link(Link(row[1], row[2], "", position))
+            elif len(row) < 4 or row[0] not in ("OP", "PO", "PP"):
                 raise FbxError(f"connection {position + 1} makes no sense")
-            if row[0][0] == "O":
-                self.index_link(Link(row[1], row[2], "" if row[0] == "OO" else str(row[3]), position))
+            elif row[0] == "OP":
+                self.index_link(Link(row[1], row[2], str(row[3]), position))
 
     @classmethod
     def parse(cls, data: bytes) -> Scene:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +25,7 @@ _ADDITIVE, _OVERRIDE = 0, 1  # the third blend mode lets the layers below pass t
 Plug = tuple[int, str]  # an element's id and one of its properties
 
 
-@dataclass(frozen=True, eq=False)
-class Driver:
+class Driver(NamedTuple):
     node: Element  # the AnimationCurveNode, whose own values stand in for missing curves
     curves: dict[str, Curve]  # by component
 

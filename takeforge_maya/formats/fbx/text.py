@@ -29,11 +29,11 @@ _VALUE = re.compile(rb'"([^"]*)"|([-+]?\d{1,19})(?![^\s,])|([^\s,"]+)')
 class _Array(PackedArray):
     __slots__ = ("owner",)
 
-    def __init__(self, owner: _Stored, count: int, payload: memoryview) -> None:
-        self.owner, self.count, self.payload = owner, count, payload
+    def __init__(self, owner: _Stored, count: int, start: int, end: int) -> None:
+        self.owner, self.count, self.data, self.start, self.end = owner, count, owner.data, start, end
 
     def numbers(self, dtype: type) -> Any:
-        text = bytes(self.payload).strip(b", \t\r\n")
+        text = self.payload.strip(b", \t\r\n")
         try:
             if text.count(b",") + bool(text) != self.count:
                 raise ValueError
@@ -44,7 +44,7 @@ class _Array(PackedArray):
 
     def bits(self) -> Any:
         numbers = self.numbers(np.float64)
-        if (numbers == np.round(numbers)).all() and _version_in(self.owner.data) >= _FIRST_WITH_BIT_PATTERNS:
+        if (numbers == np.round(numbers)).all() and _version_in(self.data) >= _FIRST_WITH_BIT_PATTERNS:
             return numbers.astype(np.int64).astype(np.uint32)
         return numbers.astype(np.float32).view(np.uint32)
 
@@ -160,7 +160,7 @@ def _skip_array(record: _Stored, count: int) -> None:
     start, end = _ARRAY_START.match(record.data, record.end), record.data.find(b"}", record.end)
     if start is None or end < 0:
         raise _cut_short(record)
-    record._values, record.end = (_Array(record, count, memoryview(record.data)[start.end() : end]),), end + 1
+    record._values, record.end = (_Array(record, count, start.end(), end),), end + 1
 
 
 def _version_in(data: bytes) -> int:

@@ -91,7 +91,7 @@ def world_vertices(scene, seconds):
             each for skin, _ in scene.children(mesh.id, "Deformer") for each, _ in scene.children(skin.id, "Deformer")
         ]
         placed = np.zeros_like(points) if clusters else points @ matrices[scene.links_from[mesh.id][0].parent].T
-        for cluster in (cluster for cluster in clusters if cluster.record.array("Indexes")):
+        for cluster in (cluster for cluster in clusters if cluster.record.find("Indexes")):
             indexes = cluster.record.array("Indexes").numbers(np.int64)
             weights, to_bone = (cluster.record.array(name).numbers(np.float64) for name in ("Weights", "Transform"))
             bone = matrices[scene.children(cluster.id, "Model")[0][0].id]
