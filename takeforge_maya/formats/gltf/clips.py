@@ -11,9 +11,9 @@ from takeforge_maya.formats.gltf.curves import curve_nodes, morph_curves
 from takeforge_maya.formats.gltf.document import Document
 from takeforge_maya.formats.gltf.entries import Entry
 from takeforge_maya.formats.gltf.transforms import unit_rotations
-from takeforge_maya.formats.gltf.tree import Tree, channel_target
+from takeforge_maya.formats.gltf.tree import TRANSFORM_PATHS, Tree, channel_target
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys
-from takeforge_maya.maths import quaternions
+from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.take import require_size
 
@@ -42,6 +42,19 @@ def clip_names(document: Document) -> tuple[str, ...]:
             name += f"_{index}"
         names[name] = None
     return tuple(names)
+
+
+def skeletal_clip_names(document: Document, tree: Tree) -> tuple[str, ...]:
+    """The clips that move the skeleton, and not just a camera or a face. If none does, all."""
+    joints = [joint for joint in range(len(tree.nodes)) if joint not in tree.groups]
+    movers = {tree.nodes[joint] for joint in kinematics.with_ancestors(tree.parents, joints)}
+
+    def moves(clip: Entry) -> bool:
+        targets = (channel_target(document, channel) for channel in clip.children("channels"))
+        return any(node in movers and path in TRANSFORM_PATHS for node, path in targets)
+
+    names, clips = clip_names(document), document.root.children("animations")
+    return tuple(name for name, clip in zip(names, clips, strict=True) if moves(clip)) or names
 
 
 def sample_clip(document: Document, tree: Tree, index: int) -> Samples:

@@ -24,6 +24,7 @@ CHUNK_HEADER = struct.Struct("<I4s")  # length of the content, kind
 GLB_MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 
 _ABSOLUTE = re.compile(r"[a-z][a-z0-9+.-]*:|[/\\]", re.IGNORECASE)  # a scheme, a drive or a root
+_UNNAMEABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")  # control characters, and halves of surrogate pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ def embedded_data(entry: Entry) -> bytes:
 def relative_path(uri: str) -> str | None:
     """The path that a URI spells, or None if it is a URL or is absolute."""
     path = unquote(uri).replace("\\", "/")
-    return None if _ABSOLUTE.match(path) or not path.isprintable() else path
+    return None if _ABSOLUTE.match(path) or _UNNAMEABLE.search(path) else path
 
 
 def file_within(folder: Path, uri: str) -> Path | None:

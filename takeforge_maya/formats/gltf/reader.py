@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya.formats.choosing import default_choice_notes, take_called
 from takeforge_maya.formats.gltf.bind_pose import rest_transforms
-from takeforge_maya.formats.gltf.clips import Samples, clip_names, sample_clip
+from takeforge_maya.formats.gltf.clips import Samples, clip_names, sample_clip, skeletal_clip_names
 from takeforge_maya.formats.gltf.document import Document, read_document
 from takeforge_maya.formats.gltf.transforms import Transform
 from takeforge_maya.formats.gltf.tree import Tree, read_tree
@@ -51,15 +51,16 @@ class GltfSource:
 
 def take_names(path: Path) -> tuple[str, ...]:
     """A file without animation holds one take, its rest pose, which goes by the file's name."""
-    return clip_names(read_document(path)) or (path.stem,)
+    document = read_document(path)
+    return skeletal_clip_names(document, read_tree(document)) or (path.stem,)
 
 
 def read(path: Path, name: str | None = None) -> Take:
-    """The clip of that name, or the first."""
+    """The clip of that name, or the first that moves the skeleton."""
     document = read_document(path)
     tree = read_tree(document)
-    names = clip_names(document)
-    clip = names.index(take_called(name or names[0], names, path)) if names else None
+    names, skeletal = clip_names(document), skeletal_clip_names(document, tree)
+    clip = names.index(take_called(name or skeletal[0], names, path)) if names else None
     with np.errstate(over="raise", invalid="raise"):
         try:
             rest, rest_source = rest_transforms(document, tree)
@@ -78,7 +79,7 @@ def read(path: Path, name: str | None = None) -> Take:
         name=path.stem if clip is None else names[clip],
         origin=str(path),
         space=GLTF_SPACE,
-        notes=default_choice_notes(names[0], names) if names and not name else (),
+        notes=default_choice_notes(skeletal[0], skeletal) if names and not name else (),
     )
     return replace(take, source=GltfSource(document, tree, clip, take, samples.scales))
 

@@ -203,3 +203,20 @@ def test_morph_weights_are_curves(tmp_path):
     curves = load(scene.save(tmp_path / "a.glb"), take="Idle").curves
     np.testing.assert_allclose(curves["Body.smile"], np.linspace(0, 0.9, 10), atol=1e-6)
     np.testing.assert_allclose(curves["Body.blink"], np.linspace(1, 0.1, 10), atol=1e-6)
+
+
+def test_a_clip_that_moves_only_a_camera_is_read_only_by_name(tmp_path):
+    scene = character()
+    camera = scene.node("camera", None)
+    scene.key("Fly", camera, "translation", [0, 1], [[0, 0, 0], [1, 0, 0]])
+    scene.json["animations"].reverse()
+    path = scene.save(tmp_path / "filmed.glb")
+    assert "Fly" not in (load(path).name, *take_names(path))
+    assert load(path, take="Fly").seconds == 1
+
+
+@pytest.mark.parametrize("name", ["歩き\u3000データ.bin", "no\u00a0break.bin", "my%20hero.bin"])
+def test_a_buffer_may_have_any_kind_of_space_in_its_name(tmp_path, name):
+    scene = arm()
+    scene.key("A", 1, "translation", [0, 1], [[0, 0, 0], [1, 0, 0]])
+    assert_shows(scene, load(scene.save(tmp_path / "arm.gltf", name)), frames=(0, 1))
