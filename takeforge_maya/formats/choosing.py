@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from takeforge_maya.errors import OptionError, did_you_mean
-from takeforge_maya.model.note import Note
 
 _MOST_LISTED = 12
 
@@ -19,11 +18,6 @@ def take_called(name: str, names: Collection[str], path: Path) -> str:
     return alike[0]
 
 
-def default_choice_notes(chosen: str, names: Sequence[str]) -> tuple[Note, ...]:
-    """For a user who named no take, and may not know that there are others."""
-    message = f"'{chosen}' was read, of the takes {listed(names)}. Name one to choose."
-    return (Note("several-takes", message),) if len(names) > 1 else ()
-
-
 def listed(names: Sequence[str]) -> str:
+    """For a message, however many there are."""
     return ", ".join(names[:_MOST_LISTED]) + (f" and {len(names) - _MOST_LISTED} more" if names[_MOST_LISTED:] else "")

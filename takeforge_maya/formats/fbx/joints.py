@@ -135,9 +135,7 @@ def _add_to_bind_poses(editor: Editor, skeleton: Skeleton, transforms: Transform
         if not any(models[below].id in entries for below in skeleton.descendants(joint)):
             continue
         above = entries.get(models[parent].id) if parent >= 0 else None
-        matrix = (
-            above.array("Matrix").numbers(np.float64) if above else _rest_matrix(skeleton, transforms, joint)
-        )
+        matrix = above.array("Matrix").numbers(np.float64) if above else _rest_matrix(skeleton, transforms, joint)
         pose.record.add(Record("PoseNode", children=[Record("Node", Long(models[joint].id)), Record("Matrix", matrix)]))
         pose.record.put(Record("NbPoseNodes", len(pose.record.all("PoseNode"))))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from takeforge_maya import files
-from takeforge_maya.formats.choosing import default_choice_notes, listed, take_called
+from takeforge_maya.formats.choosing import listed, take_called
 from takeforge_maya.formats.fbx import timing
 from takeforge_maya.formats.fbx.bind_pose import bind_matrices, bound_pose
 from takeforge_maya.formats.fbx.extras import extra_plugs
@@ -57,11 +57,12 @@ def take_names(path: Path) -> tuple[str, ...]:
     with naming(path):
         scene = Scene.parse(files.read_bytes(path))
         stacks, hierarchy = stacks_of(scene), find_hierarchy(scene)
-        return _keyed_names(stacks, hierarchy) or tuple(stacks)[:1] or (path.stem,)
+        keyed = tuple(name for name, stack in stacks.items() if stack.curves_moving(hierarchy.index))
+        return keyed or tuple(stacks)[:1] or (path.stem,)
 
 
 def read(path: Path, name: str | None = None) -> Take:
-    """The named take, else the active one, else the first that moves. One without keys is a frame of the rest pose."""
+    """The named take, else the active or first one whose joints move. One without keys is a frame of the rest pose."""
     data = files.read_bytes(path)
     with naming(path):
         scene = Scene.parse(data)
@@ -73,23 +74,18 @@ def read(path: Path, name: str | None = None) -> Take:
             take, ticks = _at_rest(scene, hierarchy, str(path))
         space, notes = _space(scene)
         notes += _constraint_notes(scene, hierarchy)
-        if stack and not name and len(stacks) > 1:
-            notes += default_choice_notes(stack.name, _keyed_names(stacks, hierarchy))
     take = replace(take, name=stack.name if stack else path.stem, space=space, notes=take.notes + notes)
     return replace(take, source=FbxSource(data, take, ticks))
 
 
-def _keyed_names(stacks: Mapping[str, Stack], hierarchy: Hierarchy) -> tuple[str, ...]:
-    return tuple(name for name, stack in stacks.items() if stack.curves_moving(hierarchy.index))
-
-
 def _likeliest(scene: Scene, stacks: Mapping[str, Stack], hierarchy: Hierarchy) -> Stack | None:
-    candidates = [stacks[name] for name in active_names(scene) if name in stacks] + list(stacks.values())
-    for fewest_keys in (2, 1):
-        for stack in candidates:
-            if any(curve.count >= fewest_keys for curve in stack.curves_moving(hierarchy.index)):
-                return stack
-    return next(iter(stacks.values()), None)
+    """Exporters leave takes that are empty, and Blender bakes one of still joints for each action of any object."""
+    candidates = {name: stacks[name] for name in active_names(scene) if name in stacks} | dict(stacks)
+    keyed = [stack for stack in candidates.values() if stack.curves_moving(hierarchy.index)]
+    if len(keyed) > 1:
+        joints = {id for id, node in hierarchy.index.items() if node not in hierarchy.groups}
+        return next((stack for stack in keyed if any(curve.varies for curve in stack.curves_moving(joints))), keyed[0])
+    return next(iter(keyed or stacks.values()), None)
 
 
 def _animated(stack: Stack, stacks: Mapping[str, Stack], hierarchy: Hierarchy, origin: str) -> tuple[Take, Ints]:

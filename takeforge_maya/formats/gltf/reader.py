@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from takeforge_maya.formats.choosing import default_choice_notes, take_called
+from takeforge_maya.formats.choosing import take_called
 from takeforge_maya.formats.gltf.bind_pose import rest_transforms
 from takeforge_maya.formats.gltf.clips import Samples, clip_names, sample_clip, skeletal_clip_names
 from takeforge_maya.formats.gltf.document import Document, read_document
@@ -59,8 +59,8 @@ def read(path: Path, name: str | None = None) -> Take:
     """The clip of that name, or the first that moves the skeleton."""
     document = read_document(path)
     tree = read_tree(document)
-    names, skeletal = clip_names(document), skeletal_clip_names(document, tree)
-    clip = names.index(take_called(name or skeletal[0], names, path)) if names else None
+    names = clip_names(document)
+    clip = names.index(take_called(name or skeletal_clip_names(document, tree)[0], names, path)) if names else None
     with np.errstate(over="raise", invalid="raise"):
         try:
             rest, rest_source = rest_transforms(document, tree)
@@ -79,7 +79,6 @@ def read(path: Path, name: str | None = None) -> Take:
         name=path.stem if clip is None else names[clip],
         origin=str(path),
         space=GLTF_SPACE,
-        notes=default_choice_notes(skeletal[0], skeletal) if names and not name else (),
     )
     return replace(take, source=GltfSource(document, tree, clip, take, samples.scales))
 

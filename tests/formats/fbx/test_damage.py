@@ -156,7 +156,7 @@ def test_an_array_is_not_inflated_past_what_it_declares_or_past_the_limit(tmp_pa
     assert data.count(header) == 1
     (tmp_path / "bomb.fbx").write_bytes(data.replace(header, struct.pack("<III", count, 1, len(packed))))
     with pytest.raises(FileError, match=message):
-        load(tmp_path / "bomb.fbx")
+        load(tmp_path / "bomb.fbx", take="take")
 
 
 def test_too_many_frames_of_too_many_joints_are_refused(tmp_path):

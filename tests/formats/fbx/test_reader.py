@@ -181,12 +181,19 @@ def test_the_default_take_is_the_active_one_unless_that_is_empty(tmp_path):
         fbx.read(path, "Wlak")
 
 
-def test_other_takes_are_mentioned_unless_one_is_named_in_any_case(tmp_path):
-    path = limb(takes=("walk", "Run"))[0].save(tmp_path)
-    assert [note.message for note in fbx.read(path).notes] == [
-        "'walk' was read, of the takes walk, Run. Name one to choose."
-    ]
-    assert (fbx.read(path, "run").name, fbx.read(path, "run").notes) == ("Run", ())
+def test_a_take_is_found_in_any_case(tmp_path):
+    assert fbx.read(limb(takes=("walk", "Run"))[0].save(tmp_path), "run").name == "Run"
+
+
+def test_a_baked_take_in_which_only_a_group_moves_is_not_the_default(tmp_path):
+    scene = Builder()
+    group = scene.joint("armature", kind="Null")
+    hip = scene.joint("hip", group)
+    for name, mover, still in (("camera", group, hip), ("walk", hip, group)):
+        layer = scene.take(name)
+        scene.key(layer, mover, T, [0, 1], [[0, 0, 0], [9, 0, 0]])
+        scene.key(layer, still, T, [0, 1], np.ones((2, 3)))
+    assert fbx.read(scene.save(tmp_path)).name == "walk"
 
 
 @pytest.mark.parametrize(

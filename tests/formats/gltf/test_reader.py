@@ -40,11 +40,10 @@ def test_a_binary_file_with_the_wrong_suffix_is_read(tmp_path):
     assert load(character().save(tmp_path / "a.glb").rename(tmp_path / "a.GLTF")).frames == 60
 
 
-def test_clips_are_chosen_by_name_and_the_default_is_reported(tmp_path):
+def test_clips_are_chosen_by_name_in_any_case(tmp_path):
     path = character().save(tmp_path / "a.glb")
     assert take_names(path) == ("Walk", "Idle")
-    assert [note.code for note in load(path).notes] == ["several-takes"]
-    assert (load(path, take="idle").frames, load(path, take="Idle").notes) == (10, ())
+    assert load(path, take="idle").frames == 10
     with pytest.raises(OptionError, match="Did you mean 'Idle'"):
         load(path, take="Idel")
 
