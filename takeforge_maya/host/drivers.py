@@ -10,6 +10,7 @@ from maya.api import OpenMayaAnim as oma
 from takeforge_maya.host.nodes import Node, destinations, source_node, source_of
 
 _TIME_CURVES = ("animCurveTA", "animCurveTL", "animCurveTU")
+_INDEPENDENT_EULER = 1  # a curve's rotationInterpolation; the higher ones tie the three axes together
 
 
 def keyed_plug(plug: om.MPlug) -> om.MPlug:
@@ -65,4 +66,6 @@ def reason_for_layer(plug: om.MPlug) -> str | None:
         return "is time-warped"
     if {keys.preInfinityType, keys.postInfinityType} != {oma.MFnAnimCurve.kConstant}:
         return "goes on beyond its keys"
+    if curve.type == "animCurveTA" and curve.plug("rotationInterpolation").asInt() > _INDEPENDENT_EULER:
+        return "has quaternion or synchronised keys"
     return "has locked keys" if curve.plug("keyTimeValue").isLocked else None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
+
+from takeforge_maya.host.nodes import source_of
 
 
 class Edit:
@@ -19,8 +21,21 @@ class Edit:
         return bool(self._steps)
 
     def apply(self, modifier: om.MDGModifier) -> None:
-        self._steps.append((modifier.undoIt, modifier.doIt))  # first, since `doIt` can fail half-way
-        modifier.doIt()
+        try:
+            modifier.doIt()
+        except BaseException:
+            with suppress(RuntimeError):  # about the operations that never ran, which must not stop the rollback
+                modifier.undoIt()
+            raise
+        self._steps.append((modifier.undoIt, modifier.doIt))
+
+    def keep_values(self, plugs: Iterable[om.MPlug]) -> None:
+        """Before they get an input: undoing the connection alone may leave them at the last value that it fed."""
+        modifier = om.MDGModifier()
+        for plug in plugs:
+            if source_of(plug) is None:
+                modifier.newPlugValueDouble(plug, plug.asDouble())
+        self.apply(modifier)
 
     def key_changes(self) -> oma.MAnimCurveChange:
         """A record for edits to existing curves, which a modifier cannot hold."""

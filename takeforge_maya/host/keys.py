@@ -22,6 +22,9 @@ NO_CHANGE = 1e-7  # centimetres or radians
 
 _SAME_FRAME = 1e-3
 _Curve = oma.MFnAnimCurve
+_STEPS = (_Curve.kTangentStep, _Curve.kTangentStepNext)
+# All other tangents (spline, clamped, plateau and the four kinds of auto) turn with the keys on both sides.
+_ONE_SIDED = (_Curve.kTangentFixed, _Curve.kTangentLinear, _Curve.kTangentFlat, *_STEPS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +93,7 @@ def _new_curve(edit: Edit, plug: om.MPlug, curve_type: str, keys: dict[float, fl
     modifier.renameNode(curve, f"{Node(plug.node()).bare_name}_{attribute_name(plug)}")
     on_layer = Node(plug.node()).type.startswith("animBlendNode")
     if not on_layer:
+        edit.keep_values([plug])
         modifier.connect(Node(curve).plug("output"), plug)
     edit.apply(modifier)
     if on_layer:
@@ -128,12 +132,28 @@ def _pin(curve: _Curve, frame: float, change: oma.MAnimCurveChange) -> None:
         if curve.numKeys and frame_of(curve.input(0)) < frame < frame_of(curve.input(curve.numKeys - 1)):
             curve.insertKey(time, False, change)
         else:
-            curve.addKey(time, curve.evaluate(time), _Curve.kTangentFlat, _Curve.kTangentFlat, change)
-    index = curve.findClosest(time)
-    following = (_Curve.kTangentSmooth, _Curve.kTangentAuto, _Curve.kTangentClamped, _Curve.kTangentPlateau)
-    if curve.inTangentType(index) in following:
+            _extend(curve, frame, change)
+    _fix_tangents(curve, curve.findClosest(time), change)
+
+
+def _extend(curve: _Curve, frame: float, change: oma.MAnimCurveChange) -> None:
+    """Add a key beyond the others. The curve was flat out there, and stays so though its end key gains a neighbour."""
+    time = time_of(frame)
+    if curve.numKeys:
+        end = curve.findClosest(time)
+        _fix_tangents(curve, end, change)
+        curve.setTangentsLocked(end, False, change)
+        if frame < frame_of(curve.input(end)):
+            curve.setInTangentType(end, _Curve.kTangentFlat, change)
+        elif curve.outTangentType(end) not in _STEPS:
+            curve.setOutTangentType(end, _Curve.kTangentFlat, change)
+    curve.addKey(time, curve.evaluate(time), _Curve.kTangentFlat, _Curve.kTangentFlat, change)
+
+
+def _fix_tangents(curve: _Curve, index: int, change: oma.MAnimCurveChange) -> None:
+    if curve.inTangentType(index) not in _ONE_SIDED:
         curve.setInTangentType(index, _Curve.kTangentFixed, change)
-    if curve.outTangentType(index) in following:
+    if curve.outTangentType(index) not in _ONE_SIDED:
         curve.setOutTangentType(index, _Curve.kTangentFixed, change)
 
 

@@ -14,26 +14,32 @@ from takeforge_maya.host.nodes import Node, find_node, plug_name
 # Maya's node and attribute names hold no quotes or backslashes, so they are safe within a MEL string.
 
 
-def create_layer(edit: Edit, name: str) -> None:
-    modifier = om.MDGModifier()
-    modifier.commandToExecute(f'animLayer "{name}"')
-    modifier.commandToExecute(f'setAttr "{name}.rotationAccumulationMode" 0')  # rotations add channel by channel
-    edit.apply(modifier)
+def create_layer(edit: Edit, name: str) -> str:
+    """Returns the name that Maya gave it, which has the current namespace."""
+    old = cmds.ls(type="animLayer") or []
+    _execute(edit, [f'animLayer "{name}"'])
+    root: object = cmds.animLayer(query=True, root=True)  # which comes with a scene's first layer
+    (made,) = (layer for layer in cmds.ls(type="animLayer") if layer not in (*old, root))
+    _execute(edit, [f'setAttr "{made}.rotationAccumulationMode" 0'])  # rotations add channel by channel
+    return made
 
 
 def add_to_layer(edit: Edit, layer: str, plugs: Sequence[om.MPlug]) -> list[om.MPlug]:
     """Make channels members of the layer, and return the plugs that take the layer's curves for them."""
-    modifier = om.MDGModifier()
-    for plug in plugs:
-        modifier.commandToExecute(f'animLayer -edit -attribute "{plug_name(plug)}" "{layer}"')
-    edit.apply(modifier)
+    edit.keep_values(plugs)
+    _execute(edit, [f'animLayer -edit -attribute "{plug_name(plug)}" "{layer}"' for plug in plugs])
     return [_layered_plug(layer, plug_name(plug)) for plug in plugs]
 
 
 def connect_to_layer(edit: Edit, curve: Node, plug: om.MPlug) -> None:
     """By name, in case redo runs the layer's commands afresh and so makes other blend nodes."""
+    _execute(edit, [f'connectAttr "{curve.name}.output" "{plug_name(plug)}"'])
+
+
+def _execute(edit: Edit, statements: list[str]) -> None:
     modifier = om.MDGModifier()
-    modifier.commandToExecute(f'connectAttr "{curve.name}.output" "{plug_name(plug)}"')
+    for statement in statements:
+        modifier.commandToExecute(statement)
     edit.apply(modifier)
 
 

@@ -28,7 +28,7 @@ from takeforge_maya.model.take import Space, Take, require_size
 from takeforge_maya.scene.flags import ReadingOptions
 from takeforge_maya.scene.humanik import BONE_OF_SLOT
 from takeforge_maya.scene.matrices import local_poses
-from takeforge_maya.scene.rest import rest_pose
+from takeforge_maya.scene.rest import GroupMove, rest_pose
 from takeforge_maya.scene.sparse import fill_between, telling_rows
 
 CURRENT_POSE = "current pose"
@@ -54,7 +54,7 @@ def read_character(
         rotations, translations = fill_between(rows, rotations, translations)
     fps, up = scene_fps(), str(cmds.upAxis(query=True, axis=True))
     take = Take(
-        _skeleton(character, worlds, frames.start, options),
+        _skeleton(character, worlds, frames.start, up, options),
         fps,
         quaternions.continuous(rotations),
         translations,
@@ -97,8 +97,8 @@ def with_worlds(take: Take, joints: list[int], worlds: Floats) -> Take:
     return replace(take, rotations=quaternions.continuous(rotations), translations=translations)
 
 
-def _skeleton(character: Character, worlds: Floats, first_frame: int, options: ReadingOptions) -> Skeleton:
-    rest, rest_source = _rest(character, worlds, first_frame)
+def _skeleton(character: Character, worlds: Floats, first_frame: int, up: str, options: ReadingOptions) -> Skeleton:
+    rest, rest_source = _rest(character, worlds, first_frame, options.up_axis or up)
     stance = None
     if options.rest_frame is not None:
         stance = Pose(*local_poses(sample_worlds(character.nodes, [options.rest_frame])[0], character.parents))
@@ -115,7 +115,7 @@ def _skeleton(character: Character, worlds: Floats, first_frame: int, options: R
     return skeleton if rig is None else with_rig_file(skeleton, rig)
 
 
-def _rest(character: Character, worlds: Floats, first_frame: int) -> tuple[Pose, str]:
+def _rest(character: Character, worlds: Floats, first_frame: int, up: str) -> tuple[Pose, str]:
     joints = {joint: character.nodes[joint] for joint in character.joints}
     skinned = {joint: matrix for joint, node in joints.items() if (matrix := _skin_bind(node)) is not None}
     posed = _bind_poses(character)
@@ -129,7 +129,20 @@ def _rest(character: Character, worlds: Floats, first_frame: int) -> tuple[Pose,
     channels = sample_channels([joints[joint] for joint in loose], [first_frame])
     unrotated = {joint: own.unrotated_world()[0] for joint, own in zip(loose, channels, strict=True)}
     source = "skin cluster" if skinned else "bind pose" if posed else "zero rotation"
-    return rest_pose(character.parents, worlds[0], unrotated, bound), source
+    return rest_pose(character.parents, worlds[0], unrotated, bound, _group_move(character, worlds, up)), source
+
+
+def _group_move(character: Character, worlds: Floats, up: str) -> GroupMove | None:
+    """Binding a skin keeps the groups above the skeleton in its dagPose. One that is animated was not merely moved."""
+    group = character.parents[character.joints[0]]
+    if group < 0 or not np.allclose(worlds[:, group], worlds[0, group]):
+        return None
+    for fed in destinations(character.nodes[group].plug("message"), "dagPose"):
+        pose = Node(fed.node())
+        if attribute_name(fed) == "members" and pose.plug("bindPose").asBool():
+            then = _stored_matrix(pose.plug("worldMatrix").elementByLogicalIndex(fed.logicalIndex()))
+            return None if then is None else GroupMove(then, worlds[0, group], up)
+    return None
 
 
 def _skin_bind(joint: Node) -> Floats | None:

@@ -31,7 +31,7 @@ from takeforge_maya.scene.flags import LocatorOptions, ReadingOptions, WritingOp
 from takeforge_maya.scene.frames import START_KEY, frames_of, plain_frame, with_scene_frames
 from takeforge_maya.tools.tool import Tool
 
-_LEGS_ONLY = ("foot_lock", "check_take", "measure_ground_contact", "sync_markers")
+_LEGS_ONLY = ("foot_lock", "measure_ground_contact", "sync_markers")
 _NEW_TIMING = ("make_loop", "retime", "retarget", "generate_gait")
 _STALE_CONTACTS = Note("stale-contacts", "The stored contacts belong to the old motion. Detect or forget them.")
 
@@ -81,6 +81,11 @@ def write_result(
     writer = Writer(reading, result.take, rig, options, suffix)
     if options.dry_run:
         writer.rehearse()
+        if writer.needs_trial():
+            trial = Edit()
+            with trial.all_or_nothing():
+                Writer(reading, result.take, rig, options, suffix).write(trial)
+            trial.undo()
     else:
         writer.write(edit)
         result = verify(writer, reading, result, rig, options.key_tolerance or 0.0)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import TypeAlias
 
 import numpy as np
@@ -31,14 +31,15 @@ def sample(
 ) -> tuple[Floats, Floats]:
     """(frames, matrices, 4, 4) and (frames, numbers), in centimetres and radians, as the whole scene gives them."""
     matrix_rows, number_rows = np.empty((len(frames), len(matrices), 16)), np.empty((len(frames), len(numbers)))
-    with (_stepping if needs_stepping(Node(plug.node()) for plug in (*matrices, *numbers)) else _asking)() as go_to:
+    stepping = needs_stepping(Node(plug.node()) for plug in (*matrices, *numbers))
+    with _time_restored() if stepping else nullcontext():
         for row, frame in enumerate(frames):
             if row % (len(frames) // _REPORTS + 1) == 0:
                 progress.report(stage, row / len(frames))
-            go_to(time_of(frame))
-            for column, plug in enumerate(matrices):
-                matrix_rows[row, column] = read_matrix(plug)
-            number_rows[row] = [plug.asDouble() for plug in numbers]
+            with (_stepped_to if stepping else _asking_about)(time_of(frame)):
+                for column, plug in enumerate(matrices):
+                    matrix_rows[row, column] = read_matrix(plug)
+                number_rows[row] = [plug.asDouble() for plug in numbers]
     for row, column, _ in np.argwhere(~np.isfinite(matrix_rows))[:1]:
         name = Node(matrices[column].node()).name
         raise SceneError(f"{name} has no finite position at frame {frames[row]:g}. Mend its keys there.")
@@ -103,26 +104,26 @@ def _compensates(node: Node) -> bool:
 
 
 @contextmanager
-def _stepping() -> Iterator[Callable[[om.MTime], object]]:
+def _time_restored() -> Iterator[None]:
     now = oma.MAnimControl.currentTime()
     try:
-        yield oma.MAnimControl.setCurrentTime
+        yield
     finally:
         oma.MAnimControl.setCurrentTime(now)
 
 
 @contextmanager
-def _asking() -> Iterator[Callable[[om.MTime], object]]:
-    """Evaluate at other times without moving the time slider."""
-    contexts: list[om.MDGContext] = []  # Maya does not keep a context alive
+def _stepped_to(time: om.MTime) -> Iterator[None]:
+    oma.MAnimControl.setCurrentTime(time)
+    yield
 
-    def go_to(time: om.MTime) -> None:
-        contexts.append(om.MDGContext(time))
-        replaced.append(contexts[-1].makeCurrent())
 
-    replaced: list[om.MDGContext] = []
+@contextmanager
+def _asking_about(time: om.MTime) -> Iterator[None]:
+    """Evaluate at another time without moving the time slider. Nothing else, such as a redraw, may run meanwhile."""
+    context = om.MDGContext(time)  # in a variable, since Maya does not keep it alive
+    previous = context.makeCurrent()
     try:
-        yield go_to
+        yield
     finally:
-        if replaced:
-            replaced[0].makeCurrent()
+        previous.makeCurrent()

@@ -19,6 +19,7 @@ from takeforge_maya.scene.matrices import LEVER_CM, positions_of, rigid
 CONTROL_TOLERANCE_CM = 0.01
 
 _NEGLIGIBLE = 1e-4  # centimetres or radians: a locked axis may be asked for this much
+_INHERITED_ERRORS = 10  # or for this many key tolerances, since keys left out above it add up to a wish of their own
 _POLE_SLACK = np.cos(np.radians(5.0))
 
 
@@ -88,7 +89,7 @@ def keyable_part(track: Track, retimed: bool) -> tuple[list[Track], list[str]]:
     refusals = [
         f"{plug_name(plug)} {reason}"
         for plug, reason, change in zip(track.plugs, obstacles, changes, strict=True)
-        if reason and change > _NEGLIGIBLE
+        if reason and change > max(_NEGLIGIBLE, _INHERITED_ERRORS * track.tolerance)
     ]
     free = [axis for axis, reason in enumerate(obstacles) if not reason]
     plugs = [track.plugs[axis] for axis in free]

@@ -73,6 +73,13 @@ class Writer:
         stage_tracks(first, now, wanted, self._options.key_tolerance, self._retimed)
         self.written.keyed = [node.name for node, drive in drives.items() if drive.pole_of is None]
 
+    def needs_trial(self) -> bool:
+        """Whether a node has an axis that cannot be keyed, and that only earlier keys can show to be needed."""
+        later = self._by_node([drive for drive in self.drives if drive.stage])
+        return any(
+            obstacle(plug) for node, drive in later.items() for group in drive.channels for plug in node.axes(group)
+        )
+
     def write(self, edit: Edit) -> None:
         self._build_nodes(edit)
         span = self._span()
@@ -160,15 +167,15 @@ class Writer:
         names = (Node(track.plugs[0].node()).name for track in tracks)
         self.written.keyed = list(dict.fromkeys([*self.written.keyed, *names]))
         if self.written.layer and layered:
-            tracks = [self._on_layer(edit, self.written.layer, track) for track in tracks]
+            tracks = [self._on_layer(edit, track) for track in tracks]
             span = replace(span, replaces_to=None)
         self.written.keys += write_tracks(edit, tracks, span)
 
-    def _on_layer(self, edit: Edit, layer: str, track: Track) -> Track:
+    def _on_layer(self, edit: Edit, track: Track) -> Track:
+        assert self.written.layer is not None
         if not self._has_layer:
-            create_layer(edit, layer)
-            self._has_layer = True
-        plugs = add_to_layer(edit, layer, track.plugs)
+            self.written.layer, self._has_layer = create_layer(edit, self.written.layer), True
+        plugs = add_to_layer(edit, self.written.layer, track.plugs)
         return replace(track, plugs=plugs, before=np.zeros_like(track.before), after=track.after - track.before)
 
     def _key_extra_curves(self, edit: Edit, span: Span) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+_BARE_FLAG = "dryRun"  # MEL would take a value after it for an object
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
@@ -14,7 +15,8 @@ def mel_text(text: str) -> str:
 
 def mel_command(command: str, keywords: Mapping[str, Any]) -> str:
     """From the keywords of `maya.cmds`. It names no object, and so works on whichever character is selected."""
-    return " ".join([command, *(f"-{flag} {_argument(value)}" for flag, value in keywords.items())]) + ";"
+    flags = [f"-{flag} {_argument(value)}" for flag, value in keywords.items() if flag != _BARE_FLAG]
+    return " ".join([command, *[f"-{_BARE_FLAG}"] * bool(keywords.get(_BARE_FLAG)), *flags]) + ";"
 
 
 def _argument(value: Any) -> str:

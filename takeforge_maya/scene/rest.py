@@ -3,22 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Pose
-from takeforge_maya.scene.matrices import local_poses, positions_of
+from takeforge_maya.model.space import axis_vector
+from takeforge_maya.scene.matrices import compose, local_poses, positions_of, rigid, rotations_of
+
+
+@dataclass(frozen=True, eq=False)
+class GroupMove:
+    """The world matrix of a skeleton's group when it was bound, and now."""
+
+    then: Floats
+    now: Floats
+    up: str
+
+    def along_floor(self, growth: Floats) -> Floats:
+        """Without its change of height and its tilt, so that a pose which stood on the floor still does."""
+        then, up = rigid(self.then @ growth), axis_vector(self.up)
+        heading = quaternions.twist_angle(rotations_of(np.linalg.inv(then) @ rigid(self.now)), up)
+        turn = quaternions.about(up, heading)
+        shift = positions_of(self.now) - quaternions.rotate(turn, positions_of(then))
+        return compose(shift - (shift @ up) * up, turn)
 
 
 def rest_pose(
-    parents: Sequence[int], current: Floats, unrotated: Mapping[int, Floats], bound: Mapping[int, Floats]
+    parents: Sequence[int],
+    current: Floats,
+    unrotated: Mapping[int, Floats],
+    bound: Mapping[int, Floats],
+    move: GroupMove | None = None,
 ) -> Pose:
     """Each node where it was bound; else with zero rotation; else as it is now. All arguments are world matrices."""
     worlds = current.copy()
     growth = np.diag([*[_growth(current, bound)] * 3, 1.0])
+    since = growth @ move.along_floor(growth) if move else growth
     for node, parent in enumerate(parents):
-        worlds[node] = bound[node] @ growth if node in bound else unrotated.get(node, current[node])
+        worlds[node] = bound[node] @ since if node in bound else unrotated.get(node, current[node])
         if node not in bound and parent >= 0:
             worlds[node] = worlds[node] @ np.linalg.pinv(current[parent]) @ worlds[parent]
     if unrotated and not bound:

@@ -59,6 +59,16 @@ def layered_plug_in_list():
     return isinstance(cmds.animLayer(layer, query=True, layeredPlug=channel), list)
 
 
+def undo_leaves_driven_value():
+    """Undoing a connection leaves the channel at the last value that it was fed."""
+    channel, modifier = plug(f"{cmds.createNode('transform')}.translateX"), om.MDGModifier()
+    modifier.connect(plug(f"{key(cmds.createNode('transform') + '.translateX', [1], [5])}.output"), channel)
+    modifier.doIt()
+    channel.asDouble()
+    modifier.undoIt()
+    return channel.asDouble() == 5
+
+
 def ik_is_stale_in_a_context():
     """Asked about another time, a joint that IK turns gives the current pose."""
     hip = cmds.createNode("joint", name="hip")
@@ -140,6 +150,7 @@ PROBES = (
     unset_matrix_raises,
     redo_reruns_commands,
     layered_plug_in_list,
+    undo_leaves_driven_value,
     ik_is_stale_in_a_context,
     *RELIED_ON,
 )

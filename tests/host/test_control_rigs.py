@@ -15,7 +15,6 @@ from takeforge_maya.scene.flags import ReadingOptions
 from tests import figures
 from tests.host.rigs import FEET, NS, build_rig, referenced_rig, rigged, set_weight, weight_plug
 from tests.host.scenes import animate, build, codes, euler, frames_of, key, positions, run, set_vector, slider, snapshot
-from tests.standin.fixtures import one_reading
 
 
 def solved_feet(take, **options):
@@ -23,7 +22,6 @@ def solved_feet(take, **options):
     return figures.world(locked)[0][:, [take.skeleton.index(name) for name in FEET]]
 
 
-@one_reading
 @pytest.mark.parametrize("legs", ["ik", "fk", "switch"])
 def test_the_controls_are_keyed_and_the_feet_reach_their_solved_places(maya, legs):
     take = slider(1.0)
@@ -51,7 +49,6 @@ def test_a_referenced_rig_gets_a_layer_and_one_undo_removes_it(maya, tmp_path):
     assert snapshot() == before
 
 
-@one_reading
 def test_controls_get_few_keys_within_the_stated_error(maya):
     take = slider(1.0, fps=30.0)
     rigged(take)
@@ -62,7 +59,6 @@ def test_controls_get_few_keys_within_the_stated_error(maya):
     assert positions(FEET, frames_of(take)) == pytest.approx(solved_feet(take), abs=0.4)
 
 
-@one_reading
 def test_a_driver_that_cannot_be_followed_is_named_and_copy_works_instead(maya):
     take = slider(1.0)
     rigged(take, "switch")
@@ -74,7 +70,6 @@ def test_a_driver_that_cannot_be_followed_is_named_and_copy_works_instead(maya):
     assert run("takeForgeFootLock", f"{NS}Hips", output="copy")["scene"]["copy"] == "rig_FootLocked"
 
 
-@one_reading
 def test_a_switch_from_ik_to_fk_is_refused_unless_the_range_avoids_it(maya):
     rigged(slider(), "switch")
     key(weight_plug("LeftFoot_orientConstraint1", 1), [1, 38, 39, 45], [0, 0, 1, 1], tangent=2)
@@ -85,7 +80,6 @@ def test_a_switch_from_ik_to_fk_is_refused_unless_the_range_avoids_it(maya):
     assert f"{NS}Left_foot_ctl" in run("takeForgeFootLock", f"{NS}Hips", range=(1, 30))["scene"]["keyed"]
 
 
-@one_reading
 def test_named_controls_take_the_place_of_those_found(maya):
     take = slider(1.0)
     rigged(take)
@@ -97,7 +91,6 @@ def test_named_controls_take_the_place_of_those_found(maya):
     assert ankles == pytest.approx(solved_feet(take, ground_snap="take", ground_offset_cm=2.0)[:, ::2], abs=0.08)
 
 
-@one_reading
 def test_a_control_that_does_not_move_the_foot_is_taken_back(maya):
     rigged(slider(1.0, travel=1.2))
     maya.createNode("transform", name="decoy")
@@ -109,7 +102,6 @@ def test_a_control_that_does_not_move_the_foot_is_taken_back(maya):
     assert snapshot() == before
 
 
-@one_reading
 def test_the_slide_that_is_reported_is_the_one_left_in_the_scene(maya):
     take = slider(1.0, travel=1.2)
     rigged(take)
@@ -122,7 +114,6 @@ def test_the_slide_that_is_reported_is_the_one_left_in_the_scene(maya):
     assert done["slide_cm_s"] == pytest.approx(measure(observe_as(shown, footing), footing).slide_cm_s, abs=0.01)
 
 
-@one_reading
 def test_in_place_takes_feet_body_and_knees_along(maya):
     take = slider(1.5, travel=1.0)
     rigged(take)
@@ -134,7 +125,6 @@ def test_in_place_takes_feet_body_and_knees_along(maya):
     assert "rig-miss" not in codes(report)
 
 
-@one_reading
 @pytest.mark.parametrize("legs", ["ik", "fk"])
 def test_retarget_and_gait_animate_a_rig_that_stood_still(maya, legs):
     take = slider(0.8, travel=1.0)
@@ -150,7 +140,6 @@ def test_retarget_and_gait_animate_a_rig_that_stood_still(maya, legs):
         assert positions(FEET, frames_of(made)) == pytest.approx(expected, abs=0.1)
 
 
-@one_reading
 def test_a_joint_that_a_matrix_drives_is_refused_until_its_control_is_named(maya):
     take = slider(1.0)
     joints = build(take)
@@ -176,7 +165,6 @@ def free(maya, node, channels):
             maya.disconnectAttr(source, plug)
 
 
-@one_reading
 def test_an_ankle_with_keys_of_its_own_turns_itself_while_the_control_carries_it(maya):
     take = slider(1.0)
     rigged(take)
@@ -188,7 +176,37 @@ def test_an_ankle_with_keys_of_its_own_turns_itself_while_the_control_carries_it
     assert positions(FEET, frames_of(take)) == pytest.approx(solved_feet(shown), abs=0.08)
 
 
-@one_reading
+def test_a_dry_run_finds_a_locked_axis_on_a_control_that_waits_for_others(maya):
+    rigged(slider(1.0), "fk")
+    for axis in "YZ":
+        maya.setAttr(f"{NS}LeftLeg_ctl.rotate{axis}", lock=True)  # a hinge, which may be
+    before = snapshot()
+    assert run("takeForgeFootLock", f"{NS}Hips", dryRun=True)["scene"]["keys"] == 0
+    assert snapshot() == before
+    assert run("takeForgeFootLock", f"{NS}Hips")["slide_cm_s"] < 1
+    maya.undo()
+    maya.setAttr(f"{NS}LeftFoot_ctl.rotateX", lock=True)
+    before = snapshot()
+    with pytest.raises(RuntimeError, match=r"LeftFoot_ctl\.rotateX is locked"):
+        run("takeForgeFootLock", f"{NS}Hips", dryRun=True)
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("output", ["joints", "layer"])
+def test_a_referenced_rig_in_a_z_up_scene_in_metres(maya, tmp_path, output):
+    take = slider(1.0)
+    referenced_rig(take, tmp_path)
+    maya.currentUnit(linear="m")
+    maya.upAxis(axis="z")
+    set_vector(f"{NS}rig.rotate", [np.pi / 2, 0, 0])
+    before = snapshot()
+    run("takeForgeFootLock", f"{NS}Left_foot_ctl", output=output, groundSnap="take", groundOffset=-3.0)
+    expected = solved_feet(take, ground_snap="take", ground_offset_cm=-3.0)[..., [0, 2, 1]] * [1, -1, 1]
+    assert positions(FEET, frames_of(take)) == pytest.approx(expected, abs=0.08)
+    maya.undo()
+    assert snapshot() == before
+
+
 def test_directly_connected_controls_are_keyed(maya):
     take = slider(0.8, travel=1.0)
     build(take, prefix="mocap:")
@@ -199,7 +217,6 @@ def test_directly_connected_controls_are_keyed(maya):
     assert positions(FEET, [9]) == pytest.approx(positions([f"mocap:{name[len(NS) :]}" for name in FEET], [9]), abs=1)
 
 
-@one_reading
 def test_a_locked_toe_below_an_ik_ankle_is_only_a_warning(maya):
     take = slider(0.8, travel=1.0)
     build(take, prefix="mocap:")
@@ -209,7 +226,6 @@ def test_a_locked_toe_below_an_ik_ankle_is_only_a_warning(maya):
     assert "not-keyed" in codes(run("takeForgeRetarget", f"{NS}Hips", source="mocap:Hips"))
 
 
-@one_reading
 def test_ik_hands_go_down_with_the_body_and_a_handle_that_is_off_is_ignored(maya):
     rigged(slider(0.7))
     for side, x in figures.SIDES.items():
@@ -226,7 +242,6 @@ def test_ik_hands_go_down_with_the_body_and_a_handle_that_is_off_is_ignored(maya
     assert "Left_hand" in report["scene"]["keyed"] and "Right_hand" not in report["scene"]["keyed"]
 
 
-@one_reading
 def test_a_rig_that_follows_only_roughly_says_by_how_much(maya):
     rigged(slider(1.0, travel=1.2))
     free(maya, f"{NS}LeftFoot", "rotate")

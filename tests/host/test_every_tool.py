@@ -16,9 +16,7 @@ from takeforge_maya.scene.flags import ReadingOptions, command_keywords, command
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import build, codes, frames_of, keys_on, matrix, positions, run, set_vector, slider, snapshot
-from tests.standin.fixtures import IN_MAYA, PLUGIN, one_reading
-
-pytestmark = one_reading
+from tests.standin.fixtures import IN_MAYA, PLUGIN
 
 
 def assert_shows(joints, take, start=1, step=1.0, tolerance=1e-3):
@@ -191,6 +189,29 @@ def test_a_gait_follows_a_curve_and_steps_on_locators_that_were_moved(maya, up):
     scenes.plug(f"{locator}.translateX").setDouble(float(matrix(locator)[3, 0] + 6))
     run("takeForgeGait", "Hips", path=curve, footholds="Hips_Footholds")
     assert positions(["LeftFoot"], [frame])[0, 0] - old == pytest.approx([6, 0, 0], abs=0.05)
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+@pytest.mark.parametrize(
+    ("command", "flags"), [("takeForgeGait", {"seconds": 0.5}), ("takeForgeRetarget", {"source": "mocap:Hips"})]
+)
+def test_new_motion_starts_where_the_group_has_been_put_since_binding(maya, up, command, flags):
+    maya.upAxis(axis=up)
+    take = slider(0.5, travel=1.0)
+    for name in ("hero", "source"):
+        set_vector(f"{maya.createNode('transform', name=name)}.rotate", [np.pi / 2 * (up == "z"), 0, 0])
+    build(take, prefix="mocap:", parent="source")
+    joints = build(take, keyed=False, parent="hero")
+    maya.dagPose("Hips", save=True, bindPose=True)
+    run(command, "Hips", **flags)
+    unmoved, bound = positions(joints, frames_of(take)), matrix("hero")
+    maya.undo()
+    set_vector("hero.translate", [200, 0, -50] if up == "y" else [200, -50, 0])
+    scenes.plug(f"hero.rotate{up.upper()}").setDouble(1.0)
+    move = np.linalg.inv(bound) @ matrix("hero")
+    for _ in range(2):
+        run(command, "Hips", **flags)
+        assert positions(joints, frames_of(take)) == pytest.approx(unmoved @ move[:3, :3] + move[3, :3], abs=0.05)
 
 
 def test_a_gaits_path_may_be_json_and_must_otherwise_be_a_curve(maya):

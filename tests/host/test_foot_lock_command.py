@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import takeforge_maya
+from takeforge_maya.scene.echo import mel_command
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import build, frames_of, positions, run, slider, snapshot
-from tests.standin.fixtures import one_reading
 
 
 def test_the_scene_ends_where_the_python_function_does(maya):
@@ -34,7 +37,6 @@ def test_one_undo_restores_the_scene_and_redo_repeats_it_without_solving(maya, o
         assert snapshot() == after
 
 
-@one_reading
 def test_measure_and_check_report_in_scene_frames_and_change_nothing(maya):
     take = figures.with_root_path(slider(travel=1.3), lambda path: path + np.array([0, 3, 0]))
     joints = build(take, start=101)
@@ -50,3 +52,17 @@ def test_measure_and_check_report_in_scene_frames_and_change_nothing(maya):
     assert all(finding["scene_frame"] == finding["frame"] + 101 for finding in slides)
     assert snapshot() == before
     assert scenes.keys_on("Hips.translateZ")[0][0] == 101
+
+
+def test_check_sees_a_fault_in_the_upper_body(maya):
+    take = slider(travel=1.0)
+    rotations = take.rotations.copy()
+    rotations[22, take.skeleton.index("LeftArm")] = Rotation.from_euler("z", 80, degrees=True).as_quat()
+    build(replace(take, rotations=rotations))
+    findings = run("takeForgeCheck", "Hips")["findings"]
+    assert [finding["scene_frame"] for finding in findings if finding["code"] == "spike"] == [23]
+
+
+def test_a_dry_run_is_echoed_without_a_value_which_mel_would_take_for_an_object():
+    assert mel_command("takeForgeLoop", {"dryRun": True, "lockFeet": True}) == "takeForgeLoop -dryRun -lockFeet true;"
+    assert mel_command("takeForgeLoop", {"dryRun": False}) == "takeForgeLoop;"

@@ -15,9 +15,6 @@ from takeforge_maya.scene.flags import ReadingOptions
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import FEET, build, codes, frames_of, matrix, positions, run, set_vector, slider, snapshot
-from tests.standin.fixtures import one_reading
-
-pytestmark = one_reading
 
 
 def locked(take):

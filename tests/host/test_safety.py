@@ -16,7 +16,7 @@ from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.tools import find_tool
 from tests.host.rigs import NS, rigged
 from tests.host.scenes import build, key, positions, run, slider, snapshot
-from tests.standin.fixtures import one_reading, only_stand_in
+from tests.standin.fixtures import only_stand_in
 from tests.standin.graph import scene
 
 SNAP = {"groundSnap": "take", "groundOffset": 2.0}
@@ -82,7 +82,6 @@ def test_a_failure_inside_maya_leaves_the_scene_as_it_was(maya, monkeypatch, own
 
 
 @only_stand_in
-@one_reading
 def test_escape_in_mayas_own_progress_window_cancels(maya, monkeypatch):
     top = busy_scene(maya, "joints")
     scene.interactive, before, add_key = True, snapshot(), oma.MFnAnimCurve.addKey
@@ -119,26 +118,23 @@ def calls_of(command, take, **flags):
 
 
 @only_stand_in
-@one_reading
 @pytest.mark.parametrize("fingers", [0, 30])
-def test_each_further_frame_costs_only_the_legs_and_their_ancestors(maya, fingers):
+def test_each_further_frame_costs_only_the_joints_that_are_needed(maya, fingers):
     short, long = (with_fingers(slider(seconds), fingers) for seconds in (2.2, 3.2))
     legs = 9  # the hips, and four joints a leg
-    for command in ("takeForgeCheck", "takeForgeMeasureGround"):
-        assert calls_of(command, long)[0]["read"] - calls_of(command, short)[0]["read"] == 30 * legs
+    for command, needed in (("takeForgeCheck", len(long.skeleton)), ("takeForgeMeasureGround", legs)):
+        assert calls_of(command, long)[0]["read"] - calls_of(command, short)[0]["read"] == 30 * needed
     more = calls_of("takeForgeFootLock", long)[0]["read"] - calls_of("takeForgeFootLock", short)[0]["read"]
     assert more <= 30 * legs * (1 + 11 + 1)  # to solve; two matrices and nine numbers to key; to check
 
 
 @only_stand_in
-@one_reading
 def test_new_curves_are_keyed_in_bulk_and_plain_keys_need_no_stepping(maya):
     calls, report = calls_of("takeForgeFootLock", slider(), output="layer")
     assert (calls["addKey"], calls["setCurrentTime"]) == (0, 0)
     assert 0 < calls["addKeys"] <= 6 * len(report["scene"]["keyed"]) < report["scene"]["keys"] / 5
 
 
-@one_reading
 def test_a_change_outside_the_legs_is_solved_again_on_true_poses(maya):
     take = slider()
     joints = build(take)

@@ -8,7 +8,7 @@ import takeforge_maya
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import FEET, build, codes, frames_of, key, keys_on, positions, run, slider, snapshot
-from tests.standin.fixtures import IN_MAYA, one_reading, only_stand_in
+from tests.standin.fixtures import IN_MAYA, only_stand_in
 from tests.standin.graph import scene
 
 SNAP = {"groundSnap": "take", "groundOffset": -2.0}
@@ -52,7 +52,6 @@ def test_layered_channels_are_read_combined_and_get_a_new_layer(maya):
     assert run("takeForgeFootLock", "Hips", groundSnap="take")["scene"]["layer"] == "Hips_FootLocked2"
 
 
-@one_reading
 def test_a_copy_has_the_result_and_the_same_joint_axes_and_the_original_stays(maya):
     take = slider(1.0)
     joints = build(take, seed=3, prefix="mixamorig:")
@@ -78,7 +77,6 @@ def test_a_range_changes_nothing_outside_it_even_between_sparse_keys(maya, outpu
     assert np.abs(positions(FEET, range(28, 53)) - old_inside).max() > 1
 
 
-@one_reading
 def test_keys_beyond_the_playback_range_keep_their_animation(maya):
     take = figures.with_root_path(slider(2.0), lambda path: path * [1, 0, 1] + [0, 88, 0])  # no keys on its height
     build(take, step=3)
@@ -89,7 +87,6 @@ def test_keys_beyond_the_playback_range_keep_their_animation(maya):
     assert positions(FEET, outside) == pytest.approx(old, abs=1e-3)
 
 
-@one_reading
 def test_a_whole_clip_keeps_its_length(maya):
     build(slider(1.0))
     run("takeForgeFootLock", "Hips", **SNAP)
@@ -98,7 +95,6 @@ def test_a_whole_clip_keeps_its_length(maya):
 
 
 @only_stand_in
-@one_reading
 def test_the_highlighted_range_comes_before_the_playback_range(maya):
     build(slider())
     scene.interactive, scene.highlighted = True, (10, 31)
@@ -109,7 +105,6 @@ def test_the_highlighted_range_comes_before_the_playback_range(maya):
     assert scene.progress_window is None
 
 
-@one_reading
 def test_euler_curves_stay_continuous_through_180_degrees(maya):
     take = slider(1.0, travel=1.15)
     build(take, seed=5)
@@ -121,7 +116,6 @@ def test_euler_curves_stay_continuous_through_180_degrees(maya):
             assert np.abs(np.diff([value for _, value in keys_on(f"{joint}.rotate{axis}")])).max() < np.pi / 2
 
 
-@one_reading
 def test_a_foot_that_slid_between_two_keys_is_still_on_frames_and_half_frames(maya):
     drift = np.linspace(0, 4, 31)[:, None] * [0, 0, 1]
     build(figures.with_root_path(figures.stand(31, crouch=6), lambda path: path + drift), step=30)
@@ -129,7 +123,6 @@ def test_a_foot_that_slid_between_two_keys_is_still_on_frames_and_half_frames(ma
     assert np.ptp(positions(FEET, np.arange(1, 31.1, 0.5)), axis=0).max() < 0.02
 
 
-@one_reading
 def test_a_cycling_curve_is_left_alone_under_a_layer(maya):
     build(slider(1.0))
     (curve,) = maya.listConnections("LeftLeg.rotateX", source=True, destination=False)
@@ -139,7 +132,6 @@ def test_a_cycling_curve_is_left_alone_under_a_layer(maya):
     assert report["scene"]["output"] == "layer"
 
 
-@one_reading
 @pytest.mark.parametrize("dry", [False, True])
 def test_locked_and_driven_channels_are_all_named_before_anything_is_written(maya, dry):
     build(slider(1.0))
@@ -156,7 +148,6 @@ def test_locked_and_driven_channels_are_all_named_before_anything_is_written(may
     assert (snapshot(), scene.calls["doIt"] + scene.calls["addKey"]) == (before, edits)
 
 
-@one_reading
 def test_a_hinge_knee_may_have_its_other_axes_locked(maya):
     take = slider(1.0)
     joints = build(take)
@@ -167,7 +158,6 @@ def test_a_hinge_knee_may_have_its_other_axes_locked(maya):
     assert maya.getAttr("LeftLeg.rotateY", lock=True)
 
 
-@one_reading
 def test_a_dry_run_reports_the_same_and_leaves_nothing_to_undo(maya):
     build(slider(1.0))
     key("Head.translateX", [1, 30], [0, 1])
@@ -182,7 +172,6 @@ def test_a_dry_run_reports_the_same_and_leaves_nothing_to_undo(maya):
     assert (planned["scene"]["layer"], planned["scene"]["keyed"]) == (done["scene"]["layer"], done["scene"]["keyed"])
 
 
-@one_reading
 @pytest.mark.parametrize("reason", ["shares its curve", "is time-warped", "has locked keys"])
 def test_a_curve_that_must_not_be_edited_gets_a_layer(maya, reason):
     take = slider(1.0)
@@ -200,7 +189,6 @@ def test_a_curve_that_must_not_be_edited_gets_a_layer(maya, reason):
     assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-3)
 
 
-@one_reading
 def test_a_pelvis_that_hangs_under_a_control_is_moved_by_that_control(maya):
     take = slider(1.0)
     body = maya.curve(point=[(-20, 0, 0), (20, 0, 0)], degree=1, name="body_ctl")
@@ -213,7 +201,6 @@ def test_a_pelvis_that_hangs_under_a_control_is_moved_by_that_control(maya):
     assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=0.03)
 
 
-@one_reading
 def test_keys_that_the_scene_does_not_follow_are_taken_back(maya):
     take = slider(1.0, travel=1.2)
     build(take)
@@ -223,3 +210,60 @@ def test_keys_that_the_scene_does_not_follow_are_taken_back(maya):
     with pytest.raises(RuntimeError, match="did not follow the new keys, so they were taken back: LeftFoot"):
         run("takeForgeFootLock", "Hips")
     assert snapshot() == before
+
+
+@pytest.mark.parametrize("output", ["joints", "layer"])
+def test_undo_gives_a_channel_without_keys_its_old_value_back(maya, output):
+    build(figures.stand(10, crouch=6))
+    before = snapshot()
+    assert run("takeForgeFootLock", "Hips", output=output, **SNAP)["scene"]["keyed"] == ["Hips"]
+    maya.undo()
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("tangent", ["kTangentSmooth", "kTangentAutoEase"])
+@pytest.mark.parametrize("keyed", [(1, 4, 8), (33, 37, 40), (1, 6, 14, 27, 34, 40)])
+def test_a_curve_keeps_its_shape_wherever_its_keys_lie_about_the_range(maya, keyed, tangent):
+    build(figures.stand(40, crouch=6))
+    height = scenes.matrix("Hips")[3, 1]
+    key("Hips.translateY", keyed, height + 0.1 * np.arange(len(keyed)) ** 2, getattr(oma.MFnAnimCurve, tangent))
+    outside = [*range(1, 15), *range(27, 41)]
+    old, before = positions(["Hips"], outside), snapshot()
+    assert "Hips" in run("takeForgeFootLock", "Hips", range=(15, 26), **SNAP)["scene"]["keyed"]
+    assert positions(["Hips"], outside) == pytest.approx(old, abs=1e-4)
+    maya.undo()
+    assert snapshot() == before
+
+
+def test_quaternion_curves_are_left_alone_under_a_layer(maya):
+    take = slider(1.0)
+    joints = build(take, seed=1)
+    for axis in "XYZ":
+        (curve,) = maya.listConnections(f"LeftLeg.rotate{axis}", source=True, destination=False)
+        maya.setAttr(f"{curve}.rotationInterpolation", 5)
+    report = run("takeForgeFootLock", "Hips", **SNAP)
+    assert report["warnings"][-1]["message"].startswith("LeftLeg.rotateX has quaternion or synchronised keys")
+    assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-3)
+
+
+@pytest.mark.parametrize("output", ["joints", "layer"])
+def test_the_members_of_a_character_set_are_keyed_through_it(maya, output):
+    take = slider(1.0)
+    joints = build(take)
+    maya.character(*joints, name="hero")
+    before = snapshot()
+    assert run("takeForgeFootLock", "Hips", output=output, **SNAP)["scene"]["output"] == output
+    assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-3)
+    maya.undo()
+    assert snapshot() == before
+
+
+def test_a_layer_is_made_while_another_namespace_is_current(maya):
+    take = slider(1.0)
+    joints = build(take)
+    maya.namespace(addNamespace="shot")
+    maya.namespace(setNamespace="shot")
+    layer = run("takeForgeFootLock", "Hips", output="layer", **SNAP)["scene"]["layer"]
+    maya.namespace(setNamespace=":")
+    assert layer.endswith("Hips_FootLocked") and maya.nodeType(layer) == "animLayer"
+    assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-3)

@@ -23,6 +23,7 @@ def command(function):
     def run(*arguments, **flags):
         if scene.replaying and scene.journal is None:
             raise AssertionError(f"cmds.{function.__name__} ran during undo or redo, which corrupts Maya's queue")
+        assert scene.context is None, f"cmds.{function.__name__} ran in another time's context"
         if scene.journal is not None:
             return function(*arguments, **flags)
         with scene.recording([]) as steps:
@@ -74,7 +75,9 @@ def parent(name, new_parent, *, relative):
 
 
 @command
-def namespace(*, addNamespace=None, exists=None):
+def namespace(*, addNamespace=None, exists=None, setNamespace=None):
+    if setNamespace:
+        scene.namespace = setNamespace.strip(":")  # which only new layers heed
     return addNamespace or any(node.name.startswith(f"{exists}:") for node in scene.nodes)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tests.standin.schema import output
 
 FIXED, LINEAR, FLAT, SMOOTH, STEP, CLAMPED, PLATEAU, AUTO = 1, 2, 3, 4, 5, 8, 9, 11
+STEP_NEXT, AUTO_EASE = 10, 28
 CONSTANT, CYCLE = 0, 3
 SAME_TIME = 1e-8
 
@@ -15,6 +16,7 @@ class Key(NamedTuple):
     value: float
     types: tuple = (SMOOTH, SMOOTH)  # in, out
     slopes: tuple = (0.0, 0.0)  # for fixed tangents
+    locked: bool = True  # its two tangents turn together
 
 
 def index_at(keys, time):
@@ -27,9 +29,11 @@ def slope(keys, index, side):
     kind = key.types[side]
     if kind == FIXED:
         return key.slopes[side]
-    if kind not in (LINEAR, FLAT, SMOOTH, STEP, AUTO):
+    if kind not in (LINEAR, FLAT, SMOOTH, STEP, AUTO, AUTO_EASE):
         raise NotImplementedError(f"the stand-in has no tangent type {kind}")
-    if kind in (FLAT, STEP) or (kind == AUTO and (key.value - earlier.value) * (later.value - key.value) <= 0):
+    if kind in (FLAT, STEP) or (
+        kind in (AUTO, AUTO_EASE) and (key.value - earlier.value) * (later.value - key.value) <= 0
+    ):
         return 0.0
     if kind == LINEAR:
         earlier, later = (key, later) if side else (earlier, key)
@@ -61,11 +65,11 @@ def with_key(keys, key):
     return (*keys[:index], key, *keys[index + replaces :])
 
 
-def with_fixed(keys, index, side):
-    """The tangent stays as it is now."""
+def with_tangent(keys, index, side, kind=FIXED):
+    """A tangent that is fixed stays as it is now."""
     key = keys[index]
     types, slopes = list(key.types), list(key.slopes)
-    types[side], slopes[side] = FIXED, slope(keys, index, side)
+    types[side], slopes[side] = kind, slope(keys, index, side)
     return with_key(keys, key._replace(types=tuple(types), slopes=tuple(slopes)))
 
 
@@ -78,7 +82,7 @@ def with_inserted(curve, time):
     here = (value_at(curve, time + step) - value_at(curve, time - step)) / (2 * step)
     for neighbour in (index - 1, index):
         for side in (0, 1):
-            keys = keys if keys[neighbour].types[side] == STEP else with_fixed(keys, neighbour, side)
+            keys = keys if keys[neighbour].types[side] == STEP else with_tangent(keys, neighbour, side)
     types = (FIXED, STEP if keys[index - 1].types[1] == STEP else FIXED)
     return with_key(keys, Key(time, value_at(curve, time), types, (here, here)))
 

@@ -22,11 +22,12 @@ class Readings:
     unset_matrix_raises: bool  # reading bindPose on a joint that was never bound; else it is the identity
     redo_reruns_commands: bool  # a modifier runs its MEL afresh on redo, making new nodes
     layered_plug_in_list: bool
+    undo_leaves_driven_value: bool  # undoing a connection leaves the channel at the last value that it was fed
 
 
 READINGS = {
-    "likely": Readings(False, False, True, True, False, False),
-    "opposite": Readings(True, True, False, False, True, True),
+    "likely": Readings(False, False, True, True, False, False, False),
+    "opposite": Readings(True, True, False, False, True, True, True),
 }
 
 
@@ -101,7 +102,7 @@ class Scene:
 
     def clear(self):
         self.nodes, self.selection, self.cache = [], [], {}
-        self.time, self.context = 1 / 24, None
+        self.time, self.context, self.namespace = 1 / 24, None, ""
         self.units, self.up = {"time": "film", "linear": "cm", "angle": "deg"}, "y"
         self.playback = {"minTime": 1 / 24, "maxTime": 5.0}
         self.auto_key, self.interactive, self.highlighted = False, False, None
@@ -182,6 +183,8 @@ class Scene:
             raise RuntimeError(f"{taker.name}.{taken} is locked or already has an input")
         self.assign(taker.inputs, taken, source)
         self.assign(require_alive(giver).outputs, given, (*giver.outputs.get(given, ()), destination))
+        if self.readings.undo_leaves_driven_value and (giver.is_a("animCurve") or giver.is_a("animBlendNodeBase")):
+            self.change(lambda: taker.values.update({taken: giver.get(given, self.time)}), lambda: None)
 
     def disconnect(self, destination):
         giver, given = destination[0].inputs[destination[1]]

@@ -25,7 +25,9 @@ def _blend(node, key, time):
 
 
 @command
-def animLayer(name, *, edit=False, query=False, attribute=None, layeredPlug=None):
+def animLayer(name=None, *, edit=False, query=False, attribute=None, layeredPlug=None, root=False):
+    if query and root:
+        return ROOT if scene.matches(ROOT) else None
     if query:
         found = _layered_plug(scene.find(name), *scene.find_plug(layeredPlug))
         return [found] if found and scene.readings.layered_plug_in_list else found
@@ -33,7 +35,7 @@ def animLayer(name, *, edit=False, query=False, attribute=None, layeredPlug=None
         return _add(scene.find(name), *scene.find_plug(attribute))
     if not scene.matches(ROOT):
         scene.create("animLayer", ROOT)
-    layer = scene.create("animLayer", name)
+    layer = scene.create("animLayer", f"{scene.namespace}:{name}".lstrip(":"))
     scene.selection = [layer]  # as commands that make nodes may
     return layer.name
 

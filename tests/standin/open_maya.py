@@ -150,7 +150,7 @@ class MFnNurbsCurve:
 
 class MDGModifier:
     def __init__(self):
-        self._operations, self._records, self._undone = [], [], False
+        self._operations, self._records, self._undone, self._failed = [], [], False, False
 
     def _queue(self, operation, is_command=False):
         self._operations.append((operation, is_command))
@@ -190,6 +190,7 @@ class MDGModifier:
     def doIt(self):
         """Runs what was queued since the last call; after an undo, everything."""
         scene.calls["doIt"] += 1
+        self._failed = True
         for index, (operation, is_command) in enumerate(self._operations):
             is_new = index == len(self._records)
             if is_new or (self._undone and is_command and scene.readings.redo_reruns_commands):
@@ -198,13 +199,15 @@ class MDGModifier:
                     operation()
             elif self._undone:
                 redo_all(self._records[index])
-        self._undone = False
+        self._undone = self._failed = False
         return self
 
     def undoIt(self):
         assert not self._undone
         undo_all([step for record in self._records for step in record])
         self._undone = True
+        if self._failed:  # Maya reports an operation that it cannot undo, such as one that never ran
+            raise RuntimeError("(kFailure): Unexpected Internal Failure")
         return self
 
 

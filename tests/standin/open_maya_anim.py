@@ -40,6 +40,7 @@ class MAnimCurveChange:
 class MFnAnimCurve(om.MFnDependencyNode):
     kTangentGlobal, kTangentFixed, kTangentLinear, kTangentFlat, kTangentSmooth, kTangentStep = range(6)
     kTangentClamped, kTangentPlateau, kTangentAuto = curves.CLAMPED, curves.PLATEAU, curves.AUTO
+    kTangentStepNext, kTangentAutoEase = curves.STEP_NEXT, curves.AUTO_EASE
     kConstant, kCycle = curves.CONSTANT, curves.CYCLE
 
     def __init__(self, handle):
@@ -82,6 +83,10 @@ class MFnAnimCurve(om.MFnDependencyNode):
 
     def _set_keys(self, keys, change):
         """Without a change record, the edit cannot be undone."""
+        if self._node.stored("rotationInterpolation") != 1:
+            raise NotImplementedError(
+                "the stand-in does not know what editing a curve does to its synchronised siblings"
+            )
         if require_alive(self._node).referenced or self._node.locks.get("keyTimeValue"):
             raise RuntimeError("(kFailure): the curve is referenced or locked")
         with scene.recording(change and change._steps):
@@ -115,9 +120,12 @@ class MFnAnimCurve(om.MFnDependencyNode):
         self._set_keys(self._node.keys[:index] + self._node.keys[index + 1 :], change)
 
     def _fix(self, index, side, kind, change):
-        if kind != curves.FIXED:
-            raise NotImplementedError("the stand-in only fixes tangents")
-        self._set_keys(curves.with_fixed(self._node.keys, index, side), change)
+        if kind != curves.FIXED and self._key(index).locked:
+            raise NotImplementedError("the stand-in does not know how a locked tangent turns its twin")
+        self._set_keys(curves.with_tangent(self._node.keys, index, side, kind), change)
+
+    def setTangentsLocked(self, index, locked, change=None, /):
+        self._set_keys(curves.with_key(self._node.keys, self._key(index)._replace(locked=plain(locked, bool))), change)
 
     def setInTangentType(self, index, kind, change=None, /):
         self._fix(index, 0, kind, change)

@@ -64,6 +64,36 @@ def poleVectorConstraint(*names):
 
 
 @command
+def character(*names, name):
+    """A set that stands between the nodes' translate and rotate channels and their curves."""
+    members = scene.create("character", name)
+    channels = [
+        (scene.find(node), group + axis) for node in names for group in ("translate", "rotate") for axis in "XYZ"
+    ]
+    for index, (node, key) in enumerate(channels):
+        own = (members, f"{'linear' if 'translate' in key else 'angular'}Values[{index}]")
+        scene.set_value(*own, node.stored(key))
+        if source := node.inputs.get(key):
+            scene.disconnect((node, key))
+            scene.connect(source, own)
+        scene.connect(own, (node, key))
+    return members.name
+
+
+@command
+def dagPose(name, *, save, bindPose):
+    """The world matrices of a node and its ancestors, as binding a skin keeps them."""
+    pose, node = scene.create("dagPose", "bindPose1"), scene.find(name)
+    scene.set_value(pose, "bindPose", bindPose)
+    while node:
+        index = len(pose.inputs)
+        scene.connect((node, "message"), (pose, f"members[{index}]"))
+        scene.set_value(pose, f"worldMatrix[{index}]", world(node, scene.time))
+        node = node.parent
+    return pose.name
+
+
+@command
 def curve(*, point, degree=3, name="curve1"):
     """With Maya's default knots: uniform, and pinned to both ends."""
     transform = scene.create("transform", name)

@@ -105,7 +105,13 @@ define(
 )
 for _kind in ("point", "orient", "parent", "poleVector"):
     define(f"{_kind}Constraint", "constraint")
-define("animCurve", "node", Attribute("input", "double"), message("keyTimeValue"))
+define(
+    "animCurve",
+    "node",
+    Attribute("input", "double"),
+    message("keyTimeValue"),
+    Attribute("rotationInterpolation", "int", 1),
+)
 for _letters, _kind in (("TL", "linear"), ("TA", "angle"), ("TU", "double"), ("TT", "double"), ("UA", "angle")):
     define(f"animCurve{_letters}", "animCurve", Attribute("output", _kind))
 define(
@@ -130,6 +136,12 @@ define(
     *(triple(name, "angle") for name in ("inputA", "inputB", "output")),
 )
 define("blendColors", "node", triple("color1", "double", axes="RGB"), triple("output", "double", axes="RGB"))
+define(
+    "character",
+    "node",
+    *(Attribute(f"{name}Values", kind, is_array=True) for name, kind in (("linear", "linear"), ("angular", "angle"))),
+)
+define("dagPose", "node", message("members", True), matrix("worldMatrix", True), Attribute("bindPose", "bool", False))
 define("skinCluster", "node", matrix("matrix", True), matrix("bindPreMatrix", True, np.eye(4)))
 define(
     "HIKCharacterNode",
