@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from takeforge_maya.analysis.flights import without_hovers
 from takeforge_maya.analysis.pivots import find_stances
 from takeforge_maya.analysis.tracks import ANKLE, LegMotion, LegTrack, observe
 from takeforge_maya.maths.arrays import Floats, Ints, runs
@@ -43,7 +44,8 @@ def detect_footing(
         contacts += _described(
             windows, _past_the_seam(empty, pivots), contact_heights(motion, track, empty, windows, pivots)
         )
-    return replace(empty, contacts=tuple(contacts), ground_velocity=timeline.gather(stances.ground_velocity))
+    footing = replace(empty, contacts=tuple(contacts), ground_velocity=timeline.gather(stances.ground_velocity))
+    return footing if given else without_hovers(motion, footing)
 
 
 def lowest_frames(motion: LegMotion, fraction: float) -> dict[str, list[Contact]]:
@@ -63,25 +65,31 @@ def contact_heights(
 ) -> Floats:
     """The sole's height over the floor in each contact."""
     heights = motion.timeline.gather(track.sole_heights)
-    return contact_means(footing, contacts, heights, TRUST_IN_HEIGHT[pivots])
+    climb = footing.loop.travel[1] if footing.loop else 0.0
+    return contact_means(footing, contacts, heights, TRUST_IN_HEIGHT[pivots], climb)
 
 
-def contact_means(footing: Footing, contacts: Iterable[Contact], values: Floats, weights: Floats) -> Floats:
-    """The weighted mean, over each contact, of a value per frame; 0 where there is no weight."""
+def contact_means(
+    footing: Footing, contacts: Iterable[Contact], values: Floats, weights: Floats, per_lap: float = 0.0
+) -> Floats:
+    """The weighted mean, over each contact, of a value per frame; 0 where there is no weight.
+
+    Past a loop's seam the values are greater by `per_lap`, as heights are on stairs.
+    """
     ends = np.array([(contact.start, contact.stop) for contact in contacts], dtype=np.intp).reshape(-1)
     if not len(ends):
         return np.zeros(0)
+    values, weights = _past_the_seam(footing, values, per_lap), _past_the_seam(footing, weights)
     totals, total_weights = (
-        np.add.reduceat(np.append(_past_the_seam(footing, series), 0.0), ends)[::2]
-        for series in (values * weights, weights)
+        np.add.reduceat(np.append(series, 0.0), ends)[::2] for series in (values * weights, weights)
     )
     return totals / np.maximum(total_weights, 1e-300)
 
 
-def _past_the_seam(footing: Footing, values: Floats | Ints) -> Floats:
+def _past_the_seam(footing: Footing, values: Floats | Ints, per_lap: float = 0) -> Floats:
     """A value per frame, carried on through one more cycle of a loop."""
     loop = footing.loop
-    return values if loop is None else np.concatenate([values[: loop.stop], values[loop.start : loop.stop]])
+    return values if loop is None else np.concatenate([values[: loop.stop], values[loop.start : loop.stop] + per_lap])
 
 
 def _windows(footing: Footing, leg: str, pivots: Ints) -> list[Contact]:

@@ -3,29 +3,23 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from takeforge_maya.analysis.figure import Figure
-from takeforge_maya.analysis.timeline import find_loop
+from takeforge_maya.analysis.timeline import Timeline, find_loop
+from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats
 from takeforge_maya.maths.filters import running_max
-from takeforge_maya.model.contact import Loop
+from takeforge_maya.model.contact import Loop, TurningLoop
 
 _MOST_TILT = math.radians(100.0)  # from the usual attitude: bending over or lying down is not yet a tumble
 _WIND_UP_S = 1.0  # the hips twist into a cartwheel, and out of it, for this long
 _LEAST_TURN = math.radians(15.0)  # a lap that turns less was meant to go straight
+_FASTEST_JOINT = 20.0  # radians a second: ends further apart than a frame of this need no closer look
 _END_FRAMES = np.array([0, 1, 2, -3, -2, -1])
-
-
-@dataclass(frozen=True, eq=False)
-class TurningLoop(Loop):
-    """Each lap is the one before, swung about a vertical axis. Its `travel` is only what it climbs."""
-
-    turn: float  # radians a lap
-    centre: Floats  # (3,): a point of that axis
 
 
 def headings(figure: Figure) -> Floats:
@@ -47,6 +41,16 @@ def headings(figure: Figure) -> Floats:
 def any_loop(figure: Figure) -> Loop | None:
     """The figure's loop, straight or turning."""
     return figure.loop or _turning_loop(figure)
+
+
+def with_turning_loop(motion: LegMotion) -> LegMotion:
+    """The motion laid out as a turning loop, if it is one."""
+    take, rig, first = motion.take, motion.rig, motion.timeline.first_frame
+    legs = take.rotations[[first, -1]][:, [joint for leg in rig.legs for joint in leg.chain]]
+    if motion.timeline.loop or quaternions.angle_between(*legs).max() > _FASTEST_JOINT / take.fps:
+        return motion
+    loop = _turning_loop(Figure(take, rig.root, rig.pelvis, rig.leg_length_cm, motion.timeline, None))
+    return motion.along(Timeline.of(take, first, loop)) if loop else motion
 
 
 def _turning_loop(figure: Figure) -> TurningLoop | None:

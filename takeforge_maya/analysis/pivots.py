@@ -58,7 +58,8 @@ def find_stances(motion: LegMotion, in_place: bool | None, given: Mapping[str, B
     found = []
     for leg, (track, foot) in enumerate(zip(motion.tracks, judge_stillness(motion, feet), strict=True)):
         if (known := given.get(track.leg.name)) is not None:
-            found.append(np.maximum(_on_frames(_pivots(foot, known[1:] & known[:-1])), known * np.uint8(Pivot.SKIM)))
+            held = _pivots(foot, _without_skims(foot, known[1:] & known[:-1]))
+            found.append(np.maximum(_on_frames(held), known * np.uint8(Pivot.SKIM)))
             continue
         stills = Runs.of(_still_steps(foot))
         lasting = stills.lengths >= min(_SHORTEST_PLANT_S * feet.fps, stills.size)
@@ -106,6 +107,12 @@ def _skims(foot: Stillness, down: Bools) -> Bools:
     plant_height = running_max(np.where(down, sole, -np.inf), reach)
     speed = foot.slips[BALL] * foot.limit
     return (sole < plant_height + _SKIM_HEIGHT) & (speed < _SKIM_SHARE * foot.body_speed)
+
+
+def _without_skims(foot: Stillness, down: Bools) -> Bools:
+    """Given windows, less the steps at their ends in which a foot that does come to rest has not yet."""
+    still, reach = down & _still_steps(foot), int(_SKIM_S * foot.fps)
+    return down & (still | (running_max(~down, reach) == 0) | (running_max(still, reach) == 0))
 
 
 def _on_frames(steps: Ints) -> Ints:

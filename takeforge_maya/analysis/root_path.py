@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from takeforge_maya.analysis.figure import Feet, Figure
-from takeforge_maya.analysis.heading import TurningLoop, any_loop, headings
+from takeforge_maya.analysis.heading import any_loop, headings
 from takeforge_maya.analysis.strides import stride_frames
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length, runs
 from takeforge_maya.maths.filters import gaussian
-from takeforge_maya.model.contact import Loop
+from takeforge_maya.model.contact import Loop, TurningLoop
 
 _USUAL_STRIDE_S = 1.0  # for a take that shows none
 _ROUNDING = 1 / 8  # of a stride: a blur that takes the corners off the mean over one

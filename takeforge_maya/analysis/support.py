@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.analysis.foot_motion import FootMotion
 from takeforge_maya.analysis.tracks import ANKLE, HIP, TOE, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.maths.runs import Runs
-
-GRAVITY_CM_S2 = 981.0
 
 # Heights are in leg lengths.
 _RAISED = 0.08

@@ -9,8 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from takeforge_maya.analysis.survey import world_at
-from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
-from takeforge_maya.model.contact import Loop
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import UP, Bools, Floats, Ints, length
+from takeforge_maya.model.contact import Loop, TurningLoop
 from takeforge_maya.model.take import Take
 
 _Values = TypeVar("_Values", Floats, Ints, Bools)
@@ -53,11 +54,15 @@ class Timeline:
         rows = self._rows()
         if self.loop is None:
             return take.rotations[rows], take.translations[rows]
-        translations = take.translations[rows]
+        rotations, translations = take.rotations[rows], take.translations[rows]
         laps = (np.arange(len(translations)) - self.own.start + self.first_frame - rows) // self.loop.period
         for top in (joint for joint, parent in enumerate(take.skeleton.parents) if parent < 0):
+            if isinstance(self.loop, TurningLoop):
+                turns, centre = quaternions.about(UP, laps * self.loop.turn), self.loop.centre
+                rotations[:, top] = quaternions.multiply(turns, rotations[:, top])
+                translations[:, top] = centre + quaternions.rotate(turns, translations[:, top] - centre)
             translations[:, top] += laps[:, None] * self.loop.travel
-        return take.rotations[rows], translations
+        return rotations, translations
 
     def gather(self, values: _Values) -> _Values:
         """A value per frame of the timeline, as a value per frame of the take: zero before `first_frame`."""

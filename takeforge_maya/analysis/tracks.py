@@ -57,6 +57,9 @@ class LegMotion:
         """The same legs in an edited take of the same length."""
         return _track(take, self.rig, self.timeline)
 
+    def along(self, timeline: Timeline) -> LegMotion:
+        return _track(self.take, self.rig, timeline)
+
 
 def observe(take: Take, rig: Rig | None = None) -> LegMotion:
     """Find the rig, any leading reference pose and any loop, and follow the legs."""

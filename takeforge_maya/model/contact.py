@@ -51,6 +51,14 @@ class Loop:
 
 
 @dataclass(frozen=True, eq=False)
+class TurningLoop(Loop):
+    """Each lap is the one before, swung about a vertical axis. Its `travel` is only what it climbs."""
+
+    turn: float  # radians a lap
+    centre: Floats  # (3,): a point of that axis
+
+
+@dataclass(frozen=True, eq=False)
 class Footing:
     """How a take stands on its ground: what the contact detector finds, and what solvers and measures need."""
 

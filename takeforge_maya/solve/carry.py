@@ -8,10 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from takeforge_maya.analysis.figure import Figure
-from takeforge_maya.analysis.heading import TurningLoop
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints
-from takeforge_maya.model.contact import Loop
+from takeforge_maya.model.contact import Loop, TurningLoop
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.body import move_joint
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from takeforge_maya.analysis.flights import without_hovers
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.model.contacts_file import contacts_document
 from takeforge_maya.model.documents import DocumentLike
@@ -44,7 +43,6 @@ def run(take: Take, options: BallisticOptions) -> Result:
     """Rebuild the root's height from the push of the feet that are down, and from gravity. Planted feet stay put."""
     motion, footing = read_feet(take, options)
     detected = options.contacts is None
-    footing = without_hovers(motion, footing) if detected else footing
     before = measure(motion, footing)
     documents = {"contacts": contacts_document(footing)}
     if not footing.contacts or options.dynamics_blend == 0 or len(motion.root) < _FEWEST_FRAMES:

@@ -52,15 +52,19 @@ def foot_option(side: str) -> Any:
     return option(None, f"The {side} ankle joint, if it is not found by itself.", short=f"{side[0]}f", kind="text")
 
 
-def read_feet(take: Take, options: FootingOptions, height_fraction: float | None = None) -> tuple[LegMotion, Footing]:
-    """The legs and their footing. With a `height_fraction`, windows come from the ankles' heights alone."""
-    motion = observe(take, _rig_with_feet(take, options.left_foot, options.right_foot))
-    return motion, read_footing(motion, options.contacts, options.in_place, height_fraction)
+def read_feet(take: Take, options: FootingOptions) -> tuple[LegMotion, Footing]:
+    motion = read_legs(take, options)
+    return motion, read_footing(motion, options.contacts, options.in_place)
+
+
+def read_legs(take: Take, options: FootingOptions) -> LegMotion:
+    return observe(take, _rig_with_feet(take, options.left_foot, options.right_foot))
 
 
 def read_footing(
     motion: LegMotion, contacts: DocumentLike | None, in_place: str, height_fraction: float | None = None
 ) -> Footing:
+    """With a `height_fraction`, windows come from the ankles' heights alone."""
     given = {} if height_fraction is None else lowest_frames(motion, height_fraction)
     if contacts is not None:
         given |= read_contacts(contacts, motion.rig, motion.take.frames, motion.timeline.loop)

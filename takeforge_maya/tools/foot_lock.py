@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from takeforge_maya.analysis.floor_drift import looks_like_drift
+from takeforge_maya.analysis.heading import with_turning_loop
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.errors import OptionError, TakeError
@@ -22,7 +23,14 @@ from takeforge_maya.solve.body import move_joint
 from takeforge_maya.solve.drift import without_drift
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
-from takeforge_maya.tools.feet import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
+from takeforge_maya.tools.feet import (
+    NO_CONTACTS,
+    contacts_option,
+    foot_option,
+    in_place_option,
+    read_footing,
+    read_legs,
+)
 from takeforge_maya.tools.tool import Tool, as_function
 
 MAX_LEVEL_SPREAD_CM = 15.0  # plants further apart in height are on terrain
@@ -105,7 +113,9 @@ class FootLockOptions(Options):
 def run(take: Take, options: FootLockOptions) -> Result:
     """Hold each foot still while it is planted, and put the plants on the floor if asked."""
     frames = _frames(take, options)
-    motion, footing = read_feet(take, options, options.contact_height if options.method == "ankle" else None)
+    motion = with_turning_loop(read_legs(take, options))
+    height_fraction = options.contact_height if options.method == "ankle" else None
+    footing = read_footing(motion, options.contacts, options.in_place, height_fraction)
     before = measure(motion, footing)
     documents = {"contacts": contacts_document(footing)}
     if not _plant_heights(before, frames):

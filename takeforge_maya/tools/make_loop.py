@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from takeforge_maya.analysis.figure import Feet, Figure
-from takeforge_maya.analysis.heading import TurningLoop, any_loop
+from takeforge_maya.analysis.heading import any_loop
 from takeforge_maya.analysis.seams import best_gait_window, best_idle_window
 from takeforge_maya.analysis.strides import foot_events
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, length
 from takeforge_maya.model.changes import moving_joints
+from takeforge_maya.model.contact import TurningLoop
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from takeforge_maya.analysis.figure import Feet, Figure
-from takeforge_maya.analysis.heading import TurningLoop, any_loop
+from takeforge_maya.analysis.heading import any_loop
 from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.model.changes import moving_joints
+from takeforge_maya.model.contact import TurningLoop
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result

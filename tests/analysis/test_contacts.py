@@ -63,6 +63,17 @@ def test_stairs_give_plants_at_each_height():
     assert np.diff([contact.height_cm for contact in find_footing(take).of_leg("left")]) == pytest.approx(34, abs=0.5)
 
 
+def test_a_plant_across_the_seam_of_a_climbing_loop_has_the_height_of_its_own_stair():
+    (contact,) = find_footing(figures.walk(seconds=1, speed=55, rise=34, start=0.3)[0]).of_leg("left")
+    assert contact.height_cm == pytest.approx(34 * 1.31, abs=0.1)
+
+
+def test_feet_that_hang_at_the_top_of_a_floaty_jump_are_no_plant():
+    lift = 40 * np.sin(np.pi * np.clip((np.arange(150) - 45) / 60, 0, 1))
+    footing = find_footing(figures.with_root_path(figures.stand(150), lambda hips: hips + np.outer(lift, [0, 1, 0])))
+    assert not footing.pivots("left")[lift > 10].any()
+
+
 def test_stairs_climbed_in_place_have_a_ground_that_sinks():
     take, plants = figures.walk(seconds=3.3, speed=55, rise=34)
     take = figures.with_root_path(take, lambda hips: hips - np.outer(np.arange(take.frames) / 30, [0, 34, 55]))

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from takeforge_maya import foot_lock
 from takeforge_maya.errors import OptionError, TakeError
-from tests import figures
+from tests import clips, figures
 
 LEG = ("UpLeg", "Leg", "Foot", "ToeBase")
 
@@ -189,6 +189,20 @@ def test_a_loop_still_loops_and_a_plant_across_the_seam_is_one_plant(closing_key
     )
     if closing_key:
         assert result.take.rotations[-1] == pytest.approx(result.take.rotations[0], abs=1e-5)
+
+
+def test_a_loop_that_turns_still_loops():
+    locked = foot_lock(clips.arc(31)).take
+    assert clips.body_pose(locked, 30) == pytest.approx(clips.body_pose(locked, 0), abs=1e-3)
+    assert not np.allclose(locked.rotations, clips.arc(31).rotations, atol=1e-3)
+
+
+def test_detected_contacts_given_back_lock_alike():
+    take, _ = figures.sliding_walk(1.08, seconds=3.3, fps=60)
+    detected = foot_lock(take)
+    assert foot_lock(take, contacts=detected.documents["contacts"]).take.rotations == pytest.approx(
+        detected.take.rotations, abs=2e-3
+    )
 
 
 def test_stairs_are_locked_and_kept():
