@@ -123,7 +123,7 @@ class _Finder:
         if not any(map(self._change.displaces, (*limb.solved, end))):
             return
         self._toes.update(self._skeleton.descendants(end))
-        foot = self._rigging.control(limb.handle.node, "translate") if limb.handle else limb.foot
+        foot = self._rigging.foot(limb.handle) if limb.handle else limb.foot
         if any(drive.node == foot for drive in self.drives):  # the handles of a reverse foot, under the same control
             if self._change.turned[end] and self._turns_freely(end):
                 self._add(end, None, {"rotate"})

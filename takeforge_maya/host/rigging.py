@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from maya import cmds
+from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.errors import SceneError
-from takeforge_maya.host.drivers import driver_of, is_keyed, obstacle
-from takeforge_maya.host.nodes import Node, destinations, plug_name, source_node
+from takeforge_maya.host.drivers import curve_of, driver_of, is_keyed, is_layered, obstacle
+from takeforge_maya.host.nodes import Node, destinations, find_node, plug_name, source_node
 from takeforge_maya.host.sampling import sample
 from takeforge_maya.maths.arrays import Floats
 
@@ -64,6 +66,25 @@ class Rigging:
         require_free(leader, channels)
         return leader
 
+    def foot(self, handle: Handle) -> Node:
+        """Of the controls above this limb's handle and no other limb's, the first that travels, else the outermost.
+
+        Those below it only roll the foot.
+        """
+        found = self.control(handle.node, "translate")
+        start = _start_of(handle.node)
+        starts = {other: _start_of(other) for other in map(find_node, cmds.ls(type="ikHandle", long=True))}
+        foreign = [other for other, own in starts.items() if not (start and own and _in_one_line(start, own))]
+        shared = {above for node in (*foreign, start) if node for above in node.ancestors()}
+        below = found
+        for above in found.ancestors() if found in handle.node.ancestors() else ():
+            if above in shared or above.is_joint or any(map(driver_of, below.axes("translate") + below.axes("rotate"))):
+                break
+            if has_curve_shape(above) and is_free(above, "translate") and not _moves(found):
+                found = above
+            below = above
+        return found
+
     def pole(self, handle: Handle) -> Node | None:
         target = self._followed(handle.node, "poleVector")
         return target and self.control(target, "translate")
@@ -104,6 +125,21 @@ class Rigging:
                 "Give a -range in which it is, or use -output copy."
             )
         return bool(blends.max() > _OFF)
+
+
+def _start_of(handle: Node) -> Node | None:
+    return source_node(handle.plug("startJoint"))
+
+
+def _in_one_line(one: Node, other: Node) -> bool:
+    return one == other or one in other.ancestors() or other in one.ancestors()
+
+
+def _moves(control: Node) -> bool:
+    """Whether the animator has made it travel. Keying all controls leaves flat curves on the others."""
+    plugs = control.axes("translate")
+    curves = (oma.MFnAnimCurve(curve.handle) for curve in map(curve_of, plugs) if curve)
+    return any(map(is_layered, plugs)) or any(len({*map(curve.value, range(curve.numKeys))}) > 1 for curve in curves)
 
 
 def is_control(node: Node) -> bool:

@@ -13,7 +13,7 @@ from takeforge_maya.host.reading import read_character
 from takeforge_maya.host.stored import write_stored
 from takeforge_maya.scene.flags import ReadingOptions
 from tests import figures
-from tests.host.rigs import FEET, NS, build_rig, referenced_rig, rigged, set_weight, weight_plug
+from tests.host.rigs import FEET, NS, build_rig, control, referenced_rig, rigged, set_weight, weight_plug
 from tests.host.scenes import animate, build, codes, euler, frames_of, key, positions, run, set_vector, slider, snapshot
 
 
@@ -205,6 +205,27 @@ def test_a_referenced_rig_in_a_z_up_scene_in_metres(maya, tmp_path, output):
     assert positions(FEET, frames_of(take)) == pytest.approx(expected, abs=0.08)
     maya.undo()
     assert snapshot() == before
+
+
+@pytest.mark.parametrize("animated", [True, False])
+def test_the_foot_control_is_keyed_and_not_a_roll_control_below_it_or_the_master_above(maya, animated):
+    take = slider(1.0)
+    build(take, prefix="mocap:")
+    (rigged if animated else build_rig)(take)
+    master = control("master_ctl", "rig", np.zeros(3))
+    for side, x in figures.SIDES.items():
+        maya.parent(f"{NS}{side}_foot_ctl_zero", master, relative=True)
+        heel = control(f"{side}_heel_ctl", f"{side}_foot_ctl", np.array([x, 0, 0]))
+        set_vector(f"{heel}_zero.translate", [0, 0, 0])
+        maya.parent(f"{NS}{side}_roll", heel, relative=True)
+        key(f"{heel}.translateX", [1, 30], [0, 0])
+    command, flags = ("takeForgeFootLock", {}) if animated else ("takeForgeRetarget", {"source": "mocap:Hips"})
+    report = run(command, f"{NS}Hips", **flags)
+    keyed = report["scene"]["keyed"]
+    assert {name for name in keyed if "_ctl" in name and "pole" not in name} - {f"{NS}body_ctl"} == {
+        f"{NS}{side}_foot_ctl" for side in figures.SIDES
+    }
+    assert report["slide_cm_s"] < 1
 
 
 def test_directly_connected_controls_are_keyed(maya):
