@@ -37,14 +37,14 @@ def character(thigh=43.0, shin=42.0, spine=2, arm=28.0, foot=(8.0, 14.0), finger
             name, bone = f"{side}Hand{finger}", (3 * x, 0, 2 * (finger == "Thumb"))
             joints += [(f"{name}1", f"{side}Hand", np.multiply(knuckle, (x, 1, 1)))]
             joints += [(f"{name}{link + 1}", f"{name}{link}", bone) for link in (1, 2)]
-    return _take_of(joints)
+    return take_of(joints)
 
 
-def _take_of(joints):
+def take_of(joints):
     names = tuple(name for name, _, _ in joints)
     parents = tuple(names.index(parent) if parent else -1 for _, parent, _ in joints)
     rest = Pose(np.tile([0.0, 0, 0, 1], (len(names), 1)), np.array([offset for *_, offset in joints], dtype=float))
-    tips = {names.index(f"{side}ToeBase"): np.array([0.0, 0, 6]) for side in figures.SIDES}
+    tips = {names.index(f"{side}ToeBase"): np.array([0.0, 0, 6]) for side in figures.SIDES if f"{side}ToeBase" in names}
     skeleton = Skeleton(names, parents, rest, "bind pose", tips=tips)
     return Take(skeleton, 24.0, rest.rotations[None], rest.translations[None], name="character")
 
@@ -56,21 +56,21 @@ def _joints_of(take):
 
 def with_joints(take, *joints):
     """A character with more joints, each as (name, parent, offset)."""
-    return _take_of([*_joints_of(take), *joints])
+    return take_of([*_joints_of(take), *joints])
 
 
 def with_joint_above(take, joint, name, share):
     """A character with a new joint that share of the way from a joint's parent to it."""
     joints, at = _joints_of(take), take.skeleton.index(joint)
     _, parent, offset = joints[at]
-    return _take_of(
+    return take_of(
         [*joints[:at], (name, parent, offset * share), (joint, name, offset * (1 - share)), *joints[at + 1 :]]
     )
 
 
 def without(take, *parts):
     """A character without the joints that have any of these in their names."""
-    return _take_of([joint for joint in _joints_of(take) if not any(part in joint[0] for part in parts)])
+    return take_of([joint for joint in _joints_of(take) if not any(part in joint[0] for part in parts)])
 
 
 def rebound(take, **degrees):

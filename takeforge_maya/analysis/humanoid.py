@@ -28,6 +28,7 @@ _JAW = re.compile(r"\bjaw\b")
 _EYE = re.compile(r"\beye( [a-z]+)?( \d+)?$")
 _LEAST_UPRIGHT = 0.5  # the cosine of the trunk's lean in the stance; past it the figure is on all fours
 _PELVIS_SIZE = 0.4  # leg lengths; a joint named as the hips that lies further off is a floor root
+_NO_LENGTH = 1e-3  # of the neck and head
 _BACKWARDS = -0.5  # the cosine between the toes and the way that the names make the figure face
 _SAME_BONE = 0.03  # leg lengths between two bones, each in its parent's axes; some rigs let a bone slide
 _REMEDY = "Name the joints in a bone map (--map)."
@@ -75,8 +76,7 @@ class Humanoid:
     def neck(self) -> list[int]:
         """From the top of the chest to the head."""
         top = self.bones.get("head", self.bones.get("neck", self.spine[-1]))
-        line = self.skeleton.line(self.spine[-1], top)
-        return [self.spine[-1], *(joint for joint in line if joint == top or is_bone(self.skeleton, joint))]
+        return [self.spine[-1], *_neck_joints(self.skeleton, self.spine[-1], top)]
 
 
 def find_humanoid(take: Take, given: Bones | None = None) -> Humanoid:
@@ -189,7 +189,7 @@ def _trunk(poses: Survey, rig: Rig, limbs: Bones, body: set[int], positions: Flo
         clavicles = [joint for joint in skeleton.line(fork, arm)[:-1] if is_bone(skeleton, joint)]
         bones |= zip([f"{side}Shoulder"], clavicles, strict=False)
     if head is not None and head > chest:
-        necks = [joint for joint in skeleton.line(chest, head)[:-1] if is_bone(skeleton, joint)]
+        necks = _neck_joints(skeleton, chest, head)[:-1]
         bones |= {"head": head} | dict(zip(["neck"], necks, strict=False)) | _face(skeleton, head)
     return bones
 
@@ -199,6 +199,13 @@ def _spine_joints(skeleton: Skeleton, bones: Bones, top: int) -> list[int]:
     pelvis = skeleton.ancestors(bones["leftUpperLeg"])
     line = skeleton.line(bones["hips"], top)
     return [joint for joint in line if joint not in pelvis and (joint == top or is_bone(skeleton, joint))]
+
+
+def _neck_joints(skeleton: Skeleton, chest: int, top: int) -> list[int]:
+    """Those above the chest, up to `top`. A neck may be all twist joints by name, as Character Creator's is."""
+    line = skeleton.line(chest, top)
+    bones = [joint for joint in line[:-1] if is_bone(skeleton, joint)]
+    return [*(bones or (joint for joint in line[:-1] if names.is_twist(skeleton.names[joint]))), *line[-1:]]
 
 
 def _head(poses: Survey, joints: set[int], chest: int | None, positions: Floats) -> int | None:
@@ -216,7 +223,9 @@ def _head(poses: Survey, joints: set[int], chest: int | None, positions: Floats)
     crown = (
         len(line) > 2 and not skeleton.children[top] and top not in skeleton.tips and lengths.argmax() == len(line) - 2
     )
-    return next((joint for joint in line[1:] if len(skeleton.children[joint]) > 1), line[-1 - crown])
+    head = next((joint for joint in line[1:] if len(skeleton.children[joint]) > 1), line[-1 - crown])
+    # A face may hang from a root of its own, which lies on the head.
+    return next(joint for joint in line if poses.distance(joint, head) <= _NO_LENGTH * lengths.sum())
 
 
 def _face(skeleton: Skeleton, head: int) -> dict[str, int]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from takeforge_maya.analysis.humanoid import Humanoid
-from takeforge_maya.maths import kinematics
+from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.rig import Rig
@@ -55,6 +55,7 @@ class RollShare:
     axes: Floats  # (joints, 3): the bone's direction in each one's frame
     rest: Floats  # (joints, 4): local rotations that count as no roll
     weights: Floats  # (joints, 2): how much each one rolls, for the bone's roll and for its end's
+    siblings: Mapping[int, tuple[Floats, Floats]]  # twist joints that share the bone's parent: offset and turn from it
 
 
 @dataclass(eq=False)
@@ -79,7 +80,13 @@ class Draft:
     def share_roll(self, share: RollShare) -> None:
         joints, above = indices(share.joints), indices(share.above)
         scratch = np.empty((len(joints), 4))
+        # A sibling is rolled as if it were the bone's child, and then carried by the bone.
+        self.place({joint: turn for joint, (_, turn) in share.siblings.items()}, {})
         kernels.share_roll(self.rotations, joints, above, share.axes, share.rest, share.weights, scratch)
+        origins, bone = self.translations[:, joints[0]], self.rotations[:, joints[0]]
+        for joint, (offset, _) in share.siblings.items():
+            self.rotations[:, joint] = quaternions.multiply(bone, self.rotations[:, joint])
+            self.translations[:, joint] = origins + quaternions.rotate(bone, offset)
 
     def part(self, body: LowerBody) -> Take:
         rotations, translations = (
