@@ -6,7 +6,7 @@ import pytest
 from takeforge_maya import retarget
 from takeforge_maya.model.skeleton import Pose
 from tests import figures
-from tests.characters import character, performance, place, rebound, turn
+from tests.characters import character, degrees_apart, performance, performing, place, rebound, turn, turning
 
 SOURCE, PLANTS = performance()
 SHORT = character(thigh=30, shin=38, foot=(6, 11))
@@ -30,6 +30,29 @@ def tilt(take, side):
     through = PLANTS[side.lower()]
     ups = turn(take, f"{side}Foot").apply([0, 1, 0])[(through > 0.25) & (through < 0.6)]
     return np.degrees(np.arccos(ups[:, 1].min().clip(-1, 1)))
+
+
+def lowest_tip(take):
+    return (place(take, "LeftToeBase") + turn(take, "LeftToeBase").apply([0, 0, 6]))[:, 1].min()
+
+
+def on_ground(height_at, seconds=4.0, **options):
+    """A walk whose feet are raised by `height_at(side, distance along Z)`, under each plant; and its plants."""
+    legs, plants = figures.walk(seconds, **options)
+    feet, frames = {}, np.arange(legs.frames)
+    for side in figures.SIDES:
+        ankle, through = place(legs, f"{side}Foot"), plants[side.lower()]
+        down = np.flatnonzero(through >= 0)
+        runs = np.split(down, np.flatnonzero(np.diff(down) > 1) + 1)
+        heights = np.concatenate([np.full(len(run), height_at(side, ankle[run, 2].mean())) for run in runs])
+        feet[side] = (ankle + np.outer(np.interp(frames, down, heights), [0, 1, 0]), turn(legs, f"{side}Foot"))
+    lowest = np.minimum(*(foot[:, 1] - place(legs, f"{side}Foot")[:, 1] for side, (foot, _) in feet.items()))
+    hips = place(legs, "Hips") + np.outer(lowest, [0, 1, 0])
+    return performing(character(), figures.posed(hips, feet, legs.fps)), plants
+
+
+def plant_heights(take, plants):
+    return np.array([path[0, 1] for path in balls_down(take, plants)])
 
 
 def test_a_clean_walk_does_not_slide_on_shorter_legs_of_other_proportions():
@@ -72,9 +95,6 @@ def test_an_in_place_loop_stays_in_place_on_a_ground_that_moves_to_scale():
 
 
 def test_toes_bend_rather_than_go_through_the_floor():
-    def lowest_tip(take):
-        return (place(take, "LeftToeBase") + turn(take, "LeftToeBase").apply([0, 0, 6]))[:, 1].min()
-
     assert lowest_tip(SOURCE) < -2.5  # its toes are stiff
     assert lowest_tip(retarget(SOURCE, SHORT).take) > -0.3
 
@@ -84,3 +104,62 @@ def test_a_contacts_file_of_the_source_says_what_is_held():
     assert [(each.leg, each.start, each.stop) for each in result.report.after.footing.contacts] == [("left", 5, 15)]
     assert np.ptp(place(result.take, "LeftToeBase")[6:14], axis=0).max() < 0.1
     assert drift(result.take) > 1
+
+
+@pytest.mark.parametrize("floating", [0, 40])
+@pytest.mark.parametrize("step", [7, 12])
+def test_a_low_step_keeps_its_height_to_scale(step, floating):
+    source, plants = on_ground(lambda _, z: floating + step * (z > 220))
+    wanted = (plant_heights(source, plants) - floating) * 74 / 93
+    assert plant_heights(retarget(source, SHORT).take, plants) == pytest.approx(wanted, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    "height_at",
+    [lambda _, z: z / 45, lambda side, _: 7 * (side == "Left"), lambda _, z: 4 * np.sin(z)],
+    ids=["tilted capture", "one foot high", "noise"],
+)
+def test_a_captures_errors_are_not_taken_for_steps(height_at):
+    source, plants = on_ground(height_at)
+    assert np.ptp(plant_heights(source, plants)) > 6
+    assert np.abs(plant_heights(retarget(source, SHORT).take, plants)).max() < 0.3
+
+
+def test_a_foot_does_not_swing_through_the_floor():
+    dipping = turning(SOURCE, LeftFoot=np.outer(np.isnan(PLANTS["left"]), [60, 0, 0]))
+    source = replace(
+        SOURCE, rotations=np.where(np.isnan(PLANTS["left"])[:, None, None], dipping.rotations, SOURCE.rotations)
+    )
+    assert place(retarget(source, SHORT, lock=False).take, "LeftToeBase")[:, 1].min() < -2
+    made = retarget(source, SHORT).take
+    assert min(place(made, "LeftToeBase")[:, 1].min(), lowest_tip(made)) > -0.7
+
+
+def test_toes_that_are_curled_under_stay_out_of_the_floor():
+    assert lowest_tip(retarget(turning(SOURCE, LeftToeBase=(100, 0, 0)), SHORT).take) > -0.3
+
+
+def test_a_fall_from_a_ledge_is_not_caught_by_the_floor():
+    fall = np.outer(np.maximum(np.arange(SOURCE.frames) - 60, 0) ** 2, [0, -0.5, 0])
+    source = figures.with_root_path(SOURCE, lambda path: path + fall)
+    assert (
+        degrees_apart(
+            retarget(source, SHORT).take.pick(slice(70, None)), source.pick(slice(70, None)), "LeftUpLeg", "LeftLeg"
+        )
+        < 10
+    )
+
+
+@pytest.mark.parametrize(("bend", "height"), [(20, 8 + 85 * np.cos(np.radians(20))), (50, 0.9 * 93)])
+def test_a_rig_bound_with_bent_knees_travels_by_its_bound_height_unless_it_crouches(bend, height):
+    bends = {"UpLeg": -bend, "Leg": 2 * bend, "Foot": -bend}
+    target = rebound(character(), **{side + part: (x, 0, 0) for side in figures.SIDES for part, x in bends.items()})
+    lowered = target.translations[0].copy()
+    lowered[0, 1] -= 85 * (1 - np.cos(np.radians(bend)))
+    rest = Pose(target.rotations[0], lowered)
+    target = replace(target, translations=lowered[None], skeleton=replace(target.skeleton, rest=rest))
+    result = retarget(SOURCE, target)
+    assert result.report.facts["hip_scale"] == pytest.approx(height / 93, abs=1e-4)
+    assert np.ptp(place(result.take, "Hips")[:, 2]) == pytest.approx(height / 93 * np.ptp(place(SOURCE, "Hips")[:, 2]))
+    assert drift(result.take) < 0.2
+    assert np.abs(plant_heights(retarget(SOURCE, target, lock=False).take, PLANTS)).max() < 1

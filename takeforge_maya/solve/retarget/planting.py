@@ -6,12 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from takeforge_maya.analysis.contacts import TRUST_IN_HEIGHT
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, unit
-from takeforge_maya.maths.runs import Runs
+from takeforge_maya.maths.arrays import UP, median, unit
 from takeforge_maya.model.contact import Footing, Pivot
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.rig import Rig
@@ -19,10 +17,10 @@ from takeforge_maya.solve.body import move_joint
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
 from takeforge_maya.solve.retarget.alignment import Alignment
-from takeforge_maya.solve.retarget.toes import with_toes_bent
+from takeforge_maya.solve.retarget.clearance import with_feet_lifted, with_toes_bent
+from takeforge_maya.solve.retarget.terrain import ground_heights
 from takeforge_maya.solve.retarget.transfer import Reframing
 
-_LEVEL_SPREAD = 0.17  # leg lengths, or 15 cm: plants further apart in height are on terrain
 _MEANT_TILT = np.cos(np.radians(25.0))  # a still foot that tilts further is on its toes or its edge
 _SAMPLES = 64
 
@@ -60,30 +58,17 @@ def plant_on_floor(
     motion: LegMotion, footing: Footing, source: LegMotion, scale: float
 ) -> tuple[LegMotion, list[Note]]:
     """Hold the feet through the source's contacts: on the floor, or on terrain at the source's heights to scale."""
-    wanted = _plant_heights(source, footing, scale)
+    wanted = scale * ground_heights(source, footing)
     pivots = np.array([motion.timeline.lay_out(footing.pivots(leg.name)) for leg in footing.rig.legs])
     gaps = wanted - np.array([track.sole_heights for track in motion.tracks])
     # The body takes what the plants have in common, so that the legs only have to make up the differences.
-    shift = float(np.median(gaps[pivots == pivots.max()]))
+    shift = median(gaps[pivots == pivots.max()])
     heights = {leg.name: row - shift for leg, row in zip(footing.rig.legs, wanted, strict=True)}
     # Toes bend before the lock, which may have to hold a tip where it lies, and again for what the lock has moved.
     floor = float(wanted.min())
     planted, notes = plant_feet(with_toes_bent(motion, floor - shift), footing, LockSettings(plant_height_cm=heights))
     offsets = np.outer(np.arange(planted.frames) >= footing.first_frame, shift * UP)
-    return with_toes_bent(motion.of(move_joint(planted, footing.rig.root, offsets)), floor), notes
-
-
-def _plant_heights(source: LegMotion, footing: Footing, scale: float) -> Floats:
-    """(legs, frames of the timeline): the height of the target's ground in each plant."""
-    heights = np.array([contact.height_cm for contact in footing.contacts])
-    wanted, noise = np.zeros((len(source.tracks), len(source.root))), _LEVEL_SPREAD * source.rig.leg_length_cm
-    if np.ptp(heights) <= noise:
-        return wanted
-    nearest = heights[np.abs(heights).argmin()]
-    floor = np.median(heights[abs(heights - nearest) < noise / 2]) if abs(nearest) < noise else 0.0
-    for row, track in zip(wanted, source.tracks, strict=True):
-        pivots = source.timeline.lay_out(footing.pivots(track.leg.name))
-        plants = Runs.of(pivots > 0)
-        levels = plants.mean(track.sole_heights, TRUST_IN_HEIGHT[pivots]) - floor
-        row[:] = plants.spread(scale * levels * (abs(levels) > noise / 4))
-    return wanted
+    motion = motion.of(move_joint(planted, footing.rig.root, offsets))
+    if not wanted.any():  # between plants, the height of terrain is unknown
+        motion = with_feet_lifted(motion, pivots > Pivot.SKIM, floor)
+    return with_toes_bent(motion, floor), notes

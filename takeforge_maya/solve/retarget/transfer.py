@@ -18,6 +18,7 @@ from takeforge_maya.solve.retarget.draft import Draft
 from takeforge_maya.solve.retarget.pairing import Pairing
 
 _NEAR_AN_AXIS = math.radians(10.0)  # a figure that faces this close to an axis was meant to face along it
+_DEEPEST_STAND = 0.9  # of the height on straight legs: a stance with its hips any lower is a crouch
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class Reframing:
     scale: float
     source_home: Floats  # the spot on each floor from which travel is measured
     target_home: Floats
+    rise: float = 0.0  # what the hips need beyond the scale, if the two stances bend their knees differently
 
     @property
     def turn(self) -> Floats:
@@ -41,18 +43,20 @@ class Reframing:
 
 
 def measure_reframing(pairing: Pairing, alignment: Alignment) -> Reframing:
-    """The difference in facing, and the ratio of the hip joints' heights when both figures stand alike."""
+    """The difference in facing, and the ratio of the hip joints' heights in the stances."""
     source, target = pairing.source, pairing.target
     facing = math.remainder(_facing(target) - _facing(source), math.tau)
     homes = [_home(source), _home(target)]
     if alignment.exact and pairing.twin_scale:
-        scale = pairing.twin_scale
+        scale, rise = pairing.twin_scale, 0.0
         # What is unknown of one twin's world is taken to be as in the other's.
         homes = [None, None] if any(home is None for home in homes) else homes
         facing *= "motion" not in (source.rig.stance_source, target.rig.stance_source)
     else:
-        scale = _hip_height(target, alignment.target) / _hip_height(source, alignment.source)
-    return Reframing(facing, scale, *(np.zeros(3) if home is None else home for home in homes))
+        scale = _hip_height(target) / _hip_height(source)
+        rise = _posed_height(target, alignment.target) - scale * _posed_height(source, alignment.source)
+    source_home, target_home = (np.zeros(3) if home is None else home for home in homes)
+    return Reframing(facing, scale, source_home, target_home, rise)
 
 
 def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Draft:
@@ -71,6 +75,7 @@ def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Dr
     for joint, own, others in [*anchors, (root, pairing.target.hip_joints, pairing.source.hip_joints)]:
         (positions, turns), wanted = draft.world([*own, max(parents[joint], 0)]), source.world(others)[0]
         miss = reframing.points((wanted[:, 0] + wanted[:, 1]) / 2) - (positions[:, 0] + positions[:, 1]) / 2
+        miss[:, 1] += reframing.rise * (joint == root)
         if parents[joint] >= 0:
             miss = quaternions.rotate(quaternions.inverse(turns[:, -1]), miss)
         draft.place({}, {joint: translations[:, joint] + miss})
@@ -106,8 +111,14 @@ def _home(figure: Humanoid) -> Floats | None:
     return figure.positions[figure.hip_joints].mean(axis=0) * HORIZONTAL
 
 
-def _hip_height(figure: Humanoid, rotations: Floats) -> float:
-    """Over the soles, with the legs at these world rotations."""
+def _hip_height(figure: Humanoid) -> float:
+    """Of the hip joints over the floor, in the stance."""
+    straight = sum(leg.length_cm + leg.sole.ankle_height_cm for leg in figure.rig.legs) / len(figure.rig.legs)
+    return max(float(figure.positions[figure.hip_joints, 1].mean()), _DEEPEST_STAND * straight)
+
+
+def _posed_height(figure: Humanoid, rotations: Floats) -> float:
+    """Of the hip joints over the soles, with the legs at these world rotations."""
     joints = np.array([(leg.hip, leg.knee, leg.ankle) for leg in figure.rig.legs])
     turns = quaternions.multiply(rotations[joints[:, :2]], quaternions.inverse(figure.rotations[joints[:, :2]]))
     drop = -quaternions.rotate(turns, np.diff(figure.positions[joints], axis=1))[..., 1].sum()

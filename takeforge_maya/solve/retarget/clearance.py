@@ -1,0 +1,96 @@
+"""Keeping feet out of the floor, into which a longer foot, stiff toes or a noisy source would take them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP, TOE, LegMotion, LegTrack
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import UP, Bools, Floats, Ints, cross, dot, length
+from takeforge_maya.maths.runs import Runs
+from takeforge_maya.model.take import Take
+from takeforge_maya.solve.two_bone import Knee, pose_leg
+
+_Turn = tuple[int, Ints, Floats]  # a joint, frames of the timeline, and a turn in its own frame for each
+
+_SLACK = 1e-3  # leg lengths under the floor, which no skin shows
+_SOLE_GIVES = 0.006  # leg lengths,
+_HELD_SOLE_GIVES = 0.012  # and this much more in a plant, which lifting would spoil
+_MEANT_DIP = 0.25  # a foot that goes deeper has left the floor, as over a ledge
+
+
+def with_feet_lifted(motion: LegMotion, held: Bools, floor: float) -> LegMotion:
+    """The legs, and their take, with each knee bent where its sole would go through a floor at this height.
+
+    `held` is (legs, frames of the timeline). A held foot swings off from as deep as it stood.
+    """
+    turns: list[_Turn] = []
+    for track, stands in zip(motion.tracks, held, strict=True):
+        depths = floor - _SOLE_GIVES * track.leg.length_cm - track.sole_heights
+        if (depths[stands] > 0).any():
+            allowed = depths[stands].clip(0, _HELD_SOLE_GIVES * track.leg.length_cm)
+            depths -= np.interp(np.arange(len(depths)), np.flatnonzero(stands), allowed)
+        dips = Runs.of(depths > 0)
+        frames = np.flatnonzero(dips.spread(dips.max(depths) < _MEANT_DIP * track.leg.length_cm))
+        if len(frames):
+            sunk = _in_frames(track, frames)
+            knee, aim = Knee.of(sunk), sunk.positions[ANKLE] - sunk.positions[HIP] + np.outer(depths[frames], UP)
+            bend = knee.on_its_own_side(knee.angle_for(length(aim))) - knee.angle
+            posed = pose_leg(sunk, bend, aim, quaternions.identity(len(frames)))
+            turns += [(joint, frames, turn) for joint, turn in posed.items()]
+    return motion.of(_turned(motion, turns)) if turns else motion
+
+
+def with_toes_bent(motion: LegMotion, floor: float) -> LegMotion:
+    """The legs, and their take, with no toe's tip under a floor at this height."""
+    turns: list[_Turn] = []
+    tracks = list(motion.tracks)
+    for index, track in enumerate(motion.tracks):
+        toe, sole = track.leg.toe, track.leg.sole
+        # Under a ball that has sunk too, the toes only come level.
+        ground = np.minimum(track.points[BALL, :, 1] - sole.ball_height_cm, floor) - _SLACK * track.leg.length_cm
+        depths = ground - track.points[TOE, :, 1]
+        frames = np.flatnonzero(depths > 0)
+        if toe is None or toe in motion.take.skeleton.fixed or not len(frames):
+            continue
+        bends = _bends(track, frames, depths[frames])
+        ends, points = track.end_rotations.copy(), track.points.copy()
+        ends[frames] = quaternions.multiply(ends[frames], bends)
+        points[TOE, frames] = points[BALL, frames] + quaternions.rotate(ends[frames], sole.toe)
+        tracks[index] = replace(track, points=points, end_rotations=ends)
+        turns.append((toe, frames, bends))
+    return replace(motion, take=_turned(motion, turns), tracks=tuple(tracks)) if turns else motion
+
+
+def _in_frames(track: LegTrack, frames: Ints) -> LegTrack:
+    positions, rotations, points = (
+        each.take(frames, axis=1) for each in (track.positions, track.rotations, track.points)
+    )
+    return LegTrack(track.leg, positions, rotations, points, track.end_rotations[frames])
+
+
+def _turned(motion: LegMotion, turns: list[_Turn]) -> Take:
+    timeline, rotations = motion.timeline, motion.take.rotations.copy()
+    for joint, frames, turn in turns:
+        own = (timeline.own.start <= frames) & (frames < timeline.own.stop)
+        rows = frames[own] - timeline.own.start + timeline.first_frame
+        rotations[rows, joint] = quaternions.multiply(rotations[rows, joint], turn[own])
+    return replace(motion.take, rotations=rotations)
+
+
+def _bends(track: LegTrack, frames: Ints, depths: Floats) -> Floats:
+    """The turns about the foot's side axis, in the toe's own frame, that lift the tip by its depth."""
+    sole = track.leg.sole
+    axes = quaternions.rotate(track.rotations[ANKLE, frames], cross(sole.forward, sole.up))
+    toes = track.points[TOE, frames] - track.points[BALL, frames]
+    # A turn by t puts the tip at a height of (a cos t + b sin t) over the centre of its circle.
+    a, b = toes[:, 1] - dot(toes, axes) * axes[:, 1], cross(axes, toes)[:, 1]
+    wanted = (a + depths) / np.maximum(np.hypot(a, b), 1e-12)
+    highest, within = np.arctan2(b, a) % (2 * np.pi), np.arccos(wanted.clip(-1, 1))
+    # Toes that point backwards leave the floor backwards. They keep to one way for as long as they are in it.
+    dips = np.cumsum(np.diff(frames, prepend=frames[0]) > 1)
+    backwards = np.bincount(dips, highest - np.pi)[dips] > 0
+    angles = np.where(backwards, highest + within - 2 * np.pi, highest - within)
+    return quaternions.about(quaternions.rotate(quaternions.inverse(track.end_rotations[frames]), axes), angles)
