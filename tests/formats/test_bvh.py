@@ -92,6 +92,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, saved):
     assert np.array_equal(take.translations, clean.translations)
 
 
+def test_a_named_end_site_and_a_frame_time_ending_in_its_point_are_read(read):
+    take = read(SAMPLE.replace("End Site", "End Site toe tip").replace("0.0333333", "1."))
+    assert take.fps == 1
+    assert take.skeleton.tips[2] == pytest.approx(read(SAMPLE).skeleton.tips[2])
+
+
 @pytest.mark.parametrize("declared", [0, 1, 3, 10**11])
 def test_a_wrong_frame_count_is_a_warning(read, declared):
     take = read(SAMPLE.replace("Frames: 2", f"Frames: {declared}"))

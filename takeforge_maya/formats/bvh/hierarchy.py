@@ -126,8 +126,10 @@ class _Parser:
         elif keyword == "CHANNELS":
             joint.channels = self._channels()
         elif keyword == "END":
-            self._next("Site")
-            self._expect("{")
+            line = self._line
+            while (word := self._next("'{'")) != "{":  # "Site", and any name that it is given
+                if self._line != line:
+                    self._fail(f"expected '{{', found {word[:40]!r}")
             self._expect("OFFSET")
             joint.tip = self._offset()
             self._expect("}")

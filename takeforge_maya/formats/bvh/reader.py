@@ -22,7 +22,8 @@ MAX_HIERARCHY_BYTES = 16 << 20
 
 _MOTION = re.compile(rb"(?:(?<=[\r\n])|^)[ \t]*MOTION\b", re.IGNORECASE)
 _TIMING = re.compile(
-    rb"\s*Frames[ \t]*:?\s*(\d{1,12})\s+Frame[ \t]*Time[ \t]*:?\s*(\d*\.?\d+(?:e[-+]?\d+)?)(?=\s|$)", re.IGNORECASE
+    rb"\s*Frames[ \t]*:?\s*(\d{1,12})\s+Frame[ \t]*Time[ \t]*:?\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?=\s|$)",
+    re.IGNORECASE,
 )
 _ROW_WRONG_LENGTH = 2  # as in numbers.pyx
 
