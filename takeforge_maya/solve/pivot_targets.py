@@ -21,6 +21,7 @@ _TRAVEL_FADE_S = 0.1
 _HEIGHT_FADE_S = 0.04
 _TURN_FADE_S = 0.04
 _GRIP_S = 3e-6  # so short that a held point creeps only over minutes
+_MOST_CONTRAST = 1e13  # between the grip and the weight on size; beyond it, rounding swamps the fit
 _TREND_S = 0.035  # slips quicker than this are cancelled without carrying on into the swing
 _ROLL_LEFT = 0.3  # a foot rocks on its own length even while flat, so this share of that is left
 _HELD_WHOLE_FROM = {"world": Pivot.HEEL, "roll": Pivot.FLAT, "animated": Pivot.FLAT + 1}
@@ -73,11 +74,12 @@ class _Hold(NamedTuple):
 
     def offsets(self, fade_s: float, axes: slice = slice(None), size_weights: Floats | float = 1.0) -> Floats:
         fade = max(fade_s * self.plan.fps, self.plan.settings.blend_frames / 4)
+        grip = min((_GRIP_S * self.plan.fps) ** -2, _MOST_CONTRAST / fade**4)
         noise_offset = self.noise_offset[:, axes]
         return noise_offset - fit_curve(
             noise_offset,
             np.where(self.plan.freedom > 0, size_weights / fade**4, _FROZEN_WEIGHT),
             steps=self.trend[:, axes],
-            step_weights=np.where(self.held, (_GRIP_S * self.plan.fps) ** -2, 2 / fade**2),
+            step_weights=np.where(self.held, grip, 2 / fade**2),
             stiffness=1.0,
         )

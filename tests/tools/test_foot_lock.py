@@ -306,6 +306,14 @@ def test_a_very_short_take_is_no_trouble(frames):
     )
 
 
+@pytest.mark.parametrize("frames", [2, 60, 600])
+def test_the_longest_blend_still_holds_an_idle_at_its_mean(frames):
+    stand = figures.stand(frames, crouch=6)
+    drifting = figures.with_root_path(stand, lambda hips: hips + np.outer(np.linspace(-0.1, 0.1, frames), [1, 0, 0]))
+    locked = foot_lock(drifting, blend_frames=1000).take
+    assert path(locked, "LeftToeBase") == pytest.approx(path(stand, "LeftToeBase"), abs=0.002)
+
+
 def test_a_joint_that_cannot_be_written_back_is_refused_by_name():
     take, _ = figures.sliding_walk(seconds=2.3)
     take = replace(take, skeleton=replace(take.skeleton, fixed={take.skeleton.index("LeftLeg"): "it is sheared"}))
