@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ _TOE_BONE_SHARE = 0.2  # and shorter last bones to the foot, however straight th
 _LEAST_FOOT_SHARE = 0.09  # of the leg, from ankle to toe joint; a nearer joint is the heel or the arch
 _LEAST_EVIDENCE = 0.02  # of a leg's length, that toes and knees lie ahead of it
 _LEAST_HIP_WIDTH = 0.04  # of the leg; joints that lie on their twins are the pelvis
+_MOST_FEET = 8  # of one side that are tried
 
 
 class LegJoints(NamedTuple):
@@ -60,6 +62,15 @@ def chains_above(survey: Survey, ankles: tuple[int, int]) -> Pair:
     lengths = [survey.bone_lengths(chain) for chain in chains]
     sound = all(bones.min() > 0 for bones in lengths) and are_alike(lengths[0].sum(), lengths[1].sum())
     return [tuple(chain) for chain in chains] if sound else []
+
+
+def ankle_meant_by(skeleton: Skeleton, joint: int) -> int:
+    """The joint, unless it is named as a toe: then the ankle of its foot."""
+    if names.leg_part(skeleton.names[joint]) != "toe":
+        return joint
+    return next(
+        (above for above in skeleton.ancestors(joint) if names.leg_part(skeleton.names[above]) == "ankle"), joint
+    )
 
 
 def find_toe(survey: Survey, chain: tuple[int, ...]) -> int | None:
@@ -107,7 +118,8 @@ def _standing_pairs(survey: Survey, candidates: list[Pair]) -> list[Pair]:
 def _from_names(survey: Survey) -> list[Pair]:
     skeleton = survey.skeleton
     lefts, rights = (_named(skeleton, side, "ankle") for side in SIDES)
-    pairs = [chains for left in lefts[:8] for right in rights[:8] if (chains := chains_above(survey, (left, right)))]
+    both = product(lefts[:_MOST_FEET], rights[:_MOST_FEET])
+    pairs = [chains for ankles in both if (chains := chains_above(survey, ankles))]
     # Each left foot also pairs up with other pairs' right feet, but those are further away.
     pairs.sort(key=lambda pair: survey.distance(pair[0][0], pair[1][0]))
     pairs = [pair for index, pair in enumerate(pairs) if not any({*pair} & {*nearer} for nearer in pairs[:index])]

@@ -24,8 +24,9 @@ def with_stance_from(take: Take, reference: Take) -> Take:
     for joint in set(range(len(skeleton))) - skeleton.groups:
         with suppress(RigError):
             twins[joint] = other.index(skeleton.names[joint])
-    for joint in (joint for leg in find_legs(survey(take)) for joint in leg.chain if joint not in twins):
-        raise RigError(f"{reference.title}: there is no joint {skeleton.label(joint)}. Use the same character's file.")
+    if missing := [joint for leg in find_legs(survey(take)) for joint in leg.chain if joint not in twins]:
+        name = skeleton.label(missing[0])
+        raise RigError(f"{reference.title}: there is no joint {name}. Use the same character's file.")
     is_posed = reference.frames == 1 and other.rest_source == "zero rotation"
     stance = reference.pose(0) if is_posed else find_rig(reference).stance
     wanted_positions, wanted_rotations = other.world(stance)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from takeforge_maya.analysis.contacts import detect_footing, lowest_frames
-from takeforge_maya.analysis.legs import SIDES, chains_above
+from takeforge_maya.analysis.legs import SIDES, ankle_meant_by, chains_above
 from takeforge_maya.analysis.rig import find_rig
 from takeforge_maya.analysis.survey import survey
 from takeforge_maya.analysis.tracks import LegMotion, observe
@@ -78,9 +78,10 @@ def _rig_with_feet(take: Take, left: str | None, right: str | None) -> Rig | Non
         raise OptionError("Name both Left Foot and Right Foot, or neither.")
     skeleton = take.skeleton
     try:
-        chains = chains_above(survey(take), (skeleton.index(left), skeleton.index(right)))
+        ankles = ankle_meant_by(skeleton, skeleton.index(left)), ankle_meant_by(skeleton, skeleton.index(right))
     except RigError as error:
         raise RigError(f"{take.title}: {error}") from None
+    chains = chains_above(survey(take), ankles)
     if not chains:
         raise RigError(
             f"{take.title}: {left} and {right} do not end a pair of legs. Name the ankles, or use a rig file."

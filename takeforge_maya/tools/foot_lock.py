@@ -36,6 +36,7 @@ from takeforge_maya.tools.tool import Tool, as_function
 MAX_LEVEL_SPREAD_CM = 15.0  # plants further apart in height are on terrain
 
 _NO_MOTION = Note("no-contacts", "There is only one frame, so there are no contacts to lock. Choose an animated take.")
+_OFFSET_UNUSED = Note("unused-option", "Ground Offset did nothing, as Ground Snap is off. Choose a snap to use it.")
 
 
 @dataclass(frozen=True)
@@ -118,16 +119,14 @@ def run(take: Take, options: FootLockOptions) -> Result:
     footing = read_footing(motion, options.contacts, options.in_place, height_fraction)
     before = measure(motion, footing)
     documents = {"contacts": contacts_document(footing)}
-    if not _plant_heights(before, frames):
-        return Result(
-            take,
-            Report("foot_lock", before, before, warnings=(NO_CONTACTS if take.frames > 1 else _NO_MOTION,)),
-            documents,
-        )
+    heights = _plant_heights(before, frames)
+    if not heights:
+        note = NO_CONTACTS if take.frames > 1 else _NO_MOTION
+        return Result(take, Report("foot_lock", before, before, warnings=(note,)), documents)
     if options.ground_snap == "contact":
-        _require_level_ground(motion, footing, _plant_heights(before, frames))
+        _require_level_ground(motion, footing, heights)
     if options.ground_snap == "drift":
-        _require_drift(motion, footing, _plant_heights(before, frames), frames)
+        _require_drift(motion, footing, heights, frames)
         motion, footing = without_drift(motion, footing, options.ground_offset_cm)
     planted, notes = plant_feet(motion, footing, _settings(motion, options, frames))
     after = measure(motion.of(planted), footing)
@@ -140,6 +139,8 @@ def run(take: Take, options: FootLockOptions) -> Result:
             notes.append(
                 Note("range-step", f"Only the range was shifted, so its ends step by {abs(shift):.1f} cm.", value=shift)
             )
+    if options.ground_snap == "off" and options.ground_offset_cm:
+        notes.append(_OFFSET_UNUSED)
     return Result(planted, Report("foot_lock", before, after, facts, tuple(notes)), documents)
 
 

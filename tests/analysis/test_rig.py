@@ -164,6 +164,13 @@ def test_two_characters_make_it_unsure_and_the_candidates_are_listed():
     assert take.skeleton.names[legs[0].hip] == "b:thigh_l"
 
 
+def test_toes_given_as_the_feet_stand_for_their_ankles():
+    result = foot_lock(figures.stand(), left_foot="LeftToeBase", right_foot="RightToeBase")
+    assert [(leg.chain, leg.toe) for leg in result.report.before.footing.rig.legs] == [
+        (joints[:3], joints[3]) for joints in (LEFT, RIGHT)
+    ]
+
+
 def test_a_skeleton_without_legs_is_refused():
     with pytest.raises(RigError, match="no pair of legs"):
         find_rig(still([("a", None, (0, 0, 0)), *chain("a", "tail", [(0, 0, 10), (0, 0, 20), (0, 0, 30)])]))

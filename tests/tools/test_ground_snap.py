@@ -49,6 +49,10 @@ def test_the_offset_is_a_destination(mode, method):
         assert measure_ground_contact(take).offset_cm == pytest.approx(-5, abs=0.3)
 
 
+def test_an_offset_without_a_snap_is_pointed_out():
+    assert [note.code for note in foot_lock(figures.stand(), ground_offset_cm=-5).report.warnings] == ["unused-option"]
+
+
 def test_per_contact_mends_one_foot_that_floats_while_the_other_sinks():
     stand = figures.stand(crouch=6)
     feet = {side: (np.tile([9 * x, 8 + 2 * x, 0], (60, 1)), Rotation.identity(60)) for side, x in figures.SIDES.items()}
