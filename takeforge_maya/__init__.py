@@ -11,12 +11,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from takeforge_maya.errors import TakeForgeError as TakeForgeError
+from takeforge_maya.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from takeforge_maya.batch.library import apply_recipe as apply_recipe
-    from takeforge_maya.batch.library import check_files as check_files
-    from takeforge_maya.batch.library import run_recipe as run_recipe
-    from takeforge_maya.batch.recipe_file import load_recipe as load_recipe
+    from takeforge_maya.library import apply_recipe as apply_recipe
+    from takeforge_maya.library import check_files as check_files
+    from takeforge_maya.library import load_recipe as load_recipe
+    from takeforge_maya.library import run_recipe as run_recipe
     from takeforge_maya.model.report import Report as Report
     from takeforge_maya.model.report import Result as Result
     from takeforge_maya.model.take import Take as Take
@@ -37,16 +38,14 @@ if TYPE_CHECKING:
     from takeforge_maya.tools.smooth import smooth as smooth
     from takeforge_maya.tools.sync_markers import sync_markers as sync_markers
 
-__version__ = "0.1.0"
-
 _MODULE_OF_NAME = {
     "Report": "model.report",
     "Result": "model.report",
     "Take": "model.take",
-    "apply_recipe": "batch.library",
-    "check_files": "batch.library",
-    "run_recipe": "batch.library",
-    "load_recipe": "batch.recipe_file",
+    "apply_recipe": "library",
+    "check_files": "library",
+    "run_recipe": "library",
+    "load_recipe": "library",
     "merge_reports": "report.saving",
     "write_report": "report.saving",
     "load": "storage",

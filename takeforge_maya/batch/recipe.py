@@ -8,9 +8,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from takeforge_maya.batch.chain import order_notes
+from takeforge_maya.batch.chain import checked, order_notes, run_chain
 from takeforge_maya.batch.steps import Step, check_reading, require_files
+from takeforge_maya.errors import OptionError
 from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import Result
+from takeforge_maya.model.take import Take
 
 
 class Override(NamedTuple):
@@ -56,11 +59,19 @@ class Recipe:
 
     def under(self, override: Override) -> Recipe:
         steps = {
-            name: Step(step.command, {**step.values, **override.values.get(name, {})})
+            name: step._replace(values={**step.values, **override.values.get(name, {})})
             for name, step in self.steps.items()
         }
         disabled = frozenset(name for name in steps if not override.enabled.get(name, name not in self.disabled))
         return replace(self, steps=steps, disabled=disabled, reading={**self.reading, **override.reading})
+
+    def apply(self, take: Take) -> Result:
+        """The steps on a take in memory, and a check of the outcome."""
+        own = self.for_clip(Path(take.origin), take.name)
+        if own is None:
+            raise OptionError(f"{take.title}: the recipe excludes this clip.")
+        result = run_chain(take, own.active_steps)
+        return checked(result, result.take, own.active_steps)
 
     def validate(self) -> None:
         """Refuse a bad option or a missing file before any work starts."""

@@ -11,6 +11,7 @@ from typing import Any
 
 from takeforge_maya.batch.recipe import Override, Recipe
 from takeforge_maya.batch.steps import READING, Step, names_a_file
+from takeforge_maya.batch.store import Store
 from takeforge_maya.errors import FileError, TakeForgeError
 from takeforge_maya.files import PathLike, read_text
 from takeforge_maya.model.documents import Entry
@@ -30,12 +31,10 @@ RecipeLike = Recipe | PathLike | Mapping[str, Any]
 _CLIP_KEYS = ("match", "exclude", "read")
 
 
-def load_recipe(source: RecipeLike, settings: Mapping[str, Any] | None = None) -> Recipe:
-    """Read and validate a recipe, from its file or from the same keys in a mapping.
-
-    `settings` replace its values, as {"retarget.to": "hero.fbx", "read.unit": "m"}. Paths in a file are relative to
-    that file; others are relative to the working folder.
-    """
+def read_recipe(
+    source: RecipeLike, settings: Mapping[str, Any] | None = None, store_type: type[Store] = Store
+) -> Recipe:
+    """The validated recipe, with `settings` in place of its own values. Its targets are read by a `store_type`."""
     if isinstance(source, Recipe):
         recipe, title = source, "The recipe"
     else:
@@ -43,6 +42,7 @@ def load_recipe(source: RecipeLike, settings: Mapping[str, Any] | None = None) -
         title = str(source) if is_file else "The recipe"
         root = Entry(_parse(Path(title)) if is_file else source, title)
         recipe = _recipe(root, Path(title).parent)
+    recipe = replace(recipe, steps={name: step._replace(store_type=store_type) for name, step in recipe.steps.items()})
     for key, value in (settings or {}).items():
         table, _, name = key.partition(".")
         tables = _fields(Entry({table: {name: value}}, f"The setting '{key}'"), optional=["read", *recipe.steps])

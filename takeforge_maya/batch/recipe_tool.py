@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from takeforge_maya.batch.library import apply_recipe
-from takeforge_maya.batch.recipe_file import load_recipe
+from takeforge_maya.batch.recipe_file import read_recipe
 from takeforge_maya.errors import OptionError
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.report import Result
@@ -24,7 +23,7 @@ class RecipeOptions(Options):
 
 
 def run(take: Take, options: RecipeOptions) -> Result:
-    recipe = load_recipe(options.recipe)
+    recipe = read_recipe(options.recipe)
     for step in recipe.steps.values():
         if step.target():
             raise OptionError(
@@ -35,7 +34,7 @@ def run(take: Take, options: RecipeOptions) -> Result:
     steps = {
         name: step.with_contacts(options.contacts) if name == first else step for name, step in recipe.steps.items()
     }
-    return apply_recipe(take, replace(recipe, steps=steps))
+    return replace(recipe, steps=steps).apply(take)
 
 
 TOOL = Tool(
@@ -46,5 +45,5 @@ TOOL = Tool(
     summary="Run a recipe's tools one after another, as one undo step.",
     options=RecipeOptions,
     run=run,
-    suffix=lambda options: load_recipe(options.recipe).suffix or "_Recipe",
+    suffix=lambda options: read_recipe(options.recipe).suffix or "_Recipe",
 )

@@ -14,11 +14,11 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from takeforge_maya import __version__
 from takeforge_maya.batch.job import Job, run_job
 from takeforge_maya.errors import FileError
 from takeforge_maya.files import DRAFT_PATTERN, read_bytes, write_text
 from takeforge_maya.report.summary import Summary
+from takeforge_maya.version import __version__
 
 FOLDER = ".takeforge"
 _ABANDONED_S = 600.0  # a draft untouched for this long is no other shard's work in progress

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from takeforge_maya.batch.store import find_store
+from takeforge_maya.batch.store import Store
 from takeforge_maya.errors import FileError, OptionError
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.space import UP_AXES, parse_unit
@@ -23,6 +23,7 @@ class Step(NamedTuple):
     command: str
     # By option name. One of kind "take" is a path, or a mapping with a "file" and keywords of `load`.
     values: Mapping[str, Any] = {}
+    store_type: type[Store] = Store  # what reads those takes
 
     @property
     def tool(self) -> Tool:
@@ -30,14 +31,15 @@ class Step(NamedTuple):
 
     def options(self) -> Options:
         """The checked options. One that is a take is read only once, however many clips it serves."""
-        takes = {name: _load_target(*_file_and_reading(value)) for name, value in self._of_kind("take").items()}
+        targets = self._of_kind("take").items()
+        takes = {name: _load_target(self.store_type, *_file_and_reading(value)) for name, value in targets}
         return self.tool.options.from_mapping({**self.values, **takes})
 
     def with_contacts(self, contacts: DocumentLike | None) -> Step:
         """The step with these contacts, if it takes any and has none of its own."""
         if contacts is None or not any(option.name == "contacts" for option in describe(self.tool.options)):
             return self
-        return Step(self.command, {"contacts": contacts, **self.values})
+        return self._replace(values={"contacts": contacts, **self.values})
 
     def target(self) -> Path | None:
         """The file whose skeleton the result has, if that is not the source's."""
@@ -92,13 +94,13 @@ def _file_and_reading(value: Any) -> tuple[Path, dict[str, Any]]:
     return Path(reading.pop("file")), reading
 
 
-def _load_target(path: Path, reading: dict[str, Any]) -> Take:
+def _load_target(store_type: type[Store], path: Path, reading: dict[str, Any]) -> Take:
     files = [path, *reading_files(reading)]
     require_files(files)
     stamps = tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files))
-    return _load_once(path, tuple(reading.items()), stamps)
+    return _load_once(store_type, path, tuple(reading.items()), stamps)  # type: ignore[arg-type]  # a class hashes
 
 
 @lru_cache(maxsize=4)
-def _load_once(path: Path, reading: tuple[tuple[str, Any], ...], _stamps: object) -> Take:
-    return find_store().load(path, **dict(reading))
+def _load_once(store_type: type[Store], path: Path, reading: tuple[tuple[str, Any], ...], _stamps: object) -> Take:
+    return store_type().load(path, **dict(reading))

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from takeforge_maya import storage
-from takeforge_maya.errors import FileError, OptionError
+from takeforge_maya.errors import FileError
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
@@ -45,18 +44,6 @@ class Store:
     def name_when_saved(self, take: Take, path: Path) -> str | None:
         """By which `load` finds a take in the file that it was saved to."""
         return take.name if take.name in self.take_names(path) else None
-
-
-def find_store(maya_fbx: bool = False) -> Store:
-    """Under mayapy, one that also takes scenes; with `maya_fbx`, one that leaves FBX files to Maya as well."""
-    try:
-        import_module("maya.standalone")
-    except ImportError:
-        if maya_fbx:
-            raise OptionError("--maya-fbx needs Maya: run 'mayapy -m takeforge_maya' with the same words.") from None
-        return Store()
-    # By name, since this is the one call from below into the host.
-    return import_module("takeforge_maya.host.scene_store").store_for_this_maya(maya_fbx)
 
 
 def _existing(path: Path) -> Path:

@@ -7,12 +7,12 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from takeforge_maya import __version__
 from takeforge_maya.batch.process import tune_process
 from takeforge_maya.cli.commands import COMMANDS, Command, find_command
 from takeforge_maya.cli.console import show, tell, tolerate_any_encoding
 from takeforge_maya.cli.parser import EXIT_CODES, Parser
 from takeforge_maya.errors import OptionError, did_you_mean, explain
+from takeforge_maya.version import __version__
 
 INTERRUPTED = 130  # what a shell reports for Ctrl-C
 

@@ -12,9 +12,9 @@ from takeforge_maya.batch.job import Job
 from takeforge_maya.batch.plan import Destination, plan_jobs
 from takeforge_maya.batch.recipe import Override, Recipe
 from takeforge_maya.batch.runner import run_jobs
-from takeforge_maya.batch.store import find_store
 from takeforge_maya.cli.console import Progress, show, tell
 from takeforge_maya.errors import FileError, OptionError
+from takeforge_maya.host.stores import find_store
 from takeforge_maya.model.documents import document_text
 from takeforge_maya.report.summary import Summary
 from takeforge_maya.report.text import as_text, error_line, printable

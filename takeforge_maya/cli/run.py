@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from takeforge_maya.batch.inputs import typed_path
 from takeforge_maya.batch.plan import Destination
-from takeforge_maya.batch.recipe_file import load_recipe
 from takeforge_maya.batch.steps import check_reading
 from takeforge_maya.cli import flags
 from takeforge_maya.cli.results import present, work_through
+from takeforge_maya.library import load_recipe
 from takeforge_maya.report.summary import worst_first
 
 SUMMARY = "Chain tools over a library by a recipe, and check each file that is written."

@@ -10,6 +10,7 @@ from takeforge_maya.batch.steps import Step
 from takeforge_maya.cli import flags
 from takeforge_maya.cli.results import present, work_through
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX
+from takeforge_maya.host.stores import find_store
 from takeforge_maya.report.summary import worst_first
 from takeforge_maya.tools.tool import Tool
 
@@ -31,7 +32,7 @@ class ToolCommand:
         flags.add_batch_flags(parser)
 
     def run(self, arguments: argparse.Namespace) -> int:
-        step = Step(self._tool.command, flags.given_options(arguments, self._tool))
+        step = Step(self._tool.command, flags.given_options(arguments, self._tool), type(find_store()))
         suffix = getattr(arguments, "suffix", None)
         if suffix is None:
             suffix = self._tool.suffix(step.options()) if self._tool.suffix else ""

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 from maya.api import OpenMaya as om
 
-from takeforge_maya import __version__
 from takeforge_maya.batch import recipe_tool
 from takeforge_maya.errors import OptionError, TakeForgeError
 from takeforge_maya.host.character import find_character
@@ -20,6 +19,7 @@ from takeforge_maya.scene import ground
 from takeforge_maya.scene.flags import command_options, maya_flag, path_or_document, short_flag
 from takeforge_maya.tools import all_tools
 from takeforge_maya.tools.tool import Tool
+from takeforge_maya.version import __version__
 
 
 class ToolCommand(om.MPxCommand):

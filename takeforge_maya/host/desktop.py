@@ -9,10 +9,10 @@ from pathlib import Path
 
 from maya import cmds
 
-from takeforge_maya import __version__
 from takeforge_maya.errors import BuildError
 from takeforge_maya.files import write_text
 from takeforge_maya.ui import icons
+from takeforge_maya.version import __version__
 
 PLUGIN = "takeforge"
 PANEL_CONTROL = "takeForgePanelControl"

@@ -12,7 +12,6 @@ from maya import cmds
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
-from takeforge_maya.batch.library import run_recipe
 from takeforge_maya.errors import OptionError, SceneError, TakeForgeError
 from takeforge_maya.host.character import Character, find_character
 from takeforge_maya.host.clock import time_of
@@ -22,6 +21,7 @@ from takeforge_maya.host.nodes import find_node, matching
 from takeforge_maya.host.progress import CancelledError, reporting_to
 from takeforge_maya.host.run import run_tool
 from takeforge_maya.host.stored import read_stored, write_stored
+from takeforge_maya.library import run_recipe
 from takeforge_maya.options import Option
 from takeforge_maya.report.summary import Summary
 from takeforge_maya.scene.echo import mel_command

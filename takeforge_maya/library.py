@@ -1,21 +1,18 @@
-"""Recipes and checks over a whole library, from Python."""
+"""Recipes and checks over a whole library, from Python. Under mayapy, they take scenes as well."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from takeforge_maya.batch.chain import checked, run_chain
 from takeforge_maya.batch.plan import Destination, plan_jobs
 from takeforge_maya.batch.recipe import Recipe
-from takeforge_maya.batch.recipe_file import RecipeLike, load_recipe
+from takeforge_maya.batch.recipe_file import RecipeLike, read_recipe
 from takeforge_maya.batch.runner import Progress, run_jobs
 from takeforge_maya.batch.steps import READING, Step
-from takeforge_maya.batch.store import find_store
-from takeforge_maya.errors import OptionError
 from takeforge_maya.files import PathLike
+from takeforge_maya.host.stores import find_store
 from takeforge_maya.model.report import Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.report.summary import Summary, worst_first
@@ -26,13 +23,18 @@ if TYPE_CHECKING:
 Inputs = PathLike | Iterable[PathLike]
 
 
+def load_recipe(source: RecipeLike, settings: Mapping[str, Any] | None = None) -> Recipe:
+    """Read and validate a recipe, from its file or from the same keys in a mapping.
+
+    `settings` replace its values, as {"retarget.to": "hero.fbx", "read.unit": "m"}. Paths in a file are relative to
+    that file; others are relative to the working folder.
+    """
+    return read_recipe(source, settings, type(find_store()))
+
+
 def apply_recipe(take: Take, recipe: RecipeLike) -> Result:
     """A recipe's steps on a take in memory, and a check of the outcome. Overrides go by its origin and name."""
-    own = load_recipe(recipe).for_clip(Path(take.origin), take.name)
-    if own is None:
-        raise OptionError(f"{take.title}: the recipe excludes this clip.")
-    result = run_chain(take, own.active_steps)
-    return checked(result, result.take, own.active_steps)
+    return load_recipe(recipe).apply(take)
 
 
 def run_recipe(

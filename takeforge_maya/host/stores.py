@@ -1,0 +1,19 @@
+"""Which store this Python offers. It is the one module here that loads without Maya."""
+
+from __future__ import annotations
+
+from takeforge_maya.batch.store import Store
+from takeforge_maya.errors import OptionError
+
+
+def find_store(maya_fbx: bool = False) -> Store:
+    """Under mayapy, one that also takes scenes; with `maya_fbx`, one that leaves FBX files to Maya as well."""
+    try:
+        import maya.standalone  # noqa: F401
+    except ImportError:
+        if maya_fbx:
+            raise OptionError("--maya-fbx needs Maya: run 'mayapy -m takeforge_maya' with the same words.") from None
+        return Store()
+    from takeforge_maya.host.scene_store import store_for_this_maya
+
+    return store_for_this_maya(maya_fbx)
