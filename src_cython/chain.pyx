@@ -23,6 +23,7 @@ cdef struct Link:
 LINK_DOUBLES = sizeof(Link) // sizeof(double)
 
 cdef int MOST_ITERATIONS = 150
+cdef int PULLING_ITERATIONS = 12  # by then the pull has done its work, and without it the rest is Newton's method
 cdef double LONGEST_STEP = 0.35  # radians; further, the linear model of eq 1 is not to be trusted
 cdef double OPENING_BEND = 0.1  # a straight hinge has no slope, so one that must shorten the leg starts from here
 cdef double TIGHTEST_BEND = 0.95 * M_PI
@@ -101,7 +102,7 @@ cdef inline void limit_hinge(Link* link, Vec bone_above, bint must_shorten) noex
 
 cdef inline Quat solve_folds(Link* links, Py_ssize_t count, double distance) noexcept nogil:
     cdef double reach = 0, largest = 1, urge = 1
-    cdef Py_ssize_t index, _
+    cdef Py_ssize_t index, iteration
     cdef Quat turn
     cdef Vec end
     for index in range(count):
@@ -110,14 +111,14 @@ cdef inline Quat solve_folds(Link* links, Py_ssize_t count, double distance) noe
     end = chain_end(links, count)
     for index in range(1, count):
         limit_hinge(&links[index], links[index - 1].bone, distance < norm(end) - TOLERANCE * reach)
-    for _ in range(MOST_ITERATIONS):
+    for iteration in range(MOST_ITERATIONS):
         turn = fold_links(links, count)
         if largest < TOLERANCE:
             return turn
         end = chain_end(links, count)
         find_slopes(links, count, end)
         largest = step_folds(links, count, distance - norm(end), urge, reach)
-        urge *= FADING_PULL
+        urge *= FADING_PULL if iteration < PULLING_ITERATIONS else 0
     return fold_links(links, count)
 
 

@@ -13,7 +13,9 @@ from takeforge_maya.model.contact import Footing
 
 GRAVITY_CM_S2 = 981.0
 
-_HOP = 0.85  # natural times: a flight this short needs no proof, and may run off the take's end
+_HOP = 0.85  # natural times: a flight this short needs little proof, and may run off the take's end
+_RUNNING_FROUDE = 0.3  # speed^2 / (g x leg length): 1.6 m/s for a person, under the slowest jog
+_LEAST_LIFT = 0.02  # of the lowest sole in a slower hop, in leg lengths
 _NEAR_GROUND = 0.15  # in leg lengths: a hand or a back this low may be bearing the weight
 _SKIMMING = 0.05  # and a sole this low
 _LEAST_ARC = 0.02  # the mean height of a jump over the line from take-off to landing
@@ -47,22 +49,31 @@ def lowest_soles(motion: LegMotion) -> Floats:
     return np.min([track.sole_heights for track in motion.tracks], axis=0)
 
 
-def find_flights(motion: LegMotion, off_feet: Bools, longest_s: float, detected: bool) -> Bools:
+def find_flights(motion: LegMotion, off_feet: Bools, speed: Floats, longest_s: float, detected: bool) -> Bools:
     """Of the frames with no foot down, those in which nothing else can be holding the body up.
 
-    If the contacts were `detected`, and not given, a long gap between them must also look like a flight.
+    If the contacts were `detected`, and not given, a gap between them must also look like a flight. For a short one,
+    a runner's `speed` over the ground is enough, or else a lift of the feet: a spin or a shuffle has neither.
     """
-    soles, near = lowest_soles(motion), _NEAR_GROUND * motion.rig.leg_length_cm
+    soles, leg_cm = lowest_soles(motion), motion.rig.leg_length_cm
+    near = _NEAR_GROUND * leg_cm
     body = _lowest_of_body(motion, soles + near, ~off_feet)
     flight, hop = np.zeros_like(off_feet), _HOP * natural_s(motion) * motion.fps
     for start, stop in runs(off_feet):
         edges = [frame for frame in (start - 1, stop) if 0 <= frame < len(flight)]
         ground = soles[edges].min(initial=np.inf)
         longest = longest_s * motion.fps if len(edges) == 2 else hop
-        if stop - start <= longest and body[start:stop].min() > ground + near:
-            doubtful = detected and stop - start > hop
-            heights = np.array([soles[start:stop] - ground, motion.root[start:stop, 1]]) / motion.rig.leg_length_cm
-            flight[start:stop] = _looks_airborne(*heights) if doubtful else True
+        if stop - start > longest or body[start:stop].min() <= ground + near:
+            continue
+        if detected and stop - start > hop:
+            flight[start:stop] = _looks_airborne(
+                (soles[start:stop] - ground) / leg_cm, motion.root[start:stop, 1] / leg_cm
+            )
+        else:
+            running = speed[start:stop].mean() ** 2 > _RUNNING_FROUDE * GRAVITY_CM_S2 * leg_cm
+            flight[start:stop] = (
+                not detected or running or soles[start:stop].max() - soles[edges].max() > _LEAST_LIFT * leg_cm
+            )
     return flight
 
 

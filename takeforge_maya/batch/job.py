@@ -99,9 +99,8 @@ def _finish(job: Job, take: Take, result: Result, several: bool = False) -> Summ
         result = checked(result, _read_back(job, job.output, result.take) if job.output else result.take, job.steps)
     summary = summarise(take, result) | {"file": str(job.source)}
     if job.output:
-        summary["output"] = str(job.output)
+        summary |= {"output": str(job.output), "output_take": result.take.name}
         if job.is_chain:
-            summary["output_take"] = result.take.name
             several = bool(summary["findings"]) and len(job.store.take_names(job.output)) > 1
     if job.documents:
         summary["documents"] = {kind: str(path) for kind, path in job.documents.items()}

@@ -124,8 +124,9 @@ def _finding_rows(findings: list[Summary]) -> Iterator[Row]:
 
 def _take(summary: Summary) -> str:
     space = summary["space"]
+    name = " -> ".join(dict.fromkeys(filter(None, (summary["take"], summary.get("output_take")))))
     return (
-        f"{summary['take']}, " * bool(summary["take"])
+        f"{name}, " * bool(name)
         + f"{summary['frames']} frames at {summary['fps']:.5g} fps, {space['cm_per_unit']:g} cm per unit "
         + f"({space['unit_source']}), {space['up'].upper()} up ({space['up_source']})"
     )

@@ -44,9 +44,10 @@ def rebuild_height(
     timeline = motion.timeline
     pivots = np.array([timeline.lay_out(footing.pivots(leg.name)) for leg in motion.rig.legs])
     feet_down = (pivots > 0).sum(axis=0) * 1.0
-    flight = find_flights(motion, feet_down == 0, longest_flight_s, detected)
+    speed = _speed(motion, footing)
+    flight = find_flights(motion, feet_down == 0, speed, longest_flight_s, detected)
     carried = (feet_down == 0) & ~flight
-    wanted, trust = _wanted(motion, footing, feet_down, flight, carried)
+    wanted, trust = _wanted(motion, speed, feet_down, flight, carried)
     lift = _lift(motion, wanted, flight, trust, np.full(len(flight), np.inf))
     relocked = _feet_bob(motion, pivots, lift)
     if relocked:
@@ -59,27 +60,36 @@ def rebuild_height(
     return Rebuilt(take, timeline.gather(lift), runs(timeline.gather(flight)), runs(timeline.gather(carried)), relocked)
 
 
+def _step_frames(motion: LegMotion) -> float:
+    return _STEP * natural_s(motion) * motion.fps
+
+
+def _step_mean(motion: LegMotion, values: Floats) -> Floats:
+    """The mean over about a step; near the ends, over the part of it that there is."""
+    weighted = np.pad(np.column_stack([values, np.ones(len(values))]), ((1, 1), (0, 0)))
+    blurred = gaussian(weighted, _step_frames(motion))[1:-1]
+    return (blurred[:, :-1] / blurred[:, -1:]).reshape(values.shape)
+
+
+def _speed(motion: LegMotion, footing: Footing) -> Floats:
+    """The root's, over the ground."""
+    velocity = np.gradient(motion.root, axis=0) * motion.fps - motion.timeline.lay_out(footing.ground_velocity)
+    return length(_step_mean(motion, velocity * HORIZONTAL))
+
+
 def _wanted(
-    motion: LegMotion, footing: Footing, feet_down: Floats, flight: Bools, carried: Bools
+    motion: LegMotion, speed: Floats, feet_down: Floats, flight: Bools, carried: Bools
 ) -> tuple[Floats, Floats]:
     """The root's acceleration, and the trust in its own height. A figure that is not striding keeps its crouches."""
-    step = _STEP * natural_s(motion) * motion.fps
-
-    def mean(values: Floats) -> Floats:
-        """Over about a step; near the ends, over the part of it that there is."""
-        padded = gaussian(np.pad(np.column_stack([values, np.ones(len(values))]), ((1, 1), (0, 0))), step)[1:-1]
-        return padded[:, :-1] / padded[:, -1:]
-
-    velocity = np.gradient(motion.root, axis=0) * motion.fps - motion.timeline.lay_out(footing.ground_velocity)
-    striding = vigour(length(mean(velocity * HORIZONTAL)), motion.rig.leg_length_cm)
-    striding *= np.maximum(1 - 4 * mean(carried * 1.0)[:, 0], 0.0)
-    push = GRAVITY_CM_S2 * (weight_carried(feet_down, mean(feet_down)[:, 0]) - 1)
+    striding = vigour(speed, motion.rig.leg_length_cm)
+    striding *= np.maximum(1 - 4 * _step_mean(motion, carried * 1.0), 0.0)
+    push = GRAVITY_CM_S2 * (weight_carried(feet_down, _step_mean(motion, feet_down)) - 1)
     own = accelerations(motion.root[:, 1], motion.fps)
-    slope = mean(own)[:, 0]  # as on to stairs
+    slope = _step_mean(motion, own)  # as on to stairs
     wanted = np.where(flight, -GRAVITY_CM_S2, own + striding * (push + slope - own))
     trust = _STANDING_TRUST ** (1 - striding)
     for start, stop in runs(flight):  # a runner's brief flights count towards its mean height, and a jump does not
-        trust[start:stop] = 1.0 if stop - start < step else _FLYING_TRUST
+        trust[start:stop] = 1.0 if stop - start < _step_frames(motion) else _FLYING_TRUST
     return wanted, trust
 
 
@@ -100,8 +110,11 @@ def _lift(motion: LegMotion, wanted: Floats, flight: Bools, trust: Floats, room:
 def _feet_bob(motion: LegMotion, pivots: Ints, lift: Floats) -> bool:
     """Whether planted feet move against the lift, and so would be stiller if they went with it.
 
-    That is so where the root's curve alone was flattened. The ends of plants say too little, and are left out.
+    That is so where the root's curve alone was flattened, and then most of its new motion comes from the lift.
+    The ends of plants say too little, and are left out.
     """
+    if np.linalg.norm(np.diff(lift)) < np.linalg.norm(np.diff(motion.root[:, 1])):
+        return False
     lifts, sinks = [np.zeros(0)], [np.zeros(0)]
     for track, own in zip(motion.tracks, pivots, strict=True):
         held = held_pivots(own)

@@ -16,6 +16,7 @@ from takeforge_maya.tools.feet import NO_CONTACTS, contacts_option, foot_option,
 from takeforge_maya.tools.tool import Tool, as_function
 
 _MUCH_HIGHER = 0.5  # leg lengths
+_BLINK_S = 0.1  # a gap this short between plants is not worth a warning
 _FEWEST_FRAMES = 3  # that have an acceleration
 
 
@@ -56,7 +57,7 @@ def run(take: Take, options: BallisticOptions) -> Result:
         "most_raised_cm": round(max(float(rebuilt.lift.max()), 0.0), 3),
         "most_lowered_cm": round(max(-float(rebuilt.lift.min()), 0.0), 3),
     }
-    notes = [_not_a_flight(start, stop, take.fps) for start, stop in rebuilt.kept]
+    notes = [_not_a_flight(start, stop, take.fps) for start, stop in rebuilt.kept if stop - start > _BLINK_S * take.fps]
     for start, stop in rebuilt.flights:
         if (raised := float(rebuilt.lift[start:stop].max())) > _MUCH_HIGHER * motion.rig.leg_length_cm:
             notes.append(_high_flight(start, (stop - start) / take.fps, raised))
@@ -67,7 +68,8 @@ def run(take: Take, options: BallisticOptions) -> Result:
 def _not_a_flight(start: int, stop: int, fps: float) -> Note:
     message = (
         f"No foot is planted in frames {start} to {stop - 1}, but they were not made to fall: they are longer than Max "
-        "Flight, run off the take's end, or look like a skid, a hang or a handstand. A contacts file overrules a skid."
+        "Flight, run off the take's end, or look like a skid, a spin, a hang or a handstand. A contacts file "
+        "overrules a skid or a spin."
     )
     return Note("not-a-flight", message, frame=start, value=(stop - start) / fps)
 

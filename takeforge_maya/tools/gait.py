@@ -16,6 +16,7 @@ from takeforge_maya.errors import OptionError, did_you_mean
 from takeforge_maya.model.contacts_file import contacts_document
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.footholds_file import footholds_document, read_footholds
+from takeforge_maya.model.note import Note
 from takeforge_maya.model.path_file import read_path
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
@@ -23,6 +24,7 @@ from takeforge_maya.options import Options, option
 from takeforge_maya.solve.body import move_joint
 from takeforge_maya.solve.gait.anatomy import Anatomy, anatomy_of
 from takeforge_maya.solve.gait.feet import SwingShape
+from takeforge_maya.solve.gait.game_joints import with_helpers_following
 from takeforge_maya.solve.gait.generate import Walked, generate
 from takeforge_maya.solve.gait.presets import GAITS, Gait, Wish, gait_for
 from takeforge_maya.solve.gait.route import Route
@@ -114,17 +116,19 @@ class GaitOptions(Options):
     footholds: DocumentLike | None = option(
         None, "A footholds file, saved with the same options and then edited.", short="fh", kind="file"
     )
+    root_motion: bool = option(True, "Carry the rig's floor root, if it has one, along with the body.", short="rm")
 
 
 def run(take: Take, options: GaitOptions) -> Result:
     """A new take in which the skeleton walks, runs or gallops. Of the take that goes in, only the skeleton is used."""
     _require_consistent(options)
-    figure, fps = anatomy_of(take, find_rig(take)), options.fps or take.fps
+    figure, fps = anatomy_of(take, find_rig(take), options.root_motion), options.fps or take.fps
     wish = Wish(0.0, options.gait, options.speed, options.phases, options.duty, options.period)
     first = gait_for(wish, figure)
     if options.cycle:
         first = replace(first, period_s=_whole_frames(first, figure, fps) / fps)
-    later = [(change.time_s, gait_for(change, figure)) for change in _changes(options.changes or "", wish)]
+    changes = _changes(options.changes or "", wish)
+    later = [(change.time_s, gait_for(change, figure)) for change in changes]
     _require_rate(take, fps, [first, *(gait for _, gait in later)])
     route = _route(figure, options)
     schedule, seconds = _timed(Schedule.of(first, later, options.from_stand), route, options)
@@ -134,11 +138,14 @@ def run(take: Take, options: GaitOptions) -> Result:
     given = {} if options.footholds is None else read_footholds(options.footholds, legs)
     shape = SwingShape(options.step_height, options.tension, options.continuity, options.bias)
     walked = generate(figure, route, schedule, round(seconds * fps) + 1, fps, shape, given)
-    made = replace(_closed(walked, route) if options.cycle else walked.take, name=f"{options.gait}_Gait", start_s=0.0)
+    made = _closed(walked.take, figure, route, walked.distance_cm) if options.cycle else walked.take
+    made = replace(with_helpers_following(made, figure), name=f"{options.gait}_Gait", start_s=0.0)
     after = measure(observe_as(made, walked.footing), walked.footing)
     facts = _facts(options.gait, first, legs, walked)
     documents = {"footholds": footholds_document(walked.footholds), "contacts": contacts_document(walked.footing)}
-    return Result(made, Report("generate_gait", after=after, facts=facts), documents)
+    return Result(
+        made, Report("generate_gait", after=after, facts=facts, warnings=_too_late(changes, seconds)), documents
+    )
 
 
 def _require_consistent(options: GaitOptions) -> None:
@@ -154,8 +161,10 @@ def _changes(text: str, wish: Wish) -> list[Wish]:
     wishes = [wish]
     for item in re.sub(r"\s*:\s*", ":", text.lower()).replace(",", " ").replace(";", " ").split():
         match = _CHANGE.fullmatch(item)
-        if not match or not (match["gait"] or match["speed"]):
-            raise OptionError(f"Changes: '{item}' must be seconds:gait:speed, seconds:gait or seconds:speed.")
+        if not match or not (match["gait"] or match["speed"]) or (match["gait"] == _STAND and match["speed"]):
+            raise OptionError(
+                f"Changes: '{item}' must be seconds:gait:speed, seconds:gait, seconds:speed or seconds:stand."
+            )
         time_s, gait, speed = float(match["time"]), match["gait"], match["speed"] and float(match["speed"])
         if gait not in (None, _STAND, *GAITS):
             raise OptionError(f"Changes: there is no gait '{gait}'.{did_you_mean(gait, (_STAND, *GAITS))}")
@@ -168,6 +177,14 @@ def _changes(text: str, wish: Wish) -> list[Wish]:
         else:
             wishes.append(Wish(time_s, gait, None if speed is None else float(speed)))
     return wishes[1:]
+
+
+def _too_late(changes: list[Wish], seconds: float) -> tuple[Note, ...]:
+    late = [change.time_s for change in changes if change.time_s >= seconds]
+    if not late:
+        return ()
+    message = f"The take ends at {seconds:.1f} s, before the change at {late[0]:g} s. Raise Seconds to see it."
+    return (Note("change-after-end", message, value=late[0]),)
 
 
 def _whole_frames(gait: Gait, figure: Anatomy, fps: float) -> int:
@@ -202,6 +219,11 @@ def _timed(schedule: Schedule, route: Route, options: GaitOptions) -> tuple[Sche
         seconds = schedule.time_to_cover(route.length_cm, stopping)
         if not stopping:
             return schedule, seconds
+        if (least_cm := schedule.shortest_stop_cm) > route.length_cm:
+            raise OptionError(
+                f"The path is {route.length_cm:.0f} cm long, under the limit of {math.ceil(least_cm)} cm that it takes "
+                "to come to a stand from this speed. Lengthen it, or lower the speed."
+            )
         schedule = schedule.stopping_at(seconds)
         return schedule, schedule.settled_s
     stop_s = stopping * schedule.stopping_at(0.0).settled_s
@@ -213,12 +235,12 @@ def _timed(schedule: Schedule, route: Route, options: GaitOptions) -> tuple[Sche
     return schedule.stopping_at(seconds - stop_s), seconds
 
 
-def _closed(walked: Walked, route: Route) -> Take:
+def _closed(take: Take, figure: Anatomy, route: Route, stride_cm: float) -> Take:
     """The take with its last frame exactly its first, one stride on. They already agree to a few microns."""
-    take, root = walked.take.pick(np.append(np.arange(walked.take.frames - 1), 0)), walked.footing.rig.root
     offsets = np.zeros((take.frames, 3))
-    offsets[-1:] = np.diff(route.places(np.array([0.0, walked.distance_cm])), axis=0)
-    return move_joint(take, root, offsets)
+    offsets[-1:] = np.diff(route.places(np.array([0.0, stride_cm])), axis=0)
+    carrier = figure.rig.root if figure.floor_root is None else figure.floor_root
+    return move_joint(take.pick(np.append(np.arange(take.frames - 1), 0)), carrier, offsets)
 
 
 def _facts(name: str, gait: Gait, legs: list[str], walked: Walked) -> dict[str, Any]:

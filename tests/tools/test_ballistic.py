@@ -76,6 +76,22 @@ def test_what_is_no_flight_keeps_its_height(take, options):
     assert "not-a-flight" in [note.code for note in result.report.warnings]
 
 
+def test_a_quick_shuffle_is_not_made_a_hop():
+    frames = np.arange(120)
+    along = np.outer(np.clip((frames - 50) / 12, 0, 1), [0, 0, 25])
+    flat = figures.pitched(np.zeros(len(frames)))
+    ankles = {side: (np.add(along, [9 * x, figures.ANKLE_HEIGHT, 0]), flat) for side, x in figures.SIDES.items()}
+    take = figures.posed(np.add(along, [0, 92, 0]), ankles, FPS)
+    result = rebuild_vertical(take)
+    assert result.report.facts["flights"] == 0
+    assert np.abs(heights(result.take) - 92).max() < 0.5
+
+
+def test_the_feet_of_a_captured_run_stay_where_they_were(shared):
+    result = rebuild_vertical(takeforge_maya.load(shared / "takes/bvh/cmu_02_03_run.bvh"))
+    assert result.report.facts["flights"] > 2 and not result.report.facts["feet_relocked"]
+
+
 def test_given_contacts_are_believed():
     take, windows = jump(height=0, tuck=30), [[0, OFF + 1], [ON, 165]]
     made = rebuild_vertical(take, contacts={"version": 1, "legs": {"left": windows, "right": windows}}).take

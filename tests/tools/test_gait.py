@@ -199,6 +199,17 @@ def test_gait_and_speed_change_on_the_way_without_a_jump(legs, changes, speeds):
     assert np.ptp(root[:, 1]) < 0.2 * root[0, 1]
 
 
+@pytest.mark.parametrize(("gait", "length_cm"), [("walk", 30), ("walk", 150), ("run", 200), ("run", 450)])
+def test_a_path_too_short_to_reach_full_speed_still_ends_on_its_last_point(gait, length_cm):
+    result = generate_gait(FIGURES[2], gait, path=line([0, 0], [0, length_cm]), from_stand=True, to_stand=True)
+    assert assert_sound(result).root[-1, 2] == pytest.approx(length_cm, abs=0.5)
+
+
+def test_a_change_after_the_end_is_reported():
+    warnings = generate_gait(FIGURES[2], seconds=2, changes="1:90,5:run").report.warnings
+    assert [(note.code, note.value) for note in warnings] == [("change-after-end", 5)]
+
+
 def test_a_speed_of_zero_stands_still():
     result = generate_gait(FIGURES[2], speed=0, seconds=1)
     assert np.ptp(figures.world(result.take)[0], axis=0).max() < 1e-6
@@ -321,6 +332,8 @@ def holding(time_s, position):
         ({"changes": "2:rnu"}, "Did you mean 'run'"),
         ({"changes": "2,5:run"}, "'2' must be seconds:gait:speed"),
         ({"changes": "3:run,1:walk"}, "in order"),
+        ({"changes": "1:stand:50"}, "seconds:stand"),
+        ({"gait": "run", "to_stand": True, "path": line([0, 0], [0, 200])}, r"200 cm long, under the limit of \d+ cm"),
         ({"to_stand": True, "seconds": 1}, "needs at least"),
         ({"footholds": holding(0.8, [0, 0, 0])}, r"legs.left\[0\] is at 0.8 s, when that foot is in the air"),
         ({"footholds": holding(90, [0, 0, 0])}, "outside the take"),
@@ -365,3 +378,9 @@ def test_any_request_gives_planted_feet_or_a_refusal(preset, speed, duty, second
 def test_no_knee_snaps_straight(legs, gait):
     result = generate_gait(FIGURES[legs], gait, fps=120, seconds=2)
     assert np.degrees(np.arcsin(judge(result.take, result.report.after.footing.rig).folds.min())) > 12
+
+
+def test_a_short_foot_does_not_make_a_runner_crouch():
+    """Its heel hardly lifts the ankle, so a stroke that was set back as for a long foot would be out of reach."""
+    long, short = (generate_gait(characters.character(foot=(8, ahead)), "run").take for ahead in (14, 4))
+    assert characters.place(short, "Hips")[:, 1].mean() > characters.place(long, "Hips")[:, 1].mean() - 8

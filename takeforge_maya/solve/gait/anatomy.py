@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.tracks import ANKLE, HIP, LegTrack, observe_as
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
@@ -17,6 +19,7 @@ from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, u
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.rig import Leg, Rig
 from takeforge_maya.model.take import Take
+from takeforge_maya.solve.floor_root import find_floor_root
 from takeforge_maya.solve.placing import reach_of
 
 LEFT, AHEAD = np.eye(3)[0], np.eye(3)[2]
@@ -54,7 +57,12 @@ class Limb:
     def ankle_height_cm(self) -> float:
         return self.leg.sole.ankle_height_cm + self.sole_lift_cm
 
-    @property
+    @cached_property
+    def front(self) -> Floats:
+        """What the heel rises over: the toe joint, or without one the foot's far end."""
+        return self.ball + (self.tip - self.ball) * HORIZONTAL * (self.leg.toe is None)
+
+    @cached_property
     def axis(self) -> Floats:
         """A positive turn about it lifts the heel."""
         return cross(UP, self.toes)
@@ -68,17 +76,18 @@ class Anatomy:
     heading: float
     root: Floats  # the root joint, in the body's axes
     limbs: tuple[Limb, ...]  # in the rig's order
+    floor_root: int | None  # the joint above the root that carries the travel
 
     @property
     def is_biped(self) -> bool:
         return len(self.limbs) == 2
 
-    @property
+    @cached_property
     def height_cm(self) -> float:
         """Of the hips: the yardstick of speeds and strides."""
         return max(sum(float(limb.hip[1]) for limb in self.limbs) / len(self.limbs), self.rig.leg_length_cm / 3)
 
-    @property
+    @cached_property
     def longest_stroke_cm(self) -> float:
         """The furthest that the body can travel over a planted foot."""
         size = min(self.height_cm, self.rig.leg_length_cm * _LONGEST_STROKE)
@@ -89,6 +98,7 @@ class Anatomy:
                 strokes += (_SHARE_OF_SPACING * np.diff(places)).tolist()
         return float(np.clip(min(strokes), _SHORTEST_STROKE * size, _LONGEST_STROKE * size))
 
+    @cached_property
     def standing(self) -> tuple[Floats, Floats]:
         """Every joint's position and rotation in the stance, in the body's axes."""
         positions, rotations = (values[0] for values in self.stance.world())
@@ -96,10 +106,11 @@ class Anatomy:
         return quaternions.rotate(to_body, positions - self.origin), quaternions.multiply(to_body, rotations)
 
 
-def anatomy_of(take: Take, rig: Rig) -> Anatomy:
+def anatomy_of(take: Take, rig: Rig, root_motion: bool) -> Anatomy:
     pose = rig.stance
     stance = replace(take, rotations=pose.rotations[None], translations=pose.translations[None], curves={})
-    motion = observe_as(stance, Footing(rig, (), np.zeros((1, 3))))
+    footing = Footing(rig, (), np.zeros((1, 3)))
+    motion = observe_as(stance, footing)
     hips = {track.leg.name: track.positions[HIP, 0] for track in motion.tracks}
     if len(hips) % 2 or any(_twin(name) not in hips for name in hips):
         raise RigError(f"{take.title}: a gait needs legs in left and right pairs, not {', '.join(hips)}.")
@@ -112,8 +123,17 @@ def anatomy_of(take: Take, rig: Rig) -> Anatomy:
         twin = limbs[_twin(name)]
         limb = replace(limb, row=rows.index(float(limb.hip[2] + twin.hip[2])))
         squared.append(_under_hip(limb) if len(limbs) == 2 else _level_with(limb, twin))
-    figure = Anatomy(stance, rig, origin, heading, quaternions.rotate(to_body, motion.root[0] - origin), tuple(squared))
+    root = quaternions.rotate(to_body, motion.root[0] - origin)
+    floor_root = _floor_root(Figure.on_feet(motion, footing)) if root_motion else None
+    figure = Anatomy(stance, rig, origin, heading, root, tuple(squared), floor_root)
     return _upright(figure) if figure.is_biped and rig.stance_source == "motion" else figure
+
+
+def _floor_root(figure: Figure) -> int | None:
+    """If there is one over the root that can be keyed."""
+    skeleton = figure.take.skeleton
+    free = set(skeleton.ancestors(figure.root)) - skeleton.groups - set(skeleton.fixed)
+    return root if free and (root := find_floor_root(figure)) in free else None
 
 
 def _twin(name: str) -> str:

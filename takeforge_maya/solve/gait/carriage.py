@@ -53,14 +53,13 @@ def carry(travel: Travel, holds: Sequence[Holds], feet: Sequence[Foot], shown: s
     turn = -np.radians(travel.by_gait(*_PELVIS_TURN)) * stride
     tilt = np.radians(travel.by_gait(*_PELVIS_LIST)) * support * travel.vigour
     pitch = _upright_pitch(travel) if figure.is_biped else _level_pitch(travel, grounds, liveliness)
-    facing = quaternions.about(UP, travel.heading)
-    rotation = facing
+    rotation = travel.facing
     for axis, angle in ((AHEAD, tilt - travel.bank), (LEFT, pitch), (UP, turn)):
         rotation = quaternions.multiply(rotation, quaternions.about(axis, angle))
     centre = figure.root[1] * UP
     root = travel.place + quaternions.rotate(rotation, figure.root - centre)
     sway = _sway(travel, liveliness)
-    root += quaternions.rotate(facing, sway[:, None] * LEFT)
+    root += quaternions.rotate(travel.facing, sway[:, None] * LEFT)
     level = centre[1] + root[:, 1] + grounds.mean(axis=1)
     # Eq 12. On the ground the body also follows the slope.
     push = GRAVITY_CM_S2 * (travel.loads.sum(axis=1) - 1) * liveliness + accelerations(level, travel.fps)
@@ -87,7 +86,7 @@ def _grounds(travel: Travel, holds: Sequence[Holds]) -> Floats:
 
 
 def _stride(travel: Travel, feet: Sequence[Foot]) -> Floats:
-    apart = quaternions.rotate(quaternions.about(UP, -travel.heading), feet[0].ankle - feet[1].ankle)[:, 2]
+    apart = quaternions.rotate(quaternions.inverse(travel.facing), feet[0].ankle - feet[1].ankle)[:, 2]
     side = np.sign(travel.figure.limbs[0].reference[0])
     return np.tanh(gaussian(side * apart, travel.settle_s * travel.fps / 6) / (0.5 * travel.figure.height_cm))
 

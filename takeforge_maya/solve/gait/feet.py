@@ -7,11 +7,12 @@ pitched toes down, and how far the toes are bent back.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, Ints, dot, length, unit
+from takeforge_maya.maths.arrays import UP, Floats, Ints, dot, length, unit
 from takeforge_maya.maths.splines import Spline
 from takeforge_maya.model.contact import Pivot
 from takeforge_maya.solve.gait.anatomy import LEFT, Limb
@@ -23,7 +24,6 @@ _AHEAD, _RISE, _PITCH, _BEND = range(4)  # the columns of a roll
 _SWING_KEYS = np.array([0.0, 0.2, 0.5, 0.8, 1.0])  # shares of the transfer
 _HEEL_SHARE, _TOE_SHARE = 0.16, 0.07  # of a plant
 _LOWEST_STEP = 0.35  # of the full lift, for the shortest step
-_FULL_STEP = 0.8  # of the longest stroke: the stride from which a foot rolls and lifts fully
 _LEAVING_SPEED, _LANDING_SPEED = 0.2, 0.55  # of the body's: a foot that eased to nothing would have to overreach
 _RATE_S = 1e-5
 
@@ -42,6 +42,7 @@ class SwingShape:
 class _Style:
     """Each has a row for a walk and one for a run. Rows of three are at the swing's inner keys."""
 
+    full_stride: float  # in longest strokes: from this on a foot rolls and lifts fully
     strike: Floats  # degrees of toes up on landing
     push: Floats  # degrees of heel up on leaving
     push_share: Floats  # of a plant
@@ -52,6 +53,7 @@ class _Style:
 
 
 _BIPED = _Style(
+    full_stride=1.28,
     strike=np.array([16.0, 0.0]),
     push=np.array([60.0, 58.0]),
     push_share=np.array([0.5, 0.55]),
@@ -61,6 +63,7 @@ _BIPED = _Style(
     pitch=np.array([[58.0, 17.0, -9.0], [90.0, 65.0, 6.0]]),
 )
 _ANIMAL = _Style(
+    full_stride=0.8,
     strike=np.zeros(2),
     push=np.array([30.0, 40.0]),
     push_share=np.array([0.4, 0.5]),
@@ -92,11 +95,18 @@ class _Stepping:
     running: Floats
     size: Floats  # 1 for a full stride
 
+    @classmethod
+    def of(cls, travel: Travel, limb: Limb, steps: Steps, holds: Holds) -> _Stepping:
+        figure = travel.figure
+        style = _BIPED if figure.is_biped else _STUMP if limb.leg.toe is None else _ANIMAL
+        size = length(np.diff(holds.positions, axis=0)) / (style.full_stride * figure.longest_stroke_cm)
+        return cls(limb, steps, style, travel.at((steps.lift + steps.land) / 2, travel.running), np.minimum(size, 1.0))
+
     def mix(self, rows: Floats) -> Floats:
         """(steps,) or (3, steps)."""
         return rows[0][..., None] + (rows[1] - rows[0])[..., None] * self.running
 
-    @property
+    @cached_property
     def angle_scale(self) -> Floats:
         """To radians. A foot rolls less on a short step, and not at all if it points sideways."""
         return np.radians(self.size * max(self.limb.toes[2], 0.0) ** 2)
@@ -115,29 +125,21 @@ class _Stepping:
         push = (self.mix(self.style.push) * self.angle_scale)[step]
         pitch = push * np.maximum(1 - remaining / self.mix(self.style.push_share)[step], 0.0) ** 2
         if limb.leg.toe is None:
-            return np.column_stack([*_about(limb, _front(limb), pitch), pitch, np.zeros_like(pitch)])
+            return np.column_stack([*_about(limb, limb.front, pitch), pitch, np.zeros_like(pitch)])
         on_tip = self.style.toe_roll * push * np.maximum(1 - remaining / _TOE_SHARE, 0.0) ** 2
         ahead, rise = _about(limb, limb.ball, pitch) + _about(limb, limb.tip - limb.ball, on_tip)
         return np.column_stack([ahead, rise, pitch, pitch - on_tip])
 
 
 def move_foot(travel: Travel, limb: Limb, steps: Steps, holds: Holds, shape: SwingShape) -> Foot:
-    times, figure = travel.times, travel.figure
+    times = travel.times
     plant, swinging = steps.plant_at(times), ~steps.is_down(times)
     # Eq 10: a planted foot keeps its place in the world, and the leg is solved from wherever the hip has gone.
-    ground, heading, slope, raised = (
-        holds.positions[plant],
-        holds.headings[plant],
-        holds.pitches[plant],
-        holds.raised[plant],
-    )
+    ground, raised = holds.positions[plant], holds.raised[plant]
+    heading, slope = holds.headings[plant], holds.pitches[plant]
     roll = np.zeros((len(times), 4))
     if len(steps.lift):
-        strides = length(np.diff(holds.positions, axis=0)) / (_FULL_STEP * figure.longest_stroke_cm)
-        running = travel.at((steps.lift + steps.land) / 2, travel.running)
-        size = np.minimum(strides / (1.6 if figure.is_biped else 1.0), 1.0)
-        style = _BIPED if figure.is_biped else _STUMP if limb.leg.toe is None else _ANIMAL
-        stepping = _Stepping(limb, steps, style, running, size)
+        stepping = _Stepping.of(travel, limb, steps, holds)
         landed, leaving = ~swinging & (plant > 0), ~swinging & (plant < len(steps.lift))
         roll[landed] = stepping.landing(times[landed], plant[landed] - 1)
         roll[leaving] += stepping.leaving(times[leaving], plant[leaving])
@@ -158,11 +160,6 @@ def move_foot(travel: Travel, limb: Limb, steps: Steps, holds: Holds, shape: Swi
     return Foot(ankle, quaternions.multiply(turn, limb.rotation), roll[:, _BEND], _pivots(limb, roll) * ~swinging)
 
 
-def _front(limb: Limb) -> Floats:
-    """What a foot without a toe joint rolls over: its far end."""
-    return limb.ball + (limb.tip - limb.ball) * HORIZONTAL
-
-
 def _about(limb: Limb, pivot: Floats, pitch: Floats) -> Floats:
     """(2, ...): how far a point moves ahead and up as it pitches about a pivot, which is given from that point."""
     ahead, up, cosine, sine = float(dot(pivot, limb.toes)), pivot[1], np.cos(pitch), np.sin(pitch)
@@ -172,7 +169,9 @@ def _about(limb: Limb, pivot: Floats, pitch: Floats) -> Floats:
 def _swings(travel: Travel, stepping: _Stepping, shape: SwingShape) -> Spline:
     """For each step, the foot's progress and its roll. The roll carries on from one plant and into the next."""
     steps, style, every = stepping.steps, stepping.style, np.arange(len(stepping.size))
-    start, end = stepping.leaving(steps.lift, every), stepping.landing(steps.land, every)
+    twice, count = np.tile(every, 2), len(every)
+    start, just_before = stepping.leaving(np.append(steps.lift, steps.lift - _RATE_S), twice).reshape(2, count, -1)
+    end, just_after = stepping.landing(np.append(steps.land, steps.land + _RATE_S), twice).reshape(2, count, -1)
     inner = _SWING_KEYS[1:-1, None]
     rolls = start + inner[..., None] * (end - start)
     lift = travel.figure.height_cm * (_LOWEST_STEP + (1 - _LOWEST_STEP) * stepping.size)
@@ -183,12 +182,8 @@ def _swings(travel: Travel, stepping: _Stepping, shape: SwingShape) -> Spline:
     aloft = transfer / (steps.mid_after - steps.mid_before)
     progress = aloft * inner + (1 - aloft) * stepping.mix(style.progress)
     keys = np.dstack([np.vstack([0 * aloft, progress, 0 * aloft + 1]), np.concatenate([[start], rolls, [end]])])
-    rates = (
-        start - stepping.leaving(steps.lift - _RATE_S, every),
-        stepping.landing(steps.land + _RATE_S, every) - end,
-    )
     spline = Spline.through(_SWING_KEYS, keys, shape.tension, shape.continuity, shape.bias)
-    leaving, landing = (rate * transfer[:, None] / _RATE_S for rate in rates)
+    leaving, landing = (rate * transfer[:, None] / _RATE_S for rate in (start - just_before, just_after - end))
     return spline.with_end_rates(
         np.column_stack([_LEAVING_SPEED * aloft, leaving]), np.column_stack([_LANDING_SPEED * aloft, landing])
     )
@@ -197,9 +192,8 @@ def _swings(travel: Travel, stepping: _Stepping, shape: SwingShape) -> Spline:
 def _warped(travel: Travel, steps: Steps, holds: Holds, step: Ints, progress: Floats) -> Floats:
     """The ground under a swinging foot: between its footholds, bowed like the body's way round bends and crests."""
     start_s, end_s = steps.mid_before[step], steps.mid_after[step]
-    start, end, passed = (
-        travel.at(times, holds.references) for times in (start_s, end_s, start_s + progress * (end_s - start_s))
-    )
+    times = np.concatenate([start_s, end_s, start_s + progress * (end_s - start_s)])
+    start, end, passed = travel.at(times, holds.references).reshape(3, -1, 3)
     bow, direction = passed - start, unit(end - start)
     bow -= dot(bow, direction)[:, None] * direction
     return holds.positions[step] + progress[:, None] * np.diff(holds.positions, axis=0)[step] + bow
@@ -210,12 +204,12 @@ def _depth(travel: Travel, limb: Limb, ankle: Floats, turn: Floats, toe_bend: Fl
     heel, ball = (ankle + quaternions.rotate(turn, point) for point in (limb.heel, limb.ball))
     toe = quaternions.rotate(quaternions.about(limb.axis, -toe_bend), limb.tip - limb.ball)
     tip = ball + quaternions.rotate(turn, toe)
-    underside = ball - limb.leg.sole.ball_height_cm * UP
-    return np.max([travel.ground_under(point) - point[:, 1] for point in (heel, underside, tip)], axis=0)
+    points = np.array([heel, ball - limb.leg.sole.ball_height_cm * UP, tip])
+    return (travel.ground_under(points) - points[..., 1]).max(axis=0)
 
 
 def _pivots(limb: Limb, roll: Floats) -> Ints:
     pitch = roll[:, _PITCH]
-    on_tip = length(_front(limb) - limb.ball) > 1e-6 if limb.leg.toe is None else pitch > roll[:, _BEND]
+    on_tip = length(limb.front - limb.ball) > 1e-6 if limb.leg.toe is None else pitch > roll[:, _BEND]
     rising = np.where(on_tip, Pivot.TOE, Pivot.BALL)
     return np.where(pitch < 0, Pivot.HEEL, np.where(pitch > 0, rising, Pivot.FLAT))

@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya.errors import OptionError
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats
+from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.footholds_file import Foothold
 from takeforge_maya.solve.gait.anatomy import AHEAD, LEFT, Limb
 from takeforge_maya.solve.gait.clock import Steps
@@ -18,6 +18,7 @@ from takeforge_maya.solve.gait.travel import Travel
 
 # Pairs are for a biped's walk and run. A rising heel lengthens the leg behind the body, so the stroke is set back.
 _SETBACK = (0.11, 0.2)  # in strokes
+_ROLLING_FOOT = 0.14  # in leg lengths ahead of the ankle: a shorter foot lifts the heel less, so is set back less
 _HALF_TRACK = (0.075, 0.055)  # from the midline to the ankle, in leg lengths
 _LEAST_TRACK = 0.6  # of the standing width
 _UPHILL = 0.6  # of the way to where the ground is nearest to the hips
@@ -33,16 +34,11 @@ class Holds:
     pitches: Floats  # toes down
     raised: Floats  # how far a user has put each over the route's ground
 
-    @property
-    def rotations(self) -> Floats:
-        """(plants, 4): from the body's axes to the world's."""
-        return quaternions.multiply(quaternions.about(UP, self.headings), quaternions.about(LEFT, self.pitches))
-
 
 def plan_holds(travel: Travel, limb: Limb, steps: Steps) -> Holds:
     """Eq 11: a foothold is the leg's reference position under the body as it will be at mid-stance."""
     offsets = _reference_offsets(travel, limb)
-    references = travel.place + quaternions.rotate(quaternions.about(UP, travel.heading), offsets)
+    references = travel.place + quaternions.rotate(travel.facing, offsets)
     along = travel.distance + offsets[:, 2]
     references[:, 1] = travel.route.ground(along)
     mids = steps.mid_stances
@@ -63,6 +59,8 @@ def listed(holds: Holds, steps: Steps, seconds: float) -> list[Foothold]:
 
 def with_given(holds: Holds, steps: Steps, given: Sequence[Foothold], seconds: float) -> Holds:
     """The plan with a user's footholds in place of its own. Their times say which plants they are."""
+    if not given:
+        return holds
     positions, headings, seen = holds.positions.copy(), holds.headings.copy(), set()
     times = np.array([foothold.time_s for foothold in given])
     for foothold, plant, is_down in zip(given, steps.plant_at(times).tolist(), steps.is_down(times), strict=True):
@@ -91,7 +89,8 @@ def _reference_offsets(travel: Travel, limb: Limb) -> Floats:
         pacing, standing = travel.pacing, abs(limb.reference[0])
         width = np.maximum(travel.by_gait(*_HALF_TRACK) * limb.leg.length_cm, _LEAST_TRACK * standing)
         offsets[:, 0] += np.sign(limb.reference[0]) * (width - standing) * travel.vigour
-        offsets -= (travel.by_gait(*_SETBACK) * pacing.speed * pacing.duty / pacing.frequency)[:, None] * AHEAD
+        roll = min(float(limb.front @ limb.toes) / (_ROLLING_FOOT * limb.leg.length_cm), 1.0)
+        offsets -= (roll * travel.by_gait(*_SETBACK) * pacing.speed * pacing.duty / pacing.frequency)[:, None] * AHEAD
     return offsets
 
 

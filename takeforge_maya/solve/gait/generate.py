@@ -11,7 +11,7 @@ import numpy as np
 from takeforge_maya.analysis.tracks import ANKLE, observe_as
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Floats, Ints, runs
+from takeforge_maya.maths.arrays import Ints, runs
 from takeforge_maya.model.contact import Contact, Footing, Pivot
 from takeforge_maya.model.footholds_file import Foothold
 from takeforge_maya.model.take import Take, require_size
@@ -20,15 +20,16 @@ from takeforge_maya.solve.gait.anatomy import Anatomy
 from takeforge_maya.solve.gait.carriage import Carriage, carry
 from takeforge_maya.solve.gait.feet import Foot, SwingShape, move_foot
 from takeforge_maya.solve.gait.footholds import listed, plan_holds, with_given
+from takeforge_maya.solve.gait.game_joints import with_root_on_route
 from takeforge_maya.solve.gait.head_and_tail import head_and_tail_turns
 from takeforge_maya.solve.gait.route import Route
 from takeforge_maya.solve.gait.schedule import Schedule
 from takeforge_maya.solve.gait.travel import Travel, plan_travel
 from takeforge_maya.solve.gait.upper_body import upper_body_turns
 from takeforge_maya.solve.placing import place_ankle
-from takeforge_maya.solve.two_bone import LocalTurns
 
 _LEAD_PERIODS = 7  # worked out on either side of the take, so that its first and last frames are like any others
+_PIVOTS = {pivot.value: pivot for pivot in Pivot}
 _MOST_MISS = 0.002  # of a planted ankle, in leg lengths
 
 
@@ -73,7 +74,7 @@ def generate(
 
 def _contacts(leg: str, pivots: Ints) -> list[Contact]:
     changes = np.flatnonzero(np.diff(pivots, prepend=0))
-    phases = [(frame, Pivot(pivot)) for frame, pivot in zip(changes.tolist(), pivots[changes].tolist(), strict=True)]
+    phases = [(frame, _PIVOTS[pivot]) for frame, pivot in zip(changes.tolist(), pivots[changes].tolist(), strict=True)]
     windows = runs(pivots > 0)
     bounds = np.searchsorted(changes, windows).tolist()
     return [
@@ -86,14 +87,14 @@ def _body_take(travel: Travel, carriage: Carriage, shown: slice) -> Take:
     figure = travel.figure
     stance, root, frames = figure.stance, figure.rig.root, shown.stop - shown.start
     rotations, translations = stance.rotations.repeat(frames, axis=0), stance.translations.repeat(frames, axis=0)
-    axes = figure.standing()[1]
+    axes = figure.standing[1]
     for joint, turn in (upper_body_turns if figure.is_biped else head_and_tail_turns)(travel, carriage).items():
         if joint not in stance.skeleton.fixed:
-            own = quaternions.multiply(quaternions.inverse(axes[joint]), quaternions.multiply(turn[shown], axes[joint]))
-            _turn(rotations, {joint: own})
+            into_body = quaternions.multiply(stance.rotations[0, joint], quaternions.inverse(axes[joint]))
+            rotations[:, joint] = quaternions.multiply(into_body, quaternions.multiply(turn[shown], axes[joint]))
     standing = replace(stance, fps=travel.fps, rotations=rotations, translations=translations)
     turns = quaternions.multiply(carriage.rotation[shown], axes[root])
-    return placed(standing, [root], carriage.root[shown, None], turns[:, None])
+    return placed(with_root_on_route(standing, travel, shown), [root], carriage.root[shown, None], turns[:, None])
 
 
 def _with_legs(body: Take, figure: Anatomy, footing: Footing, feet: Sequence[Foot], shown: slice) -> Take:
@@ -105,15 +106,11 @@ def _with_legs(body: Take, figure: Anatomy, footing: Footing, feet: Sequence[Foo
         if misses.max() > _MOST_MISS * limb.leg.length_cm:
             raise TakeError(
                 f"{body.title}: at {misses.argmax() / body.fps:.1f} s the {limb.leg.name} leg is at the limit of its "
-                f"joints, {misses.max():.1f} cm from its foothold. Move that foothold, or lower the speed."
+                f"joints, {misses.max():.1f} cm from its foothold. Move that foothold, or lower the speed or period."
             )
         if limb.leg.toe is not None:
             turns[limb.leg.toe] = quaternions.about(limb.toe_hinge, foot.toe_bend[shown])
         body.require_editable(turns)
-        _turn(rotations, turns)
+        for joint, turn in turns.items():
+            rotations[:, joint] = quaternions.multiply(rotations[:, joint], turn)
     return replace(body, rotations=rotations)
-
-
-def _turn(rotations: Floats, turns: LocalTurns) -> None:
-    for joint, turn in turns.items():
-        rotations[:, joint] = quaternions.multiply(rotations[:, joint], turn)

@@ -23,7 +23,7 @@ _RUNNING_NECK, _RUNNING_TAIL = math.radians(10.0), math.radians(22.0)  # both st
 
 def head_and_tail_turns(travel: Travel, carriage: Carriage) -> dict[int, Floats]:
     """Each joint's turn against its parent, in the body's axes."""
-    figure, positions = travel.figure, travel.figure.standing()[0]
+    figure, positions = travel.figure, travel.figure.standing[0]
     turns: dict[int, Floats] = {}
     for line in _branches(figure, positions):
         aside, rise, ahead = positions[line[-1]] - positions[line[0]]

@@ -17,7 +17,7 @@ _PERIODS_PER_PHASE = 4.0  # to shift a leg by half a period takes two, so that n
 _STANDING_DUTY = 0.65  # at least: a runner walks its first and last steps
 _SETTLING_PERIODS = 1.25  # after the body stops, until the last foot is down
 _WAITING_PERIODS = 0.75  # before it starts, while the first foot lifts
-_SEARCH_SAMPLES = 4096
+_SEARCH_SAMPLES, _FADE_SAMPLES = 2048, 17
 
 
 @dataclass(frozen=True)
@@ -87,13 +87,26 @@ class Schedule:
 
     def time_to_cover(self, distance_cm: float, stopping: bool) -> float:
         """When the figure has gone so far; or if it is stopping, when it must start to, so as to stand there."""
-        speed = self.last.gait.speed_cm_s
-        pacing = self.sample(np.linspace(0.0, self.settled_s, _SEARCH_SAMPLES))
-        braking_s = self.stopping_at(0.0).last.blend_s * stopping
-        covered = np.maximum.accumulate(pacing.integral(pacing.speed) + pacing.speed * braking_s / 2)
+        times, covered = self._covered(stopping)
         if distance_cm > covered[-1]:
-            return self.settled_s + (distance_cm - covered[-1]) / speed
-        return float(np.interp(distance_cm, covered, pacing.times))
+            return self.settled_s + (distance_cm - covered[-1]) / self.last.gait.speed_cm_s
+        return float(np.interp(distance_cm, covered, times))
+
+    @property
+    def shortest_stop_cm(self) -> float:
+        """How far the figure goes if it starts to stop at once."""
+        return float(self._covered(stopping=True)[1][0])
+
+    def _covered(self, stopping: bool) -> tuple[Floats, Floats]:
+        """Times until it has settled, and the distance by each; or by the end of a stop that starts at each.
+
+        A stop fades the speed out, so it ends at the mean of the distances without it, weighted by the fade's rate.
+        """
+        braking_s = self.stopping_at(0.0).last.blend_s * stopping
+        pacing = self.sample(np.linspace(0.0, self.settled_s + braking_s, _SEARCH_SAMPLES))
+        times, shares = np.linspace(0.0, self.settled_s, _SEARCH_SAMPLES), np.linspace(0.0, 1.0, _FADE_SAMPLES)
+        during = times[:, None] + braking_s * (shares[1:] + shares[:-1]) / 2
+        return times, np.interp(during, pacing.times, pacing.integral(pacing.speed)) @ np.diff(smoothstep(shares))
 
     def sample(self, times: Floats) -> Pacing:
         rows = [

@@ -51,6 +51,11 @@ class Travel:
         return self.pacing.times
 
     @cached_property
+    def facing(self) -> Floats:
+        """(frames, 4): the heading as a rotation."""
+        return quaternions.about(UP, self.heading)
+
+    @cached_property
     def bank(self) -> Floats:
         """To the left."""
         return _MOST_BANK * np.tanh(np.arctan(self.lean[:, 0]) / _MOST_BANK)
@@ -80,9 +85,9 @@ class Travel:
         return np.column_stack([np.interp(times, self.times, column) for column in values.T])
 
     def ground_under(self, points: Floats) -> Floats:
-        """The route's height beside a point near the body in each frame."""
-        ahead = quaternions.rotate(quaternions.about(UP, self.heading), AHEAD)
-        return self.route.ground(self.distance + dot(points - self.place, ahead))
+        """The route's height beside points near the body, (..., frames, 3)."""
+        along = np.einsum("...fi,fi->...f", points - self.place, quaternions.rotate(self.facing, AHEAD))
+        return self.route.ground(self.distance + along)
 
 
 def plan_travel(figure: Anatomy, route: Route, pacing: Pacing, fps: float, shown: slice) -> Travel:

@@ -32,7 +32,7 @@ Arm = tuple[int, ...]  # shoulder, elbow, wrist
 def upper_body_turns(travel: Travel, carriage: Carriage) -> dict[int, Floats]:
     """Each joint's turn against its parent, in the body's axes. Nothing for a figure without arms."""
     figure, poses = travel.figure, survey(travel.figure.stance)
-    arms, positions = _find_arms(figure, poses), figure.standing()[0]
+    arms, positions = _find_arms(figure, poses), figure.standing[0]
     if not arms:
         return {}
     turns = _trunk_turns(figure, arms, positions, carriage)

@@ -1,0 +1,47 @@
+"""Joints outside the body that game engines read: the floor root, and the IK helpers of hands and feet."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from takeforge_maya.analysis import names
+from takeforge_maya.analysis.humanoid import find_humanoid
+from takeforge_maya.errors import RigError
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, length
+from takeforge_maya.model.take import Take
+from takeforge_maya.solve.carry import placed
+from takeforge_maya.solve.gait.anatomy import Anatomy
+from takeforge_maya.solve.gait.travel import Travel
+from takeforge_maya.solve.retarget.draft import Draft
+from takeforge_maya.solve.retarget.followers import helper_tracks
+
+_BESIDE_THE_BODY = 0.5  # leg lengths: a floor root further off in the stance was left behind by some motion
+
+
+def with_root_on_route(take: Take, travel: Travel, shown: slice) -> Take:
+    """The take carried by its floor root, if it has one: along the route, without the body's bob, sway or bank."""
+    figure, distance = travel.figure, travel.distance[shown]
+    if figure.floor_root is None:
+        return take
+    offset, rotation = (values[figure.floor_root] for values in figure.standing)
+    offset = offset * HORIZONTAL * (length(offset * HORIZONTAL) < _BESIDE_THE_BODY * figure.rig.leg_length_cm)
+    facing = travel.facing[shown]
+    ground = travel.route.places(distance) + np.outer(travel.route.ground(distance), UP)
+    positions, rotations = ground + quaternions.rotate(facing, offset), quaternions.multiply(facing, rotation)
+    return placed(take, [figure.floor_root], positions[:, None], rotations[:, None])
+
+
+def with_helpers_following(take: Take, figure: Anatomy) -> Take:
+    """The take with joints such as Unreal's ik_foot_l on the feet and hands that they stand for."""
+    if not figure.is_biped or not any("ik" in names.words(name) for name in take.skeleton.names):
+        return take
+    try:
+        humanoid = find_humanoid(figure.stance)
+    except RigError:  # as in a bird: nothing says which joints are hands
+        return take
+    draft = Draft(take, take, take.rotations.copy(), take.translations.copy())
+    draft.place(*helper_tracks(draft, humanoid, ()))
+    return replace(take, rotations=draft.rotations, translations=draft.translations)
