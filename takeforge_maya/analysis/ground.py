@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya.analysis.foot_motion import FootMotion
 from takeforge_maya.analysis.tracks import TOE
-from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, floats, length
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, floats, length, medians
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve
 
@@ -58,8 +58,7 @@ def find_belt(feet: FootMotion, in_place: bool | None) -> Floats | None:
 
 def typical_velocity(velocities: Floats) -> Floats:
     """The median of (n, 3) velocities; level, unless it clearly climbs."""
-    ordered = np.sort(velocities, axis=0)
-    median = (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+    median = medians(velocities)
     level = median * HORIZONTAL
     return median if abs(median[1]) > max(_SLOWEST_CLIMB, _GENTLEST_CLIMB * length(level)) else level
 

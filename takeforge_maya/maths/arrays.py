@@ -61,9 +61,14 @@ def unit(vectors: Floats) -> Floats:
 
 
 def median(values: ArrayLike) -> float:
-    """Of all the values. numpy.median would import numpy.ma, which costs as much as a whole foot lock."""
-    ordered = np.sort(values, axis=None)
-    return float(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+    """Of all the values."""
+    return float(medians(np.ravel(values)))
+
+
+def medians(rows: Floats) -> Floats:
+    """Along the first axis. numpy.median would import numpy.ma, which costs more than a whole foot lock."""
+    ordered = np.sort(rows, axis=0)
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
 
 
 def runs(mask: Bools) -> list[tuple[int, int]]:
