@@ -26,6 +26,7 @@ class ToolCommand(om.MPxCommand):
     """Returns one JSON string. It is one undo step if it changed anything, and otherwise none."""
 
     tool: ClassVar[Tool]
+    refusal: ClassVar[TakeForgeError | None] = None  # the latest, since Maya rewords what a command raises
 
     def __init__(self) -> None:
         super().__init__()
@@ -53,6 +54,7 @@ class ToolCommand(om.MPxCommand):
             with progress_window(self.tool.title):
                 summary = run_tool(self.tool, character, values, self._edit)
         except TakeForgeError as error:
+            ToolCommand.refusal = error
             raise RuntimeError(str(error)) from None
         for warning in summary["warnings"]:
             self.displayWarning(warning["message"])

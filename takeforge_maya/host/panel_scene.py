@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -15,6 +14,7 @@ from maya.api import OpenMayaAnim as oma
 from takeforge_maya.errors import OptionError, SceneError, TakeForgeError
 from takeforge_maya.host.character import Character, find_character
 from takeforge_maya.host.clock import time_of
+from takeforge_maya.host.commands import ToolCommand
 from takeforge_maya.host.desktop import load_plugin
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.nodes import find_node, matching
@@ -31,7 +31,6 @@ from takeforge_maya.tools.tool import Tool
 from takeforge_maya.ui.scene import Document, Progress
 
 _SETTINGS = "takeForgePanel"
-_WRAPPING = re.compile(r"^(?:[#/\s]|\w*Error: )*")  # what Maya may put before a command's message
 
 
 class PanelScene:
@@ -67,12 +66,13 @@ class PanelScene:
         command = mel_command(tool.maya_command, keywords)
         load_plugin()
         om.MGlobal.displayInfo(command)
+        ToolCommand.refusal = None
         cmds.undoInfo(openChunk=True, chunkName=tool.maya_command)  # by which the panel knows its own undo steps
         try:
             with _reporting(progress):
                 result = getattr(cmds, tool.maya_command)(path, **keywords)
         except RuntimeError as error:
-            raise SceneError(_WRAPPING.sub("", str(error)).partition("\n")[0]) from error
+            raise ToolCommand.refusal or SceneError(f"Maya failed: {str(error).strip()}") from None
         finally:
             cmds.undoInfo(closeChunk=True)
         return json.loads(result if isinstance(result, str) else result[0]), command

@@ -15,9 +15,9 @@ import takeforge_maya
 from tests import figures
 from tests.host import rigs, scenes
 from tests.standin import scene_files
-from tests.standin.fixtures import one_reading, only_stand_in
+from tests.standin.fixtures import only_stand_in
 
-pytestmark = [only_stand_in, one_reading]
+pytestmark = only_stand_in
 
 ROOT = Path(__file__).parents[2]
 START, FRAMES = 201, 45

@@ -7,8 +7,10 @@ import pytest
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
+from takeforge_maya.errors import SceneError
 from takeforge_maya.host.character import find_character
 from takeforge_maya.host.edit import Edit
+from takeforge_maya.host.panel_scene import PanelScene
 from takeforge_maya.host.progress import CancelledError, reporting_to
 from takeforge_maya.host.run import run_tool
 from takeforge_maya.model.report import Report, Result
@@ -149,3 +151,11 @@ def test_a_change_outside_the_legs_is_solved_again_on_true_poses(maya):
     run_tool(replace(find_tool("footlock"), run=nod), find_character(["Hips"]), {}, Edit())
     offsets = np.diff(positions([joints[head - 1], joints[head]], range(1, 46)), axis=1)
     assert offsets[:, 0, 0] == pytest.approx(2 * np.sin(np.arange(45)))
+
+
+def test_the_panel_gets_a_refusal_in_its_own_words_however_maya_wraps_it(maya):
+    build(slider(1.0))
+    maya.setAttr("LeftLeg.rotateX", lock=True)
+    maya.select("Hips")
+    with pytest.raises(SceneError, match=r"^Nothing was keyed, because LeftLeg\.rotateX is locked.*copy\.$"):
+        PanelScene().run(find_tool("footlock"), {}, lambda *_: True)

@@ -135,7 +135,8 @@ def _run(instance, syntax, objects, flags):
         except AssertionError:
             raise
         except Exception as error:
-            raise RuntimeError(str(error)) from error
+            # Maya words this by the user's stack trace preference, so a caller cannot pick the message out of it.
+            raise RuntimeError(f"RuntimeError: file commands.py line 1: {error}") from error
     assert not unrecorded, "the command changed the scene outside its own undo records"
     if instance.isUndoable():
         scene.queue([(instance.undoIt, instance.redoIt)])
