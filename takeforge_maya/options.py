@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
 from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.frozen import Value
 
 Kind = Literal["bool", "int", "float", "choice", "text", "numbers", "range", "file", "take"]
 _OptionsT = TypeVar("_OptionsT", bound="Options")
@@ -27,8 +28,7 @@ _TRUTH_OF_WORD = {
 }
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(Value):
     """One option. Its `kind` says what a value is:
 
     bool, int, float, text   themselves

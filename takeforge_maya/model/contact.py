@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
+from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths.arrays import Floats, Ints
 from takeforge_maya.model.rig import Rig
 
@@ -25,8 +25,7 @@ class Pivot(IntEnum):
 _BYTE_OF_PIVOT = [bytes([pivot]) for pivot in Pivot]
 
 
-@dataclass(frozen=True)
-class Contact:
+class Contact(Value):
     """One plant, from touch-down to lift-off. Across a loop's seam, `stop` runs on past the loop's end."""
 
     leg: str
@@ -37,8 +36,7 @@ class Contact:
     intended_slide: bool = False  # the foot is down but is not to be locked
 
 
-@dataclass(frozen=True, eq=False)
-class Loop:
+class Loop(Frozen):
     """The frames `start` to `stop` repeat. Frame `stop`, if the take has it, is a closing key."""
 
     start: int
@@ -50,7 +48,6 @@ class Loop:
         return self.stop - self.start
 
 
-@dataclass(frozen=True, eq=False)
 class TurningLoop(Loop):
     """Each lap is the one before, swung about a vertical axis. Its `travel` is only what it climbs."""
 
@@ -58,8 +55,7 @@ class TurningLoop(Loop):
     centre: Floats  # (3,): a point of that axis
 
 
-@dataclass(frozen=True, eq=False)
-class Footing:
+class Footing(Frozen):
     """How a take stands on its ground: what the contact detector finds, and what solvers and measures need."""
 
     rig: Rig

@@ -6,19 +6,18 @@ import json
 import math
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from takeforge_maya.errors import FileError, did_you_mean
 from takeforge_maya.files import PathLike, read_text, write_text
+from takeforge_maya.frozen import Value
 
 DocumentLike = PathLike | Mapping[str, Any]
 
 _FLAT_LIST = re.compile(r"\[\n[^\[\]{}]*?\n *\]")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Value):
     """A value in a document that knows where it stands, so that every complaint can name the place."""
 
     value: Any

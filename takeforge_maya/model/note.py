@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from takeforge_maya.frozen import Value
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Value):
     code: str  # stable, for scripts: "frame-count"
     message: str  # whole sentences, for people
     leg: str | None = None
@@ -14,7 +13,6 @@ class Note:
     value: float | None = None
 
 
-@dataclass(frozen=True)
 class Finding(Note):
     """A defect of a take."""
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 
 
-@dataclass(frozen=True, eq=False)
-class Measures:
+class Measures(Frozen):
     """A take's feet in figures. Those that need a contact are None without one."""
 
     footing: Footing
@@ -24,8 +24,7 @@ class Measures:
     heading_degrees: float | None  # of that travel, from +Z towards +X
 
 
-@dataclass(frozen=True, eq=False)
-class Report:
+class Report(Frozen):
     tool: str  # its Python name
     before: Measures | None = None  # of the take that went in, if it has legs
     after: Measures | None = None  # of the one that came out, if the tool changes it
@@ -34,8 +33,7 @@ class Report:
     findings: tuple[Note, ...] = ()  # defects of the take, from a check
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
+class Result(Frozen):
     take: Take
     report: Report
     documents: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # JSON that users may keep, by kind

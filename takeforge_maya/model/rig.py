@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Pose
 
 
-@dataclass(frozen=True, eq=False)
-class Sole:
+class Sole(Frozen):
     """The underside of a flat foot, in its ankle joint's frame."""
 
     up: Floats  # the world's up while the foot is flat
@@ -25,8 +23,7 @@ class Sole:
         return self.ankle_height_cm + float(self.ball @ self.up)
 
 
-@dataclass(frozen=True, eq=False)
-class Leg:
+class Leg(Frozen):
     """A chain of any length, under its own parent. Twist joints within it are not listed, and ride along."""
 
     name: str  # left, right; with more legs also front_left, middle_right and so on
@@ -64,8 +61,7 @@ class Leg:
         return self.name.rpartition("_")[0]
 
 
-@dataclass(frozen=True, eq=False)
-class Rig:
+class Rig(Frozen):
     root: int  # carries the body: moving it moves every leg and the spine. A floor root lies above it
     pelvis: int  # where the hind legs meet; often the root itself
     legs: tuple[Leg, ...]

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 import numpy as np
 
 from takeforge_maya.errors import RigError, TakeError, did_you_mean
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, read_only
 
 MAX_JOINTS = 10_000
 
 
-@dataclass(frozen=True, eq=False)
-class Pose:
+class Pose(Frozen):
     """One local transform per joint: a joint's frame is its parent's, translated and then rotated."""
 
     rotations: Floats  # (joints, 4)
@@ -32,8 +32,7 @@ class Pose:
             raise TakeError("A pose holds numbers that are not finite. Export the skeleton again.")
 
 
-@dataclass(frozen=True, eq=False)
-class Roles:
+class Roles(Frozen):
     """What a file or a user says about the joints. Analysis works out whatever is left unsaid."""
 
     legs: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # leg name: its joints from hip to ankle
@@ -42,8 +41,7 @@ class Roles:
     humanoid: Mapping[str, int] = field(default_factory=dict)  # VRM 1.0 bone name ("leftUpperLeg"): joint
 
 
-@dataclass(frozen=True, eq=False)
-class Skeleton:
+class Skeleton(Frozen):
     """Every node that places a joint, parents first. Groups above and between the joints are nodes too."""
 
     names: tuple[str, ...]

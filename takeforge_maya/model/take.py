@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from takeforge_maya.errors import TakeError
+from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, Ints, read_only
 from takeforge_maya.maths.core import kernels
@@ -18,8 +19,7 @@ MAX_JOINT_FRAMES = 100_000_000  # frames x joints: 5.6 GB of poses, or 3.5 hours
 MIN_FPS, MAX_FPS = 0.1, 10_000.0
 
 
-@dataclass(frozen=True)
-class Space:
+class Space(Value):
     """The unit and up axis of a take's file or scene, and how each is known: declared, given, guessed or assumed."""
 
     cm_per_unit: float = 1.0
@@ -28,8 +28,7 @@ class Space:
     up_source: str = "assumed"
 
 
-@dataclass(frozen=True, eq=False)
-class Take:
+class Take(Frozen):
     """Local poses at a steady rate. Between `load` and `save` they are in centimetres, Y up and right-handed."""
 
     skeleton: Skeleton

@@ -10,7 +10,6 @@ from takeforge_maya.model.contact import Contact
 from takeforge_maya.model.contacts_file import windows_document
 
 
-@dataclass(frozen=True)
 class Plant(Contact):
     slide_cm_s: float | None = None  # None once its frames have changed, until it is measured again
 
