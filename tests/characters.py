@@ -68,6 +68,11 @@ def with_joint_above(take, joint, name, share):
     )
 
 
+def with_offsets(take, **offsets):
+    """A character with the named joints at other offsets from their parents."""
+    return take_of([(name, parent, offsets.get(name, offset)) for name, parent, offset in _joints_of(take)])
+
+
 def without(take, *parts):
     """A character without the joints that have any of these in their names."""
     return take_of([joint for joint in _joints_of(take) if not any(part in joint[0] for part in parts)])

@@ -27,7 +27,8 @@ _FINGER_NAMES = {
     "Middle": re.compile(r"\bmid"),
     "Ring": re.compile(r"\bring"),
 }
-_LEAST_SHOULDER_WIDTH = 0.4  # of the upper arm; a bone that starts nearer to its twin is a clavicle
+_LEAST_SHOULDER_WIDTH = 0.55  # of the upper arm; a bone that starts nearer to its twin is a clavicle
+_STIFFNESS = 8  # the power of straightness in an arm's merit: a bone that bends by 45 degrees counts for half
 _LEAST_ARM_SHARE = 0.25  # of the leg
 _NO_LENGTH = 1e-3  # leg lengths
 
@@ -129,20 +130,26 @@ def _to_hand(survey: Survey, limb: Path, twin: Path, leg_cm: float) -> Path:
 
 
 def _arm(survey: Survey, path: Path, twin: Path) -> tuple[int, int, int]:
-    """Of the joints that lead to a hand, the two that make the longest and most even arm, as far as names allow."""
+    """Of the joints that lead to a hand, the two that start long, even and stiff bones, as far as names allow."""
     skeleton, hand = survey.skeleton, path[-1]
     along = dict(zip(path, [0.0, *np.cumsum(survey.bone_lengths(path)).tolist()], strict=True))
     twins = dict(zip(path[::-1], twin[::-1], strict=False))
     elbows, uppers = (topmost_named(skeleton, path[:-1], pattern) for pattern in (_ELBOW, _UPPER_ARM))
 
-    def merit(joints: tuple[int, int]) -> tuple[int, int, bool, float]:
+    def by_name(upper: int, elbow: int) -> tuple[int, int]:
+        return (elbow in elbows) + (upper in uppers), is_bone(skeleton, upper) + is_bone(skeleton, elbow)
+
+    def by_shape(joints: tuple[int, int]) -> tuple[bool, float]:
         upper, elbow = joints
         lengths = along[elbow] - along[upper], along[hand] - along[elbow]
         wide = survey.distance(upper, twins.get(upper, upper)) > _LEAST_SHOULDER_WIDTH * lengths[0]
-        bones = is_bone(skeleton, upper) + is_bone(skeleton, elbow)
-        return (elbow in elbows) + (upper in uppers), bones, wide, min(lengths) ** 2 / max(*lengths, 1e-12)
+        spans = survey.distance(upper, elbow) * survey.distance(elbow, hand)
+        straightness = spans / max(lengths[0] * lengths[1], 1e-12)
+        return wide, straightness**_STIFFNESS * min(lengths) ** 2 / max(*lengths, 1e-12)
 
-    return *max(combinations(path[:-1], 2), key=merit), hand
+    merits = {joints: by_name(*joints) for joints in combinations(path[:-1], 2)}
+    best = max(merits.values())
+    return *max((joints for joints, merit in merits.items() if merit == best), key=by_shape), hand
 
 
 def _from_knuckle(survey: Survey, hand: int, line: Path) -> Path:
@@ -152,7 +159,7 @@ def _from_knuckle(survey: Survey, hand: int, line: Path) -> Path:
 
 
 def _fingers_by_shape(survey: Survey, hand: int, joints: list[int]) -> dict[str, Path]:
-    """The thumb starts nearest to the wrist, and the others follow in their order away from it."""
+    """The thumb's last joints lie nearest to the wrist along the bones, and the others follow in order from it."""
     skeleton, lines = survey.skeleton, []
     for leaf in (joint for joint in joints if set(skeleton.children[joint]).isdisjoint(joints)):
         line = [leaf]
@@ -161,8 +168,7 @@ def _fingers_by_shape(survey: Survey, hand: int, joints: list[int]) -> dict[str,
         lines += [line] * (len(line) > 1)
     if len(lines) < 2:
         return {}
-    metacarpals = sum(_from_knuckle(survey, hand, line) != line for line in lines) > len(lines) / 2
-    thumb = min(lines, key=lambda line: survey.distance(hand, line[metacarpals]))
+    thumb = min(lines, key=lambda line: survey.bone_lengths([hand, *line]).cumsum()[-3:].mean())
     lines.remove(thumb)
     lines.sort(key=lambda line: survey.distance(thumb[1], _from_knuckle(survey, hand, line)[0]))
     return dict(zip(FINGERS, [thumb, *lines], strict=False))

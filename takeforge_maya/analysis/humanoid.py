@@ -29,6 +29,7 @@ _EYE = re.compile(r"\beye( [a-z]+)?( \d+)?$")
 _LEAST_UPRIGHT = 0.5  # the cosine of the trunk's lean in the stance; past it the figure is on all fours
 _PELVIS_SIZE = 0.4  # leg lengths; a joint named as the hips that lies further off is a floor root
 _NO_LENGTH = 1e-3  # of the neck and head
+_NO_TURN = 0.02  # radians
 _BACKWARDS = -0.5  # the cosine between the toes and the way that the names make the figure face
 _SAME_BONE = 0.03  # leg lengths between two bones, each in its parent's axes; some rigs let a bone slide
 _REMEDY = "Name the joints in a bone map (--map)."
@@ -220,12 +221,17 @@ def _head(poses: Survey, joints: set[int], chest: int | None, positions: Floats)
         return top
     line = skeleton.line(chest, top)
     lengths = poses.bone_lengths(line)
-    crown = (
-        len(line) > 2 and not skeleton.children[top] and top not in skeleton.tips and lengths.argmax() == len(line) - 2
-    )
+    crown = len(line) > 2 and lengths.argmax() == len(line) - 2 and _is_a_marker(poses, top)
     head = next((joint for joint in line[1:] if len(skeleton.children[joint]) > 1), line[-1 - crown])
     # A face may hang from a root of its own, which lies on the head.
     return next(joint for joint in line if poses.distance(joint, head) <= _NO_LENGTH * lengths.sum())
+
+
+def _is_a_marker(poses: Survey, joint: int) -> bool:
+    """Whether a joint may only show where a bone ends: nothing lies beyond it, and it never turns."""
+    rotations = poses.take.rotations[poses.frames, joint]
+    is_last = not poses.skeleton.children[joint] and joint not in poses.skeleton.tips
+    return is_last and bool(quaternions.angle_between(rotations[0], rotations).max() < _NO_TURN)
 
 
 def _face(skeleton: Skeleton, head: int) -> dict[str, int]:

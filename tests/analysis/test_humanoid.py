@@ -10,7 +10,16 @@ from takeforge_maya.analysis.humanoid import find_humanoid
 from takeforge_maya.errors import RigError
 from takeforge_maya.model.skeleton import Roles
 from tests import figures
-from tests.characters import character, performance, rebound, renamed, with_joint_above, with_joints, without
+from tests.characters import (
+    character,
+    performance,
+    rebound,
+    renamed,
+    with_joint_above,
+    with_joints,
+    with_offsets,
+    without,
+)
 
 FIGURE = character(spine=3)
 BONES = find_humanoid(FIGURE).bones
@@ -61,6 +70,32 @@ def test_shape_alone_gives_the_same_roles(thigh, arm, spine, fingers, droop, see
     figure = character(thigh=thigh, arm=arm, spine=spine, fingers=fingers)
     figure = figures.with_random_axes(rebound(figure, LeftArm=(0, 0, -droop), RightArm=(0, 0, droop)), seed)
     assert find_humanoid(renamed(figure, lambda _: "joint")).bones == find_humanoid(figure).bones
+
+
+def nameless_roles(take):
+    return named(take, find_humanoid(renamed(take, lambda _: "")).bones)
+
+
+@pytest.mark.parametrize("moving", [False, True])
+def test_a_nameless_clavicle_is_not_added_to_a_short_upper_arm(moving):
+    figure = with_offsets(character(arm=17), LeftShoulder=(7, 15, 0), RightShoulder=(-7, 15, 0))
+    roles = nameless_roles(performance(figure)[0] if moving else figure)
+    assert (roles["leftShoulder"], roles["leftUpperArm"]) == ("LeftShoulder", "LeftArm")
+
+
+def test_a_nameless_clavicle_that_starts_far_out_shows_by_the_bend_after_it():
+    figure = with_offsets(character(arm=15), LeftShoulder=(12, 15, 0), RightShoulder=(-12, 15, 0))
+    assert nameless_roles(performance(figure)[0])["leftUpperArm"] == "LeftArm"
+
+
+def test_a_nameless_finger_that_starts_at_the_wrist_is_not_the_thumb():
+    roles = nameless_roles(with_joint_above(FIGURE, "LeftHandPinky1", "palm", 0.1))
+    assert (roles["leftThumbMetacarpal"], roles["leftLittleProximal"]) == ("LeftHandThumb1", "LeftHandPinky1")
+
+
+def test_a_nameless_head_that_turns_is_not_the_marker_of_its_top():
+    figure = with_joint_above(FIGURE, "Head", "Neck1", 0.4)
+    assert nameless_roles(performance(figure)[0])["head"] == "Head"
 
 
 def test_metacarpals_twist_joints_and_ends_get_no_role():
