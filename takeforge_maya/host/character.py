@@ -18,7 +18,7 @@ _RIVAL_SHARE = 0.6  # a skeleton with this share of the largest one's joints may
 class Character:
     """A skeleton, with the groups above and between its joints. Parents come first."""
 
-    top: Node  # its topmost joint, which holds the stored documents
+    top: Node  # its topmost joint
     nodes: tuple[Node, ...]
     parents: tuple[int, ...]
 
@@ -36,6 +36,16 @@ class Character:
     @property
     def joints(self) -> list[int]:
         return [index for index, node in enumerate(self.nodes) if node.is_joint]
+
+    @property
+    def holders(self) -> list[Node]:
+        """Where its own attributes are: on the top joint, or on the one that was on top before a root was added."""
+        below = [node for node in self.top.children() if node.is_joint]
+        return [self.top, *below] if len(below) == 1 else [self.top]
+
+    def holder(self, attribute: str) -> Node:
+        """The joint that has an attribute, or is to get it."""
+        return next((node for node in self.holders if node.has(attribute)), self.top)
 
 
 def find_character(objects: Sequence[str | Node] | None = None) -> Character:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
-from takeforge_maya.host.nodes import source_of
+from takeforge_maya.host.nodes import source_of, unit_of
 
 
 class Edit:
@@ -21,21 +21,31 @@ class Edit:
         return bool(self._steps)
 
     def apply(self, modifier: om.MDGModifier) -> None:
-        try:
-            modifier.doIt()
-        except BaseException:
-            with suppress(RuntimeError):  # about the operations that never ran, which must not stop the rollback
-                modifier.undoIt()
-            raise
-        self._steps.append((modifier.undoIt, modifier.doIt))
+        self._run(modifier.undoIt, modifier.doIt)
+
+    def execute(self, statement: str) -> None:
+        """MEL, which must change something: a modifier may fail on a command that leaves nothing to undo."""
+        modifier = om.MDGModifier()
+        modifier.commandToExecute(statement)
+        self._run(_keeping_selection()(modifier.undoIt), _keeping_selection()(modifier.doIt))
+
+    def set_values(self, plugs: Sequence[om.MPlug], values: Sequence[float]) -> None:
+        """In centimetres and radians."""
+        modifier = om.MDGModifier()
+        for plug, value in zip(plugs, map(float, values), strict=True):
+            unit = unit_of(plug)
+            if unit == om.MFnUnitAttribute.kAngle:
+                modifier.newPlugValueMAngle(plug, om.MAngle(value, om.MAngle.kRadians))
+            elif unit == om.MFnUnitAttribute.kDistance:
+                modifier.newPlugValueMDistance(plug, om.MDistance(value, om.MDistance.kCentimeters))
+            else:
+                modifier.newPlugValueDouble(plug, value)
+        self.apply(modifier)
 
     def keep_values(self, plugs: Iterable[om.MPlug]) -> None:
         """Before they get an input: undoing the connection alone may leave them at the last value that it fed."""
-        modifier = om.MDGModifier()
-        for plug in plugs:
-            if source_of(plug) is None:
-                modifier.newPlugValueDouble(plug, plug.asDouble())
-        self.apply(modifier)
+        if unfed := [plug for plug in plugs if source_of(plug) is None]:
+            self.set_values(unfed, [plug.asDouble() for plug in unfed])
 
     def key_changes(self) -> oma.MAnimCurveChange:
         """A record for edits to existing curves, which a modifier cannot hold."""
@@ -44,19 +54,19 @@ class Edit:
         return change
 
     def undo(self) -> None:
-        with _undisturbed():
+        with _without_auto_key():
             for undo, _ in reversed(self._steps):
                 undo()
 
     def redo(self) -> None:
-        with _undisturbed():
+        with _without_auto_key():
             for _, redo in self._steps:
                 redo()
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Roll back on any failure."""
-        with _undisturbed():
+        with _without_auto_key():
             try:
                 yield
             except BaseException:
@@ -64,11 +74,19 @@ class Edit:
                 self._steps.clear()
                 raise
 
+    def _run(self, undo: Callable[[], object], do: Callable[[], object]) -> None:
+        try:
+            do()
+        except BaseException:
+            with suppress(RuntimeError):  # about the operations that never ran, which must not stop the rollback
+                undo()
+            raise
+        self._steps.append((undo, do))
+
 
 @contextmanager
-def _undisturbed() -> Iterator[None]:
-    """Work without auto-key, and leave it and the selection as they were."""
-    selection, auto_key = om.MGlobal.getActiveSelectionList(), oma.MAnimControl.autoKeyMode()
+def _without_auto_key() -> Iterator[None]:
+    auto_key = oma.MAnimControl.autoKeyMode()
     if auto_key:
         oma.MAnimControl.setAutoKeyMode(False)
     try:
@@ -76,6 +94,16 @@ def _undisturbed() -> Iterator[None]:
     finally:
         if auto_key:
             oma.MAnimControl.setAutoKeyMode(True)
+
+
+@contextmanager
+def _keeping_selection() -> Iterator[None]:
+    """Only commands select what they make. A list is held no longer than one: its paths die with a change of parent."""
+    selection = om.MGlobal.getActiveSelectionList()
+    names = selection.getSelectionStrings()
+    try:
+        yield
+    finally:
         # Only if need be, since setting it wakes whatever watches the selection, our own panel included.
-        if om.MGlobal.getActiveSelectionList().getSelectionStrings() != selection.getSelectionStrings():
+        if om.MGlobal.getActiveSelectionList().getSelectionStrings() != names:
             om.MGlobal.setActiveSelectionList(selection)

@@ -73,7 +73,7 @@ def make_locators(edit: Edit, name: str, document: Mapping[str, Any], space: Spa
             turn = axis_vector(space.up) * (foothold.heading or 0.0)
             plugs = [*locator.axes("translate"), *locator.axes("rotate"), *shape.axes("localScale")]
             values = [*place, *turn, *[_LOCATOR_CM / space.cm_per_unit] * 3]
-            structure.set_values(edit, [*plugs, locator.plug(TIME_ATTRIBUTE)], [*values, foothold.time_s])
+            edit.set_values([*plugs, locator.plug(TIME_ATTRIBUTE)], [*values, foothold.time_s])
     return group.name
 
 

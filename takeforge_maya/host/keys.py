@@ -14,13 +14,17 @@ from takeforge_maya.host.clock import frame_of, time_of
 from takeforge_maya.host.drivers import curve_of, keyed_plug
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.layers import connect_to_layer
-from takeforge_maya.host.nodes import Node, attribute_name
+from takeforge_maya.host.nodes import Node, attribute_name, unit_of
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.scene.reduction import needed_keys
 
 NO_CHANGE = 1e-7  # centimetres or radians
 
 _SAME_FRAME = 1e-3
+_CURVE_OF_UNIT: dict[int | None, str] = {
+    om.MFnUnitAttribute.kAngle: "animCurveTA",
+    om.MFnUnitAttribute.kDistance: "animCurveTL",
+}
 _Curve = oma.MFnAnimCurve
 _STEPS = (_Curve.kTangentStep, _Curve.kTangentStepNext)
 # All other tangents (spline, clamped, plateau and the four kinds of auto) turn with the keys on both sides.
@@ -32,7 +36,6 @@ class Track:
     """Channels that are keyed at the same times, as the three rotations must be."""
 
     plugs: Sequence[om.MPlug]
-    curve_type: str
     before: Floats  # (frames, plugs)
     after: Floats
     tolerance: float = 0.0  # keys within this of a straight line are left out
@@ -71,7 +74,7 @@ def write_tracks(edit: Edit, tracks: Sequence[Track], span: Span) -> int:
                 _replace_keys(_Curve(curve.handle), keys, guards, tangent, edit.key_changes())
             else:
                 held = {frame: value for frame, (value, needed) in guards.items() if needed}
-                _new_curve(edit, keyed_plug(plug), track.curve_type, keys | held, tangent)
+                _new_curve(edit, keyed_plug(plug), keys | held, tangent)
             count += len(keys)
     return count
 
@@ -87,9 +90,9 @@ def _rows_to_key(track: Track, span: Span) -> list[int]:
     return list(range(first, stop))
 
 
-def _new_curve(edit: Edit, plug: om.MPlug, curve_type: str, keys: dict[float, float], tangent: int) -> None:
+def _new_curve(edit: Edit, plug: om.MPlug, keys: dict[float, float], tangent: int) -> None:
     modifier = om.MDGModifier()
-    curve = modifier.createNode(curve_type)
+    curve = modifier.createNode(_CURVE_OF_UNIT.get(unit_of(plug), "animCurveTU"))
     modifier.renameNode(curve, f"{Node(plug.node()).bare_name}_{attribute_name(plug)}")
     on_layer = Node(plug.node()).type.startswith("animBlendNode")
     if not on_layer:

@@ -17,35 +17,39 @@ from takeforge_maya.host.nodes import Node, find_node, plug_name
 def create_layer(edit: Edit, name: str) -> str:
     """Returns the name that Maya gave it, which has the current namespace."""
     old = cmds.ls(type="animLayer") or []
-    _execute(edit, [f'animLayer "{name}"'])
+    edit.execute(f'animLayer "{name}"')
     root: object = cmds.animLayer(query=True, root=True)  # which comes with a scene's first layer
     (made,) = (layer for layer in cmds.ls(type="animLayer") if layer not in (*old, root))
-    _execute(edit, [f'setAttr "{made}.rotationAccumulationMode" 0'])  # rotations add channel by channel
+    edit.execute(f'setAttr "{made}.rotationAccumulationMode" 0')  # rotations add channel by channel
     return made
 
 
 def add_to_layer(edit: Edit, layer: str, plugs: Sequence[om.MPlug]) -> list[om.MPlug]:
     """Make channels members of the layer, and return the plugs that take the layer's curves for them."""
     edit.keep_values(plugs)
-    _execute(edit, [f'animLayer -edit -attribute "{plug_name(plug)}" "{layer}"' for plug in plugs])
-    return [_layered_plug(layer, plug_name(plug)) for plug in plugs]
+    return [_member(edit, layer, plug_name(plug)) for plug in plugs]
+
+
+def can_be_added_to(plug: om.MPlug) -> bool:
+    """A layer replaces the value of a switch or an enum, where it adds to any other."""
+    kind: object = cmds.getAttr(plug_name(plug), type=True)
+    return kind not in ("bool", "enum")
 
 
 def connect_to_layer(edit: Edit, curve: Node, plug: om.MPlug) -> None:
     """By name, in case redo runs the layer's commands afresh and so makes other blend nodes."""
-    _execute(edit, [f'connectAttr "{curve.name}.output" "{plug_name(plug)}"'])
+    edit.execute(f'connectAttr "{curve.name}.output" "{plug_name(plug)}"')
 
 
-def _execute(edit: Edit, statements: list[str]) -> None:
-    modifier = om.MDGModifier()
-    for statement in statements:
-        modifier.commandToExecute(statement)
-    edit.apply(modifier)
-
-
-def _layered_plug(layer: str, channel: str) -> om.MPlug:
-    answer: object = cmds.animLayer(layer, query=True, layeredPlug=channel)
-    if not answer:
+def _member(edit: Edit, layer: str, channel: str) -> om.MPlug:
+    if not _layered_plug(layer, channel):  # one rotation may bring the other two along
+        edit.execute(f'animLayer -edit -attribute "{channel}" "{layer}"')
+    node, _, attribute = _layered_plug(layer, channel).rpartition(".")
+    if not node:
         raise SceneError(f"Maya would not add {channel} to a layer. Make it keyable, or use -output copy.")
-    node, _, attribute = str(answer[0] if isinstance(answer, list) else answer).rpartition(".")
     return find_node(node.partition(".")[0]).plug(attribute)
+
+
+def _layered_plug(layer: str, channel: str) -> str:
+    answer: object = cmds.animLayer(layer, query=True, layeredPlug=channel) or ""
+    return str(answer[0] if isinstance(answer, list) else answer)

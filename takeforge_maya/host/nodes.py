@@ -108,10 +108,12 @@ def find_node(name: str) -> Node:
 
 
 def matching(pattern: str) -> list[Node]:
+    """By way of full paths, since a selection list may refuse a name that several nodes have."""
     selection = om.MSelectionList()
     try:
-        selection.add(pattern)
-    except RuntimeError:  # how Maya says that nothing matches
+        for path in cmds.ls(pattern, long=True) or []:
+            selection.add(path)
+    except RuntimeError:  # text that cannot be a name
         return []
     return nodes_in(selection)
 
@@ -145,6 +147,12 @@ def source_node(plug: om.MPlug) -> Node | None:
 def destinations(plug: om.MPlug, node_type: str) -> list[om.MPlug]:
     """The plugs that it feeds on nodes of one type."""
     return [fed for fed in plug.destinations() if Node(fed.node()).type == node_type]
+
+
+def unit_of(plug: om.MPlug) -> int | None:
+    """One of MFnUnitAttribute's constants, for an angle, a distance or a time."""
+    attribute = plug.attribute()
+    return om.MFnUnitAttribute(attribute).unitType() if attribute.hasFn(om.MFn.kUnitAttribute) else None
 
 
 def attribute_name(plug: om.MPlug) -> str:

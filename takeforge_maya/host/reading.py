@@ -59,7 +59,7 @@ def read_character(
         quaternions.continuous(rotations),
         translations,
         start_s=frames.start / fps,
-        curves={} if legs_only else _extra_curves(character.top, frames),
+        curves={} if legs_only else _extra_curves(character, frames),
         name=character.top.bare_name,
         origin=character.name,
         space=Space(1.0, up, "declared", "declared"),  # the API is in centimetres, whatever the interface shows
@@ -179,9 +179,13 @@ def _humanik_bones(character: Character) -> dict[str, int]:
     }
 
 
-def _extra_curves(top: Node, frames: range) -> dict[str, Floats]:
+def _extra_curves(character: Character, frames: range) -> dict[str, Floats]:
     """The user's own keyed numbers on the top joint, such as markers, which must keep time with the motion."""
-    names = cmds.listAttr(top.path, userDefined=True, keyable=True, scalar=True) or []
-    keyed = [name for name in names if is_keyed(top, [top.plug(name)])]
-    values = sample(frames, numbers=[top.plug(name) for name in keyed])[1] if keyed else np.empty((0, 0))
+    keyed = {
+        name: node.plug(name)
+        for node in character.holders
+        for name in cmds.listAttr(node.path, userDefined=True, keyable=True, scalar=True) or []
+        if character.holder(name) == node and is_keyed(node, [node.plug(name)])
+    }
+    values = sample(frames, numbers=list(keyed.values()))[1] if keyed else np.empty((0, 0))
     return dict(zip(keyed, values.T, strict=True))

@@ -25,27 +25,29 @@ ATTRIBUTE_OF_KIND = {
 
 def read_stored(character: Character, kind: str) -> Mapping[str, Any] | None:
     attribute = ATTRIBUTE_OF_KIND[kind]
-    text = character.top.plug(attribute).asString() if character.top.has(attribute) else ""
+    holder = character.holder(attribute)
+    text = holder.plug(attribute).asString() if holder.has(attribute) else ""
     if not text.strip():
         return None
-    document = path_or_document(text, f"{character.name}.{attribute}")
+    document = path_or_document(text, f"{holder.name}.{attribute}")
     if not isinstance(document, Mapping):
-        raise SceneError(f"{character.name}.{attribute} must hold a JSON object. Empty it, or use -useStored false.")
+        raise SceneError(f"{holder.name}.{attribute} must hold a JSON object. Empty it, or use -useStored false.")
     return document
 
 
 def write_stored(character: Character, kind: str, document: Mapping[str, Any] | None) -> None:
     """Store a document, or with None forget it, as one undo step. Not for use inside a command."""
-    top, attribute = character.top, ATTRIBUTE_OF_KIND[kind]
-    if document is None and not top.has(attribute):
+    attribute = ATTRIBUTE_OF_KIND[kind]
+    holder = character.holder(attribute)
+    if document is None and not holder.has(attribute):
         return
     text = "" if document is None else json.dumps(document)
     cmds.undoInfo(openChunk=True, chunkName="takeForgeStore")
     try:
-        if not top.has(attribute):
-            cmds.addAttr(top.path, longName=attribute, dataType="string")
-        cmds.setAttr(f"{top.path}.{attribute}", text, type="string")
+        if not holder.has(attribute):
+            cmds.addAttr(holder.path, longName=attribute, dataType="string")
+        cmds.setAttr(f"{holder.path}.{attribute}", text, type="string")
     except RuntimeError as error:
-        raise SceneError(f"Nothing can be stored on {top.name}: {str(error).strip()} Unlock it.") from None
+        raise SceneError(f"Nothing can be stored on {holder.name}: {str(error).strip()} Unlock it.") from None
     finally:
         cmds.undoInfo(closeChunk=True)

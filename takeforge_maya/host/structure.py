@@ -60,17 +60,19 @@ def copy_skeleton(
         own_name = name if parent >= 0 else unused_name(maya_name(name) + suffix)
         copies.append(create_node(edit, node_type, own_name, copies[parent] if parent >= 0 else None))
     set_bind_poses(edit, copies, rest)
-    modifier = om.MDGModifier()
     for copy, original in zip(copies, originals, strict=True):
         if original:
-            modifier.newPlugValueInt(copy.plug("rotateOrder"), original.plug("rotateOrder").asInt())
-        if original and original.is_joint:
-            modifier.newPlugValueDouble(copy.plug("radius"), original.plug("radius").asDouble())
-            for attribute in ("jointOrient", "rotateAxis"):
-                for plug, angle in zip(copy.axes(attribute), original.vector(attribute), strict=True):
-                    modifier.newPlugValueDouble(plug, angle)
-    edit.apply(modifier)
+            _copy_axes(edit, original, copy)
     return copies
+
+
+def _copy_axes(edit: Edit, original: Node, copy: Node) -> None:
+    modifier = om.MDGModifier()
+    modifier.newPlugValueInt(copy.plug("rotateOrder"), original.plug("rotateOrder").asInt())
+    edit.apply(modifier)
+    if original.is_joint:
+        names = ["radius", *(group + axis for group in ("jointOrient", "rotateAxis") for axis in "XYZ")]
+        edit.set_values([copy.plug(name) for name in names], [original.plug(name).asDouble() for name in names])
 
 
 def set_bind_poses(edit: Edit, nodes: Sequence[Node], worlds: Floats) -> None:
@@ -98,12 +100,4 @@ def add_number(edit: Edit, node: Node, name: str) -> None:
     functions.keyable = True
     modifier = om.MDGModifier()
     modifier.addAttribute(node.handle, attribute)
-    edit.apply(modifier)
-
-
-def set_values(edit: Edit, plugs: Sequence[om.MPlug], values: Sequence[float]) -> None:
-    """In centimetres and radians."""
-    modifier = om.MDGModifier()
-    for plug, value in zip(plugs, values, strict=True):
-        modifier.newPlugValueDouble(plug, float(value))
     edit.apply(modifier)

@@ -66,12 +66,12 @@ def stage_tracks(
             after = channels.translate_after(change)
             scale = float(np.cbrt(np.abs(np.linalg.det(channels.world) / np.linalg.det(channels.matrix)).max()))
             groups += [
-                Track([plug], "animCurveTL", channels.translate[:, [axis]], after[:, [axis]], tolerance / scale)
+                Track([plug], channels.translate[:, [axis]], after[:, [axis]], tolerance / scale)
                 for axis, plug in enumerate(node.axes("translate"))
             ]
         if "rotate" in drive.channels:
             after = channels.rotate_after(change)
-            groups.append(Track(node.axes("rotate"), "animCurveTA", channels.rotate, after, tolerance / LEVER_CM))
+            groups.append(Track(node.axes("rotate"), channels.rotate, after, tolerance / LEVER_CM))
         for track in groups:
             free, refused = keyable_part(track, retimed)
             tracks += free
@@ -93,7 +93,7 @@ def keyable_part(track: Track, retimed: bool) -> tuple[list[Track], list[str]]:
     ]
     free = [axis for axis, reason in enumerate(obstacles) if not reason]
     plugs = [track.plugs[axis] for axis in free]
-    part = Track(plugs, track.curve_type, track.before[:, free], track.after[:, free], track.tolerance)
+    part = Track(plugs, track.before[:, free], track.after[:, free], track.tolerance)
     return [part] * bool(free), refusals
 
 

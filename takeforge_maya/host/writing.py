@@ -14,7 +14,7 @@ from takeforge_maya.host.drivers import obstacle, reason_for_layer
 from takeforge_maya.host.drives import Drive, find_drives, own_drives
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.keys import NO_CHANGE, Span, Track, animation_beyond, write_tracks
-from takeforge_maya.host.layers import add_to_layer, create_layer
+from takeforge_maya.host.layers import add_to_layer, can_be_added_to, create_layer
 from takeforge_maya.host.nodes import Node, plug_name, unused_name
 from takeforge_maya.host.reading import CURRENT_POSE, Reading
 from takeforge_maya.host.sampling import sample, sample_channels, sample_worlds
@@ -128,10 +128,17 @@ class Writer:
         plugs = [plug for node, drive in by_node for group in sorted(drive.channels) for plug in node.axes(group)]
         return [plug for plug in plugs if not obstacle(plug)]
 
+    def _changed_extra_plugs(self) -> list[om.MPlug]:
+        """Of the attributes that the character has already."""
+        character, old = self._reading.character, self._reading.take.curves
+        changed = [label for label, new in self._made.curves.items() if not np.array_equal(new, old.get(label, ()))]
+        names = [structure.attribute_for(character.top, label) for label in changed]
+        return [character.holder(name).plug(name) for name in names if character.holder(name).has(name)]
+
     def _choose_layer(self) -> None:
         """If one channel needs a layer, all go there, so that muting it brings the whole old motion back."""
         if self.written.output == "joints":
-            for plug in self._plugs():
+            for plug in self._plugs() + self._changed_extra_plugs():
                 if reason := reason_for_layer(plug):
                     self.written.output = "layer"
                     self.notes.append(Note("layer", f"{plug_name(plug)} {reason}, so the result is on a new layer."))
@@ -161,7 +168,7 @@ class Writer:
         if self._fresh:
             still = [track for track in tracks if np.ptp(track.after, axis=0).max() <= NO_CHANGE]
             for track in still:
-                structure.set_values(edit, track.plugs, track.after[0].tolist())
+                edit.set_values(track.plugs, track.after[0].tolist())
             tracks = [track for track in tracks if track not in still]
             span = replace(span, replaces_to=float(span.frames[-1]))
         names = (Node(track.plugs[0].node()).name for track in tracks)
@@ -179,20 +186,23 @@ class Writer:
         return replace(track, plugs=plugs, before=np.zeros_like(track.before), after=track.after - track.before)
 
     def _key_extra_curves(self, edit: Edit, span: Span) -> None:
-        """As attributes of the joint that was on top."""
+        """As attributes of the joint that has them, or else was on top."""
         character = self._reading.character
-        top = self.nodes[self._made.skeleton.source_nodes.index(character.nodes.index(character.top))]
-        assert top is not None
         for label, values in self._made.curves.items():
-            name = structure.attribute_for(top, label)
-            is_new = not top.has(name)
+            name = structure.attribute_for(character.top, label)
+            holder = self.nodes[self._made.skeleton.source_nodes.index(character.nodes.index(character.holder(name)))]
+            assert holder is not None
+            is_new = not holder.has(name)
             if is_new:
-                structure.add_number(edit, top, name)
-            plugs = [top.plug(name)]
-            track = Track(plugs, "animCurveTU", sample(self._frames, numbers=plugs)[1], values[:, None], NO_CHANGE)
+                structure.add_number(edit, holder, name)
+            plug = holder.plug(name)
+            track = Track([plug], sample(self._frames, numbers=[plug])[1], values[:, None], NO_CHANGE)
             tracks, refusals = keyable_part(track, self._retimed)
             require_none(refusals)
             if is_new:
                 self._key(edit, tracks, Span(span.frames, float(span.frames[-1]), (False, False)), layered=False)
+            elif tracks and self.written.layer and not can_be_added_to(plug):
+                message = f"{plug_name(plug)} was left as it is, since a layer cannot add to a switch."
+                self.notes.append(Note("not-keyed", message))
             else:
                 self._key(edit, tracks, span)

@@ -69,13 +69,18 @@ def with_scene_frames(summary: Summary, start: int, step: float) -> Summary:
         return leg | {"plants": plants, "scene_contacts": windows}
 
     def note_in_scene(note: Summary) -> Summary:
-        frame = at(note["frame"])
-        message = re.sub(rf"\bframe {note['frame']}\b(?!\.\d)", f"frame {frame}", note["message"])
-        return note | {"scene_frame": frame, "message": message}
+        named = rf"\bframe {note['frame']}\b(?!\.\d)|\bframes {note['frame']} to \d+"
+        return note | {"scene_frame": at(note["frame"]), "message": re.sub(named, words_in_scene, note["message"])}
+
+    def words_in_scene(words: re.Match[str]) -> str:
+        return re.sub(r"\d+", lambda row: str(at(int(row[0]))), words[0])
 
     notes = {key: [note_in_scene(note) for note in summary[key]] for key in ("warnings", "findings")}
     legs = {"legs": [leg_in_scene(leg) for leg in summary["legs"]]} if "legs" in summary else {}
-    return summary | notes | legs
+    facts = summary["facts"]
+    if "source_frames" in facts:
+        facts = facts | {"scene_source_frames": [start + row for row in facts["source_frames"]]}
+    return summary | notes | legs | {"facts": facts}
 
 
 def plain_frame(frame: float) -> float:

@@ -67,7 +67,7 @@ class Outcome(QtWidgets.QWidget):
 
     def show_summary(self, summary: Summary, command: str) -> None:
         warnings = [note["message"] for note in summary["warnings"]]
-        facts = [f"{label}: {text}" for label, text in fact_rows(summary["facts"])]
+        facts = [f"{label}: {text}" for label, text in fact_rows(_in_scene_frames(summary["facts"]))]
         self.show_lines(FAIR if warnings else GOOD, _headline(summary), facts, warnings, command)
 
     def show_lines(
@@ -96,6 +96,10 @@ class Outcome(QtWidgets.QWidget):
 
     def _copy(self) -> None:
         QtWidgets.QApplication.clipboard().setText(self.command.text())
+
+
+def _in_scene_frames(facts: Summary) -> Summary:
+    return {key: facts.get(f"scene_{key}", value) for key, value in facts.items() if not key.startswith("scene_")}
 
 
 def _headline(summary: Summary) -> str:

@@ -69,6 +69,17 @@ def undo_leaves_driven_value():
     return channel.asDouble() == 5
 
 
+def shared_name_raises():
+    """A selection list refuses a name that two nodes have."""
+    for _ in range(2):
+        cmds.createNode("transform", name="twin", parent=cmds.createNode("transform"))
+    try:
+        om.MSelectionList().add("twin")
+    except RuntimeError:
+        return True
+    return False
+
+
 def ik_is_stale_in_a_context():
     """Asked about another time, a joint that IK turns gives the current pose."""
     hip = cmds.createNode("joint", name="hip")
@@ -111,17 +122,6 @@ def fixing_a_tangent_keeps_its_slope():
     return bool(np.allclose([curve.evaluate(time(frame)) for frame in range(1, 16)], shape, atol=1e-3))
 
 
-def modifiers_take_centimetres_and_radians():
-    """newPlugValueDouble ignores the interface's units."""
-    node, modifier = cmds.createNode("transform"), om.MDGModifier()
-    cmds.currentUnit(linear="m")
-    for channel in ("translateX", "rotateX"):
-        modifier.newPlugValueDouble(plug(f"{node}.{channel}"), 1.0)
-    modifier.doIt()
-    cmds.currentUnit(linear="cm")
-    return bool(np.allclose([cmds.getAttr(f"{node}.{channel}X") for channel in ("translate", "rotate")], [1, 57.29578]))
-
-
 def a_modifier_undoes_mel_while_the_queue_is_off():
     """A layer can be rolled back in a batch, where undo may be switched off."""
     modifier = om.MDGModifier()
@@ -140,7 +140,6 @@ def _curve():
 RELIED_ON = (
     a_new_curve_keeps_its_keys_through_undo_and_redo,
     fixing_a_tangent_keeps_its_slope,
-    modifiers_take_centimetres_and_radians,
     a_modifier_undoes_mel_while_the_queue_is_off,
 )
 PROBES = (
@@ -151,6 +150,7 @@ PROBES = (
     redo_reruns_commands,
     layered_plug_in_list,
     undo_leaves_driven_value,
+    shared_name_raises,
     ik_is_stale_in_a_context,
     *RELIED_ON,
 )

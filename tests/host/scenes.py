@@ -44,8 +44,7 @@ def set_vector(name, values):
 
 def key(name, frames, values, tangent=SMOOTH):
     """A new curve on a plug, in centimetres or radians."""
-    attribute = name.rpartition(".")[2]
-    kind = "TA" if "rotate" in attribute else "TL" if "translate" in attribute else "TU"
+    kind = {"doubleAngle": "TA", "doubleLinear": "TL"}.get(cmds.getAttr(name, type=True), "TU")
     curve = cmds.createNode(f"animCurve{kind}", skipSelect=True)
     times = [time(frame) for frame in frames]
     oma.MFnAnimCurve(handle(curve)).addKeys(times, [float(value) for value in values], tangent, tangent)

@@ -11,8 +11,10 @@ import takeforge_maya
 from takeforge_maya.host.character import find_character
 from takeforge_maya.host.commands import command_tools
 from takeforge_maya.host.reading import read_character
-from takeforge_maya.host.stored import write_stored
+from takeforge_maya.host.sampling import sample
+from takeforge_maya.host.stored import read_stored, write_stored
 from takeforge_maya.scene.flags import ReadingOptions, command_keywords, command_options, maya_flag, short_flag
+from takeforge_maya.scene.frames import with_scene_frames
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import build, codes, frames_of, keys_on, matrix, positions, run, set_vector, slider, snapshot
@@ -91,8 +93,10 @@ def test_another_rate_keeps_its_timing_on_keys_between_frames(maya):
 def test_extracting_root_motion_adds_a_root_joint(maya, output):
     take = slider()
     build(take, seed=2, parent=maya.createNode("transform", name="hero"))
+    maya.select("Hips")
     before = snapshot()
-    run("takeForgeRootMotion", "Hips", mode="extract", output=output)
+    run("takeForgeRootMotion", mode="extract", output=output)
+    assert maya.ls(selection=True, long=True) == ["|hero|Hips" if output == "copy" else "|hero|root|Hips"]
     top = "|hero_Root" if output == "copy" else "|hero"
     names = [f"{top}|root", f"{top}|root|Hips", f"{top}|root|Hips|LeftUpLeg|LeftLeg|LeftFoot"]
     expected = takeforge_maya.root_motion(take, mode="extract").take
@@ -121,6 +125,52 @@ def test_markers_are_keyed_attributes_that_keep_time_with_a_retime(maya):
     assert "stale-contacts" in codes(run("takeForgeRetime", "Hips", factor=2.0))
     faster = takeforge_maya.retime(expected.take, factor=2.0).take
     assert shown("contact_left", faster.frames) == pytest.approx(faster.curves["contact_left"], abs=1e-6)
+
+
+def values_of(name, frames):
+    return sample(frames, numbers=[scenes.plug(name)])[1][:, 0]
+
+
+def test_markers_and_stored_documents_stay_in_use_under_an_added_root(maya):
+    build(slider(2.0))
+    rig = run("takeForgeMeasureGround", "Hips")["documents"]["rig"]
+    write_stored(find_character(["Hips"]), "rig", rig)
+    run("takeForgeMarkers", "Hips")
+    phases = values_of("Hips.gait_phase", range(1, 60, 2))
+    run("takeForgeRootMotion", "Hips", mode="extract")
+    assert read_stored(find_character(["Hips"]), "rig") == rig
+    run("takeForgeRetime", "Hips", factor=2.0, range=(1, 59))
+    assert values_of("Hips.gait_phase", range(1, 31)) == pytest.approx(phases, abs=1e-6)
+    assert not maya.listAttr("root", userDefined=True)
+
+
+def test_markers_that_are_layered_already_get_a_new_layer(maya):
+    build(slider(2.0))
+    run("takeForgeMarkers", "Hips")
+    run("takeForgeRetime", "Hips", factor=0.8, output="layer")
+    contacts = json.dumps({"version": 1, "legs": {"left": [[10, 20]]}})
+    assert "layer" in codes(run("takeForgeMarkers", "Hips", contacts=contacts))
+    assert np.flatnonzero(values_of("Hips.contact_left", range(1, 61)) > 0.5).tolist() == list(range(10, 20))
+
+
+def test_on_a_layer_a_users_angle_or_distance_keeps_time_and_a_switch_is_left_alone(maya):
+    build(slider(0.7))
+    kinds = {"lean": "doubleAngle", "reach": "doubleLinear", "armed": "bool"}
+    for name, kind in kinds.items():
+        maya.addAttr("Hips", longName=name, attributeType=kind, keyable=True)
+        scenes.key(f"Hips.{name}", [1, 21], [0, 1])
+    report = run("takeForgeRetime", "Hips", factor=2.0, output="layer")
+    for name in ("lean", "reach"):
+        assert values_of(f"Hips.{name}", range(1, 12)) == pytest.approx(np.linspace(0, 1, 11), abs=1e-6)
+    (note,) = (note for note in report["warnings"] if note["code"] == "not-keyed")
+    assert "Hips.armed" in note["message"] and keys_on("Hips.armed") == [(1, 0), (21, 1)]
+
+
+def test_messages_and_a_loops_source_are_in_scene_frames():
+    notes = [{"frame": 4, "message": "None in frames 4 to 19, by 4 cm."}, {"frame": 4, "message": "At frame 4."}]
+    shown = with_scene_frames({"warnings": notes, "findings": [], "facts": {"source_frames": [3, 33]}}, 101, 1.0)
+    assert [note["message"] for note in shown["warnings"]] == ["None in frames 105 to 120, by 4 cm.", "At frame 105."]
+    assert shown["facts"]["scene_source_frames"] == [104, 134]
 
 
 def test_retarget_from_a_skeleton_in_the_scene(maya):

@@ -124,6 +124,8 @@ def test_two_characters_with_the_same_joint_names_are_kept_apart(maya):
     assert positions(second, frames_of(take)) == pytest.approx(locked(take), abs=1e-4)
     with pytest.raises(RuntimeError, match=r"Several characters are selected: anna\|Hips, bert\|Hips"):
         run("takeForgeCheck", "anna", "bert")
+    with pytest.raises(RuntimeError, match=r"Several nodes answer to 'Hips'. Name one of: \|anna\|Hips, \|bert\|Hips"):
+        run("takeForgeRetarget", "anna", source="Hips")
     with pytest.raises(RuntimeError, match="could mean any of"):
         run("takeForgeCheck", maya.createNode("transform", name="prop"))
     maya.select(clear=True)

@@ -11,6 +11,8 @@ from tests.standin.schema import Attribute
 CM_PER_UNIT = {"mm": 0.1, "cm": 1.0, "m": 100.0, "in": 2.54}
 RADIANS_PER_UNIT = {"deg": math.pi / 180, "rad": 1.0}
 FPS = {"film": 24.0, "pal": 25.0, "ntsc": 30.0, "ntscf": 60.0, "120fps": 120.0, "23.976fps": 24000 / 1001}
+KIND_OF_TYPE = {"doubleAngle": "angle", "doubleLinear": "linear"}
+NUMBERS = ("double", "angle", "linear", "bool", "enum")
 TIME_SLIDER = "timeControl1"
 
 COMMANDS = {}
@@ -82,17 +84,17 @@ def namespace(*, addNamespace=None, exists=None, setNamespace=None):
 
 
 @command
-def addAttr(name, *, longName, dataType=None, attributeType=None, keyable=False):
-    node, kind = scene.find(name), dataType or attributeType
+def addAttr(name, *, longName, dataType=None, attributeType=None, enumName=None, keyable=False):
+    node, kind = scene.find(name), dataType or KIND_OF_TYPE.get(attributeType, attributeType)
     if node.attribute(longName):
         raise RuntimeError(f"Found no valid items to add the attribute to: {longName} exists")
-    scene.assign(node.extra, longName, Attribute(longName, kind, 0.0 if kind == "double" else None, keyable=keyable))
+    scene.assign(node.extra, longName, Attribute(longName, kind, 0.0 if kind in NUMBERS else None, keyable=keyable))
 
 
 @command
 def listAttr(name, *, userDefined, keyable=False, scalar=False):
     extras = scene.find(name).extra.values()
-    return [each.name for each in extras if each.keyable >= keyable and (each.kind == "double") >= scalar] or None
+    return [each.name for each in extras if each.keyable >= keyable and (each.kind in NUMBERS) >= scalar] or None
 
 
 @command
@@ -111,9 +113,11 @@ def setAttr(name, *values, type=None, lock=None):
 
 
 @command
-def getAttr(name, *, lock=False):
+def getAttr(name, *, lock=False, type=False):
     node, key = scene.find_plug(name)
     attribute = node.attribute(key)
+    if type:
+        return {kind: word for word, kind in KIND_OF_TYPE.items()}.get(attribute.kind, attribute.kind)
     if lock:
         return is_locked(node, key)
     if attribute.children:

@@ -23,11 +23,12 @@ class Readings:
     redo_reruns_commands: bool  # a modifier runs its MEL afresh on redo, making new nodes
     layered_plug_in_list: bool
     undo_leaves_driven_value: bool  # undoing a connection leaves the channel at the last value that it was fed
+    shared_name_raises: bool  # a selection list refuses a name that several nodes have; else it takes them all
 
 
 READINGS = {
-    "likely": Readings(False, False, True, True, False, False, False),
-    "opposite": Readings(True, True, False, False, True, True, True),
+    "likely": Readings(False, False, True, True, False, False, False, False),
+    "opposite": Readings(True, True, False, False, True, True, True, True),
 }
 
 
@@ -181,6 +182,8 @@ class Scene:
         (giver, given), (taker, taken) = source, destination
         if require_alive(taker).source(taken) or is_locked(taker, taken):
             raise RuntimeError(f"{taker.name}.{taken} is locked or already has an input")
+        if giver.is_a("animCurve") and _unit(giver.attribute(given)) != _unit(taker.attribute(taken)):
+            raise NotImplementedError("the stand-in has no unit conversion, which Maya would put in between")
         self.assign(taker.inputs, taken, source)
         self.assign(require_alive(giver).outputs, given, (*giver.outputs.get(given, ()), destination))
         if self.readings.undo_leaves_driven_value and (giver.is_a("animCurve") or giver.is_a("animBlendNodeBase")):
@@ -228,6 +231,10 @@ class Scene:
         elif steps:
             self.done.append(steps)
             self.undone.clear()
+
+
+def _unit(attribute):
+    return attribute.kind if attribute.kind in ("angle", "linear") else None
 
 
 def is_locked(node, key):

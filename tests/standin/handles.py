@@ -8,7 +8,7 @@ from tests.standin.graph import plain, require_alive, scene
 
 
 class MFn:
-    kDagNode, kTransform, kJoint, kAnimCurve = 107, 110, 121, 7
+    kDagNode, kTransform, kJoint, kAnimCurve, kUnitAttribute = 107, 110, 121, 7, 573
 
 
 class MObject:
@@ -24,6 +24,8 @@ class MObject:
         return self._target is other._target
 
     def hasFn(self, kind):
+        if kind == MFn.kUnitAttribute:
+            return self._target.kind in ("angle", "linear")
         return self._target.is_a(self._FAMILIES[kind])
 
     def isNull(self):
@@ -130,7 +132,7 @@ class MPlug:
         return self._node.get(self._key, scene.time if scene.context is None else scene.context)
 
     def asDouble(self):
-        return float(self._read("double", "linear", "angle", "int", "bool"))
+        return float(self._read("double", "linear", "angle", "int", "bool", "enum"))
 
     def asInt(self):
         return int(self._read("int"))
@@ -153,25 +155,31 @@ class MPlug:
 
 class MSelectionList:
     def __init__(self):
-        self._nodes = []
+        self._nodes, self._paths = [], []
 
     @classmethod
     def _of(cls, nodes):
         selection = cls()
-        selection._nodes = list(nodes)
+        selection._nodes, selection._paths = list(nodes), [node.path for node in nodes]
         return selection
 
+    def _valid(self):
+        assert self._paths == [node.path for node in self._nodes], "a path does not survive a change of parent"
+        return self._nodes
+
     def add(self, pattern):
-        if not scene.matches(plain(pattern, str)):
+        found = scene.matches(plain(pattern, str))
+        if not found or (len(found) > 1 and scene.readings.shared_name_raises):
             raise RuntimeError("(kInvalidParameter): Object does not exist")
-        self._nodes += scene.matches(pattern)
+        self._nodes += found
+        self._paths += [node.path for node in found]
         return self
 
     def length(self):
         return len(self._nodes)
 
     def getSelectionStrings(self):
-        return tuple(node.path for node in self._nodes)
+        return tuple(node.path for node in self._valid())
 
     def getDependNode(self, index):
         return MObject(self._nodes[index])

@@ -65,8 +65,8 @@ def _add(layer, node, key):
     if _layered_plug(layer, node, key) or is_locked(node, key):
         return
     kind = node.attribute(key).kind
-    stem, axes = (key[:-1], "XYZ") if kind == "angle" else (key, [""])
-    node_type = {"angle": "AdditiveRotation", "linear": "AdditiveDL", "double": "Additive"}[kind]
+    stem, axes = (key[:-1], "XYZ") if key[:-1] == "rotate" else (key, [""])
+    node_type = "Additive" + ("Rotation" if stem == "rotate" else {"angle": "DA", "linear": "DL", "double": ""}[kind])
     blend = scene.create(f"animBlendNode{node_type}", f"{node.name.rpartition(':')[2]}_{stem}_{layer.name}")
     for axis in axes:
         if is_locked(node, stem + axis):

@@ -98,7 +98,7 @@ class MGlobal:
 
     @staticmethod
     def setActiveSelectionList(selection):
-        scene.selection = list(selection._nodes)
+        scene.selection = list(selection._valid())
 
 
 class MFnAttribute:
@@ -106,6 +106,27 @@ class MFnAttribute:
         self._attribute = attribute._target
 
     name = property(lambda self: self._attribute.name)
+
+
+class MFnUnitAttribute(MFnAttribute):
+    kAngle, kDistance = 1, 2
+
+    def unitType(self):
+        return {"angle": self.kAngle, "linear": self.kDistance}[self._attribute.kind]
+
+
+class MAngle:
+    kRadians = 1
+
+    def __init__(self, value, unit):
+        self._value = {self.kRadians: plain(value)}[unit]
+
+
+class MDistance:
+    kCentimeters = 6
+
+    def __init__(self, value, unit):
+        self._value = {self.kCentimeters: plain(value)}[unit]
 
 
 class MFnNumericData:
@@ -179,7 +200,16 @@ class MDGModifier:
         return self._set(plug, data._target)
 
     def newPlugValueDouble(self, plug, value):
+        assert not plug.attribute().hasFn(MFn.kUnitAttribute), "the unit of a bare number is not documented"
         return self._set(plug, plain(value))
+
+    def newPlugValueMAngle(self, plug, angle):
+        assert plug.attribute()._target.kind == "angle"
+        return self._set(plug, plain(angle, MAngle)._value)
+
+    def newPlugValueMDistance(self, plug, distance):
+        assert plug.attribute()._target.kind == "linear"
+        return self._set(plug, plain(distance, MDistance)._value)
 
     def newPlugValueInt(self, plug, value):
         return self._set(plug, plain(value, int))
@@ -197,6 +227,8 @@ class MDGModifier:
                 self._records[index : index + 1] = [[]]
                 with scene.recording(self._records[index]):
                     operation()
+                if is_command and not self._records[index]:
+                    raise RuntimeError("(kFailure): the command has no undoable portion")
             elif self._undone:
                 redo_all(self._records[index])
         self._undone = self._failed = False

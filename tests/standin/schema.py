@@ -124,7 +124,7 @@ define(
     message("blendNodes", True),
 )
 define("animBlendNodeBase", "node", Attribute("weightA", "double", 1.0), Attribute("weightB", "double", 1.0))
-for _name, _kind in (("AdditiveDL", "linear"), ("Additive", "double")):
+for _name, _kind in (("AdditiveDL", "linear"), ("AdditiveDA", "angle"), ("Additive", "double")):
     define(
         f"animBlendNode{_name}",
         "animBlendNodeBase",
