@@ -60,7 +60,8 @@ def _recalled(summary: Summary, job: Job) -> Summary:
 
 def _orders(job: Job) -> str:
     steps = [(step.command, step.values) for step in job.steps]
-    return _digest(json.dumps([__version__, steps, job.reading, job.is_chain], sort_keys=True, default=str))
+    orders = [__version__, steps, job.reading, job.is_chain, *job.store.settings]
+    return _digest(json.dumps(orders, sort_keys=True, default=str))
 
 
 def _digest(text: str) -> str:

@@ -20,6 +20,7 @@ class Store:
     """BVH, FBX and glTF files. A subclass can add Maya's scenes; workers get a pickled copy of it."""
 
     suffixes: tuple[str, ...] = tuple(PACKAGE_OF_SUFFIX)  # what it looks for in folders, and can write
+    settings: tuple[object, ...] = ()  # whatever makes it write another file for the same job
 
     def keeps_together(self, path: Path) -> bool:
         """Whether all takes of a file are worked on by default and saved as one, like the characters of a scene."""

@@ -89,6 +89,8 @@ def add_batch_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("-q", "--quiet", action="store_true", help="Show no progress.")
     words = "Under mayapy: read and write FBX files with Maya's own importer and exporter."
     group.add_argument("--maya-fbx", action="store_true", help=words)
+    words = "Under mayapy: key a scene's joints or controls, a new layer, or a copy of the skeleton. Default: joints."
+    group.add_argument("--maya-output", choices=("joints", "layer", "copy"), help=words)
 
 
 def given_options(arguments: argparse.Namespace, tool: Tool) -> dict[str, Any]:

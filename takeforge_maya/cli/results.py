@@ -22,7 +22,7 @@ from takeforge_maya.report.text import as_text, error_line, printable
 
 def work_through(recipe: Recipe, destination: Destination, arguments: argparse.Namespace) -> list[Summary]:
     """Plan and run, with the inputs and the batch flags that were typed."""
-    store = find_store(arguments.maya_fbx)
+    store = find_store(arguments.maya_fbx, arguments.maya_output)
     planned = plan_jobs(recipe, arguments.inputs, destination, store, preview=arguments.html is not None)
     if arguments.report and identity(arguments.report) in {identity(p) for j in planned for p in (*j.reads, *j.writes)}:
         raise OptionError(f"{arguments.report}: the report would replace a file of this run. Name another.")

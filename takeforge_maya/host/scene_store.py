@@ -24,7 +24,7 @@ from takeforge_maya.host.stored import read_stored
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
-from takeforge_maya.scene.flags import ReadingOptions, WritingOptions
+from takeforge_maya.scene.flags import TARGET, ReadingOptions, WritingOptions, has_target
 from takeforge_maya.scene.frames import contacts_within, frames_of
 from takeforge_maya.storage import with_rest
 
@@ -37,6 +37,7 @@ class SceneSource:
     character: str
     options: ReadingOptions
     contacts: Mapping[str, Any] | None  # stored on it
+    bone_map: Mapping[str, Any] | None
 
 
 @dataclass
@@ -56,9 +57,9 @@ class _OpenScene:
 _open: list[_OpenScene] = []  # the one scene that this process has open and unchanged, if any
 
 
-def store_for_this_maya(maya_fbx: bool) -> Store:
+def store_for_this_maya(maya_fbx: bool, output: str) -> Store:
     """With an interface there is a user's scene, which opening another would close."""
-    return Store() if standalone.is_started() and is_interactive() else SceneStore(maya_fbx)
+    return Store() if standalone.is_started() and is_interactive() else SceneStore(maya_fbx, output)
 
 
 class SceneStore(Store):
@@ -66,7 +67,10 @@ class SceneStore(Store):
 
     suffixes = (*Store.suffixes, *standalone.TYPE_OF_SUFFIX)
 
-    def __init__(self, maya_fbx: bool = False) -> None:
+    def __init__(self, maya_fbx: bool = False, output: str = "joints") -> None:
+        self.settings = (maya_fbx, output)
+        self._output = output
+        self._saved_as: dict[str, str] = {}  # by character of the scene last saved: where its result is
         self._through_maya = {*standalone.TYPE_OF_SUFFIX, *[".fbx"] * maya_fbx}
 
     def keeps_together(self, path: Path) -> bool:
@@ -86,23 +90,25 @@ class SceneStore(Store):
         options = ReadingOptions(rig_file=reading.get("rig"), scene_unit=reading.get("unit"), up_axis=reading.get("up"))
         with _naming(path):
             read = scene.read(reading.get("take") or _only_one(scene.cast), options)
-            stored = read_stored(read.character, "contacts")
+            stored, bone_map = (read_stored(read.character, kind) for kind in ("contacts", "map"))
         name = read.character.name
         notes = [_passed_over(skeleton) for skeleton in scene.passed_over]
         notes += [Note("stored-contacts", f"{name} has edited contacts, which the first step uses.")] * bool(stored)
-        source = SceneSource(path, name, options, stored and contacts_within(stored, read.frames))
+        source = SceneSource(path, name, options, stored and contacts_within(stored, read.frames), bone_map)
         take = replace(read.take, name=name, origin=str(path), source=source, notes=(*read.take.notes, *notes))
         return with_rest(take, reading.get("rest"))
 
     def steps_for(self, take: Take, steps: Sequence[Step]) -> Sequence[Step]:
         """Stored contacts go to the first step alone, since that may change the timing."""
         contacts = take.source.contacts if isinstance(take.source, SceneSource) else None
+        steps = list(map(_with_stored_map, steps))
         return [*(step.with_contacts(contacts) for step in steps[:1]), *steps[1:]]
 
     def save(self, takes: Sequence[Take], path: Path) -> tuple[Note, ...]:
         sources = [take.source for take in takes if isinstance(take.source, SceneSource)]
         if self.keeps_together(path) and sources:
-            return _save_scene(takes, sources, path)
+            self._saved_as, notes = _save_scene(takes, sources, path, self._output)
+            return notes
         if path.suffix.lower() in standalone.TYPE_OF_SUFFIX:
             raise FileError(f"{path}: a scene can only be made from a scene. Retarget --to one, or write an FBX file.")
         if len(takes) > 1:
@@ -111,8 +117,16 @@ class SceneStore(Store):
 
     def name_when_saved(self, take: Take, path: Path) -> str | None:
         if self.keeps_together(path) and isinstance(take.source, SceneSource):
-            return take.source.character
+            return self._saved_as.get(take.source.character, take.source.character)
         return super().name_when_saved(take, path)
+
+
+def _with_stored_map(step: Step) -> Step:
+    """A character that gets a motion may hold a bone map, which counts unless the step has its own."""
+    target = getattr(step.options(), TARGET) if has_target(step.tool) else None
+    if target is not None and isinstance(target.source, SceneSource) and target.source.bone_map:
+        return step._replace(values={"bone_map": target.source.bone_map, **step.values})
+    return step
 
 
 def _opened(path: Path) -> _OpenScene:
@@ -139,31 +153,37 @@ def _passed_over(skeleton: str) -> Note:
     return Note("no-legs", f"No legs were found on {skeleton}, so it was left out. To use it, name it with --take.")
 
 
-def _save_scene(takes: Sequence[Take], sources: list[SceneSource], path: Path) -> tuple[Note, ...]:
+def _save_scene(
+    takes: Sequence[Take], sources: list[SceneSource], path: Path, output: str
+) -> tuple[dict[str, str], tuple[Note, ...]]:
+    """Returns the names of any copies, by their characters, and the warnings."""
     if len({source.character for source in sources}) < len(sources):
         raise SceneError(f"{path}: {len(takes)} takes cannot all go on one character. Name one with --take.")
     scene = _opened(sources[0].path)
     readings = [scene.read(source.character, source.options) for source in sources]
     _open.clear()  # from here on it differs from its file
     notes: list[Note] = []
+    copies = {}
     with _naming(sources[0].path):
-        for take, reading in zip(takes, readings, strict=True):
-            edit, options = Edit(), WritingOptions(controls=read_stored(reading.character, "controls"))
+        for take, source, reading in zip(takes, sources, readings, strict=True):
+            edit, options = Edit(), WritingOptions(output=output, controls=read_stored(reading.character, "controls"))
             with edit.all_or_nothing():
-                result, _ = write_result(edit, reading, Result(take, Report("save")), options, "_TakeForge")
+                result, written = write_result(edit, reading, Result(take, Report("save")), options, "_TakeForge")
             notes += result.report.warnings
+            if written.copy:
+                copies[source.character] = written.copy
     if any(note.code == "new-range" for note in notes):
         spans = [frames_of(take, each.frames.start, scene_fps()) for take, each in zip(takes, readings, strict=True)]
         first, last = float(min(span[0] for span in spans)), float(max(span[-1] for span in spans))
         cmds.playbackOptions(minTime=first, maxTime=last)  # type: ignore[arg-type]
     standalone.save_scene(path)
-    return tuple(dict.fromkeys(notes))
+    return copies, tuple(dict.fromkeys(notes))
 
 
 @contextmanager
 def _naming(path: Path) -> Iterator[None]:
-    """A message about the open scene must say which of the library's that is."""
+    """A message about the open scene must say which of the library's that is, and name the flag as it is here."""
     try:
         yield
     except SceneError as error:
-        raise SceneError(f"{path}: {error}") from None
+        raise SceneError(f"{path}: {str(error).replace(' -output ', ' --maya-output ')}") from None

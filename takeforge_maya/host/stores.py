@@ -6,14 +6,15 @@ from takeforge_maya.batch.store import Store
 from takeforge_maya.errors import OptionError
 
 
-def find_store(maya_fbx: bool = False) -> Store:
+def find_store(maya_fbx: bool = False, maya_output: str | None = None) -> Store:
     """Under mayapy, one that also takes scenes; with `maya_fbx`, one that leaves FBX files to Maya as well."""
     try:
         import maya.standalone  # noqa: F401
     except ImportError:
-        if maya_fbx:
-            raise OptionError("--maya-fbx needs Maya: run 'mayapy -m takeforge_maya' with the same words.") from None
+        if maya_fbx or maya_output:
+            flag = "--maya-fbx" if maya_fbx else "--maya-output"
+            raise OptionError(f"{flag} needs Maya: run 'mayapy -m takeforge_maya' with the same words.") from None
         return Store()
     from takeforge_maya.host.scene_store import store_for_this_maya
 
-    return store_for_this_maya(maya_fbx)
+    return store_for_this_maya(maya_fbx, maya_output or "joints")

@@ -12,6 +12,8 @@ import pytest
 from maya import cmds
 
 import takeforge_maya
+from takeforge_maya.host.character import find_character
+from takeforge_maya.host.stored import write_stored
 from tests import figures
 from tests.host import rigs, scenes
 from tests.standin import scene_files
@@ -26,9 +28,10 @@ RECIPE = 'version = 1\n[[step]]\ntool = "rootmotion"\nmode = "extract"\n[[step]]
 
 
 @pytest.fixture
-def mayapy(maya, tmp_path, tmp_path_factory, monkeypatch):
+def mayapy(maya, request, tmp_path, tmp_path_factory, monkeypatch):
     site = tmp_path_factory.mktemp("site")
-    (site / "maya.py").write_text("from tests.standin.scene_files import pose_as_mayapy\npose_as_mayapy()\n")
+    reading = request.node.callspec.params["maya"]
+    (site / "maya.py").write_text(f"from tests.standin.scene_files import pose_as_mayapy\npose_as_mayapy({reading!r})")
     monkeypatch.chdir(tmp_path)
 
     def run(words, with_maya=True):
@@ -95,6 +98,35 @@ def test_a_referenced_rig_is_locked_through_its_controls(mayapy, tmp_path):
     assert np.ptp(scenes.positions([f"{rigs.NS}LeftToeBase"], range(6, 18)), axis=0).max() < 0.2
 
 
+def test_the_result_can_go_to_a_layer_or_a_copy_and_a_rerun_knows_which(mayapy):
+    shot("walk.ma", "hero")
+    Path("recipe.toml").write_text('version = 1\n[[step]]\ntool = "footlock"\n')
+    for output in ("layer", "copy"):
+        _, (summary,), _ = mayapy(f"run recipe.toml walk.ma -o done --maya-output {output}")
+        assert summary["slide_cm_s"] < 1 and "resumed" not in summary
+        scene_files.read("done/walk.ma")
+        assert cmds.nodeType("Hips_TakeForge") == {"layer": "animLayer", "copy": "joint"}[output]
+        assert (drift("hero") < 0.2) == (output == "layer")
+
+
+def test_a_refusal_names_the_flag_as_the_command_line_has_it(mayapy):
+    shot("walk.ma", "hero")
+    cmds.setAttr("hero:LeftLeg.rotateX", lock=True)
+    scene_files.write("walk.ma")
+    assert mayapy("footlock walk.ma")[1][0]["error"].endswith("use --maya-output copy.")
+
+
+def test_a_bone_map_that_is_stored_on_the_rig_is_obeyed(mayapy):
+    scenes.build(scenes.slider(0.2), keyed=False)
+    takeforge_maya.save(figures.walk(seconds=1.0)[0], "walk.bvh")
+    bone_map = scenes.run("takeForgeRetarget", "Hips", source="walk.bvh", dryRun=True)["documents"]["map"]
+    bone_map["target"] = {role: joint for role, joint in bone_map["target"].items() if joint != "Neck"}
+    write_stored(find_character(["Hips"]), "map", bone_map)
+    scene_files.write("rig.ma")
+    assert mayapy("retarget walk.bvh --to rig.ma -o done --save-map used.json")[0] == 0
+    assert json.loads(Path("used.json").read_text())["target"] == bone_map["target"]
+
+
 def test_contacts_edited_in_the_panel_are_obeyed(mayapy):
     shot("walk.ma", "hero")
     cmds.addAttr("hero:Hips", longName="takeForgeContacts", dataType="string")
@@ -136,7 +168,9 @@ def test_fbx_goes_through_maya_only_on_request(mayapy):
     assert code == 0 and "Maya started" not in told
 
 
-@pytest.mark.parametrize("words", ["footlock shots/walk.ma", "check shots", "check shots/walk.ma --maya-fbx"])
+@pytest.mark.parametrize(
+    "words", ["footlock shots/walk.ma", "check shots", "check a.fbx --maya-fbx", "footlock a.bvh --maya-output copy"]
+)
 def test_plain_python_names_the_mayapy_command(mayapy, words):
     Path("shots").mkdir()
     Path("shots/walk.ma").touch()

@@ -10,10 +10,10 @@ from takeforge_maya.host.commands import offered_tools
 from takeforge_maya.scene.echo import mel_command
 from takeforge_maya.ui.icons import FOLDER
 from tests.standin import interface
-from tests.standin.fixtures import one_reading, only_stand_in
+from tests.standin.fixtures import only_stand_in
 from tests.standin.graph import scene
 
-pytestmark = [only_stand_in, one_reading]
+pytestmark = only_stand_in
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests import standin
 from tests.standin import cmds, mel, schema
-from tests.standin.graph import Node, scene
+from tests.standin.graph import READINGS, Node, scene
 
 CONFIGURATION = "sceneConfigurationScriptNode"
 _MAGIC = b"//stand-in scene\n"
@@ -102,9 +102,10 @@ def _fbx(direction, quoted):
     (read if direction == "Import" else write)(re.sub(r"\\(.)", r"\1", quoted))
 
 
-def pose_as_mayapy():
+def pose_as_mayapy(reading):
     """For a process of its own: maya.cmds is empty until maya.standalone is initialised."""
     standin.install()
+    scene.readings = READINGS[reading]
     commands = dict(cmds.COMMANDS)
 
     def load_plugin(name, **flags):

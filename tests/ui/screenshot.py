@@ -57,6 +57,7 @@ def main(path, command="footlock"):
             tab.form.fields["source"].set_value(scenes.build(scenes.slider(1.0), prefix="mocap:")[0])
         hands.click(tab.button)
     hands.settle(panel)
+    hands.QTest.qWait(100)  # for the layouts to settle
     panel.grab().save(path)
 
 

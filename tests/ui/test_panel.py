@@ -14,10 +14,7 @@ from takeforge_maya.ui.fields import field_for
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui, QtWidgets
 from tests import figures
 from tests.host import rigs, scenes
-from tests.standin.fixtures import one_reading
 from tests.ui.hands import NO_KEY, QTest, at, click, drag, open_panel, said, settle, type_into, wheel
-
-pytestmark = one_reading
 
 START = 101
 
