@@ -120,7 +120,7 @@ def test_a_bone_map_that_is_stored_on_the_rig_is_obeyed(mayapy):
     scenes.build(scenes.slider(0.2), keyed=False)
     takeforge_maya.save(figures.walk(seconds=1.0)[0], "walk.bvh")
     bone_map = scenes.run("takeForgeRetarget", "Hips", source="walk.bvh", dryRun=True)["documents"]["map"]
-    bone_map["target"] = {role: joint for role, joint in bone_map["target"].items() if joint != "Neck"}
+    bone_map["target"]["neck"] = None
     write_stored(find_character(["Hips"]), "map", bone_map)
     scene_files.write("rig.ma")
     assert mayapy("retarget walk.bvh --to rig.ma -o done --save-map used.json")[0] == 0
