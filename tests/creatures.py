@@ -1,4 +1,4 @@
-"""Standing figures with four and six legs, to generate gaits for."""
+"""Standing figures with two, four and six legs, to generate gaits for."""
 
 import numpy as np
 
@@ -21,6 +21,20 @@ def quadruped():
     hind = [(7, -3, 0), (0, -18, 8), (0, -15, -13), (0, -13, 2), (0, -3, 5)]
     front = [(7, -6, 2), (0, -21, -7), (0, -22, 5), (0, -4, 5)]
     return _creature(trunk, {"": ("pelvis", hind, True), "front_": ("chest", front, True)})
+
+
+def horse():
+    """Legs of four bones and a hoof. Its front knees stand straight, so nothing shows which way they fold."""
+    trunk = [("pelvis", None, (0, 140, -55)), ("chest", "pelvis", (0, -3, 110))]
+    hind = [(18, -10, 0), (0, -38, 18), (0, -38, -28), (0, -38, 0), (0, -10, 6), (0, -6, 5)]
+    front = [(16, -25, 10), (0, -25, -16), (0, -42, 0), (0, -29, 0), (0, -10, 6), (0, -6, 5)]
+    return _creature(trunk, {"": ("pelvis", hind, True), "front_": ("chest", front, True)})
+
+
+def ostrich():
+    """Two legs, rigged like a person's: its high hock is the ankle, and it stands on the toe joint."""
+    leg = [(12, -5, 0), (0, -30, 12), (0, -45, -15), (0, -42, 5)]
+    return _creature([("pelvis", None, (0, 122, 0))], {"": ("pelvis", leg, True)})
 
 
 def hexapod():

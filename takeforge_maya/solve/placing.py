@@ -27,15 +27,20 @@ def headroom(hip_to_ankle: Floats, reach: Floats | float) -> Floats:
     return np.sqrt(np.maximum(reach**2 - dot(level, level), 0.0)) + hip_to_ankle[:, 1]
 
 
-def place_ankle(track: LegTrack, ankle: Floats, foot_turn: Floats, reach: Floats) -> tuple[LocalTurns, Floats]:
-    """Turns that take the ankle to a world position and turn the foot in the world; and how far each frame misses."""
+def place_ankle(
+    track: LegTrack, ankle: Floats, foot_turn: Floats, reach: Floats, centres: Floats | None = None
+) -> tuple[LocalTurns, Floats]:
+    """Turns that take the ankle to a world position and turn the foot in the world; and how far each frame misses.
+
+    A leg of more than two bones keeps near the `centres` of `pose_chain`, or else near its tracked pose.
+    """
     aim = ankle - track.positions[HIP]
     wanted, knee = length(aim), _knee(track)
     distance = np.minimum(wanted, reach) + _GIVE * reach * np.tanh(np.maximum(wanted / reach - 1, 0.0) / _GIVE)
     angle = knee.on_its_own_side(knee.angle_for(distance))
     misses = np.abs(knee.distance_at(angle) - wanted)
-    if len(track.leg.chain) > 3:  # the centre angles of eq 6 are those of the tracked pose
-        return pose_chain(track, unit(aim) * distance[:, None], foot_turn), misses
+    if len(track.leg.chain) > 3:
+        return pose_chain(track, unit(aim) * distance[:, None], foot_turn, centres=centres), misses
     return pose_leg(track, angle - knee.angle, aim, foot_turn), misses
 
 

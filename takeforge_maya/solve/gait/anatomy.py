@@ -20,6 +20,7 @@ from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.rig import Leg, Rig
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.floor_root import find_floor_root
+from takeforge_maya.solve.gait.hocks import with_long_legs
 from takeforge_maya.solve.placing import reach_of
 
 LEFT, AHEAD = np.eye(3)[0], np.eye(3)[2]
@@ -109,6 +110,7 @@ class Anatomy:
 def anatomy_of(take: Take, rig: Rig, root_motion: bool) -> Anatomy:
     pose = rig.stance
     stance = replace(take, rotations=pose.rotations[None], translations=pose.translations[None], curves={})
+    rig = with_long_legs(stance, rig)
     footing = Footing(rig, (), np.zeros((1, 3)))
     motion = observe_as(stance, footing)
     hips = {track.leg.name: track.positions[HIP, 0] for track in motion.tracks}

@@ -81,6 +81,7 @@ class Foot:
 
     ankle: Floats
     rotation: Floats  # of the ankle joint
+    pitch: Floats  # toes down, against the ground
     toe_bend: Floats
     pivots: Ints
 
@@ -157,7 +158,8 @@ def move_foot(travel: Travel, limb: Limb, steps: Steps, holds: Holds, shape: Swi
     turn = quaternions.multiply(flat, quaternions.about(limb.axis, roll[:, _PITCH]))
     sunk = _depth(travel, limb, ankle, turn, roll[:, _BEND]) + raised + limb.sole_lift_cm
     ankle[:, 1] += np.maximum(sunk, 0.0) * swinging
-    return Foot(ankle, quaternions.multiply(turn, limb.rotation), roll[:, _BEND], _pivots(limb, roll) * ~swinging)
+    rotation = quaternions.multiply(turn, limb.rotation)
+    return Foot(ankle, rotation, roll[:, _PITCH], roll[:, _BEND], _pivots(limb, roll) * ~swinging)
 
 
 def _about(limb: Limb, pivot: Floats, pitch: Floats) -> Floats:

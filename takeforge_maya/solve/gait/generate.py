@@ -22,6 +22,7 @@ from takeforge_maya.solve.gait.feet import Foot, SwingShape, move_foot
 from takeforge_maya.solve.gait.footholds import listed, plan_holds, with_given
 from takeforge_maya.solve.gait.game_joints import with_root_on_route
 from takeforge_maya.solve.gait.head_and_tail import head_and_tail_turns
+from takeforge_maya.solve.gait.hocks import centre_angles
 from takeforge_maya.solve.gait.route import Route
 from takeforge_maya.solve.gait.schedule import Schedule
 from takeforge_maya.solve.gait.travel import Travel, plan_travel
@@ -88,7 +89,8 @@ def _body_take(travel: Travel, carriage: Carriage, shown: slice) -> Take:
     stance, root, frames = figure.stance, figure.rig.root, shown.stop - shown.start
     rotations, translations = stance.rotations.repeat(frames, axis=0), stance.translations.repeat(frames, axis=0)
     axes = figure.standing[1]
-    for joint, turn in (upper_body_turns if figure.is_biped else head_and_tail_turns)(travel, carriage).items():
+    upper_body = upper_body_turns(travel, carriage) if figure.is_biped else {}
+    for joint, turn in (head_and_tail_turns(travel, carriage) | upper_body).items():
         if joint not in stance.skeleton.fixed:
             into_body = quaternions.multiply(stance.rotations[0, joint], quaternions.inverse(axes[joint]))
             rotations[:, joint] = quaternions.multiply(into_body, quaternions.multiply(turn[shown], axes[joint]))
@@ -101,7 +103,8 @@ def _with_legs(body: Take, figure: Anatomy, footing: Footing, feet: Sequence[Foo
     rotations = body.rotations.copy()
     for limb, foot, track in zip(figure.limbs, feet, observe_as(body, footing).tracks, strict=True):
         foot_turn = quaternions.multiply(foot.rotation[shown], quaternions.inverse(track.rotations[ANKLE]))
-        turns, misses = place_ankle(track, foot.ankle[shown], foot_turn, np.array(limb.reach_cm))
+        centres = centre_angles(track, foot.ankle[shown], foot.pitch[shown]) if len(limb.leg.hinges) > 1 else None
+        turns, misses = place_ankle(track, foot.ankle[shown], foot_turn, np.array(limb.reach_cm), centres)
         misses *= foot.pivots[shown] > 0
         if misses.max() > _MOST_MISS * limb.leg.length_cm:
             raise TakeError(

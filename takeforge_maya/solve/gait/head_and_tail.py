@@ -13,7 +13,7 @@ from takeforge_maya.solve.gait.anatomy import LEFT, Anatomy
 from takeforge_maya.solve.gait.carriage import Carriage
 from takeforge_maya.solve.gait.travel import Travel
 
-_SHORTEST = 0.25  # of a neck or tail along the body, in hip heights
+_SHORTEST = 0.15  # of a neck or tail along the body, in hip heights
 _WIDEST = 0.5  # from the midline, as a share of that length: more is a wing or a claw
 _STEADYING = 0.7  # of the body's rocking that the neck takes out
 _LOOK_AHEAD, _TAIL_LAG = 1.0, 0.8  # in settling times
@@ -22,12 +22,14 @@ _RUNNING_NECK, _RUNNING_TAIL = math.radians(10.0), math.radians(22.0)  # both st
 
 
 def head_and_tail_turns(travel: Travel, carriage: Carriage) -> dict[int, Floats]:
-    """Each joint's turn against its parent, in the body's axes."""
+    """Each joint's turn against its parent, in the body's axes. A biped's neck is left to its upper body."""
     figure, positions = travel.figure, travel.figure.standing[0]
     turns: dict[int, Floats] = {}
     for line in _branches(figure, positions):
         aside, rise, ahead = positions[line[-1]] - positions[line[0]]
         if abs(ahead) > _SHORTEST * figure.height_cm and abs(aside) < _WIDEST * abs(ahead):
+            if figure.is_biped and not _is_tail(positions[line] - positions[line[0]]):
+                continue
             bend = _neck if ahead > 0 else _tail
             pitches, yaws = bend(travel, carriage, len(line) - 1, math.atan2(rise, abs(ahead)))
             rotations = quaternions.multiply(quaternions.about(UP, yaws), quaternions.about(LEFT, pitches))
@@ -46,6 +48,11 @@ def _branches(figure: Anatomy, positions: Floats) -> list[list[int]]:
         end = below[int(np.abs(positions[below, 2] - positions[base, 2]).argmax())]
         lines.append([base, *skeleton.line(base, end)])
     return lines
+
+
+def _is_tail(line: Floats) -> bool:
+    """On a biped: more joints than a scabbard has, and going further back than up, as no spine does."""
+    return len(line) > 2 and bool(line[:, 1].max() < -line[-1, 2])
 
 
 def _neck(travel: Travel, carriage: Carriage, joints: int, slant: float) -> tuple[Floats, Floats]:
