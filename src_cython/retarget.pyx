@@ -1,8 +1,30 @@
 """Carrying rotations from one skeleton over to another."""
 
-from libc.math cimport atan2
+from libc.math cimport atan2, sqrt
 
-from geometry cimport Quat, Vec, about, conjugate, dot, load_quat, load_vec, mul, normalised, quat, store_quat, vec
+from geometry cimport (
+    Quat,
+    Vec,
+    about,
+    add,
+    clamp,
+    conjugate,
+    cross,
+    dot,
+    load_quat,
+    load_vec,
+    mul,
+    normalised,
+    quat,
+    rotate,
+    scale,
+    seen_from,
+    store_quat,
+    store_vec,
+    sub,
+    unrotate,
+    vec,
+)
 
 
 cdef inline Quat in_hemisphere_of(Quat q, Quat other) noexcept nogil:
@@ -103,8 +125,9 @@ cdef inline double roll_from(Quat rest, Quat rotation, Vec axis) noexcept nogil:
     return 2 * atan2(dot(vec(away.x, away.y, away.z), axis), away.w)
 
 
-def share_roll(
+def share_rolls(
     double[:, :, ::1] rotations,
+    const int[::1] starts,
     const int[::1] joints,
     const int[::1] above,
     const double[:, ::1] axes,
@@ -112,30 +135,104 @@ def share_roll(
     const double[:, ::1] weights,
     double[:, ::1] rolls,
 ):
-    """Roll a bone's `joints` about its length, each without disturbing those below it.
+    """Roll each bone's `joints` about its length, each without disturbing those below it.
 
-    The first is the bone and the last the joint at its end. Each rolls by its two `weights` times the rolls of those
-    two. `above` gives each one's parent among them, `axes` the bone in its frame, and `rolls` is scratch.
+    A bone has the rows from its place in `starts` to the next: first itself, and last the joint at its end. Each rolls
+    by its two `weights` times the rolls of those two. `above` gives each one's parent among its bone's rows, `axes` the
+    bone in its frame, and `rolls` is scratch.
     """
-    cdef Py_ssize_t frame, slot, last = joints.shape[0] - 1
-    cdef double own, end = 0, angle
-    cdef bint follows_end = False
+    cdef Py_ssize_t frame, bone, first, last, row
+    cdef double own, end, angle
     cdef Quat roll, local
-    for slot in range(last):
-        follows_end |= weights[slot, 1] != 0
     with nogil:
         for frame in range(rotations.shape[0]):
-            own = roll_from(load_quat(&rest[0, 0]), load_quat(&rotations[frame, joints[0], 0]), load_vec(&axes[0, 0]))
-            if follows_end:
+            for bone in range(starts.shape[0] - 1):
+                first, last = starts[bone], starts[bone + 1] - 1
+                local = load_quat(&rotations[frame, joints[first], 0])
+                own = roll_from(load_quat(&rest[first, 0]), local, load_vec(&axes[first, 0]))
                 local = load_quat(&rotations[frame, joints[last], 0])
                 end = roll_from(load_quat(&rest[last, 0]), local, load_vec(&axes[last, 0]))
-            for slot in range(last + 1):
-                angle = weights[slot, 0] * own + weights[slot, 1] * end
-                roll = about(load_vec(&axes[slot, 0]), angle) if angle else quat(0, 0, 0, 1)
-                store_quat(&rolls[slot, 0], roll)
-                local = mul(load_quat(&rotations[frame, joints[slot], 0]), roll)
-                if slot:
-                    local = mul(conjugate(load_quat(&rolls[above[slot], 0])), local)
-                if frame:
-                    local = in_hemisphere_of(local, load_quat(&rotations[frame - 1, joints[slot], 0]))
-                store_quat(&rotations[frame, joints[slot], 0], local)
+                for row in range(first, last + 1):
+                    angle = weights[row, 0] * own + weights[row, 1] * end
+                    roll = about(load_vec(&axes[row, 0]), angle) if angle else quat(0, 0, 0, 1)
+                    store_quat(&rolls[row, 0], roll)
+                    local = mul(load_quat(&rotations[frame, joints[row], 0]), roll)
+                    if row > first:
+                        local = mul(conjugate(load_quat(&rolls[first + above[row], 0])), local)
+                    if frame:
+                        local = in_hemisphere_of(local, load_quat(&rotations[frame - 1, joints[row], 0]))
+                    store_quat(&rotations[frame, joints[row], 0], local)
+
+
+def place_joint(
+    double[:, :, ::1] rotations,
+    double[:, :, ::1] translations,
+    Py_ssize_t joint,
+    const double[:, ::1] parent_positions,
+    const double[:, ::1] parent_rotations,
+    const double[:, ::1] positions,
+    const double[:, ::1] world_rotations,
+):
+    """Give one joint the local poses that put it at these world poses. Its track stays in one hemisphere."""
+    cdef Py_ssize_t frame
+    cdef Quat above, local = load_quat(&rotations[0, joint, 0])
+    cdef Vec offset
+    with nogil:
+        for frame in range(rotations.shape[0]):
+            above = load_quat(&parent_rotations[frame, 0])
+            local = in_hemisphere_of(mul(conjugate(above), load_quat(&world_rotations[frame, 0])), local)
+            offset = sub(load_vec(&positions[frame, 0]), load_vec(&parent_positions[frame, 0]))
+            store_quat(&rotations[frame, joint, 0], local)
+            store_vec(&translations[frame, joint, 0], unrotate(above, offset))
+
+
+def bend_toes(
+    const double[::1] depths,
+    const double[:, ::1] ankle_rotations,
+    const double[::1] side,
+    const double[:, ::1] balls,
+    double[:, ::1] tips,
+    double[:, ::1] toe_rotations,
+    double[:, ::1] bends,
+):
+    """Lift each tip by its depth, if positive, with a turn about the foot's `side` axis.
+
+    `bends` gets those turns in the toe's own frame. Toes that point backwards leave the floor backwards, and keep to
+    one way for as long as they are in it.
+    """
+    cdef Py_ssize_t start = 0, stop, frame
+    cdef double forwards
+    cdef Vec axis, toes
+    cdef Quat turn, before
+    with nogil:
+        while start < depths.shape[0]:
+            stop, forwards = start, 0
+            while stop < depths.shape[0] and depths[stop] > 0:
+                axis = rotate(load_quat(&ankle_rotations[stop, 0]), load_vec(&side[0]))
+                forwards += cross(axis, sub(load_vec(&tips[stop, 0]), load_vec(&balls[stop, 0]))).y
+                stop += 1
+            for frame in range(start, stop):
+                axis = rotate(load_quat(&ankle_rotations[frame, 0]), load_vec(&side[0]))
+                toes = sub(load_vec(&tips[frame, 0]), load_vec(&balls[frame, 0]))
+                turn = lifting_turn(toes, axis, depths[frame], 1 if forwards >= 0 else -1)
+                before = load_quat(&toe_rotations[frame, 0])
+                store_quat(&bends[frame, 0], seen_from(before, turn))
+                store_quat(&toe_rotations[frame, 0], mul(turn, before))
+                store_vec(&tips[frame, 0], add(load_vec(&balls[frame, 0]), rotate(turn, toes)))
+            if stop < depths.shape[0]:
+                store_quat(&bends[stop, 0], quat(0, 0, 0, 1))
+            start = stop + 1
+
+
+cdef inline Quat lifting_turn(Vec arm, Vec axis, double lift, double way) noexcept nogil:
+    """A turn by t puts the arm's end at a height of a cos t + b sin t over the centre of its circle.
+
+    Of the two turns that raise it by `lift`, a `way` of 1 picks the one at which it is still rising.
+    """
+    cdef double a = arm.y - dot(arm, axis) * axis.y, b = cross(axis, arm).y
+    cdef double radius = sqrt(a * a + b * b)
+    if radius == 0:
+        return quat(0, 0, 0, 1)
+    cdef double up = clamp((a + lift) / radius, -1, 1), out = way * sqrt(1 - up * up)
+    cdef Vec sine = scale(axis, b * up - a * out)
+    return normalised(quat(sine.x, sine.y, sine.z, radius * (1 + 1e-12) + a * up + b * out))

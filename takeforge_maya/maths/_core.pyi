@@ -149,8 +149,33 @@ def transfer_rotations(
     world: Floats,
     out: Floats,
 ) -> None: ...
-def share_roll(
-    rotations: Floats, joints: Ints, above: Ints, axes: Floats, rest: Floats, weights: Floats, rolls: Floats
+def share_rolls(
+    rotations: Floats,
+    starts: Ints,
+    joints: Ints,
+    above: Ints,
+    axes: Floats,
+    rest: Floats,
+    weights: Floats,
+    rolls: Floats,
+) -> None: ...
+def place_joint(
+    rotations: Floats,
+    translations: Floats,
+    joint: int,
+    parent_positions: Floats,
+    parent_rotations: Floats,
+    positions: Floats,
+    world_rotations: Floats,
+) -> None: ...
+def bend_toes(
+    depths: Floats,
+    ankle_rotations: Floats,
+    side: Floats,
+    balls: Floats,
+    tips: Floats,
+    toe_rotations: Floats,
+    bends: Floats,
 ) -> None: ...
 
 # steering.pyx

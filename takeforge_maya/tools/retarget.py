@@ -24,7 +24,7 @@ from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.retarget.alignment import Alignment, align_facing, align_stances
 from takeforge_maya.solve.retarget.draft import LowerBody
-from takeforge_maya.solve.retarget.followers import helper_tracks, with_root_driven
+from takeforge_maya.solve.retarget.followers import ik_helpers, with_root_driven
 from takeforge_maya.solve.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.solve.retarget.planting import footing_on, plant_on_floor, with_flat_feet
 from takeforge_maya.solve.retarget.transfer import Reframing, measure_reframing, transfer
@@ -100,10 +100,12 @@ def run(take: Take, options: RetargetOptions) -> Result:
     body = LowerBody.of(pairing.target)
     legs, after, misses = _grounded(draft.part(body), body.rig, feet, pairing, reframing, options)
     draft.put_back(body, legs)
-    for share in roll_shares(pairing) if options.method == "aligned" else ():
-        draft.share_roll(share)
+    if options.method == "aligned":
+        draft.share_rolls(list(roll_shares(pairing)))
     # A helper that the source drives is left to it, unless the lock has moved the feet from under it.
-    draft.place(*helper_tracks(draft, pairing.target, () if _locks(options) else pairing.drives))
+    helpers = ik_helpers(pairing.target).items()
+    leaders = {helper: leader for helper, leader in helpers if _locks(options) or helper not in pairing.drives}
+    draft.follow(leaders, pairing.target.rotations)
 
     notes = (*_pairing_notes(pairing), *_guessed_stances(pairing, alignment), *misses)
     report = Report("retarget", feet.measures, after, _facts(pairing, reframing, options), notes)

@@ -16,7 +16,7 @@ from takeforge_maya.solve.carry import placed
 from takeforge_maya.solve.gait.anatomy import Anatomy
 from takeforge_maya.solve.gait.travel import Travel
 from takeforge_maya.solve.retarget.draft import Draft
-from takeforge_maya.solve.retarget.followers import helper_tracks
+from takeforge_maya.solve.retarget.followers import ik_helpers
 
 _BESIDE_THE_BODY = 0.5  # leg lengths: a floor root further off in the stance was left behind by some motion
 
@@ -43,5 +43,5 @@ def with_helpers_following(take: Take, figure: Anatomy) -> Take:
     except RigError:  # as in a bird: nothing says which joints are hands
         return take
     draft = Draft(take, take, take.rotations.copy(), take.translations.copy())
-    draft.place(*helper_tracks(draft, humanoid, ()))
+    draft.follow(ik_helpers(humanoid), humanoid.rotations)
     return replace(take, rotations=draft.rotations, translations=draft.translations)

@@ -8,12 +8,13 @@ import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP, TOE, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Bools, Floats, Ints, cross, dot, length
+from takeforge_maya.maths.arrays import UP, Bools, Floats, Ints, cross, floats, length
+from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.two_bone import Knee, pose_leg
 
-_Turn = tuple[int, Ints, Floats]  # a joint, frames of the timeline, and a turn in its own frame for each
+_Turn = tuple[int, Floats]  # a joint, and a turn in its own frame for each frame of the timeline
 
 _SLACK = 1e-3  # leg lengths under the floor, which no skin shows
 _SOLE_GIVES = 0.006  # leg lengths,
@@ -38,8 +39,10 @@ def with_feet_lifted(motion: LegMotion, held: Bools, floor: float) -> LegMotion:
             sunk = _in_frames(track, frames)
             knee, aim = Knee.of(sunk), sunk.positions[ANKLE] - sunk.positions[HIP] + np.outer(depths[frames], UP)
             bend = knee.on_its_own_side(knee.angle_for(length(aim))) - knee.angle
-            posed = pose_leg(sunk, bend, aim, quaternions.identity(len(frames)))
-            turns += [(joint, frames, turn) for joint, turn in posed.items()]
+            for joint, turn in pose_leg(sunk, bend, aim, quaternions.identity(len(frames))).items():
+                throughout = quaternions.identity(len(depths))
+                throughout[frames] = turn
+                turns.append((joint, throughout))
     return motion.of(_turned(motion, turns)) if turns else motion
 
 
@@ -52,15 +55,13 @@ def with_toes_bent(motion: LegMotion, floor: float) -> LegMotion:
         # Under a ball that has sunk too, the toes only come level.
         ground = np.minimum(track.points[BALL, :, 1] - sole.ball_height_cm, floor) - _SLACK * track.leg.length_cm
         depths = ground - track.points[TOE, :, 1]
-        frames = np.flatnonzero(depths > 0)
-        if toe is None or toe in motion.take.skeleton.fixed or not len(frames):
+        if toe is None or toe in motion.take.skeleton.fixed or depths.max() <= 0:
             continue
-        bends = _bends(track, frames, depths[frames])
-        ends, points = track.end_rotations.copy(), track.points.copy()
-        ends[frames] = quaternions.multiply(ends[frames], bends)
-        points[TOE, frames] = points[BALL, frames] + quaternions.rotate(ends[frames], sole.toe)
+        ends, points, bends = track.end_rotations.copy(), track.points.copy(), np.empty((len(depths), 4))
+        side = cross(sole.forward, sole.up)
+        kernels.bend_toes(depths, floats(track.rotations[ANKLE]), side, points[BALL], points[TOE], ends, bends)
         tracks[index] = replace(track, points=points, end_rotations=ends)
-        turns.append((toe, frames, bends))
+        turns.append((toe, bends))
     return replace(motion, take=_turned(motion, turns), tracks=tuple(tracks)) if turns else motion
 
 
@@ -73,24 +74,6 @@ def _in_frames(track: LegTrack, frames: Ints) -> LegTrack:
 
 def _turned(motion: LegMotion, turns: list[_Turn]) -> Take:
     timeline, rotations = motion.timeline, motion.take.rotations.copy()
-    for joint, frames, turn in turns:
-        own = (timeline.own.start <= frames) & (frames < timeline.own.stop)
-        rows = frames[own] - timeline.own.start + timeline.first_frame
-        rotations[rows, joint] = quaternions.multiply(rotations[rows, joint], turn[own])
+    for joint, turn in turns:
+        kernels.turn_joint(rotations[timeline.first_frame :], joint, turn[timeline.own])
     return replace(motion.take, rotations=rotations)
-
-
-def _bends(track: LegTrack, frames: Ints, depths: Floats) -> Floats:
-    """The turns about the foot's side axis, in the toe's own frame, that lift the tip by its depth."""
-    sole = track.leg.sole
-    axes = quaternions.rotate(track.rotations[ANKLE, frames], cross(sole.forward, sole.up))
-    toes = track.points[TOE, frames] - track.points[BALL, frames]
-    # A turn by t puts the tip at a height of (a cos t + b sin t) over the centre of its circle.
-    a, b = toes[:, 1] - dot(toes, axes) * axes[:, 1], cross(axes, toes)[:, 1]
-    wanted = (a + depths) / np.maximum(np.hypot(a, b), 1e-12)
-    highest, within = np.arctan2(b, a) % (2 * np.pi), np.arccos(wanted.clip(-1, 1))
-    # Toes that point backwards leave the floor backwards. They keep to one way for as long as they are in it.
-    dips = np.cumsum(np.diff(frames, prepend=frames[0]) > 1)
-    backwards = np.bincount(dips, highest - np.pi)[dips] > 0
-    angles = np.where(backwards, highest + within - 2 * np.pi, highest - within)
-    return quaternions.about(quaternions.rotate(quaternions.inverse(track.end_rotations[frames]), axes), angles)

@@ -70,23 +70,37 @@ class Draft:
     def world(self, joints: Sequence[int]) -> tuple[Floats, Floats]:
         return kinematics.forward(self.target.skeleton.parents, self.rotations, self.translations, joints)
 
-    def place(self, rotations: Mapping[int, Floats], translations: Mapping[int, Floats]) -> None:
-        """Give some joints new local tracks."""
-        for joint, track in rotations.items():
-            self.rotations[:, joint] = track
-        for joint, track in translations.items():
-            self.translations[:, joint] = track
-
-    def share_roll(self, share: RollShare) -> None:
-        joints, above = indices(share.joints), indices(share.above)
-        scratch = np.empty((len(joints), 4))
+    def share_rolls(self, shares: Sequence[RollShare]) -> None:
+        if not shares:
+            return
+        siblings = [(share.joints[0], *sibling) for share in shares for sibling in share.siblings.items()]
         # A sibling is rolled as if it were the bone's child, and then carried by the bone.
-        self.place({joint: turn for joint, (_, turn) in share.siblings.items()}, {})
-        kernels.share_roll(self.rotations, joints, above, share.axes, share.rest, share.weights, scratch)
-        origins, bone = self.translations[:, joints[0]], self.rotations[:, joints[0]]
-        for joint, (offset, _) in share.siblings.items():
-            self.rotations[:, joint] = quaternions.multiply(bone, self.rotations[:, joint])
-            self.translations[:, joint] = origins + quaternions.rotate(bone, offset)
+        for _, joint, (_, turn) in siblings:
+            self.rotations[:, joint] = turn
+        starts = indices(np.cumsum([0, *(len(share.joints) for share in shares)]))
+        rows = ((share.joints, share.above, share.axes, share.rest, share.weights) for share in shares)
+        joints, above, axes, rest, weights = map(np.concatenate, zip(*rows, strict=True))
+        scratch = np.empty_like(rest)
+        kernels.share_rolls(self.rotations, starts, indices(joints), indices(above), axes, rest, weights, scratch)
+        for bone, joint, (offset, _) in siblings:
+            self.rotations[:, joint] = quaternions.multiply(self.rotations[:, bone], self.rotations[:, joint])
+            self.translations[:, joint] = self.translations[:, bone] + quaternions.rotate(
+                self.rotations[:, bone], offset
+            )
+
+    def follow(self, leaders: Mapping[int, int], stance: Floats) -> None:
+        """Put joints on their leaders, which follow none, turned against them as these world rotations have it."""
+        if not leaders:
+            return
+        parents, frames = self.target.skeleton.parents, len(self.rotations)
+        joints = sorted({*leaders.values(), *(parents[joint] for joint in leaders)} - {-1, *leaders})
+        positions, rotations = self.world(joints)
+        world = {joint: (positions[:, column], rotations[:, column]) for column, joint in enumerate(joints)}
+        for joint, leader in sorted(leaders.items()):
+            offset = quaternions.multiply(quaternions.inverse(stance[leader]), stance[joint])
+            world[joint] = world[leader][0], quaternions.multiply(world[leader][1], offset)
+            origins, axes = world.get(parents[joint]) or (np.zeros((frames, 3)), quaternions.identity(frames))
+            kernels.place_joint(self.rotations, self.translations, joint, origins, axes, *world[joint])
 
     def part(self, body: LowerBody) -> Take:
         rotations, translations = (

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-
 import numpy as np
 
 from takeforge_maya.analysis import names
@@ -11,10 +9,9 @@ from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.analysis.root_path import find_root_path
 from takeforge_maya.maths import kinematics, quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats
+from takeforge_maya.maths.arrays import HORIZONTAL, UP
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.floor_root import find_floor_root, with_root_on_path
-from takeforge_maya.solve.retarget.draft import Draft
 from takeforge_maya.solve.retarget.transfer import Reframing
 
 
@@ -33,7 +30,7 @@ def with_root_driven(made: Figure, source: Figure, reframing: Reframing) -> Take
     return with_root_on_path(made.take, root, path.positions * HORIZONTAL, path.headings)
 
 
-def _ik_helpers(figure: Humanoid) -> dict[int, int]:
+def ik_helpers(figure: Humanoid) -> dict[int, int]:
     """Each joint such as Unreal's ik_foot_l, with the hand or foot that it follows. ik_hand_gun is the right hand's."""
     skeleton, found = figure.skeleton, {}
     for joint, name in enumerate(skeleton.names):
@@ -45,24 +42,3 @@ def _ik_helpers(figure: Humanoid) -> dict[int, int]:
                 found[joint] = figure.bones[roles[0]]
     body = kinematics.with_ancestors(skeleton.parents, figure.bones.values())
     return {joint: leader for joint, leader in found.items() if joint not in body}
-
-
-def helper_tracks(
-    draft: Draft, figure: Humanoid, left_alone: Collection[int]
-) -> tuple[dict[int, Floats], dict[int, Floats]]:
-    """Local rotations and translations that put each helper on its leader, turned against it as in the stance."""
-    leaders = {helper: leader for helper, leader in _ik_helpers(figure).items() if helper not in left_alone}
-    if not leaders:
-        return {}, {}
-    parents = figure.skeleton.parents
-    joints = sorted({*leaders.values(), *(parents[helper] for helper in leaders)} - {-1, *leaders})
-    world = dict(zip(joints, zip(*(values.swapaxes(0, 1) for values in draft.world(joints)), strict=True), strict=True))
-    world[-1] = np.zeros(3), quaternions.IDENTITY
-    rotations, translations = {}, {}
-    for helper, leader in sorted(leaders.items()):
-        offset = quaternions.multiply(quaternions.inverse(figure.rotations[leader]), figure.rotations[helper])
-        world[helper] = position, rotation = world[leader][0], quaternions.multiply(world[leader][1], offset)
-        origin, undo = world[parents[helper]][0], quaternions.inverse(world[parents[helper]][1])
-        rotations[helper] = quaternions.continuous(quaternions.multiply(undo, rotation))
-        translations[helper] = quaternions.rotate(undo, position - origin)
-    return rotations, translations

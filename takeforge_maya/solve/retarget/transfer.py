@@ -66,7 +66,8 @@ def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Dr
     rest = idle_pose(pairing.target)
     translations = np.repeat(rest.translations[None], source.frames, axis=0)
     draft = Draft(target, source, _rotations(pairing, alignment, reframing, rest), translations)
-    draft.place({}, _slides(pairing, alignment, reframing.scale, rest))
+    for joint, track in _slides(pairing, alignment, reframing.scale, rest).items():
+        translations[:, joint] = track
 
     # Twins share any roots above the hips too. Otherwise it is the point between the hip joints that is placed.
     root, parents = pairing.target.rig.root, target.skeleton.parents
@@ -78,7 +79,7 @@ def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Dr
         miss[:, 1] += reframing.rise * (joint == root)
         if parents[joint] >= 0:
             miss = quaternions.rotate(quaternions.inverse(turns[:, -1]), miss)
-        draft.place({}, {joint: translations[:, joint] + miss})
+        translations[:, joint] += miss
     return draft
 
 
