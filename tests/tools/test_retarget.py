@@ -25,6 +25,7 @@ from tests.characters import (
     turning,
     with_joint_above,
     with_joints,
+    with_offsets,
     without,
 )
 
@@ -155,6 +156,20 @@ def test_an_elbow_bound_with_a_roll_still_bends_about_its_own_hinge():
     elbow = Rotation.from_quat(made.rotations[:, made.skeleton.index("LeftForeArm")].copy()).as_rotvec(degrees=True)
     assert np.abs(elbow[:, [0, 2]]).max() < 0.01
     assert (elbow[:, 1].min(), elbow[:, 1].max()) == pytest.approx((-60, -20), abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("target", "bone"),
+    [
+        (with_offsets(character(), LeftLeg=(8, -43, 0), LeftFoot=(-8, -42, 0)), "LeftFoot"),
+        (rebound(character(), LeftForeArm=(0, 0, -20)), "LeftHand"),
+    ],
+    ids=["bow leg", "carrying angle"],
+)
+def test_a_sideways_bend_in_the_bind_pose_is_not_taken_for_the_hinge(target, bone):
+    made = retarget(SOURCE, target, lock=False).take
+    own, wanted = (Rotation.from_quat(take.rotations[:, take.skeleton.index(bone)].copy()) for take in (made, SOURCE))
+    assert np.degrees((own.inv() * wanted).magnitude()).max() < 12  # the shin leans by 11
 
 
 @pytest.mark.parametrize(("source_joints", "target_joints"), [(3, 5), (5, 2), (1, 4)])

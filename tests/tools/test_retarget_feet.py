@@ -125,13 +125,14 @@ def test_a_captures_errors_are_not_taken_for_steps(height_at):
     assert np.abs(plant_heights(retarget(source, SHORT).take, plants)).max() < 0.3
 
 
-def test_a_foot_does_not_swing_through_the_floor():
+@pytest.mark.parametrize("target", [SHORT, character(thigh=12, shin=11, foot=(4, 16))], ids=["short", "big feet"])
+def test_a_foot_does_not_swing_through_the_floor(target):
     dipping = turning(SOURCE, LeftFoot=np.outer(np.isnan(PLANTS["left"]), [60, 0, 0]))
     source = replace(
         SOURCE, rotations=np.where(np.isnan(PLANTS["left"])[:, None, None], dipping.rotations, SOURCE.rotations)
     )
-    assert place(retarget(source, SHORT, lock=False).take, "LeftToeBase")[:, 1].min() < -2
-    made = retarget(source, SHORT).take
+    assert place(retarget(source, target, lock=False).take, "LeftToeBase")[:, 1].min() < -2
+    made = retarget(source, target).take
     assert min(place(made, "LeftToeBase")[:, 1].min(), lowest_tip(made)) > -0.7
 
 

@@ -18,6 +18,8 @@ from takeforge_maya.model.humanoid import FINGERS, arm_roles, finger_roles, leg_
 from takeforge_maya.solve.retarget.pairing import Pairing
 
 _CLEAR_BEND = np.sin(np.radians(15.0))
+_WIDEST_BOW = np.sin(np.radians(35.0))
+_NEAR_THE_USUAL = np.cos(np.radians(30.0))
 _SAME_PLACE = 2e-4  # leg lengths
 _TRUSTED_STANCES = ("rest pose", "given")
 
@@ -95,10 +97,11 @@ def _hinges(figure: Humanoid, joints: Ints, bones: Floats, folds_towards: Floats
     to_stance = quaternions.multiply(figure.rotations[uppers], quaternions.inverse(figure.survey.rotations[:, uppers]))
     bends = quaternions.rotate(to_stance, cross(moving[:, :, 0], moving[:, :, 1]))
     bends = np.concatenate([bends, cross(bones[None, :, 0], bones[None, :, 1])])
-    sizes = length(bends)[..., None]
-    return unit(
-        np.where(sizes.max(axis=0) > _CLEAR_BEND, (sizes * bends).sum(axis=0), cross(bones[:, 0], folds_towards))
-    )
+    sizes, usual = length(bends), unit(cross(bones[:, 0], folds_towards))
+    # A slight, fixed bend across the usual hinge is a bow leg or an elbow's carrying angle, and no hinge.
+    is_hinge = (abs(dot(bends, usual)) > _NEAR_THE_USUAL * sizes) | (np.ptp(sizes, axis=0) > _CLEAR_BEND / 2)
+    is_clear = (sizes > np.where(is_hinge, _CLEAR_BEND, _WIDEST_BOW)).any(axis=0)
+    return np.where(is_clear[:, None], unit((sizes[..., None] * bends).sum(axis=0)), usual)
 
 
 def _hand_frame(figure: Humanoid, side: str) -> tuple[Floats, Floats] | None:

@@ -17,9 +17,9 @@ from takeforge_maya.solve.two_bone import Knee, pose_leg
 _Turn = tuple[int, Floats]  # a joint, and a turn in its own frame for each frame of the timeline
 
 _SLACK = 1e-3  # leg lengths under the floor, which no skin shows
-_SOLE_GIVES = 0.006  # leg lengths,
+_SOLE_GIVES = 0.005  # leg lengths,
 _HELD_SOLE_GIVES = 0.012  # and this much more in a plant, which lifting would spoil
-_MEANT_DIP = 0.25  # a foot that goes deeper has left the floor, as over a ledge
+_MEANT_DIP = 0.25  # a foot that goes deeper, and deeper than it is long, has left the floor, as over a ledge
 
 
 def with_feet_lifted(motion: LegMotion, held: Bools, floor: float) -> LegMotion:
@@ -34,7 +34,8 @@ def with_feet_lifted(motion: LegMotion, held: Bools, floor: float) -> LegMotion:
             allowed = depths[stands].clip(0, _HELD_SOLE_GIVES * track.leg.length_cm)
             depths -= np.interp(np.arange(len(depths)), np.flatnonzero(stands), allowed)
         dips = Runs.of(depths > 0)
-        frames = np.flatnonzero(dips.spread(dips.max(depths) < _MEANT_DIP * track.leg.length_cm))
+        deepest = max(_MEANT_DIP * track.leg.length_cm, float(length(track.leg.sole.ball)))
+        frames = np.flatnonzero(dips.spread(dips.max(depths) < deepest))
         if len(frames):
             sunk = _in_frames(track, frames)
             knee, aim = Knee.of(sunk), sunk.positions[ANKLE] - sunk.positions[HIP] + np.outer(depths[frames], UP)

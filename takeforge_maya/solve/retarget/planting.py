@@ -70,5 +70,5 @@ def plant_on_floor(
     offsets = np.outer(np.arange(planted.frames) >= footing.first_frame, shift * UP)
     motion = motion.of(move_joint(planted, footing.rig.root, offsets))
     if not wanted.any():  # between plants, the height of terrain is unknown
-        motion = with_feet_lifted(motion, pivots > Pivot.SKIM, floor)
+        motion = with_feet_lifted(motion, pivots > Pivot.HEEL, floor)
     return with_toes_bent(motion, floor), notes
