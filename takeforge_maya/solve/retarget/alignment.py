@@ -75,13 +75,12 @@ def _limb_frames(figure: Humanoid) -> dict[str, tuple[Floats, Floats]]:
     # An arm is taken to have swung the shortest way from a T-pose in which its thumb pointed forwards.
     outwards = np.outer([1 if side == "left" else -1 for side in sides], figure.left)
     thumbs = quaternions.rotate(quaternions.between(outwards, bones[2:, 0]), figure.forward)
-    hinges = _hinges(figure, joints, bones, np.concatenate([-toes, thumbs]))
-    hinges[:2] *= np.where(dot(hinges[:2], cross(UP, toes)) < 0, -1, 1)[:, None]  # a bird's knee bends the other way
-    thumbs = quaternions.rotate(quaternions.between(bones[2:, 0], bones[2:, 1]), thumbs)
-    hands = (
-        _hand_frame(figure, side) or straight
-        for side, straight in zip(sides, zip(bones[2:, 1], thumbs, strict=True), strict=True)
+    fingerless = zip(
+        bones[2:, 1], quaternions.rotate(quaternions.between(bones[2:, 0], bones[2:, 1]), thumbs), strict=True
     )
+    hands = [_hand_frame(figure, side) or straight for side, straight in zip(sides, fingerless, strict=True)]
+    hinges = _hinges(figure, joints, bones, np.array([[*-toes, *thumbs], [*-toes, *(thumb for _, thumb in hands)]]))
+    hinges[:2] *= np.where(dot(hinges[:2], cross(UP, toes)) < 0, -1, 1)[:, None]  # a bird's knee bends the other way
     ends = [*((UP, toe) for toe in toes), *hands]
     return {
         role: frame
@@ -91,7 +90,10 @@ def _limb_frames(figure: Humanoid) -> dict[str, tuple[Floats, Floats]]:
 
 
 def _hinges(figure: Humanoid, joints: Ints, bones: Floats, folds_towards: Floats) -> Floats:
-    """The axis of each knee or elbow in the stance: as that and the motion show it, or else as limbs usually fold."""
+    """The axis of each knee or elbow in the stance: as that and the motion show it, or else as limbs usually fold.
+
+    `folds_towards` is (2, limbs, 3): the way each would fold judging by the body, and by its hand or foot.
+    """
     points, uppers = figure.survey.positions[:, joints], joints[:, 0]
     moving = unit(points[:, :, 1:] - points[:, :, :-1])
     to_stance = quaternions.multiply(figure.rotations[uppers], quaternions.inverse(figure.survey.rotations[:, uppers]))
@@ -99,9 +101,10 @@ def _hinges(figure: Humanoid, joints: Ints, bones: Floats, folds_towards: Floats
     bends = np.concatenate([bends, cross(bones[None, :, 0], bones[None, :, 1])])
     sizes, usual = length(bends), unit(cross(bones[:, 0], folds_towards))
     # A slight, fixed bend across the usual hinge is a bow leg or an elbow's carrying angle, and no hinge.
-    is_hinge = (abs(dot(bends, usual)) > _NEAR_THE_USUAL * sizes) | (np.ptp(sizes, axis=0) > _CLEAR_BEND / 2)
-    is_clear = (sizes > np.where(is_hinge, _CLEAR_BEND, _WIDEST_BOW)).any(axis=0)
-    return np.where(is_clear[:, None], unit((sizes[..., None] * bends).sum(axis=0)), usual)
+    is_usual = abs(dot(bends, usual[:, None])).max(axis=0) > _NEAR_THE_USUAL * sizes
+    least = np.where(is_usual | (np.ptp(sizes, axis=0) > _CLEAR_BEND / 2), _CLEAR_BEND, _WIDEST_BOW)
+    shown = unit((sizes[..., None] * bends).sum(axis=0))
+    return np.where((sizes - least).max(axis=0)[:, None] > 0, shown, usual[0])
 
 
 def _hand_frame(figure: Humanoid, side: str) -> tuple[Floats, Floats] | None:
