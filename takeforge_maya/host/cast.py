@@ -57,8 +57,9 @@ def _is_skinned(character: Character) -> bool:
 
 
 def _has_legs(character: Character) -> bool:
+    frames = keyed_frames(character)
     try:
-        find_rig(read_character(character, keyed_frames(character), ReadingOptions(), legs_only=True).take)
+        find_rig(read_character(character, frames, ReadingOptions(), legs_only=True, guess_up=True).take)
     except TakeForgeError:
         return False
     return True

@@ -43,9 +43,18 @@ class Reading:
 
 
 def read_character(
-    character: Character, frames: range, options: ReadingOptions, legs_only: bool = False, feet: tuple[str, ...] = ()
+    character: Character,
+    frames: range,
+    options: ReadingOptions,
+    legs_only: bool = False,
+    feet: tuple[str, ...] = (),
+    *,
+    guess_up: bool = False,
 ) -> Reading:
-    """With `legs_only`, just the legs and their ancestors are read in every frame. `feet` names their ankles."""
+    """With `legs_only`, just the legs and their ancestors are read in every frame. `feet` names their ankles.
+
+    `guess_up` is for other people's scenes: the up axis is a preference of Maya's, which a scene does not record.
+    """
     require_size(len(frames), len(character.nodes), character.name)
     rows = telling_rows(len(frames)) if legs_only else np.arange(len(frames))
     worlds = sample_worlds(character.nodes, frames.start + rows)
@@ -62,7 +71,8 @@ def read_character(
         curves={} if legs_only else _extra_curves(character, frames),
         name=character.top.bare_name,
         origin=character.name,
-        space=Space(1.0, up, "declared", "declared"),  # the API is in centimetres, whatever the interface shows
+        # The API is in centimetres, whatever the interface shows.
+        space=Space(1.0, up, "declared", "assumed" if guess_up else "declared"),
     )
     sampled = set() if len(rows) < len(frames) else set(range(len(character.nodes)))
     while not (needed := _leg_joints(take, feet)) <= sampled:

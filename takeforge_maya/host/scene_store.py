@@ -50,7 +50,7 @@ class _OpenScene:
     def read(self, name: str, options: ReadingOptions) -> Reading:
         if (name, options) not in self.readings:
             character = find_character([name])
-            self.readings[name, options] = read_character(character, keyed_frames(character), options)
+            self.readings[name, options] = read_character(character, keyed_frames(character), options, guess_up=True)
         return self.readings[name, options]
 
 

@@ -71,6 +71,8 @@ class Writer:
         wanted = {node: wanted_world(drive, self.change, now[node].world) for node, drive in drives.items()}
         first = {node: drive for node, drive in drives.items() if drive.stage == 0}
         stage_tracks(first, now, wanted, self._options.key_tolerance, self._retimed)
+        extras = [] if self.written.output == "copy" else self._changed_extra_plugs()
+        require_none([f"{plug_name(plug)} {reason}" for plug in extras if (reason := obstacle(plug))])
         self.written.keyed = [node.name for node, drive in drives.items() if drive.pole_of is None]
 
     def needs_trial(self) -> bool:

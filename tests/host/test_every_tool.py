@@ -153,6 +153,17 @@ def test_markers_that_are_layered_already_get_a_new_layer(maya):
     assert np.flatnonzero(values_of("Hips.contact_left", range(1, 61)) > 0.5).tolist() == list(range(10, 20))
 
 
+@pytest.mark.parametrize("dry", [True, False])
+def test_a_locked_marker_is_refused_by_name(maya, dry):
+    build(slider())
+    maya.addAttr("Hips", longName="gait_phase", attributeType="double", keyable=True)
+    maya.setAttr("Hips.gait_phase", lock=True)
+    before = snapshot()
+    with pytest.raises(RuntimeError, match=r"Hips\.gait_phase is locked"):
+        run("takeForgeMarkers", "Hips", dryRun=dry)
+    assert snapshot() == before
+
+
 def test_on_a_layer_a_users_angle_or_distance_keeps_time_and_a_switch_is_left_alone(maya):
     build(slider(0.7))
     kinds = {"lean": "doubleAngle", "reach": "doubleLinear", "armed": "bool"}

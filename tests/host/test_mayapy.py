@@ -109,6 +109,15 @@ def test_the_result_can_go_to_a_layer_or_a_copy_and_a_rerun_knows_which(mayapy):
         assert (drift("hero") < 0.2) == (output == "layer")
 
 
+def test_a_z_up_scene_is_locked_though_mayapy_is_set_to_y_up(mayapy):
+    scenes.set_vector(f"{cmds.createNode('transform', name='stage')}.rotate", [np.pi / 2, 0, 0])
+    scenes.build(scenes.slider(travel=1.15), start=START, prefix="hero:", parent="stage")
+    scene_files.write("walk.ma")
+    assert mayapy("footlock walk.ma")[1][0]["space"]["up"] == "z"
+    scene_files.read("walk_FootLocked.ma")
+    assert np.ptp(scenes.positions(["hero:LeftToeBase"], LEFT_PLANT), axis=0).max() < 0.2
+
+
 def test_a_refusal_names_the_flag_as_the_command_line_has_it(mayapy):
     shot("walk.ma", "hero")
     cmds.setAttr("hero:LeftLeg.rotateX", lock=True)
