@@ -1,5 +1,6 @@
 """TakeForge's kernels, in one binary. They take whole takes, release the GIL, hold no state and check nothing."""
 
+include "trigonometry.pyx"
 include "rotations.pyx"
 include "euler.pyx"
 include "kinematics.pyx"

@@ -3,7 +3,7 @@
 from libc.math cimport M_PI, fabs
 from libc.stdint cimport uint64_t
 
-from geometry cimport load_quat, same_rotation, store_quat
+from geometry cimport load_quat, same_rotation
 
 
 def poses_from_channels(
@@ -25,10 +25,7 @@ def poses_from_channels(
                     translations[frame, joint, axis] = values[frame, column] if column >= 0 else offsets[joint, axis]
                     column = columns[joint, 3 + axis]
                     angles[axis] = values[frame, column] * (M_PI / 180) if column >= 0 else 0
-                store_quat(
-                    &rotations[frame, joint, 0],
-                    compose_euler(angles, orders[joint, 0], orders[joint, 1], orders[joint, 2]),
-                )
+                compose_euler(angles, orders[joint, 0], orders[joint, 1], orders[joint, 2], &rotations[frame, joint, 0])
 
 
 def mark_turned(const double[:, :, ::1] before, const double[:, :, ::1] after, unsigned char[::1] turned):

@@ -70,16 +70,33 @@ def vote_on_drift(
             store_vec(&votes[step, 0], scale(best, weight * weight / weights[step]))
 
 
-def slip_speeds(const double[:, :, ::1] velocities, const double[:, ::1] drift, double[:, ::1] slips):
-    """Each point's speed over the drifting ground or over the fixed one, whichever is less."""
+def slip_shares(
+    const double[:, :, ::1] velocities,
+    const double[:, ::1] heights,
+    const double[:, ::1] drift,
+    const double[::1] limits,
+    double edge_limit,
+    double touching,
+    double[:, ::1] slips,
+):
+    """Each point's speed over the drifting ground or over the fixed one, whichever is less, as a share of the limit.
+
+    Heel and toe tip are held to `edge_limit` of that limit, and only count within `touching` of the sole's lowest.
+    """
     cdef Py_ssize_t point, step
     cdef Vec velocity, relative
+    cdef double strictness, ceiling
     with nogil:
-        for point in range(slips.shape[0]):
+        for point in range(3):
+            strictness = 1 if point == 1 else 1 / edge_limit
+            ceiling = INFINITY if point == 1 else touching
             for step in range(slips.shape[1]):
-                velocity = load_vec(&velocities[point, step, 0])
-                relative = sub(velocity, load_vec(&drift[step, 0]))
-                slips[point, step] = sqrt(min(dot(velocity, velocity), dot(relative, relative)))
+                slips[point, step] = INFINITY
+                if heights[point, step] <= min(heights[0, step], heights[1, step]) + ceiling:
+                    velocity = load_vec(&velocities[point, step, 0])
+                    relative = sub(velocity, load_vec(&drift[step, 0]))
+                    slips[point, step] = sqrt(min(dot(velocity, velocity), dot(relative, relative)))
+                    slips[point, step] *= strictness / limits[step]
 
 
 def pivot_slips(

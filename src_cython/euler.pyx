@@ -1,8 +1,8 @@
 """Euler angles to and from quaternions. Angles are stored as x, y, z; `first`, `middle` and `last` are their order."""
 
-from libc.math cimport M_PI, atan2, cos, fabs, floor, sin, sqrt
+from libc.math cimport M_PI, fabs, sqrt
 
-from geometry cimport Quat, load_quat, same_rotation, store_quat
+from geometry cimport load_quat, same_rotation
 
 
 cdef inline double handedness(int first, int middle) noexcept nogil:
@@ -10,21 +10,17 @@ cdef inline double handedness(int first, int middle) noexcept nogil:
     return 1 if middle == (first + 1) % 3 else -1
 
 
-cdef inline Quat compose_euler(const double* angles, int first, int middle, int last) noexcept nogil:
-    cdef double sa = sin(angles[first] / 2), ca = cos(angles[first] / 2)
-    cdef double sb = sin(angles[middle] / 2), cb = cos(angles[middle] / 2)
-    cdef double sc = sin(angles[last] / 2), cc = cos(angles[last] / 2)
+cdef inline void compose_euler(const double* angles, int first, int middle, int last, double* q) noexcept nogil:
+    cdef Bearing a = bearing(angles[first] / 2), b = bearing(angles[middle] / 2), c = bearing(angles[last] / 2)
     cdef double hand = handedness(first, middle)
-    cdef double q[4]
-    q[first] = sa * cb * cc - hand * ca * sb * sc
-    q[middle] = ca * sb * cc + hand * sa * cb * sc
-    q[last] = ca * cb * sc - hand * sa * sb * cc
-    q[3] = ca * cb * cc + hand * sa * sb * sc
-    return load_quat(q)
+    q[first] = a.sine * b.cosine * c.cosine - hand * a.cosine * b.sine * c.sine
+    q[middle] = a.cosine * b.sine * c.cosine + hand * a.sine * b.cosine * c.sine
+    q[last] = a.cosine * b.cosine * c.sine - hand * a.sine * b.sine * c.cosine
+    q[3] = a.cosine * b.cosine * c.cosine + hand * a.sine * b.sine * c.sine
 
 
 cdef inline double nearest_turn(double angle, double near) noexcept nogil:
-    return angle + 2 * M_PI * floor((near - angle) / (2 * M_PI) + 0.5)
+    return angle + 2 * M_PI * nearest_whole((near - angle) * (0.5 / M_PI))
 
 
 cdef inline void decompose_euler(const double* q, int first, int middle, int last, double* angles) noexcept nogil:
@@ -39,10 +35,10 @@ cdef inline void decompose_euler(const double* q, int first, int middle, int las
     cdef double gap_x = q[3] + q[middle], gap_y = q[first] - hand * q[last]
     cdef double sum_x = q[3] - q[middle], sum_y = q[first] + hand * q[last]
     cdef double gap_size = sqrt(gap_x * gap_x + gap_y * gap_y), sum_size = sqrt(sum_x * sum_x + sum_y * sum_y)
-    cdef double half_gap = atan2(gap_y, gap_x) if gap_size > 1e-9 else (angles[first] - hand * angles[last]) / 2
-    cdef double half_sum = atan2(sum_y, sum_x) if sum_size > 1e-9 else (angles[first] + hand * angles[last]) / 2
+    cdef double half_gap = arctan2(gap_y, gap_x) if gap_size > 1e-9 else (angles[first] - hand * angles[last]) / 2
+    cdef double half_sum = arctan2(sum_y, sum_x) if sum_size > 1e-9 else (angles[first] + hand * angles[last]) / 2
     cdef double a = nearest_turn(half_sum + half_gap, angles[first])
-    cdef double b = nearest_turn(2 * atan2(gap_size, sum_size) - M_PI / 2, angles[middle])
+    cdef double b = nearest_turn(2 * arctan2(gap_size, sum_size) - M_PI / 2, angles[middle])
     cdef double c = nearest_turn(hand * (half_sum - half_gap), angles[last])
     cdef double twin_a = nearest_turn(a + M_PI, angles[first])
     cdef double twin_b = nearest_turn(M_PI - b, angles[middle])
@@ -57,7 +53,7 @@ def quaternions_from_euler(const double[:, ::1] angles, int first, int middle, i
     cdef Py_ssize_t row
     with nogil:
         for row in range(out.shape[0]):
-            store_quat(&out[row, 0], compose_euler(&angles[row, 0], first, middle, last))
+            compose_euler(&angles[row, 0], first, middle, last, &out[row, 0])
 
 
 def continuous_euler(const double[:, ::1] track, int first, int middle, int last, double[:, ::1] angles):
@@ -76,12 +72,14 @@ def patch_euler(const double[:, ::1] track, int first, int middle, int last, dou
     cdef Py_ssize_t frame, axis
     cdef double original[3]
     cdef double change[3]
+    cdef double shown[4]
     change[:] = [0, 0, 0]
     with nogil:
         for frame in range(track.shape[0]):
             for axis in range(3):
                 original[axis] = angles[frame, axis]
-            if not same_rotation(compose_euler(original, first, middle, last), load_quat(&track[frame, 0])):
+            compose_euler(original, first, middle, last, shown)
+            if not same_rotation(load_quat(shown), load_quat(&track[frame, 0])):
                 for axis in range(3):
                     angles[frame, axis] += change[axis]
                 decompose_euler(&track[frame, 0], first, middle, last, &angles[frame, 0])

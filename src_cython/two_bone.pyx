@@ -1,10 +1,10 @@
 """Two-bone IK. A leg is (joints, frames, ...) from hip to ankle in the world; its hinge is in the knee's frame."""
 
-from libc.math cimport atan2, sqrt
+from libc.math cimport sqrt
 
 from geometry cimport (
-    Quat, Vec, about, add, conjugate, cross, dot, load_quat, load_vec, mul, rotate, seen_from, shortest_arc,
-    store_quat, sub
+    Quat, Vec, about, add, clamp, conjugate, cross, dot, load_quat, load_vec, mul, rotate, seen_from, shortest_arc,
+    store_quat, store_vec, sub
 )
 
 
@@ -25,9 +25,50 @@ def knee_terms(
             shin = sub(load_vec(&positions[ankle, frame, 0]), load_vec(&positions[1, frame, 0]))
             along = dot(thigh, axis) * dot(shin, axis)
             cosine, sine = dot(thigh, shin) - along, dot(cross(thigh, shin), axis)
-            out[0, frame] = atan2(sine, cosine)
+            out[0, frame] = arctan2(sine, cosine)
             out[1, frame] = dot(thigh, thigh) + dot(shin, shin) + 2 * along
             out[2, frame] = 2 * sqrt(sine * sine + cosine * cosine)
+
+
+cdef inline double knee_distance(double base, double swing, double angle) noexcept nogil:
+    return sqrt(max(base + swing * bearing(angle).cosine, 0.0))
+
+
+cdef inline double knee_angle(double base, double swing, double distance) noexcept nogil:
+    cdef double cosine = clamp((distance * distance - base) / max(swing, 1e-12), -1, 1)
+    return arctan2(sqrt((1 - cosine) * (1 + cosine)), cosine)
+
+
+cdef inline double on_own_side(double angle, double present) noexcept nogil:
+    """A forward bend, made continuous with a hyperextended knee: that stays back until it has to shorten."""
+    cdef double back = -present, share
+    if back <= 0:
+        return angle
+    if angle < back:
+        return -angle
+    share = min((angle - back) / (2 * back + 1e-12), 1.0)
+    return angle - 2 * back * (1 - share * share * (3 - 2 * share))
+
+
+def knee_distances(const double[::1] base, const double[::1] swing, const double[::1] angles, double[::1] out):
+    cdef Py_ssize_t frame
+    with nogil:
+        for frame in range(out.shape[0]):
+            out[frame] = knee_distance(base[frame], swing[frame], angles[frame])
+
+
+def knee_angles(const double[::1] base, const double[::1] swing, const double[::1] distances, double[::1] out):
+    cdef Py_ssize_t frame
+    with nogil:
+        for frame in range(out.shape[0]):
+            out[frame] = knee_angle(base[frame], swing[frame], distances[frame])
+
+
+def knee_sides(const double[::1] present, const double[::1] angles, double[::1] out):
+    cdef Py_ssize_t frame
+    with nogil:
+        for frame in range(out.shape[0]):
+            out[frame] = on_own_side(angles[frame], present[frame])
 
 
 def pose_two_bones(
@@ -39,19 +80,26 @@ def pose_two_bones(
     const double[:, ::1] foot_turns,
     double[:, :, ::1] turns,
 ):
-    """Each joint's turn in its own frame. The foot's undoes the other two, and adds the world turn asked for."""
+    """Each joint's turn in its own frame. The foot's undoes the other two, and adds the world turn asked for.
+
+    Short passes let the processor overlap frames. Between them, `turns` holds the hip's and knee's world turns.
+    """
     cdef Py_ssize_t frame, ankle = positions.shape[0] - 1
-    cdef Vec thigh, shin
-    cdef Quat knee, local_bend, bend, swing, foot
+    cdef Vec thigh, shin, axis = load_vec(&hinge[0])
+    cdef Quat bend, swing, foot
     with nogil:
+        for frame in range(bends.shape[0]):
+            bend = about(axis, bends[frame])
+            store_quat(&turns[1, frame, 0], bend)
+            store_quat(&turns[2, frame, 0], seen_from(conjugate(load_quat(&rotations[1, frame, 0])), bend))
         for frame in range(bends.shape[0]):
             thigh = sub(load_vec(&positions[1, frame, 0]), load_vec(&positions[0, frame, 0]))
             shin = sub(load_vec(&positions[ankle, frame, 0]), load_vec(&positions[1, frame, 0]))
-            knee = load_quat(&rotations[1, frame, 0])
-            local_bend = about(load_vec(&hinge[0]), bends[frame])
-            bend = seen_from(conjugate(knee), local_bend)
-            swing = shortest_arc(add(thigh, rotate(bend, shin)), load_vec(&aims[frame, 0]))
+            store_vec(&turns[0, frame, 0], add(thigh, rotate(load_quat(&turns[2, frame, 0]), shin)))
+        for frame in range(bends.shape[0]):
+            store_quat(&turns[0, frame, 0], shortest_arc(load_vec(&turns[0, frame, 0]), load_vec(&aims[frame, 0])))
+        for frame in range(bends.shape[0]):
+            swing, bend = load_quat(&turns[0, frame, 0]), load_quat(&turns[2, frame, 0])
             foot = mul(conjugate(mul(swing, bend)), load_quat(&foot_turns[frame, 0]))
             store_quat(&turns[0, frame, 0], seen_from(load_quat(&rotations[0, frame, 0]), swing))
-            store_quat(&turns[1, frame, 0], local_bend)
             store_quat(&turns[2, frame, 0], seen_from(load_quat(&rotations[ankle, frame, 0]), foot))

@@ -15,7 +15,7 @@ from takeforge_maya.model.contact import Contact, Footing, Pivot
 from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.take import Take
 
-_PIVOTS = tuple(Pivot)
+_PHASE_OF_PIVOT = tuple(pivot or Pivot.FLAT for pivot in Pivot)
 # How much a frame says about the ground's height, by its pivot: a flat foot says the most.
 TRUST_IN_HEIGHT = np.array([1e-6, 1e-6, 1e-4, 1e-4, 1e-2, 1.0])
 
@@ -103,16 +103,14 @@ def _windows(footing: Footing, leg: str, pivots: Ints) -> list[Contact]:
 def _described(windows: Sequence[Contact], pivots: Floats | Ints, heights: Floats) -> list[Contact]:
     """The windows with their phases and heights."""
     changes = np.flatnonzero(pivots[1:] != pivots[:-1]) + 1
-    phases = list(
-        zip(changes.tolist(), (_PIVOTS[pivot] or Pivot.FLAT for pivot in pivots[changes].tolist()), strict=True)
-    )
+    phases = list(zip(changes.tolist(), map(_PHASE_OF_PIVOT.__getitem__, pivots[changes].tolist()), strict=True))
     bounds = np.searchsorted(changes, [(window.start + 1, window.stop) for window in windows]).tolist()
     return [
         Contact(
             window.leg,
             window.start,
             window.stop,
-            ((window.start, _PIVOTS[pivots[window.start]] or Pivot.FLAT), *phases[first:last]),
+            ((window.start, _PHASE_OF_PIVOT[pivots[window.start]]), *phases[first:last]),
             height,
             window.intended_slide,
         )

@@ -41,6 +41,8 @@ def without_hovers(motion: LegMotion, footing: Footing) -> Footing:
         raised = soles[start:stop].min() - max(soles[left - 1], soles[landed]) > _SKIMMING * motion.rig.leg_length_cm
         pushed = (rises[start - 1 : stop] - np.minimum.accumulate(rises[start - 1 : stop])).max() * motion.fps
         hovering[start:stop] = raised and pushed < _LEAST_PUSH * GRAVITY_CM_S2 * natural_s(motion)
+    if not hovering.any():
+        return footing
     hovering = timeline.gather(hovering)
     return replace(footing, contacts=tuple(contact for contact in footing.contacts if not hovering[contact.start]))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from takeforge_maya.analysis.tracks import BALL, TOE, LegMotion
+from takeforge_maya.analysis.tracks import BALL, HEEL, LegMotion
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import gaussian, lower_envelope
@@ -23,7 +23,8 @@ class FootMotion(NamedTuple):
     velocities: Floats  # (legs, 3, steps, 3): of heel, ball and toe tip
     heights: Floats  # (legs, 3, steps): of the sole under each
     root_velocity: Floats  # (steps, 3)
-    lowest: Floats  # (steps,): the lowest heel or ball; toe tips are often modelled too long to trust
+    soles: Floats  # (legs, steps): the lower of heel and ball; toe tips are often modelled too long to trust
+    lowest: Floats  # (steps,): of the soles
     floor: Floats  # (steps,): `lowest`, carried on under leaps
 
     @classmethod
@@ -46,5 +47,6 @@ class FootMotion(NamedTuple):
 
     @classmethod
     def _with_floor(cls, fps: float, velocities: Floats, heights: Floats, root_velocity: Floats) -> FootMotion:
-        lowest = heights[:, :TOE].min(axis=(0, 1))
-        return cls(fps, velocities, heights, root_velocity, lowest, lower_envelope(lowest, _FLOOR_SLOPE / fps))
+        soles = np.minimum(heights[:, HEEL], heights[:, BALL])
+        lowest = soles.min(axis=0)
+        return cls(fps, velocities, heights, root_velocity, soles, lowest, lower_envelope(lowest, _FLOOR_SLOPE / fps))

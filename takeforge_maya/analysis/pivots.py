@@ -11,10 +11,9 @@ from takeforge_maya.analysis.foot_motion import FootMotion
 from takeforge_maya.analysis.ground import find_belt, typical_velocity
 from takeforge_maya.analysis.stillness import Stillness, judge_stillness
 from takeforge_maya.analysis.support import bearing_weight
-from takeforge_maya.analysis.tracks import BALL, HEEL, TOE, LegMotion
-from takeforge_maya.maths import quaternions
+from takeforge_maya.analysis.tracks import BALL, LegMotion
 from takeforge_maya.maths.arrays import Bools, Floats, Ints
-from takeforge_maya.maths.filters import lower_envelope, running_max
+from takeforge_maya.maths.filters import lower_envelope, running_max, widened
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Pivot
 
@@ -38,7 +37,7 @@ _SKIM_S = 0.035
 _SKIM_HEIGHT = 0.035
 _SKIM_SHARE = 0.75  # of the body's speed
 
-_PIVOT_OF_POINT = np.array([Pivot.HEEL, Pivot.BALL, Pivot.TOE], dtype=np.uint8)
+_HEEL, _BALL, _TOE = np.array([Pivot.HEEL, Pivot.BALL, Pivot.TOE], dtype=np.uint8)
 
 
 class Stances(NamedTuple):
@@ -71,10 +70,9 @@ def find_stances(motion: LegMotion, in_place: bool | None, given: Mapping[str, B
 
 
 def _still_steps(foot: Stillness) -> Bools:
-    slip = foot.slips.min(axis=0)
-    still = (slip < 1) & (running_max(foot.sure, max(1, round(_UNSURE_S * foot.fps))) > 0)
+    slip, sole = foot.least_slip, foot.sole
+    still = (slip < 1) & widened(foot.sure, max(1, round(_UNSURE_S * foot.fps)))
     # A foot that is lifted slowly stays still all the way up. The steep slope between runs keeps them apart.
-    sole = np.minimum(foot.heights[HEEL], foot.heights[BALL])
     still &= sole < lower_envelope(sole, np.where(still, _PLANT_SLOPE / foot.fps, 1.0)) + _PLANT_DEPTH * foot.roughness
     gaps = Runs.of(~still)
     inner = (gaps.starts > 0) & (gaps.stops < gaps.size)
@@ -85,7 +83,7 @@ def _pivots(foot: Stillness, down: Bools) -> Ints:
     """Per step. The ball is given the benefit of the doubt, since skeletons show where it is."""
     heel, ball, toe = foot.slips
     on_ball = ball < np.maximum(_BALL_AT_REST, np.minimum(heel, toe))
-    pivots = _PIVOT_OF_POINT[np.where(on_ball, BALL, np.where(heel <= toe, HEEL, TOE))]
+    pivots = np.where(on_ball, _BALL, np.where(heel <= toe, _HEEL, _TOE))
     pivots[_flat_steps(foot, down & on_ball)] = Pivot.FLAT
     return pivots * down
 
@@ -96,7 +94,8 @@ def _flat_steps(foot: Stillness, on_ball: Bools) -> Bools:
     moving = (flat & (foot.spin > _NOT_TURNING)).nonzero()[0]
     before = np.maximum(moving - reach, flats.spread(flats.starts)[moving])
     after = np.minimum(moving + reach, flats.spread(flats.stops)[moving])
-    flat[moving] = quaternions.angle_between(foot.rotations[before], foot.rotations[after]) < _SLOW_TURN
+    half_cosines = np.einsum("ij,ij->i", foot.rotations.take(before, axis=0), foot.rotations.take(after, axis=0))
+    flat[moving] = abs(half_cosines) > np.cos(_SLOW_TURN / 2)
     flats = Runs.of(flat)
     return flats.spread(flats.lengths >= _SHORTEST_FLAT_S * foot.fps)
 
@@ -112,7 +111,7 @@ def _skims(foot: Stillness, down: Bools) -> Bools:
 def _without_skims(foot: Stillness, down: Bools) -> Bools:
     """Given windows, less the steps at their ends in which a foot that does come to rest has not yet."""
     still, reach = down & _still_steps(foot), int(_SKIM_S * foot.fps)
-    return down & (still | (running_max(~down, reach) == 0) | (running_max(still, reach) == 0))
+    return down & (still | ~widened(~down, reach) | ~widened(still, reach))
 
 
 def _on_frames(steps: Ints) -> Ints:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from takeforge_maya.analysis.foot_motion import FootMotion
 from takeforge_maya.analysis.ground import find_drift
-from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, TOE, LegMotion
+from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, LegMotion
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Bools, Floats, length, median
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, running_max
@@ -34,68 +36,70 @@ _MOST_LEEWAY = 4.0
 _FASTEST_SKATE = 2.0  # a faster foot is swinging, however low
 
 
-class Stillness(NamedTuple):
+class Stillness(Frozen):
     """One foot, step by step."""
 
     fps: float
     body_speed: Floats
     limit: Floats  # the speed under which a point is still
     heights: Floats  # (3, steps)
+    sole: Floats  # the lower of heel and ball
     slips: Floats  # (3, steps): each point's speed over the ground, as a share of the limit
     spin: Floats  # how fast the sole swings, in radians a second
     rotations: Floats
     roughness: float = 1.0  # by which the limits have been loosened
 
-    @property
+    @cached_property
+    def least_slip(self) -> Floats:
+        return self.slips.min(axis=0)
+
+    @cached_property
     def sure(self) -> Bools:
-        return self.slips.min(axis=0) < np.maximum(_SURE, _SURE_SHARE * self.body_speed / self.limit)
+        return self.least_slip < np.maximum(_SURE, _SURE_SHARE * self.body_speed / self.limit)
 
 
 def judge_stillness(motion: LegMotion, feet: FootMotion) -> list[Stillness]:
     """One for each leg, against limits that suit the take."""
-    speed = np.hypot(feet.root_velocity[:, 0], feet.root_velocity[:, 2])
+    speed = np.sqrt(feet.root_velocity[:, 0] ** 2 + feet.root_velocity[:, 2] ** 2)
     body_speed = fit_curve(speed, 1.0, step_weights=(_BODY_SPEED_S * feet.fps) ** 2 / 2)
     drift = find_drift(feet, body_speed)
-    each_foot = [_foot(motion, feet, leg, body_speed, drift) for leg in range(len(motion.tracks))]
+    limit = np.maximum(_STILL + _STILL_SHARE * body_speed, _SPRINT_SHARE * (body_speed - _SPRINT))
+    each_foot = [_foot(motion, feet, leg, body_speed, limit, drift) for leg in range(len(motion.tracks))]
     return _allowing_for_roughness(_allowing_for_skating(each_foot, feet.floor))
 
 
-def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, drift: Floats) -> Stillness:
+def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, limit: Floats, drift: Floats) -> Stillness:
     velocities, heights = feet.velocities[leg], feet.heights[leg]
     slips = np.empty(heights.shape)
-    kernels.slip_speeds(velocities, drift, slips)
-    limit = np.maximum(_STILL + _STILL_SHARE * body_speed, _SPRINT_SHARE * (body_speed - _SPRINT))
-    slips /= limit
-    for point in (HEEL, TOE):
-        slips[point] /= _SURE
-        slips[point, heights[point] > heights[:TOE].min(axis=0) + _TOUCHING] = np.inf
+    kernels.slip_shares(velocities, heights, drift, limit, _SURE, _TOUCHING, slips)
     if ends := min(int(_END_FRAMES_S * feet.fps), (slips.shape[1] - 1) // 2):
         for outer, inner in ((slice(0, ends), ends), (slice(-ends, None), -ends - 1)):
             stays_down = heights[:, outer] < heights[:, inner, None] + _TOUCHING / 2
             np.minimum(slips[:, outer], slips[:, inner, None], out=slips[:, outer], where=stays_down)
     sole = motion.rig.legs[leg].sole
     spin = length(velocities[HEEL] - velocities[BALL]) * (motion.rig.leg_length_cm / length(sole.ball - sole.heel))
-    return Stillness(feet.fps, body_speed, limit, heights, slips, spin, motion.tracks[leg].rotations[ANKLE])
+    rotations = motion.tracks[leg].rotations[ANKLE]
+    return Stillness(feet.fps, body_speed, limit, heights, feet.soles[leg], slips, spin, rotations)
 
 
 def _allowing_for_roughness(feet: list[Stillness]) -> list[Stillness]:
     """In a take solved from video or made by a network, no foot is ever as still as in a capture."""
-    best = np.min([foot.slips.min(axis=0) for foot in feet], axis=0)
+    best = np.min([foot.least_slip for foot in feet], axis=0)
     typical = -median(running_max(-best, round(_FLIGHT_S * feet[0].fps)))
     roughness = min(typical / _CAPTURED_SLIP, _ROUGHEST)
     if roughness <= 1:
         return feet
     limit = feet[0].limit + (roughness - 1) * _STILL
-    return [foot._replace(slips=foot.slips * foot.limit / limit, limit=limit, roughness=roughness) for foot in feet]
+    return [replace(foot, slips=foot.slips * foot.limit / limit, limit=limit, roughness=roughness) for foot in feet]
 
 
 def _allowing_for_skating(feet: list[Stillness], floor: Floats) -> list[Stillness]:
     """In a loosely keyed cycle, feet lie on the floor without ever being still. There, height has to decide."""
-    on_floor = [foot.heights[:TOE].min(axis=0) < floor + _ON_THE_FLOOR for foot in feet]
-    typical = median(np.concatenate([foot.slips.min(axis=0)[low] for foot, low in zip(feet, on_floor, strict=True)]))
+    on_floor = [foot.sole < floor + _ON_THE_FLOOR for foot in feet]
+    typical = median(np.concatenate([foot.least_slip[low] for foot, low in zip(feet, on_floor, strict=True)]))
     if typical <= 1:
         return feet
     leeway = np.clip(_FASTEST_SKATE / feet[0].limit, 1.0, min(2 * typical - 1, _MOST_LEEWAY))
     return [
-        foot._replace(slips=foot.slips / np.where(low, leeway, 1.0)) for foot, low in zip(feet, on_floor, strict=True)
+        replace(foot, slips=foot.slips / np.where(low, leeway, 1.0)) for foot, low in zip(feet, on_floor, strict=True)
     ]

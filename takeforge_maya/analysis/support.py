@@ -6,7 +6,7 @@ import numpy as np
 
 from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.analysis.foot_motion import FootMotion
-from takeforge_maya.analysis.tracks import ANKLE, HIP, TOE, LegMotion, LegTrack
+from takeforge_maya.analysis.tracks import ANKLE, HIP, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.maths.runs import Runs
@@ -24,7 +24,7 @@ _LEVEL_SAMPLES = np.linspace(0.0, 1.0, 9)
 
 def bearing_weight(motion: LegMotion, feet: FootMotion, leg: int, stills: Runs) -> Bools:
     """For each run of steps in which the leg's foot is still, whether it stands on something."""
-    track, sole = motion.tracks[leg], feet.heights[leg, :TOE].min(axis=0)
+    track, sole = motion.tracks[leg], feet.soles[leg]
     level = _is_ever_level(track, stills)
     hip_height = stills.max((track.positions[HIP, :, 1] - track.sole_heights)[1:]) / motion.rig.leg_length_cm
     lying = hip_height < np.where(level, _LOWEST_SITTING_HIP, _LOWEST_STANDING_HIP)
@@ -50,8 +50,7 @@ def _is_in_flight(motion: LegMotion, feet: FootMotion, sole: Floats, stills: Run
 def _is_held_up(motion: LegMotion, feet: FootMotion, leg: int, stills: Runs, level: Bools) -> Bools:
     """A foot on a stair is the lower of its pair at some point; one that is held up never is."""
     pair = [index for index, other in enumerate(motion.rig.legs) if other.pair == motion.rig.legs[leg].pair]
-    sole = feet.heights[leg, :TOE].min(axis=0)
-    above = stills.min(sole - feet.heights[pair, :TOE].min(axis=(0, 1))) > _RAISED
+    above = stills.min(feet.soles[leg] - feet.soles[pair].min(axis=0)) > _RAISED
     # A climb can begin or end with a plant whose turn to be the lower one lies outside the take.
     cut_short = (stills.starts == 0) | (stills.stops == stills.size)
     climbs = abs(feet.lowest[-1] - feet.lowest[0]) > _ALOFT

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from takeforge_maya.analysis.rig import rig_of
 from takeforge_maya.analysis.survey import survey
 from takeforge_maya.analysis.timeline import Timeline, find_loop
 from takeforge_maya.maths import kinematics, quaternions
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.arrays import Floats, read_only
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.rig import Leg, Rig
@@ -28,10 +29,10 @@ class LegTrack:
     points: Floats  # (3, frames, 3): heel, ball, toe tip
     end_rotations: Floats  # (frames, 4): of the toe joint, or of the ankle if there is none
 
-    @property
+    @cached_property
     def sole_heights(self) -> Floats:
         """(frames,): the lower of the heel and the underside of the ball."""
-        return np.minimum(self.points[HEEL, :, 1], self.points[BALL, :, 1] - self.leg.sole.ball_height_cm)
+        return read_only(np.minimum(self.points[HEEL, :, 1], self.points[BALL, :, 1] - self.leg.sole.ball_height_cm))
 
     @property
     def sole_ups(self) -> Floats:

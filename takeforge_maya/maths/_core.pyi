@@ -20,10 +20,10 @@ def patch_euler(track: Floats, first: int, middle: int, last: int, angles: Float
 def forward_kinematics(
     parents: Ints,
     needed: Ints,
-    wanted: Ints,
+    slots: Ints,
     rotations: Floats,
     translations: Floats,
-    poses: Floats,
+    scratch: Floats,
     positions_out: Floats,
     rotations_out: Floats,
 ) -> None: ...
@@ -72,7 +72,15 @@ def vote_on_drift(
     votes: Floats,
     weights: Floats,
 ) -> None: ...
-def slip_speeds(velocities: Floats, drift: Floats, slips: Floats) -> None: ...
+def slip_shares(
+    velocities: Floats,
+    heights: Floats,
+    drift: Floats,
+    limits: Floats,
+    edge_limit: float,
+    touching: float,
+    slips: Floats,
+) -> None: ...
 def pivot_slips(points: Floats, held: Ints, ground: Floats, slips: Floats) -> None: ...
 
 # chain.pyx
@@ -99,15 +107,25 @@ def aim_foot(
     left: Floats,
     offsets: Floats,
     turns: Floats,
-    out: Floats,
+    foot: Floats,
 ) -> None: ...
-def rolls_to_reach(
-    balls: Floats, arms: Floats, axes: Floats, distances: Floats, damping: float, rolls: Floats
+def heel_lifts(foot: Floats, longest: Floats, ball_down: Ints, damping: float, most: float, lifts: Floats) -> None: ...
+def roll_arms(foot: Floats, rolls: Floats) -> None: ...
+def deepen_drops(foot: Floats, longest: Floats, planted: Ints, drops: Floats) -> None: ...
+def bends_to_reach(
+    foot: Floats,
+    longest: Floats,
+    angles: Floats,
+    base: Floats,
+    swing: Floats,
+    straightest: float,
+    bends: Floats,
+    gains: Floats,
 ) -> None: ...
+def rolls_to_reach(foot: Floats, distances: Floats, wanted: Floats, damping: float, rolls: Floats) -> None: ...
 def roll_turns(
     turns: Floats, toe_rotations: Floats, axes: Floats, rolls: Floats, feet: Floats, toes: Floats
 ) -> None: ...
-def roll_arms(arms: Floats, axes: Floats, rolls: Floats, out: Floats) -> None: ...
 
 # holding.pyx
 def foot_spins(rotations: Floats, spins: Floats) -> None: ...
@@ -128,6 +146,9 @@ def split_slips(
 
 # two_bone.pyx
 def knee_terms(positions: Floats, knee_rotations: Floats, hinge: Floats, out: Floats) -> None: ...
+def knee_distances(base: Floats, swing: Floats, angles: Floats, out: Floats) -> None: ...
+def knee_angles(base: Floats, swing: Floats, distances: Floats, out: Floats) -> None: ...
+def knee_sides(present: Floats, angles: Floats, out: Floats) -> None: ...
 def pose_two_bones(
     positions: Floats, rotations: Floats, hinge: Floats, bends: Floats, aims: Floats, foot_turns: Floats, turns: Floats
 ) -> None: ...

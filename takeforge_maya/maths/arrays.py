@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -16,12 +17,30 @@ Ints: TypeAlias = "np.ndarray[Any, np.dtype[np.integer[Any]]]"
 Bools: TypeAlias = "np.ndarray[Any, np.dtype[np.bool_]]"
 
 _MANY = 300  # numbers, from which a kernel repays the cost of calling it
+_HUGE_PAGE = 1 << 18  # numbers
 _NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def floats(values: ArrayLike) -> Floats:
     """Contiguous float64, copied only if need be."""
     return np.ascontiguousarray(values, dtype=np.float64)
+
+
+def empty(*shape: int) -> Floats:
+    """Like numpy.empty, but a large array lies on whole huge pages, which Linux hands out 20 times as fast."""
+    count = math.prod(shape)
+    if count < _HUGE_PAGE // 2:
+        return np.empty(shape)
+    block = np.empty(count + 2 * _HUGE_PAGE)  # the margins are never touched, so they take no memory
+    start = -block.__array_interface__["data"][0] // 8 % _HUGE_PAGE
+    return block[start : start + count].reshape(shape)
+
+
+def copied(values: Floats) -> Floats:
+    """A copy in `empty` memory."""
+    copy = empty(*values.shape)
+    copy[...] = values
+    return copy
 
 
 def indices(values: ArrayLike) -> Ints:
@@ -47,7 +66,7 @@ def dot(a: Floats, b: Floats) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     """Cross products along the last axis, without numpy.cross's overhead."""
-    return a[..., _NEXT] * b[..., _PREVIOUS] - a[..., _PREVIOUS] * b[..., _NEXT]
+    return a.take(_NEXT, -1) * b.take(_PREVIOUS, -1) - a.take(_PREVIOUS, -1) * b.take(_NEXT, -1)
 
 
 def length(vectors: Floats) -> Floats:

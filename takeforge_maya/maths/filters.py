@@ -7,8 +7,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from takeforge_maya.maths.arrays import Floats, floats
+from takeforge_maya.maths.arrays import Bools, Floats, floats
 from takeforge_maya.maths.core import kernels
+
+_NO_ROWS = np.empty((0, 1))
 
 
 def gaussian(values: Floats, sigma: float) -> Floats:
@@ -22,7 +24,17 @@ def gaussian(values: Floats, sigma: float) -> Floats:
 
 def running_max(values: Floats, reach: int) -> Floats:
     """The largest of each one-dimensional value and its `reach` neighbours on either side."""
-    result = np.concatenate([np.full(reach, -np.inf), values, np.full(reach, -np.inf)])
+    return _running_max(floats(values), reach, -np.inf)
+
+
+def widened(mask: Bools, reach: int) -> Bools:
+    """True within `reach` frames of wherever a one-dimensional mask is."""
+    return _running_max(mask, reach, False)
+
+
+def _running_max(values: Floats, reach: int, least: float) -> Floats:
+    result = np.full(len(values) + 2 * reach, least, dtype=values.dtype)
+    result[reach : reach + len(values)] = values
     covered, width = 1, 2 * reach + 1
     while covered < width:
         shift = min(covered, width - covered)
@@ -58,23 +70,23 @@ def fit_curve(
     Weights are one per frame, or per step between frames, and shared by all columns. `steps` and `bends`
     default to zeros. The value weights must pin the curve down: at least a little weight somewhere.
     """
-    frames = len(values)
-    curve = np.empty(values.shape)
-    if frames == 0:
-        return curve
-    columns = _columns(curve)
-    step_shape = (frames - 1, columns.shape[1])
+    if values.size == 0:
+        return np.empty(values.shape)
+    columns = _columns(values)
+    frames, width = columns.shape
+    padded = np.empty((frames + 4, width))
+    padded[:2] = padded[-2:] = 0.0
     kernels.fit_banded(
-        _columns(values),
+        columns,
         _weights(value_weights, frames),
-        np.zeros(step_shape) if steps is None else floats(steps).reshape(step_shape),
+        _NO_ROWS if steps is None else floats(steps).reshape(frames - 1, width),
         _weights(step_weights, frames - 1),
-        np.zeros(columns.shape) if bends is None else _columns(bends),
+        _NO_ROWS if bends is None else floats(bends).reshape(frames, width),
         _weights(stiffness, frames),
         np.empty((frames, 2)),
-        columns,
+        padded,
     )
-    return curve
+    return padded[2:-2].reshape(values.shape)
 
 
 def smoothstep(fraction: Floats) -> Floats:
@@ -85,9 +97,9 @@ def smoothstep(fraction: Floats) -> Floats:
 
 @lru_cache(maxsize=64)
 def _gaussian_taps(sigma: float) -> Floats:
-    """From the centre outwards, to three sigmas."""
+    """From the centre outwards, to three sigmas, and zeros to fill the kernel's last three."""
     taps = np.exp(-0.5 * (np.arange(math.ceil(3 * sigma) + 1) / sigma) ** 2)
-    return taps / (2 * taps.sum() - 1)
+    return np.append(taps / (2 * taps.sum() - 1), np.zeros((1 - len(taps)) % 3))
 
 
 def _columns(values: Floats) -> Floats:
@@ -95,6 +107,5 @@ def _columns(values: Floats) -> Floats:
 
 
 def _weights(weights: Floats | float, count: int) -> Floats:
-    return (
-        floats(weights).reshape(count) if isinstance(weights, np.ndarray) else np.full(count, weights, dtype=np.float64)
-    )
+    """One for each of `count`, or a single one for all."""
+    return floats(weights).reshape(count if isinstance(weights, np.ndarray) else 1)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from takeforge_maya.maths.arrays import Floats, floats, indices
+from takeforge_maya.maths.arrays import Floats, empty, floats, indices
 from takeforge_maya.maths.core import kernels
 
-_BLOCK_FRAMES = 16
+_BLOCK_FRAMES = 32
 
 
 def with_ancestors(parents: Sequence[int], joints: Iterable[int]) -> list[int]:
@@ -36,23 +36,33 @@ def forward(
         raise ValueError(f"shapes {rotations.shape} and {translations.shape} do not fit {count} joints")
     if joints and not 0 <= min(joints) <= max(joints) < count:
         raise IndexError(f"joints {joints} are not all among {count}")
-    wanted = np.arange(count, dtype=np.intc) if joints is None else indices(joints)
-    needed = wanted if joints is None else indices(with_ancestors(parents, joints))
-    positions, turns = _tracks(len(wanted), frames)
+    if joints is None:
+        kept = count
+        slots = needed = indices(np.arange(count))
+    elif len(set(joints)) < len(joints):
+        distinct = sorted(set(joints))
+        rows = np.searchsorted(distinct, joints)
+        positions, turns = (each.swapaxes(0, 1)[rows] for each in forward(parents, rotations, translations, distinct))
+        return positions.swapaxes(0, 1), turns.swapaxes(0, 1)
+    else:
+        kept, needed, slots = len(joints), indices(with_ancestors(parents, joints)), np.full(count, -1, dtype=np.intc)
+        slots[joints] = range(kept)
+    positions, turns = empty_poses(kept, frames)
     kernels.forward_kinematics(
         indices(parents),
         needed,
-        wanted,
+        slots,
         floats(rotations),
         floats(translations),
-        np.empty((count, _BLOCK_FRAMES, 7)),
+        np.empty((count, 7, min(frames, _BLOCK_FRAMES))),
         positions,
         turns,
     )
     return positions.swapaxes(0, 1), turns.swapaxes(0, 1)
 
 
-def _tracks(joints: int, frames: int) -> tuple[Floats, Floats]:
-    """One block for both: fresh memory costs more than the kinematics, and NumPy gives large blocks huge pages."""
-    block, count = np.empty(joints * frames * 7), joints * frames
-    return block[: count * 3].reshape(joints, frames, 3), block[count * 3 :].reshape(joints, frames, 4)
+def empty_poses(rows: int, columns: int) -> tuple[Floats, Floats]:
+    """Room for (rows, columns, 3) vectors and (rows, columns, 4) rotations, in one block."""
+    count = rows * columns
+    block = empty(count * 7)
+    return block[: count * 3].reshape(rows, columns, 3), block[count * 3 :].reshape(rows, columns, 4)

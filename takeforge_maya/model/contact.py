@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from takeforge_maya.frozen import Frozen, Value
-from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.maths.arrays import Floats, Ints, read_only
 from takeforge_maya.model.rig import Rig
 
 
@@ -87,13 +88,23 @@ class Footing(Frozen):
 
     def pivots(self, leg: str, *, intended_slides: bool = True) -> Ints:
         """(frames,): the leg's `Pivot` in each frame. A contact without phases is flat throughout."""
+        if (leg, intended_slides) not in self._painted:
+            self._painted[leg, intended_slides] = read_only(self._paint(leg, intended_slides), np.uint8)
+        return self._painted[leg, intended_slides]
+
+    @cached_property
+    def _painted(self) -> dict[tuple[str, bool], Ints]:
+        return {}
+
+    def _paint(self, leg: str, intended_slides: bool) -> Ints:
         painted = bytearray(2 * self.frames)
         for contact in self.of_leg(leg):
             if intended_slides or not contact.intended_slide:
                 stop = min(contact.stop, len(painted))
                 for start, pivot in reversed(contact.phases or ((contact.start, Pivot.FLAT),)):
-                    painted[start:stop] = _BYTE_OF_PIVOT[pivot] * (stop - start)
-                    stop = min(start, stop)
+                    if start < stop:
+                        painted[start:stop] = _BYTE_OF_PIVOT[pivot] * (stop - start)
+                        stop = start
         pivots = np.frombuffer(painted, dtype=np.uint8)
         if self.loop:
             cycle = pivots[self.loop.start : self.loop.stop]

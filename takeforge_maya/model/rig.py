@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Pose
@@ -69,7 +71,7 @@ class Rig(Frozen):
     stance_source: str  # "rest pose", "T-pose frame", "motion" or "given"
     floor_source: str  # what gave the ankles' heights: "reference pose" or "foot shape"
 
-    @property
+    @cached_property
     def leg_length_cm(self) -> float:
         """The mean over the legs: the yardstick of every threshold."""
         return sum(leg.length_cm for leg in self.legs) / len(self.legs)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.arrays import Floats, copied
 from takeforge_maya.model.take import Take
 
 
@@ -22,6 +22,6 @@ def moved_translations(take: Take, joint: int, offsets: Floats) -> Floats:
     parent = take.skeleton.parents[joint]
     if parent >= 0:
         offsets = quaternions.rotate(quaternions.inverse(take.world([parent])[1][:, 0]), offsets)
-    translations = take.translations.copy()
+    translations = copied(take.translations)
     translations[:, joint] += offsets
     return translations

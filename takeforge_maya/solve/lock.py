@@ -8,16 +8,16 @@ import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, Ints, floats, length
+from takeforge_maya.maths.arrays import UP, Floats, Ints, copied, floats, length
 from takeforge_maya.maths.core import kernels
-from takeforge_maya.model.contact import Footing, Pivot
+from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.ankle_targets import pinned_offset
 from takeforge_maya.solve.body import moved_translations
 from takeforge_maya.solve.pivot_targets import held_offset, held_turn
 from takeforge_maya.solve.plan import FootTarget, LockSettings, Plan
-from takeforge_maya.solve.reach import PosedLeg, Reach, pelvis_drop, pose_exactly, pose_softly, with_heel_lifted
+from takeforge_maya.solve.reach import PosedLeg, Reach, lift_heel, pelvis_drop, pose_exactly, pose_softly
 from takeforge_maya.solve.soles import levelled, plant_lifts
 
 _WORTH_A_NOTE = 0.012  # leg lengths
@@ -39,7 +39,7 @@ def plant_feet(motion: LegMotion, footing: Footing, settings: LockSettings) -> t
         notes += _note(motion, track, excess, "clamped", _CLAMPED)
     drop, posed = _pose(targets, plan)
     for target, leg in posed:
-        notes += _note(motion, target.track, leg.miss * (target.pivots > Pivot.SKIM), "out-of-reach", _OUT_OF_REACH)
+        notes += _note(motion, target.track, leg.miss * target.planted, "out-of-reach", _OUT_OF_REACH)
     rotations = _turned(motion, [leg for _, leg in posed], settings)
     translations = moved_translations(take, motion.rig.root, np.outer(motion.timeline.gather(drop), -UP))
     return replace(take, rotations=rotations, translations=translations), notes
@@ -93,13 +93,17 @@ def _pose(targets: list[FootTarget], plan: Plan) -> tuple[Floats, list[tuple[Foo
     if plan.settings.method == "ankle":
         # This lock leaves the pelvis alone, but no leg can reach a floor that its body floats over.
         snapping = changing if plan.settings.plant_height_cm is not None else []
-        drop = pelvis_drop([Reach.of(target, plan) for target in snapping], plan)
+        drop = pelvis_drop([Reach(target, plan) for target in snapping], plan)
         return drop, [(target, pose_exactly(target, drop, plan)) for target in (targets if drop.any() else changing)]
-    reaches = [with_heel_lifted(Reach.of(target, plan), plan) for target in changing]
+    reaches = [Reach(target, plan) for target in changing]
+    for reach in reaches:
+        lift_heel(reach, plan)
     drop = pelvis_drop(reaches, plan)
     if drop.any():  # even a leg that is left to slide must then bend, or its foot would sink
-        reaches += [Reach.of(target, plan) for target in targets if target not in changing]
-    return drop, [(reach.target, pose_softly(reach.lowered(drop), plan)) for reach in reaches]
+        reaches += [Reach(target, plan) for target in targets if target not in changing]
+        for reach in reaches:
+            reach.lower(drop)
+    return drop, [(reach.target, pose_softly(reach, plan)) for reach in reaches]
 
 
 def _turned(motion: LegMotion, legs: list[PosedLeg], settings: LockSettings) -> Floats:
@@ -108,7 +112,7 @@ def _turned(motion: LegMotion, legs: list[PosedLeg], settings: LockSettings) -> 
     start, stop = settings.frames or (0, take.frames)
     start = max(start, timeline.first_frame)
     shift = timeline.own.start - timeline.first_frame
-    rotations = take.rotations.copy()
+    rotations = copied(take.rotations)
     for leg in legs:
         take.require_editable(leg.turns)
         for joint, turns in leg.turns.items():

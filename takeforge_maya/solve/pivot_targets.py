@@ -66,7 +66,7 @@ class _Hold(NamedTuple):
     @classmethod
     def of(cls, slips: Floats, held: Bools, plan: Plan, also_cancel: Floats | None = None) -> _Hold:
         sigma = _TREND_S * plan.fps
-        blurred, coverage = gaussian(slips, sigma), gaussian(held * 1.0, sigma)
+        blurred, coverage = gaussian(slips, sigma), gaussian(held, sigma)
         trend, noise_offset = np.empty(slips.shape), np.empty((len(held) + 1, 3))
         slips = slips if also_cancel is None else slips + also_cancel
         kernels.split_slips(slips, blurred, coverage, held.view(np.uint8), trend, noise_offset)
@@ -78,7 +78,7 @@ class _Hold(NamedTuple):
         noise_offset = self.noise_offset[:, axes]
         return noise_offset - fit_curve(
             noise_offset,
-            np.where(self.plan.freedom > 0, size_weights / fade**4, _FROZEN_WEIGHT),
+            self.plan.unless_frozen(size_weights / fade**4, _FROZEN_WEIGHT),
             steps=self.trend[:, axes],
             step_weights=np.where(self.held, grip, 2 / fade**2),
             stiffness=1.0,

@@ -12,7 +12,7 @@ from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, floats
 from takeforge_maya.maths.filters import smoothstep
-from takeforge_maya.model.contact import Footing
+from takeforge_maya.model.contact import Footing, Pivot
 
 _RANGE_FADE_S = 0.15
 
@@ -52,6 +52,10 @@ class Plan(NamedTuple):
             freedom = eased(timeline.lay_out(inside), max(settings.blend_frames, _RANGE_FADE_S * motion.fps))
         return cls(settings, motion.fps, timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps, freedom)
 
+    def unless_frozen(self, weights: Floats | float, frozen: float) -> Floats | float:
+        """The weights, with `frozen` in the frames that may not change."""
+        return weights if self.settings.frames is None else np.where(self.freedom > 0, weights, frozen)
+
     def on_ground(self, path: Floats) -> Floats:
         """A (frames, 3) path in the world, as the moving ground of an in-place take sees it."""
         return path - np.cumsum(np.vstack([np.zeros(3), self.ground_steps]), axis=0)
@@ -70,6 +74,10 @@ class FootTarget:
         frames = self.track.points.shape[1]
         object.__setattr__(self, "offset", floats(self.offset).reshape(frames, 3))
         object.__setattr__(self, "turn", floats(self.turn).reshape(frames, 4))
+
+    @property
+    def planted(self) -> Bools:
+        return self.pivots > Pivot.SKIM
 
     @property
     def arm(self) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,6 +25,7 @@ _PELVIS_S = 0.08
 _KNEE_S = 0.022
 _SWING_WEIGHT = 0.05  # of a planted foot's, on meeting the target
 _KNEE_RELUCTANCE = 0.03  # a swinging leg that is nearly straight would rather miss than bend
+_STRAIGHTEST = 0.03  # radians: a straight knee counts as bent this far, or its bend would weigh nothing
 _FROZEN_WEIGHT = 1e12
 
 
@@ -34,71 +35,53 @@ class PosedLeg:
     miss: Floats  # (frames,): how far the ankle ends from where it should be
 
 
-@dataclass(frozen=True, eq=False)
 class Reach:
-    """A leg on its way to a target. The foot can still roll about its ball."""
+    """A leg on its way to a target. Rolling its foot about the ball, and lowering its hip, change it in place."""
 
-    target: FootTarget
-    knee: Knee
-    longest: Floats  # (frames,): the furthest that the ankle may be from the hip
-    ball: Floats  # (frames, 3): from the hip
-    arm: Floats  # (frames, 3): from the ball to the ankle
-    axis: Floats  # (frames, 3): a positive roll about it lifts the heel
-    roll: Floats  # (frames,): so far
-
-    @classmethod
-    def of(cls, target: FootTarget, plan: Plan) -> Reach:
-        track, knee = target.track, _knee(target.track, plan)
-        ball, arm, axis = vectors = np.empty((3, len(target.pivots), 3))
-        hips, ankles, left = (
+    def __init__(self, target: FootTarget, plan: Plan) -> None:
+        track, frames = target.track, len(target.pivots)
+        self.target, self.knee = target, _knee(track, plan)
+        self.longest = self.knee.distance_at(np.minimum(abs(self.knee.angle), _LEAST_BEND))  # from hip to ankle
+        self.damping = _SHORT_LEVER * track.leg.length_cm
+        self.rolls = np.zeros(frames)
+        # From the hip to the ball; on to the ankle; and the axis about which a positive roll lifts the heel.
+        self.ball, self.arm, self.axis = self.foot = np.empty((3, frames, 3))
+        kernels.aim_foot(
             track.positions[HIP],
             track.positions[ANKLE],
+            track.points[BALL],
+            track.rotations[ANKLE],
             cross(track.leg.sole.up, track.leg.sole.forward),
+            target.offset,
+            target.turn,
+            self.foot,
         )
-        kernels.aim_foot(
-            hips, ankles, track.points[BALL], track.rotations[ANKLE], left, target.offset, target.turn, vectors
-        )
-        longest = knee.distance_at(np.minimum(abs(knee.angle), _LEAST_BEND))
-        return cls(target, knee, longest, ball, arm, axis, roll=np.zeros(len(ball)))
 
-    def roll_for(self, distance: Floats) -> Floats:
-        """The further roll that would put the ankle at a distance from the hip."""
-        rolls, damping = np.empty(len(distance)), _SHORT_LEVER * self.target.track.leg.length_cm
-        kernels.rolls_to_reach(self.ball, self.arm, self.axis, distance, damping, rolls)
-        return rolls
+    def roll(self, rolls: Floats) -> None:
+        kernels.roll_arms(self.foot, rolls)
+        self.rolls += rolls
 
-    def rolled(self, roll: Floats) -> Reach:
-        arm = np.empty_like(self.arm)
-        kernels.roll_arms(self.arm, self.axis, roll, arm)
-        return replace(self, arm=arm, roll=self.roll + roll)
-
-    def lowered(self, drop: Floats) -> Reach:
-        ball = self.ball.copy()
-        ball[:, 1] += drop
-        return replace(self, ball=ball)
+    def lower(self, drop: Floats) -> None:
+        self.ball[:, 1] += drop
 
 
-def with_heel_lifted(reach: Reach, plan: Plan) -> Reach:
+def lift_heel(reach: Reach, plan: Plan) -> None:
     """Where the ball is down and the ankle out of reach."""
-    settings = plan.settings
-    # A foot that was asked to lie on the floor stays flat, as long as the pelvis can come down instead.
-    keep_flat = settings.level_soles or (settings.plant_height_cm is not None and settings.lower_pelvis)
-    short = length(reach.ball + reach.arm) > reach.longest
-    lift = np.clip(reach.roll_for(reach.longest), 0, _MOST_HEEL_LIFT) * (short & (reach.target.pivots >= Pivot.TOE))
+    settings, lift = plan.settings, np.empty(len(reach.rolls))
+    ball_down = (reach.target.pivots >= Pivot.TOE).view(np.uint8)
+    kernels.heel_lifts(reach.foot, reach.longest, ball_down, reach.damping, _MOST_HEEL_LIFT, lift)
     lift = gaussian(lift, _HEEL_LIFT_S * plan.fps) * plan.freedom
-    if keep_flat:
+    # A foot that was asked to lie on the floor stays flat, as long as the pelvis can come down instead.
+    if settings.level_soles or (settings.plant_height_cm is not None and settings.lower_pelvis):
         lift *= _away_from_flat(reach, plan)
-    return reach.rolled(lift)
+    reach.roll(lift)
 
 
 def pelvis_drop(reaches: list[Reach], plan: Plan) -> Floats:
     """(frames,): a smooth curve over what the planted legs need."""
     drop = np.zeros(len(plan.freedom))
     for reach in reaches if plan.settings.lower_pelvis else ():
-        x, y, z = (reach.ball + reach.arm).T
-        # Under a leg that leans far out, lowering the pelvis gains little, so it is not pursued.
-        highest = np.sqrt(np.maximum(reach.longest**2 - x * x - z * z, np.minimum(reach.longest / 2, -y) ** 2))
-        drop = np.maximum(drop, (-y - highest) * (reach.target.pivots > Pivot.SKIM))
+        kernels.deepen_drops(reach.foot, reach.longest, reach.target.planted.view(np.uint8), drop)
     if drop.max() < 1e-6:
         return np.zeros(len(drop))
     drop = gaussian(running_max(drop, round(_PELVIS_S * plan.fps)), _PELVIS_S * plan.fps)
@@ -110,12 +93,13 @@ def pose_softly(reach: Reach, plan: Plan) -> PosedLeg:
     track, pivots = reach.target.track, reach.target.pivots
     bend = _smooth_bend(reach, plan)
     distance = reach.knee.distance_at(reach.knee.angle + bend)
-    can_roll = gaussian((pivots >= Pivot.TOE) * 1.0, _KNEE_S * plan.fps) * plan.freedom
+    can_roll, rolls = gaussian(pivots >= Pivot.TOE, _KNEE_S * plan.fps) * plan.freedom, np.empty(len(pivots))
     if plan.settings.level_soles:
         can_roll *= _away_from_flat(reach, plan)
-    reach = reach.rolled(np.clip(reach.roll_for(distance), *_MOST_ROLL) * can_roll)
+    kernels.rolls_to_reach(reach.foot, distance, can_roll, reach.damping, rolls)
+    reach.roll(rolls.clip(*_MOST_ROLL) * can_roll)
     aim, (foot_turn, toe_turn) = reach.ball + reach.arm, np.empty((2, len(pivots), 4))
-    kernels.roll_turns(reach.target.turn, track.end_rotations, reach.axis, reach.roll, foot_turn, toe_turn)
+    kernels.roll_turns(reach.target.turn, track.end_rotations, reach.axis, reach.rolls, foot_turn, toe_turn)
     turns = _pose(track, bend, distance, aim, foot_turn, plan)
     if track.leg.toe is not None:
         turns[track.leg.toe] = toe_turn
@@ -151,14 +135,12 @@ def _pose(track: LegTrack, bend: Floats, distance: Floats, aim: Floats, foot_tur
 
 def _smooth_bend(reach: Reach, plan: Plan) -> Floats:
     """Near full reach a millimetre is worth degrees of knee. So the fit weighs misses in length, not in angle."""
-    knee, leg_cm = reach.knee, reach.target.track.leg.length_cm
-    distance = np.minimum(length(reach.ball + reach.arm), reach.longest)
-    angle = knee.on_its_own_side(knee.angle_for(distance))
-    gain = 2 * knee.swing * np.sin(np.maximum(abs(angle), 0.03)) / np.maximum(distance, 1e-9) / leg_cm
-    planted = gaussian((reach.target.pivots > Pivot.SKIM) * 1.0, _KNEE_S * plan.fps)
-    weights = gain * gain * (_SWING_WEIGHT + planted)
-    total = np.where(plan.freedom > 0, weights + _KNEE_RELUCTANCE * (1 - planted) + 1e-6, _FROZEN_WEIGHT)
-    return fit_curve((angle - knee.angle) * weights / total, total, stiffness=(_KNEE_S * plan.fps) ** 4)
+    bends, gains = np.empty((2, len(reach.rolls)))
+    kernels.bends_to_reach(reach.foot, reach.longest, *reach.knee, _STRAIGHTEST, bends, gains)
+    planted = gaussian(reach.target.planted, _KNEE_S * plan.fps)
+    weights = (gains / reach.target.track.leg.length_cm) ** 2 * (_SWING_WEIGHT + planted)
+    total = plan.unless_frozen(weights + _KNEE_RELUCTANCE * (1 - planted) + 1e-6, _FROZEN_WEIGHT)
+    return fit_curve(bends * weights / total, total, stiffness=(_KNEE_S * plan.fps) ** 4)
 
 
 def _away_from_flat(reach: Reach, plan: Plan) -> Floats:
