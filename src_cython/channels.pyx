@@ -1,7 +1,8 @@
-"""Poses from a table of channels, which joints differ between two takes, and whether all numbers are sound."""
+"""Poses to and from a table of channels, which joints differ between two takes, and whether all numbers are sound."""
 
 from libc.math cimport M_PI, fabs
 from libc.stdint cimport uint64_t
+from libc.string cimport memcmp
 
 from geometry cimport load_quat, same_rotation
 
@@ -28,14 +29,27 @@ def poses_from_channels(
                 compose_euler(angles, orders[joint, 0], orders[joint, 1], orders[joint, 2], &rotations[frame, joint, 0])
 
 
+def update_channels(const double[:, ::1] wanted, const int[::1] columns, double steps_per_unit, double[:, ::1] values):
+    """Round each axis of `wanted` into its column, if it has one, where that differs by more than rounding."""
+    cdef Py_ssize_t frame, axis
+    with nogil:
+        for frame in range(values.shape[0]):
+            for axis in range(3):
+                if columns[axis] >= 0 and fabs(values[frame, columns[axis]] - wanted[frame, axis]) > 1e-8:
+                    values[frame, columns[axis]] = nearest_whole(wanted[frame, axis] * steps_per_unit) / steps_per_unit
+
+
 def mark_turned(const double[:, :, ::1] before, const double[:, :, ::1] after, unsigned char[::1] turned):
     """Flag the joints whose rotation differs in any frame. A single frame of `before` stands for all."""
     cdef Py_ssize_t frame, joint, step = before.shape[0] > 1
+    cdef const double* old
+    cdef const double* now
     with nogil:
         for frame in range(after.shape[0]):
             for joint in range(after.shape[1]):
-                if not same_rotation(load_quat(&before[frame * step, joint, 0]), load_quat(&after[frame, joint, 0])):
-                    turned[joint] = True
+                old, now = &before[frame * step, joint, 0], &after[frame, joint, 0]
+                if not turned[joint] and memcmp(old, now, 4 * sizeof(double)):
+                    turned[joint] = not same_rotation(load_quat(old), load_quat(now))
 
 
 def mark_moved(const double[:, :, ::1] before, const double[:, :, ::1] after, unsigned char[:, ::1] moved):

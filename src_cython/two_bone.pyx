@@ -25,9 +25,11 @@ def knee_terms(
             shin = sub(load_vec(&positions[ankle, frame, 0]), load_vec(&positions[1, frame, 0]))
             along = dot(thigh, axis) * dot(shin, axis)
             cosine, sine = dot(thigh, shin) - along, dot(cross(thigh, shin), axis)
-            out[0, frame] = arctan2(sine, cosine)
             out[1, frame] = dot(thigh, thigh) + dot(shin, shin) + 2 * along
-            out[2, frame] = 2 * sqrt(sine * sine + cosine * cosine)
+            out[0, frame], out[2, frame] = sine, cosine
+        for frame in range(out.shape[1]):  # in a pass of their own, the frames' arctangents overlap
+            sine, cosine = out[0, frame], out[2, frame]
+            out[0, frame], out[2, frame] = arctan2(sine, cosine), 2 * sqrt(sine * sine + cosine * cosine)
 
 
 cdef inline double knee_distance(double base, double swing, double angle) noexcept nogil:

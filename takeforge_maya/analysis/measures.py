@@ -72,7 +72,7 @@ def measure(motion: LegMotion, footing: Footing) -> Measures:
 def held_pivots(pivots: Ints) -> Ints:
     """(frames - 1,): the pivot that holds still from each frame to the next, or NONE."""
     held = np.minimum(pivots[1:], pivots[:-1])
-    return held * (held > Pivot.SKIM)
+    return held * (held > Pivot.SKIM.value)
 
 
 def pivot_slips(points: Floats, held: Ints, ground_steps: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from takeforge_maya.errors import OptionError, did_you_mean
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats
+from takeforge_maya.maths.arrays import UP, Floats, copied, empty
 from takeforge_maya.model.skeleton import Pose
 from takeforge_maya.model.take import Take
 
@@ -67,9 +67,9 @@ def transformed(take: Take, turn: Floats, scale: float) -> Take:
         return take
 
     def move(rotations: Floats, translations: Floats) -> tuple[Floats, Floats]:
-        translations = translations * scale
+        translations = np.multiply(translations, scale, out=empty(*translations.shape))
         if turned:
-            rotations = rotations.copy()
+            rotations = copied(rotations)
             rotations[..., tops, :] = quaternions.multiply(turn, rotations[..., tops, :])
             translations[..., tops, :] = quaternions.rotate(turn, translations[..., tops, :])
         return rotations, translations

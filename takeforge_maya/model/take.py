@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field, replace
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from takeforge_maya.errors import TakeError
 from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths import kinematics
-from takeforge_maya.maths.arrays import Floats, Ints, read_only
+from takeforge_maya.maths.arrays import Floats, Ints, copied, floats, read_only
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Skeleton
 
 MAX_JOINT_FRAMES = 100_000_000  # frames x joints: 5.6 GB of poses, or 3.5 hours of 65 joints at 120 fps
 MIN_FPS, MAX_FPS = 0.1, 10_000.0
+
+# The poses that some take has checked, by id. They are read-only, so a take that shares them need not check again.
+_FINITE: WeakValueDictionary[int, Floats] = WeakValueDictionary()
 
 
 class Space(Value):
@@ -44,8 +48,9 @@ class Take(Frozen):
     source: object = None  # the reader's document, for writing back
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "rotations", read_only(self.rotations))
-        object.__setattr__(self, "translations", read_only(self.translations))
+        unchecked = [name for name in ("rotations", "translations") if id(getattr(self, name)) not in _FINITE]
+        for name in unchecked:
+            object.__setattr__(self, name, read_only(getattr(self, name)))
         object.__setattr__(self, "curves", {name: read_only(curve) for name, curve in self.curves.items()})
         shape = (self.frames, len(self.skeleton))
         if self.frames == 0:
@@ -57,8 +62,8 @@ class Take(Frozen):
             raise TakeError(f"{self.title}: each extra curve needs a value for each of the {self.frames} frames.")
         if not MIN_FPS <= self.fps <= MAX_FPS:
             raise TakeError(f"{self.title}: {self.fps:g} fps is not from {MIN_FPS:g} to {MAX_FPS:g}. Set the rate.")
-        self._require_finite(self.rotations)
-        self._require_finite(self.translations)
+        for name in unchecked:
+            self._require_finite(getattr(self, name))
 
     @property
     def frames(self) -> int:
@@ -86,6 +91,22 @@ class Take(Frozen):
         curves = {name: curve[frames] for name, curve in self.curves.items()}
         return replace(self, rotations=self.rotations[frames], translations=self.translations[frames], curves=curves)
 
+    def turned(self, turns: Mapping[int, Floats], start: int = 0) -> Take:
+        """The take with each joint's rotation followed by its (n, 4) turns in its own frame, from frame `start` on."""
+        self.require_editable(turns)
+        rotations, turns = copied(self.rotations), {joint: floats(turn) for joint, turn in turns.items()}
+        for joint, turn in turns.items():
+            changing = rotations[start : start + len(turn)]
+            kernels.turn_joint(changing, range(len(self.skeleton))[joint], turn.reshape(len(changing), 4))
+        return self._edited("rotations", rotations, turns.values())
+
+    def moved(self, joint: int, offsets: Floats) -> Take:
+        """The take with offsets, in its parent's frame, added to a joint: (3,) for all frames, or (frames, 3)."""
+        self.require_editable([joint])
+        translations = copied(self.translations)
+        translations[:, joint] += offsets
+        return self._edited("translations", translations, [floats(offsets)])
+
     def require_editable(self, joints: Iterable[int]) -> None:
         """Refuse, by name, any of these joints that could not be written back if it changed."""
         for joint in joints:
@@ -98,6 +119,14 @@ class Take(Frozen):
             frame, joint, _ = np.argwhere(~np.isfinite(values))[0]
             name = self.skeleton.label(joint)
             raise TakeError(f"{self.title}: joint {name} is not finite at frame {frame}. Mend that key.")
+        _FINITE[id(values)] = values
+
+    def _edited(self, name: str, values: Floats, edits: Iterable[Floats]) -> Take:
+        """Finite edits of finite poses need no second look at all the rest."""
+        values = read_only(values)
+        if all(kernels.all_finite(edit.reshape(-1)) for edit in edits):
+            _FINITE[id(values)] = values
+        return replace(self, **{name: values})
 
 
 def require_size(frames: float, joints: int, title: str) -> None:

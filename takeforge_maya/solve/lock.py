@@ -8,13 +8,12 @@ import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, Ints, copied, floats, length
-from takeforge_maya.maths.core import kernels
+from takeforge_maya.maths.arrays import UP, Floats, Ints, length
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.ankle_targets import pinned_offset
-from takeforge_maya.solve.body import moved_translations
+from takeforge_maya.solve.body import move_joint
 from takeforge_maya.solve.pivot_targets import held_offset, held_turn
 from takeforge_maya.solve.plan import FootTarget, LockSettings, Plan
 from takeforge_maya.solve.reach import PosedLeg, Reach, lift_heel, pelvis_drop, pose_exactly, pose_softly
@@ -31,7 +30,7 @@ def plant_feet(motion: LegMotion, footing: Footing, settings: LockSettings) -> t
     The footing may come from another take of the same length, as in retargeting: give it this take's rig, ground
     velocity and loop travel, and get the motion from `observe_as`.
     """
-    take, plan = motion.take, Plan.of(motion, footing, settings)
+    plan = Plan.of(motion, footing, settings)
     targets, notes = [], []
     for track in motion.tracks:
         target, excess = _within_rail(_target(track, *_pivots(motion, footing, track, plan), plan), plan)
@@ -40,9 +39,8 @@ def plant_feet(motion: LegMotion, footing: Footing, settings: LockSettings) -> t
     drop, posed = _pose(targets, plan)
     for target, leg in posed:
         notes += _note(motion, target.track, leg.miss * target.planted, "out-of-reach", _OUT_OF_REACH)
-    rotations = _turned(motion, [leg for _, leg in posed], settings)
-    translations = moved_translations(take, motion.rig.root, np.outer(motion.timeline.gather(drop), -UP))
-    return replace(take, rotations=rotations, translations=translations), notes
+    turned = _turned(motion, [leg for _, leg in posed], settings)
+    return move_joint(turned, motion.rig.root, np.outer(motion.timeline.gather(drop), -UP)), notes
 
 
 def _pivots(motion: LegMotion, footing: Footing, track: LegTrack, plan: Plan) -> tuple[Ints, Ints]:
@@ -106,18 +104,14 @@ def _pose(targets: list[FootTarget], plan: Plan) -> tuple[Floats, list[tuple[Foo
     return drop, [(reach.target, pose_softly(reach, plan)) for reach in reaches]
 
 
-def _turned(motion: LegMotion, legs: list[PosedLeg], settings: LockSettings) -> Floats:
-    """The take's rotations with the legs' turns, in the frames that may change."""
+def _turned(motion: LegMotion, legs: list[PosedLeg], settings: LockSettings) -> Take:
+    """The take with the legs' turns, in the frames that may change."""
     take, timeline = motion.take, motion.timeline
     start, stop = settings.frames or (0, take.frames)
     start = max(start, timeline.first_frame)
     shift = timeline.own.start - timeline.first_frame
-    rotations = copied(take.rotations)
-    for leg in legs:
-        take.require_editable(leg.turns)
-        for joint, turns in leg.turns.items():
-            kernels.turn_joint(rotations[start:stop], joint, floats(turns[start + shift : stop + shift]))
-    return rotations
+    rows = slice(start + shift, stop + shift)
+    return take.turned({joint: turns[rows] for leg in legs for joint, turns in leg.turns.items()}, start)
 
 
 def _note(motion: LegMotion, track: LegTrack, amounts: Floats, code: str, complaint: str) -> list[Note]:

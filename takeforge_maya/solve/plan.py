@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ class FootTarget:
         object.__setattr__(self, "offset", floats(self.offset).reshape(frames, 3))
         object.__setattr__(self, "turn", floats(self.turn).reshape(frames, 4))
 
-    @property
+    @cached_property
     def planted(self) -> Bools:
         return self.pivots > Pivot.SKIM
 

@@ -12,10 +12,10 @@ from takeforge_maya.maths.runs import Runs
 seeds = st.integers(0, 10**6)
 
 
-@given(seeds, st.integers(1, 30))
-def test_the_banded_fit_is_the_dense_least_squares_solution(seed, frames):
+@given(seeds, st.integers(1, 30), st.integers(1, 4))
+def test_the_banded_fit_is_the_dense_least_squares_solution(seed, frames, width):
     random = np.random.default_rng(seed)
-    values, steps = random.normal(size=(frames, 2)), random.normal(size=(frames - 1, 2))
+    values, steps = random.normal(size=(frames, width)), random.normal(size=(frames - 1, width))
     weights, step_weights, stiffness = (
         random.uniform(0.01, 2, frames),
         random.uniform(0, 9, frames - 1),
@@ -41,6 +41,7 @@ def test_running_max_and_lower_envelope_agree_with_their_definitions(seed, frame
     values = np.random.default_rng(seed).normal(size=frames)
     apart = np.abs(np.arange(frames) - np.arange(frames)[:, None])
     assert np.array_equal(filters.running_max(values, reach), np.where(apart <= reach, values, -np.inf).max(axis=1))
+    assert np.array_equal(filters.widened(values > 1, reach), ((apart <= reach) & (values > 1)).any(axis=1))
     assert filters.lower_envelope(values, 0.2) == pytest.approx((values + 0.2 * apart).min(axis=1))
 
 

@@ -12,7 +12,7 @@ from takeforge_maya import files
 from takeforge_maya.errors import FileError
 from takeforge_maya.formats.bvh.hierarchy import Joint, channel_columns, parse_hierarchy
 from takeforge_maya.maths import euler, quaternions
-from takeforge_maya.maths.arrays import Floats, floats, indices
+from takeforge_maya.maths.arrays import Floats, empty, floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Skeleton
@@ -88,7 +88,7 @@ def _read_rows(path: Path, data: bytes, start: int, joints: list[Joint], declare
     blocks: list[Floats] = []
     count = 0
     while not blocks or start < len(data):
-        block = np.empty((min(max(declared + 1, count, 16), most), width))
+        block = empty(min(max(declared + 1, count, 16), most), width)
         filled, start, status = kernels.parse_rows(data, start, block)
         blocks.append(block[:filled])
         count += filled
@@ -119,7 +119,7 @@ def _place(path: Path, data: bytes, offset: int) -> str:
 
 def _poses(joints: list[Joint], values: Floats) -> tuple[Floats, Floats]:
     """A position channel replaces that axis of the OFFSET; it does not add to it."""
-    rotations, translations = np.empty((len(values), len(joints), 4)), np.empty((len(values), len(joints), 3))
+    rotations, translations = empty(len(values), len(joints), 4), empty(len(values), len(joints), 3)
     orders = indices([euler.axes_of(joint.order) for joint in joints])
     offsets = floats([joint.offset for joint in joints])
     kernels.poses_from_channels(values, indices(channel_columns(joints)), orders, offsets, rotations, translations)

@@ -14,7 +14,7 @@ from takeforge_maya import files
 from takeforge_maya.formats.bvh.hierarchy import Joint, channel_columns, hierarchy_text
 from takeforge_maya.formats.bvh.reader import BvhSource
 from takeforge_maya.maths import euler, quaternions
-from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.maths.arrays import Floats, Ints, copied, floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.changes import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
@@ -138,17 +138,16 @@ def _values(take: Take, joints: list[Joint], source: BvhSource | None) -> Floats
     row_for_row = row_for_row and take.skeleton.source_nodes == tuple(range(len(joints)))
     turned = turned_joints(source.rotations, take.rotations) if source and row_for_row else np.ones(len(joints), bool)
     for index, joint in enumerate(joints):
-        for axis in np.flatnonzero(columns[index, :3] >= 0):
-            _update(values[:, columns[index, axis]], take.translations[:, index, axis])
+        places, angles = columns[index, :3], columns[index, 3:]
+        if places.max() >= 0:
+            _update(values, places, take.translations[:, index])
         if turned[index]:
-            present = columns[index, 3:] >= 0
-            old = np.radians(values[:, columns[index, 3:]] * present)
+            old = values.take(angles, axis=1) * np.radians(angles >= 0, dtype=np.float64)
             if row_for_row:
                 new = euler.patch(old, take.rotations[:, index], joint.order)
             else:
                 new = euler.from_quaternions(take.rotations[:, index], joint.order, start=old[0])
-            for axis in np.flatnonzero(present):
-                _update(values[:, columns[index, 3 + axis]], np.degrees(new[:, axis]))
+            _update(values, angles, new * (180 / np.pi))
     return values
 
 
@@ -158,16 +157,16 @@ def _source_values(take: Take, columns: Ints, source: BvhSource | None) -> Float
         return np.zeros((take.frames, columns.max() + 1))
     old_columns = np.array([*channel_columns(source.joints), [-1] * 6])[list(take.skeleton.source_nodes)]
     if len(source.values) == take.frames and np.array_equal(columns, channel_columns(source.joints)):
-        return source.values.copy()
+        return copied(source.values)
     values = np.zeros((take.frames, columns.max() + 1))
     kept = (columns >= 0) & (old_columns >= 0)
     values[:, columns[kept]] = source.values[: None if len(source.values) == take.frames else 1, old_columns[kept]]
     return values
 
 
-def _update(column: Floats, wanted: Floats) -> None:
-    """Put the wanted numbers in a column, except where it has them already but for rounding."""
-    np.copyto(column, np.round(wanted, _DECIMALS), where=np.abs(column - wanted) > 1e-8)
+def _update(values: Floats, columns: Ints, wanted: Floats) -> None:
+    """Put the (frames, 3) wanted numbers in their columns, except where those have them already but for rounding."""
+    kernels.update_channels(floats(wanted), indices(columns), 10.0**_DECIMALS, values)
 
 
 def _write_rows(file: BinaryIO, values: Floats) -> None:
