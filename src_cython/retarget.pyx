@@ -1,11 +1,10 @@
 """Carrying rotations from one skeleton over to another."""
 
-from libc.math cimport atan2, sqrt
+from libc.math cimport sqrt
 
 from geometry cimport (
     Quat,
     Vec,
-    about,
     add,
     clamp,
     conjugate,
@@ -119,49 +118,43 @@ def transfer_rotations(
                 store_quat(&out[frame, joint, 0], local)
 
 
-cdef inline double roll_from(Quat rest, Quat rotation, Vec axis) noexcept nogil:
-    """The part of a joint's turn away from its rest that is about an axis of its own, from -pi to pi."""
-    cdef Quat away = in_hemisphere_of(mul(conjugate(rest), rotation), quat(0, 0, 0, 1))
-    return 2 * atan2(dot(vec(away.x, away.y, away.z), axis), away.w)
-
-
-def share_rolls(
-    double[:, :, ::1] rotations,
-    const int[::1] starts,
-    const int[::1] joints,
-    const int[::1] above,
-    const double[:, ::1] axes,
-    const double[:, ::1] rest,
-    const double[:, ::1] weights,
-    double[:, ::1] rolls,
+def measure_roll(
+    const double[:, :, ::1] rotations,
+    Py_ssize_t joint,
+    const double[::1] rest,
+    const double[::1] axis,
+    double[::1] angles,
 ):
-    """Roll each bone's `joints` about its length, each without disturbing those below it.
-
-    A bone has the rows from its place in `starts` to the next: first itself, and last the joint at its end. Each rolls
-    by its two `weights` times the rolls of those two. `above` gives each one's parent among its bone's rows, `axes` the
-    bone in its frame, and `rolls` is scratch.
-    """
-    cdef Py_ssize_t frame, bone, first, last, row
-    cdef double own, end, angle
-    cdef Quat roll, local
+    """The part of a joint's turn away from its rest that is about an axis of its own, from -pi to pi."""
+    cdef Py_ssize_t frame
+    cdef Quat away, undo = conjugate(load_quat(&rest[0]))
     with nogil:
         for frame in range(rotations.shape[0]):
-            for bone in range(starts.shape[0] - 1):
-                first, last = starts[bone], starts[bone + 1] - 1
-                local = load_quat(&rotations[frame, joints[first], 0])
-                own = roll_from(load_quat(&rest[first, 0]), local, load_vec(&axes[first, 0]))
-                local = load_quat(&rotations[frame, joints[last], 0])
-                end = roll_from(load_quat(&rest[last, 0]), local, load_vec(&axes[last, 0]))
-                for row in range(first, last + 1):
-                    angle = weights[row, 0] * own + weights[row, 1] * end
-                    roll = about(load_vec(&axes[row, 0]), angle) if angle else quat(0, 0, 0, 1)
-                    store_quat(&rolls[row, 0], roll)
-                    local = mul(load_quat(&rotations[frame, joints[row], 0]), roll)
-                    if row > first:
-                        local = mul(conjugate(load_quat(&rolls[first + above[row], 0])), local)
-                    if frame:
-                        local = in_hemisphere_of(local, load_quat(&rotations[frame - 1, joints[row], 0]))
-                    store_quat(&rotations[frame, joints[row], 0], local)
+            away = in_hemisphere_of(mul(undo, load_quat(&rotations[frame, joint, 0])), quat(0, 0, 0, 1))
+            angles[frame] = 2 * arctan2(dot(vec(away.x, away.y, away.z), load_vec(&axis[0])), away.w)
+
+
+def rolls_about(const double[::1] axis, const double[::1] angles, double[:, ::1] rolls):
+    cdef Py_ssize_t frame
+    cdef Bearing half
+    with nogil:
+        for frame in range(angles.shape[0]):
+            half = bearing(angles[frame] / 2)
+            store_vec(&rolls[frame, 0], scale(load_vec(&axis[0]), half.sine))
+            rolls[frame, 3] = half.cosine
+
+
+def roll_joint(
+    double[:, :, ::1] rotations, Py_ssize_t joint, const double[:, ::1] rolls, const double[:, ::1] parent_rolls
+):
+    """Roll a joint in its own frame, and take its parent's roll back off it. Its track stays in one hemisphere."""
+    cdef Py_ssize_t frame
+    cdef Quat rolled, local = load_quat(&rotations[0, joint, 0])
+    with nogil:
+        for frame in range(rotations.shape[0]):
+            rolled = mul(load_quat(&rotations[frame, joint, 0]), load_quat(&rolls[frame, 0]))
+            local = in_hemisphere_of(mul(conjugate(load_quat(&parent_rolls[frame, 0])), rolled), local)
+            store_quat(&rotations[frame, joint, 0], local)
 
 
 def place_joint(

@@ -173,16 +173,9 @@ def transfer_rotations(
     world: Floats,
     out: Floats,
 ) -> None: ...
-def share_rolls(
-    rotations: Floats,
-    starts: Ints,
-    joints: Ints,
-    above: Ints,
-    axes: Floats,
-    rest: Floats,
-    weights: Floats,
-    rolls: Floats,
-) -> None: ...
+def measure_roll(rotations: Floats, joint: int, rest: Floats, axis: Floats, angles: Floats) -> None: ...
+def rolls_about(axis: Floats, angles: Floats, rolls: Floats) -> None: ...
+def roll_joint(rotations: Floats, joint: int, rolls: Floats, parent_rolls: Floats) -> None: ...
 def place_joint(
     rotations: Floats,
     translations: Floats,

@@ -19,12 +19,11 @@ from takeforge_maya.model.bone_map_file import BoneMap, bone_map_document, read_
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Measures, Report, Result
-from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.retarget.alignment import Alignment, align_facing, align_stances
-from takeforge_maya.solve.retarget.draft import LowerBody
-from takeforge_maya.solve.retarget.followers import ik_helpers, with_root_driven
+from takeforge_maya.solve.retarget.draft import Draft, LowerBody
+from takeforge_maya.solve.retarget.followers import drive_root, ik_helpers
 from takeforge_maya.solve.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.solve.retarget.planting import footing_on, plant_on_floor, with_flat_feet
 from takeforge_maya.solve.retarget.transfer import Reframing, measure_reframing, transfer
@@ -97,11 +96,9 @@ def run(take: Take, options: RetargetOptions) -> Result:
     reframing = _overridden(measure_reframing(pairing, alignment), options)
     draft = transfer(pairing, alignment, reframing)
 
-    body = LowerBody.of(pairing.target)
-    legs, after, misses = _grounded(draft.part(body), body.rig, feet, pairing, reframing, options)
-    draft.put_back(body, legs)
-    if options.method == "aligned":
-        draft.share_rolls(list(roll_shares(pairing)))
+    after, misses = _ground(draft, feet, pairing, reframing, options)
+    for share in roll_shares(pairing) if options.method == "aligned" else ():
+        draft.share_roll(share)
     # A helper that the source drives is left to it, unless the lock has moved the feet from under it.
     helpers = ik_helpers(pairing.target).items()
     leaders = {helper: leader for helper, leader in helpers if _locks(options) or helper not in pairing.drives}
@@ -112,20 +109,21 @@ def run(take: Take, options: RetargetOptions) -> Result:
     return Result(draft.finished(options.target.skeleton, _take_name(take)), report, {"map": map_document(pairing)})
 
 
-def _grounded(
-    legs: Take, rig: Rig, source: Feet, pairing: Pairing, reframing: Reframing, options: RetargetOptions
-) -> tuple[Take, Measures, list[Note]]:
-    """The target's lower body with its feet planted and its floor root driven, and how well that went."""
-    footing = footing_on(rig, source.footing, reframing)
-    motion, notes = observe_as(legs, footing), [NO_CONTACTS] if _locks(options) else []
+def _ground(
+    draft: Draft, source: Feet, pairing: Pairing, reframing: Reframing, options: RetargetOptions
+) -> tuple[Measures, list[Note]]:
+    """Plant the draft's feet and drive its floor root, and say how well that went."""
+    body = LowerBody.of(pairing.target)
+    footing = footing_on(body.rig, source.footing, reframing)
+    motion, notes = observe_as(draft.part(body), footing), [NO_CONTACTS] if _locks(options) else []
     if _locks(options) and footing.contacts:
         motion, notes = plant_on_floor(motion, footing, source.motion, reframing.scale)
-    legs = motion.take
+        draft.put_back(body, motion.take)
     if options.root_motion and _has_idle_root(pairing):
-        legs = with_root_driven(
-            Figure.on_feet(motion, footing), Figure.on_feet(source.motion, source.footing), reframing
+        drive_root(
+            draft, Figure.on_feet(motion, footing), body, Figure.on_feet(source.motion, source.footing), reframing
         )
-    return legs, measure(motion, replace(footing, rig=pairing.target.rig)), notes
+    return measure(motion, replace(footing, rig=pairing.target.rig)), notes
 
 
 def _has_idle_root(pairing: Pairing) -> bool:

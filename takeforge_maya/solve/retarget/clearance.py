@@ -14,8 +14,6 @@ from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.two_bone import Knee, pose_leg
 
-_Turn = tuple[int, Floats]  # a joint, and a turn in its own frame for each frame of the timeline
-
 _SLACK = 1e-3  # leg lengths under the floor, which no skin shows
 _SOLE_GIVES = 0.005  # leg lengths,
 _HELD_SOLE_GIVES = 0.012  # and this much more in a plant, which lifting would spoil
@@ -27,7 +25,7 @@ def with_feet_lifted(motion: LegMotion, held: Bools, floor: float) -> LegMotion:
 
     `held` is (legs, frames of the timeline). A held foot swings off from as deep as it stood.
     """
-    turns: list[_Turn] = []
+    turns: dict[int, Floats] = {}
     for track, stands in zip(motion.tracks, held, strict=True):
         depths = floor - _SOLE_GIVES * track.leg.length_cm - track.sole_heights
         if (depths[stands] > 0).any():
@@ -41,15 +39,14 @@ def with_feet_lifted(motion: LegMotion, held: Bools, floor: float) -> LegMotion:
             knee, aim = Knee.of(sunk), sunk.positions[ANKLE] - sunk.positions[HIP] + np.outer(depths[frames], UP)
             bend = knee.on_its_own_side(knee.angle_for(length(aim))) - knee.angle
             for joint, turn in pose_leg(sunk, bend, aim, quaternions.identity(len(frames))).items():
-                throughout = quaternions.identity(len(depths))
-                throughout[frames] = turn
-                turns.append((joint, throughout))
+                turns[joint] = quaternions.identity(len(depths))
+                turns[joint][frames] = turn
     return motion.of(_turned(motion, turns)) if turns else motion
 
 
 def with_toes_bent(motion: LegMotion, floor: float) -> LegMotion:
     """The legs, and their take, with no toe's tip under a floor at this height."""
-    turns: list[_Turn] = []
+    turns: dict[int, Floats] = {}
     tracks = list(motion.tracks)
     for index, track in enumerate(motion.tracks):
         toe, sole = track.leg.toe, track.leg.sole
@@ -62,7 +59,7 @@ def with_toes_bent(motion: LegMotion, floor: float) -> LegMotion:
         side = cross(sole.forward, sole.up)
         kernels.bend_toes(depths, floats(track.rotations[ANKLE]), side, points[BALL], points[TOE], ends, bends)
         tracks[index] = replace(track, points=points, end_rotations=ends)
-        turns.append((toe, bends))
+        turns[toe] = bends
     return replace(motion, take=_turned(motion, turns), tracks=tuple(tracks)) if turns else motion
 
 
@@ -73,8 +70,7 @@ def _in_frames(track: LegTrack, frames: Ints) -> LegTrack:
     return LegTrack(track.leg, positions, rotations, points, track.end_rotations[frames])
 
 
-def _turned(motion: LegMotion, turns: list[_Turn]) -> Take:
-    timeline, rotations = motion.timeline, motion.take.rotations.copy()
-    for joint, turn in turns:
-        kernels.turn_joint(rotations[timeline.first_frame :], joint, turn[timeline.own])
-    return replace(motion.take, rotations=rotations)
+def _turned(motion: LegMotion, turns: dict[int, Floats]) -> Take:
+    """The take with turns, in each joint's own frame, for each frame of the timeline."""
+    timeline = motion.timeline
+    return motion.take.turned({joint: turn[timeline.own] for joint, turn in turns.items()}, timeline.first_frame)

@@ -9,11 +9,13 @@ import numpy as np
 
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.maths import kinematics, quaternions
-from takeforge_maya.maths.arrays import Floats, indices
+from takeforge_maya.maths.arrays import Floats, floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.take import Take
+
+WorldPoses = tuple[Floats, Floats]  # of one joint: positions (frames, 3) and rotations (frames, 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class RollShare:
     """How a bone's roll is shared among its twist joints. No limb moves by it, and no hand or foot turns."""
 
     joints: list[int]  # the bone, its twist joints, and the joint at its end
-    above: list[int]  # each one's parent, as a place in that list
+    above: list[int]  # each one's parent, as a place in that list; -1 for the bone's
     axes: Floats  # (joints, 3): the bone's direction in each one's frame
     rest: Floats  # (joints, 4): local rotations that count as no roll
     weights: Floats  # (joints, 2): how much each one rolls, for the bone's roll and for its end's
@@ -70,42 +72,69 @@ class Draft:
     def world(self, joints: Sequence[int]) -> tuple[Floats, Floats]:
         return kinematics.forward(self.target.skeleton.parents, self.rotations, self.translations, joints)
 
-    def share_rolls(self, shares: Sequence[RollShare]) -> None:
-        if not shares:
-            return
-        siblings = [(share.joints[0], *sibling) for share in shares for sibling in share.siblings.items()]
+    def world_of(self, joint: int) -> WorldPoses:
+        positions, rotations = self.world([joint])
+        return positions[:, 0], rotations[:, 0]
+
+    def share_roll(self, share: RollShare) -> None:
         # A sibling is rolled as if it were the bone's child, and then carried by the bone.
-        for _, joint, (_, turn) in siblings:
+        for joint, (_, turn) in share.siblings.items():
             self.rotations[:, joint] = turn
-        starts = indices(np.cumsum([0, *(len(share.joints) for share in shares)]))
-        rows = ((share.joints, share.above, share.axes, share.rest, share.weights) for share in shares)
-        joints, above, axes, rest, weights = map(np.concatenate, zip(*rows, strict=True))
-        scratch = np.empty_like(rest)
-        kernels.share_rolls(self.rotations, starts, indices(joints), indices(above), axes, rest, weights, scratch)
-        for bone, joint, (offset, _) in siblings:
-            self.rotations[:, joint] = quaternions.multiply(self.rotations[:, bone], self.rotations[:, joint])
-            self.translations[:, joint] = self.translations[:, bone] + quaternions.rotate(
-                self.rotations[:, bone], offset
-            )
+        rolls, still = self._rolls(share), quaternions.identity(len(self.rotations))
+        for row, joint in enumerate(share.joints):
+            if row in rolls or share.above[row] in rolls:
+                kernels.roll_joint(self.rotations, joint, rolls.get(row, still), rolls.get(share.above[row], still))
+        origins, bone = self.translations[:, share.joints[0]], self.rotations[:, share.joints[0]]
+        for joint, (offset, _) in share.siblings.items():
+            self.rotations[:, joint] = quaternions.multiply(bone, self.rotations[:, joint])
+            self.translations[:, joint] = origins + quaternions.rotate(bone, offset)
+
+    def _rolls(self, share: RollShare) -> dict[int, Floats]:
+        """The (frames, 4) roll of each joint that has one, by its place in the share."""
+        frames = len(self.rotations)
+        measured = np.zeros((2, frames))
+        for angles, row, weights in zip(measured, (0, -1), share.weights.T, strict=True):
+            if weights.any():
+                kernels.measure_roll(self.rotations, share.joints[row], share.rest[row], share.axes[row], angles)
+        rolls = {row: np.empty((frames, 4)) for row, weights in enumerate(share.weights) if weights.any()}
+        for row, roll in rolls.items():
+            kernels.rolls_about(share.axes[row], share.weights[row] @ measured, roll)
+        return rolls
 
     def follow(self, leaders: Mapping[int, int], stance: Floats) -> None:
         """Put joints on their leaders, which follow none, turned against them as these world rotations have it."""
         if not leaders:
             return
-        parents, frames = self.target.skeleton.parents, len(self.rotations)
-        joints = sorted({*leaders.values(), *(parents[joint] for joint in leaders)} - {-1, *leaders})
+        joints = sorted(set(leaders.values()))
         positions, rotations = self.world(joints)
-        world = {joint: (positions[:, column], rotations[:, column]) for column, joint in enumerate(joints)}
-        for joint, leader in sorted(leaders.items()):
-            offset = quaternions.multiply(quaternions.inverse(stance[leader]), stance[joint])
-            world[joint] = world[leader][0], quaternions.multiply(world[leader][1], offset)
-            origins, axes = world.get(parents[joint]) or (np.zeros((frames, 3)), quaternions.identity(frames))
-            kernels.place_joint(self.rotations, self.translations, joint, origins, axes, *world[joint])
+        poses = {}
+        for joint, leader in leaders.items():
+            column, offset = (
+                joints.index(leader),
+                quaternions.multiply(quaternions.inverse(stance[leader]), stance[joint]),
+            )
+            poses[joint] = positions[:, column], quaternions.multiply(rotations[:, column], offset)
+        self.place(poses)
+
+    def place(self, poses: Mapping[int, WorldPoses]) -> None:
+        """Put joints at world poses. Whatever else hangs from them goes along."""
+        self.target.require_editable(poses)
+        parents, frames, known = self.target.skeleton.parents, len(self.rotations), dict(poses)
+        for joint in sorted(poses):
+            parent = parents[joint]
+            if parent < 0:
+                known[parent] = np.zeros((frames, 3)), quaternions.identity(frames)
+            elif parent not in known:
+                known[parent] = self.world_of(parent)
+            positions, rotations = poses[joint]
+            kernels.place_joint(
+                self.rotations, self.translations, joint, *known[parent], floats(positions), floats(rotations)
+            )
 
     def part(self, body: LowerBody) -> Take:
-        rotations, translations = (
-            np.take(values, body.joints, axis=1) for values in (self.rotations, self.translations)
-        )
+        translations, rotations = kinematics.empty_poses(len(self.rotations), len(body.joints))
+        for whole, part in ((self.rotations, rotations), (self.translations, translations)):
+            np.take(whole, body.joints, axis=1, out=part, mode="clip")  # the default mode writes through a copy
         return Take(body.skeleton, self.source.fps, rotations, translations, origin=self.target.origin)
 
     def put_back(self, body: LowerBody, part: Take) -> None:

@@ -9,25 +9,33 @@ from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.analysis.root_path import find_root_path
 from takeforge_maya.maths import kinematics, quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP
-from takeforge_maya.model.take import Take
-from takeforge_maya.solve.floor_root import find_floor_root, with_root_on_path
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats
+from takeforge_maya.solve.floor_root import find_floor_root
+from takeforge_maya.solve.retarget.draft import Draft, LowerBody
 from takeforge_maya.solve.retarget.transfer import Reframing
 
 
-def with_root_driven(made: Figure, source: Figure, reframing: Reframing) -> Take:
-    """The take with its floor root, if any, on the source's root motion, or else on a smooth path under the hips."""
-    root = find_floor_root(made)
-    if root is None or (made.feet and made.feet.footing.in_place):
-        return made.take
+def drive_root(draft: Draft, made: Figure, body: LowerBody, source: Figure, reframing: Reframing) -> None:
+    """Put the floor root, if any, on its path, and leave the body where it is. `made` is the draft's lower body."""
+    found = find_floor_root(made)
+    if found is None or (made.feet and made.feet.footing.in_place):
+        return
+    root, carried = body.joints[found], body.joints[found + 1]
+    positions, headings = _root_path(made, source, reframing)
+    skeleton = draft.target.skeleton
+    rotations = quaternions.multiply(quaternions.about(UP, headings), skeleton.world(skeleton.rest)[1][root])
+    draft.place({root: (positions, rotations), carried: draft.world_of(carried)})
+
+
+def _root_path(made: Figure, source: Figure, reframing: Reframing) -> tuple[Floats, Floats]:
+    """Positions and headings: the source's root motion, or else a smooth path under the hips."""
     authored = find_floor_root(source)
-    if authored is not None and authored in source.carriers:
-        positions, rotations = (values[:, 0] for values in source.take.world([authored]))
-        turns = quaternions.multiply(rotations, quaternions.inverse(rotations[source.first_frame]))
-        headings = np.unwrap(quaternions.twist_angle(turns, UP))
-        return with_root_on_path(made.take, root, reframing.points(positions), headings)
-    path = find_root_path(made)
-    return with_root_on_path(made.take, root, path.positions * HORIZONTAL, path.headings)
+    if authored is None or authored not in source.carriers:
+        path = find_root_path(made)
+        return path.positions * HORIZONTAL, path.headings
+    positions, rotations = (values[:, 0] for values in source.take.world([authored]))
+    turns = quaternions.multiply(rotations, quaternions.inverse(rotations[source.first_frame]))
+    return reframing.points(positions), np.unwrap(quaternions.twist_angle(turns, UP))
 
 
 def ik_helpers(figure: Humanoid) -> dict[int, int]:

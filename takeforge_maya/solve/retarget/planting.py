@@ -49,7 +49,7 @@ def with_flat_feet(alignment: Alignment, source: Humanoid, footing: Footing) -> 
         ups = quaternions.rotate(quaternions.multiply(rotations[joints], quaternions.inverse(planted)), UP)
         flat = ups[:, 0, 1] > _MEANT_TILT
         if flat.any():
-            levelling = quaternions.between(unit(np.median(ups[flat], axis=0)), UP)
+            levelling = quaternions.between(unit(np.apply_along_axis(median, 0, ups[flat])), UP)
             rotations[joints] = quaternions.multiply(levelling, rotations[joints])
     return replace(alignment, source=rotations)
 

@@ -64,8 +64,10 @@ def transfer(pairing: Pairing, alignment: Alignment, reframing: Reframing) -> Dr
     source, target = pairing.source.take, pairing.target.take
     target.require_editable(pairing.drives)
     rest = idle_pose(pairing.target)
-    translations = np.repeat(rest.translations[None], source.frames, axis=0)
-    draft = Draft(target, source, _rotations(pairing, alignment, reframing, rest), translations)
+    translations, rotations = kinematics.empty_poses(source.frames, len(target.skeleton))
+    translations[:] = rest.translations
+    _fill_rotations(pairing, alignment, reframing, rest, rotations)
+    draft = Draft(target, source, rotations, translations)
     for joint, track in _slides(pairing, alignment, reframing.scale, rest).items():
         translations[:, joint] = track
 
@@ -126,13 +128,14 @@ def _posed_height(figure: Humanoid, rotations: Floats) -> float:
     return float(drop + sum(leg.sole.ankle_height_cm for leg in figure.rig.legs)) / len(joints)
 
 
-def _rotations(pairing: Pairing, alignment: Alignment, reframing: Reframing, rest: Pose) -> Floats:
+def _fill_rotations(
+    pairing: Pairing, alignment: Alignment, reframing: Reframing, rest: Pose, rotations: Floats
+) -> None:
     source, skeleton = pairing.source.take, pairing.target.skeleton
     drivers, blends = np.full((len(skeleton), 2), -1, dtype=np.intc), np.zeros(len(skeleton))
     for joint, drive in pairing.drives.items():
         drivers[joint], blends[joint] = drive[:2], drive.blend
     offsets = quaternions.multiply(quaternions.inverse(alignment.source[drivers]), alignment.target[:, None])
-    rotations = np.empty((source.frames, len(skeleton), 4))
 
     # Where a joint and its parent follow a source joint and its parent, all above them cancels out, and
     # local = parent's offset^-1 * driver's local * offset. That is linear in the driver's local, so one matrix does it.
@@ -163,7 +166,6 @@ def _rotations(pairing: Pairing, alignment: Alignment, reframing: Reframing, res
         np.empty((len(skeleton), 4)),
         rotations,
     )
-    return rotations
 
 
 def _slides(pairing: Pairing, alignment: Alignment, scale: float, rest: Pose) -> dict[int, Floats]:

@@ -85,7 +85,7 @@ def _roll_share(figure: Humanoid, bone: int, end: int, shares: dict[int, float],
     to_bone = quaternions.inverse(figure.rotations[bone])
     return RollShare(
         joints=joints,
-        above=[0, *(0 if joint in siblings else joints.index(parents[joint]) for joint in joints[1:])],
+        above=[-1, *(0 if joint in siblings else joints.index(parents[joint]) for joint in joints[1:])],
         axes=quaternions.rotate(quaternions.inverse(figure.rotations[joints]), along),
         rest=figure.rig.stance.rotations[joints],
         weights=floats([(-gives_up_roll, 0), *((share - 1, share * is_lower) for share in shares.values()), (0, 0)]),
