@@ -9,7 +9,7 @@ import numpy as np
 
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.maths import kinematics, quaternions
-from takeforge_maya.maths.arrays import Floats, floats, indices
+from takeforge_maya.maths.arrays import Floats, floats
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.skeleton import Pose, Skeleton
