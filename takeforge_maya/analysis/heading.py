@@ -40,17 +40,24 @@ def headings(figure: Figure) -> Floats:
 
 def any_loop(figure: Figure) -> Loop | None:
     """The figure's loop, straight or turning."""
+    if figure.feet and _legs_end_apart(figure.feet.motion):
+        return figure.loop
     return figure.loop or _turning_loop(figure)
 
 
 def with_turning_loop(motion: LegMotion) -> LegMotion:
     """The motion laid out as a turning loop, if it is one."""
     take, rig, first = motion.take, motion.rig, motion.timeline.first_frame
-    legs = take.rotations[[first, -1]][:, [joint for leg in rig.legs for joint in leg.chain]]
-    if motion.timeline.loop or quaternions.angle_between(*legs).max() > _FASTEST_JOINT / take.fps:
+    if motion.timeline.loop or _legs_end_apart(motion):
         return motion
     loop = _turning_loop(Figure(take, rig.root, rig.pelvis, rig.leg_length_cm, motion.timeline, None))
     return motion.along(Timeline.of(take, first, loop)) if loop else motion
+
+
+def _legs_end_apart(motion: LegMotion) -> bool:
+    joints = [joint for leg in motion.rig.legs for joint in leg.chain]
+    ends = motion.take.rotations[[motion.timeline.first_frame, -1]][:, joints]
+    return bool(quaternions.angle_between(*ends).max() > _FASTEST_JOINT / motion.fps)
 
 
 def _turning_loop(figure: Figure) -> TurningLoop | None:
