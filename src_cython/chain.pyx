@@ -23,12 +23,13 @@ cdef struct Link:
 LINK_DOUBLES = sizeof(Link) // sizeof(double)
 
 cdef int MOST_ITERATIONS = 150
-cdef int PULLING_ITERATIONS = 12  # by then the pull has done its work, and without it the rest is Newton's method
+cdef int PULLING_ITERATIONS = 5  # by then the pull has done its work, and without it the rest is Newton's method
 cdef double LONGEST_STEP = 0.35  # radians; further, the linear model of eq 1 is not to be trusted
 cdef double OPENING_BEND = 0.1  # a straight hinge has no slope, so one that must shorten the leg starts from here
 cdef double TIGHTEST_BEND = 0.95 * M_PI
 cdef double FADING_PULL = 0.8  # per iteration: near a straight leg a full pull overshoots, and the target must win
 cdef double DAMPING = 0.2  # of the leg's length: about how sharply distance curves with a hinge's angle
+cdef double LAST_STEP = 1e-6  # radians; the miss that it leaves is about its square
 cdef double TOLERANCE = 1e-9
 
 
@@ -93,11 +94,13 @@ cdef inline double fold_step(const Link* link, double urge, double share) noexce
 
 
 cdef inline void limit_hinge(Link* link, Vec bone_above, bint must_shorten) noexcept nogil:
-    """A hinge may straighten, but never pass straight: that would invert a knee or a hock."""
+    """A hinge may straighten, but never pass straight: that would invert a knee or a hock. It starts at its centre."""
     cdef Vec above = reject(bone_above, link.axis), below = reject(link.bone, link.axis)
     cdef double bend = atan2(dot(cross(above, below), link.axis), dot(above, below))
     link.least, link.most = min(-bend, 0.0), max(TIGHTEST_BEND - bend, 0.0)
-    link.fold = max(OPENING_BEND - bend, 0.0) if must_shorten else 0.0
+    link.fold = clamp(link.centre, link.least, link.most)
+    if must_shorten and bend + link.fold < OPENING_BEND:
+        link.fold = OPENING_BEND - bend
 
 
 cdef inline Quat solve_folds(Link* links, Py_ssize_t count, double distance) noexcept nogil:
@@ -113,7 +116,7 @@ cdef inline Quat solve_folds(Link* links, Py_ssize_t count, double distance) noe
         limit_hinge(&links[index], links[index - 1].bone, distance < norm(end) - TOLERANCE * reach)
     for iteration in range(MOST_ITERATIONS):
         turn = fold_links(links, count)
-        if largest < TOLERANCE:
+        if largest < LAST_STEP:
             return turn
         end = chain_end(links, count)
         find_slopes(links, count, end)

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from takeforge_maya.analysis import names
-from takeforge_maya.analysis.humanoid import find_humanoid
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, length
@@ -15,8 +14,6 @@ from takeforge_maya.model.take import Take
 from takeforge_maya.solve.carry import placed
 from takeforge_maya.solve.gait.anatomy import Anatomy
 from takeforge_maya.solve.gait.travel import Travel
-from takeforge_maya.solve.retarget.draft import Draft
-from takeforge_maya.solve.retarget.followers import ik_helpers
 
 _BESIDE_THE_BODY = 0.5  # leg lengths: a floor root further off in the stance was left behind by some motion
 
@@ -38,6 +35,11 @@ def with_helpers_following(take: Take, figure: Anatomy) -> Take:
     """The take with joints such as Unreal's ik_foot_l on the feet and hands that they stand for."""
     if not figure.is_biped or not any("ik" in names.words(name) for name in take.skeleton.names):
         return take
+    # Few rigs get this far, and these take longer to load than a gait takes to make.
+    from takeforge_maya.analysis.humanoid import find_humanoid
+    from takeforge_maya.solve.retarget.draft import Draft
+    from takeforge_maya.solve.retarget.followers import ik_helpers
+
     try:
         humanoid = find_humanoid(figure.stance)
     except RigError:  # as in a bird: nothing says which joints are hands
