@@ -16,6 +16,8 @@ GRAVITY_CM_S2 = 981.0
 _HOP = 0.85  # natural times: a flight this short needs little proof, and may run off the take's end
 _RUNNING_FROUDE = 0.3  # speed^2 / (g x leg length): 1.6 m/s for a person, under the slowest jog
 _LEAST_LIFT = 0.02  # of the lowest sole in a slower hop, in leg lengths
+_AROUND_A_GAP = 0.15  # natural times, over which the root's acceleration is fitted
+_CLEAR_PUSH = 0.1  # upwards, in g
 _NEAR_GROUND = 0.15  # in leg lengths: a hand or a back this low may be bearing the weight
 _SKIMMING = 0.05  # and a sole this low
 _LEAST_ARC = 0.02  # the mean height of a jump over the line from take-off to landing
@@ -71,12 +73,26 @@ def find_flights(motion: LegMotion, off_feet: Bools, speed: Floats, longest_s: f
             flight[start:stop] = _looks_airborne(
                 (soles[start:stop] - ground) / leg_cm, motion.root[start:stop, 1] / leg_cm
             )
-        else:
-            running = speed[start:stop].mean() ** 2 > _RUNNING_FROUDE * GRAVITY_CM_S2 * leg_cm
-            flight[start:stop] = (
-                not detected or running or soles[start:stop].max() - soles[edges].max() > _LEAST_LIFT * leg_cm
-            )
+        elif not detected:
+            flight[start:stop] = True
+        elif (
+            is_running(motion, speed[start:stop]) or soles[start:stop].max() - soles[edges].max() > _LEAST_LIFT * leg_cm
+        ):
+            flight[start:stop] = not _is_pushed_up(motion, start, stop)
     return flight
+
+
+def is_running(motion: LegMotion, speed: Floats) -> bool:
+    return bool(speed.mean() ** 2 > _RUNNING_FROUDE * GRAVITY_CM_S2 * motion.rig.leg_length_cm)
+
+
+def _is_pushed_up(motion: LegMotion, start: int, stop: int) -> bool:
+    """Whether the root is in a dip there, as a brisk walker's is between plants that were found too short."""
+    margin = math.ceil(_AROUND_A_GAP * natural_s(motion) * motion.fps)
+    heights = motion.root[max(start - margin, 0) : stop + margin, 1]
+    if len(heights) < 3:
+        return False
+    return bool(2 * np.polyfit(np.arange(len(heights)) / motion.fps, heights, 2)[0] > _CLEAR_PUSH * GRAVITY_CM_S2)
 
 
 def _lowest_of_body(motion: LegMotion, low: Floats, on_feet: Bools) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from takeforge_maya.analysis.flights import GRAVITY_CM_S2, find_flights, lowest_soles, natural_s
+from takeforge_maya.analysis.flights import GRAVITY_CM_S2, find_flights, is_running, lowest_soles, natural_s
 from takeforge_maya.analysis.measures import held_pivots, pivot_slips
 from takeforge_maya.analysis.tracks import ANKLE, HIP, LegMotion
 from takeforge_maya.maths import quaternions
@@ -55,7 +55,7 @@ def rebuild_height(
         raised = motion.of(_raised(motion, lift))
         take = plant_feet(raised, footing, LockSettings(lower_pelvis=False))[0]
     else:
-        lift = blend * _lift(motion, wanted, flight, trust, _room(motion, pivots))
+        lift = blend * _lift(motion, wanted, flight, trust, _room(motion, pivots, flight, speed))
         take = _raised_over_feet(motion, lift, flight)
     return Rebuilt(take, timeline.gather(lift), runs(timeline.gather(flight)), runs(timeline.gather(carried)), relocked)
 
@@ -127,13 +127,20 @@ def _feet_bob(motion: LegMotion, pivots: Ints, lift: Floats) -> bool:
     return bool(np.linalg.norm(sunk - lifted) < np.linalg.norm(sunk) - _CLOSE_CM)
 
 
-def _room(motion: LegMotion, pivots: Ints) -> Floats:
-    """How far the root can rise before a planted leg is straight."""
+def _room(motion: LegMotion, pivots: Ints, flight: Bools, speed: Floats) -> Floats:
+    """How far the root can rise before a planted leg is straight.
+
+    A jump leaves and lands no higher than it did, or its legs would be stretched straight all the way through the air.
+    """
     rooms = [
         np.where(own > 0, headroom(track.positions[ANKLE] - track.positions[HIP], reach_of(track)), np.inf)
         for track, own in zip(motion.tracks, pivots, strict=True)
     ]
-    return np.maximum(np.min(rooms, axis=0), 0.0)
+    room = np.maximum(np.min(rooms, axis=0), 0.0)
+    for start, stop in runs(flight):
+        if stop - start >= _step_frames(motion) or not is_running(motion, speed[start:stop]):
+            room[[frame for frame in (start - 1, stop) if 0 <= frame < len(room)]] = 0.0
+    return room
 
 
 def _raised(motion: LegMotion, lift: Floats) -> Take:

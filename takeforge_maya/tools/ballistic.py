@@ -54,8 +54,8 @@ def run(take: Take, options: BallisticOptions) -> Result:
         "dynamics_blend": options.dynamics_blend,
         "flights": len(rebuilt.flights),
         "feet_relocked": rebuilt.relocked,
-        "most_raised_cm": round(max(float(rebuilt.lift.max()), 0.0), 3),
-        "most_lowered_cm": round(max(-float(rebuilt.lift.min()), 0.0), 3),
+        "most_raised_cm": round(max(0.0, float(rebuilt.lift.max())), 3),
+        "most_lowered_cm": round(max(0.0, -float(rebuilt.lift.min())), 3),
     }
     notes = [_not_a_flight(start, stop, take.fps) for start, stop in rebuilt.kept if stop - start > _BLINK_S * take.fps]
     for start, stop in rebuilt.flights:

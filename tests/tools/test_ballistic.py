@@ -3,6 +3,8 @@ import pytest
 
 import takeforge_maya
 from takeforge_maya import generate_gait, rebuild_vertical
+from takeforge_maya.analysis.flights import find_flights
+from takeforge_maya.analysis.tracks import observe
 from tests import creatures, figures
 from tests.gait_judge import GRAVITY
 
@@ -46,6 +48,23 @@ def test_a_floaty_jump_falls_at_g_over_feet_that_stay_planted():
     assert feet(made)[..., 1].min() > -0.01 and feet(made)[(OFF + ON) // 2, :, 1].min() > 45
     assert np.abs(heights(made) - heights(take))[[0, -1]].max() < 0.5
     np.testing.assert_array_equal(made.translations[:, :, [0, 2]], take.translations[:, :, [0, 2]])
+
+
+def test_legs_are_not_stretched_in_the_air():
+    def legs(take):
+        return heights(take) - feet(take)[:, 0, 1]
+
+    take = jump()
+    assert (legs(rebuild_vertical(take).take) - legs(take))[OFF : ON + 1].max() < 0.01
+
+
+@pytest.mark.parametrize(("bob_cm", "flies"), [(0, True), (3, True), (-3, False)], ids=["flat", "arc", "dip"])
+def test_a_short_gap_at_speed_is_a_flight_unless_the_root_is_in_a_dip(bob_cm, flies):
+    run = generate_gait(creatures.standing(figures.biped()), "run", fps=FPS).take
+    bob = heights(run) - heights(run).mean()
+    take = figures.with_root_path(run, lambda path: path + np.outer(bob_cm * bob / bob.max() - bob, [0, 1, 0]))
+    gap = np.abs(np.arange(take.frames) - (60 + bob[60:120].argmax())) < 3
+    assert find_flights(observe(take), gap, np.full(take.frames, 350.0), 1.5, detected=True).any() == flies
 
 
 def test_a_jump_that_is_too_high_for_its_time_comes_down():
