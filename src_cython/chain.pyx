@@ -14,6 +14,7 @@ cdef struct Link:
     Vec axis
     Vec posed_bone  # under the folds so far
     Vec posed_axis
+    double bend  # from straight, as tracked
     double fold  # beyond the tracked pose
     double least, most
     double centre, ease  # ease is 1 / gain
@@ -30,7 +31,7 @@ cdef double TIGHTEST_BEND = 0.95 * M_PI
 cdef double FADING_PULL = 0.8  # per iteration: near a straight leg a full pull overshoots, and the target must win
 cdef double DAMPING = 0.2  # of the leg's length: about how sharply distance curves with a hinge's angle
 cdef double LAST_STEP = 1e-6  # radians; the miss that it leaves is about its square
-cdef double TOLERANCE = 1e-9
+cdef double TOLERANCE = 1e-7  # of the leg's length
 
 
 cdef inline Quat fold_links(Link* links, Py_ssize_t count) noexcept nogil:
@@ -93,36 +94,41 @@ cdef inline double fold_step(const Link* link, double urge, double share) noexce
     return clamp(step, link.least - link.fold, link.most - link.fold)
 
 
-cdef inline void limit_hinge(Link* link, Vec bone_above, bint must_shorten) noexcept nogil:
-    """A hinge may straighten, but never pass straight: that would invert a knee or a hock. It starts at its centre."""
+cdef inline void limit_hinge(Link* link, Vec bone_above) noexcept nogil:
+    """A hinge may straighten, but never pass straight: that would invert a knee or a hock."""
     cdef Vec above = reject(bone_above, link.axis), below = reject(link.bone, link.axis)
-    cdef double bend = atan2(dot(cross(above, below), link.axis), dot(above, below))
-    link.least, link.most = min(-bend, 0.0), max(TIGHTEST_BEND - bend, 0.0)
-    link.fold = clamp(link.centre, link.least, link.most)
-    if must_shorten and bend + link.fold < OPENING_BEND:
-        link.fold = OPENING_BEND - bend
+    link.bend = atan2(dot(cross(above, below), link.axis), dot(above, below))
+    link.least, link.most = min(-link.bend, 0.0), max(TIGHTEST_BEND - link.bend, 0.0)
+
+
+cdef inline Quat converge(Link* links, Py_ssize_t count, double distance, double urge, double reach) noexcept nogil:
+    cdef Py_ssize_t iteration
+    cdef Vec end
+    for iteration in range(MOST_ITERATIONS):
+        fold_links(links, count)
+        end = chain_end(links, count)
+        find_slopes(links, count, end)
+        if step_folds(links, count, distance - norm(end), urge, reach) < LAST_STEP:
+            break
+        urge *= FADING_PULL if iteration < PULLING_ITERATIONS else 0
+    return fold_links(links, count)
 
 
 cdef inline Quat solve_folds(Link* links, Py_ssize_t count, double distance) noexcept nogil:
-    cdef double reach = 0, largest = 1, urge = 1
-    cdef Py_ssize_t index, iteration
+    """From the centre angles; and if those leave the leg stuck straight, again from a little bend, with no pull."""
+    cdef double reach = norm(links[0].bone)
+    cdef Py_ssize_t index
     cdef Quat turn
-    cdef Vec end
-    for index in range(count):
-        reach += norm(links[index].bone)
-        links[index].posed_bone = links[index].bone
-    end = chain_end(links, count)
     for index in range(1, count):
-        limit_hinge(&links[index], links[index - 1].bone, distance < norm(end) - TOLERANCE * reach)
-    for iteration in range(MOST_ITERATIONS):
-        turn = fold_links(links, count)
-        if largest < LAST_STEP:
-            return turn
-        end = chain_end(links, count)
-        find_slopes(links, count, end)
-        largest = step_folds(links, count, distance - norm(end), urge, reach)
-        urge *= FADING_PULL if iteration < PULLING_ITERATIONS else 0
-    return fold_links(links, count)
+        reach += norm(links[index].bone)
+        limit_hinge(&links[index], links[index - 1].bone)
+        links[index].fold = clamp(links[index].centre, links[index].least, links[index].most)
+    turn = converge(links, count, distance, 1, reach)
+    if norm(chain_end(links, count)) - distance < TOLERANCE * reach:
+        return turn
+    for index in range(1, count):
+        links[index].fold = max(OPENING_BEND - links[index].bend, 0.0)
+    return converge(links, count, distance, 0, reach)
 
 
 def pose_chain(

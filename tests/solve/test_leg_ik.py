@@ -107,6 +107,15 @@ def test_the_pull_towards_centre_angles_changes_the_pose_but_does_not_move_the_f
     assert off_centre.mean() < 0.95
 
 
+@pytest.mark.parametrize("bones", [3, 4, 5])
+def test_centre_angles_that_would_straighten_the_whole_leg_give_way_to_the_target(bones):
+    random = np.random.default_rng(bones)
+    take, hinges = zigzag(random, bones)
+    aim = targets(random, take, np.full(FRAMES, 0.85))
+    solved = posed(take, pose_chain(track_of(take, hinges), aim, NO_TURN, centres=np.full(bones - 1, -2.0)))
+    assert figures.world(solved)[0][:, -1] == pytest.approx(aim, abs=1e-3)
+
+
 def test_a_stiff_hinge_keeps_its_angle():
     take, hinges = zigzag(np.random.default_rng(1), 3, np.full((FRAMES, 2), 0.8))
     track = track_of(take, hinges)
