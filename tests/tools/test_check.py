@@ -137,6 +137,8 @@ def test_a_foot_that_swings_through_the_floor_is_found():
     finding = worst(take, "penetration")
     assert finding.leg == "left"
     assert 57 <= finding.frame < 60
+    assert finding.fix is None
+    assert "penetration" in codes(tf.foot_lock(take, ground_snap="contact").take)
 
 
 def test_a_spike_is_one_finding_that_names_the_topmost_joint():
@@ -171,6 +173,13 @@ def test_a_seam_is_judged_only_in_a_clip_that_is_meant_to_loop():
     assert "seam" not in codes(open_loop(), loops="no")
     assert "seam" not in codes(replace(walk(), name="bicycle"))
     assert "seam" in codes(walk(), loops="yes")
+
+
+def test_a_sharp_bounce_at_the_seam_is_no_jump():
+    cycle = walk(seconds=31 / 30).pick(slice(0, 30))
+    bouncing = moved(cycle, np.outer(np.sin(np.pi * np.arange(30) / 30), [0, 90, 0]))
+    assert "seam" not in codes(bouncing, loops="yes")
+    assert "seam" in codes(bouncing.pick(slice(0, 26)), loops="yes")
 
 
 def test_limits_scale_with_the_figure_and_an_absurd_one_is_found():

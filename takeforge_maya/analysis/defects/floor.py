@@ -5,6 +5,7 @@ from __future__ import annotations
 from takeforge_maya.analysis.floor_drift import looks_like_drift
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths.arrays import runs
+from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Finding, Note
 from takeforge_maya.model.report import Measures
 
@@ -61,9 +62,17 @@ def penetrations(motion: LegMotion, measures: Measures, max_depth_cm: float) -> 
             depth = float(depths[frame])
             if depth > max_depth_cm:
                 message = f"The {leg.replace('_', ' ')} foot is {depth:.1f} cm into the ground at frame {frame}."
-                fix = "footlock --ground-snap contact"
+                snaps = depth - floor + _plant_height(measures.footing, leg, frame) <= max_depth_cm
+                message += "" if snaps else " No snap would lift it far enough: raise it by hand."
+                fix = "footlock --ground-snap contact" if snaps else None
                 findings.append(Finding("penetration", message, leg, frame, depth, depth / max_depth_cm, fix))
     return findings
+
+
+def _plant_height(footing: Footing, leg: str, frame: int) -> float:
+    """That of the leg's plant at this frame, which is what a snap takes away; 0 in a swing."""
+    windows = ((contact, window) for contact in footing.of_leg(leg) for window in footing.windows(contact))
+    return next((contact.height_cm for contact, (start, stop) in windows if start <= frame < stop), 0.0)
 
 
 def _is_uneven(measures: Measures) -> bool:

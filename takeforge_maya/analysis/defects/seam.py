@@ -16,7 +16,7 @@ from takeforge_maya.model.note import Finding
 
 _NAMED_A_LOOP = re.compile(r"(?<![A-Za-z])(?i:loop|cycle)(?![a-z])|(?<=[a-z])(Loop|Cycle)(?![a-z])")
 _SHORTEST = 6  # frames
-_OVER_ORDINARY = 1.25  # times the largest kink within the clip, as one footfall may be of another
+_OVER_ORDINARY = 1.25  # times the largest jump within the clip
 _NEARLY_CLOSED = 2.0  # steps between frames
 _CLIMBS = 0.1  # leg lengths a cycle: less is a gap in height, more is stairs
 
@@ -30,16 +30,21 @@ def seam(motion: LegMotion, footing: Footing, max_seam_cm: float, loops: bool | 
     steps = length(np.diff(ends, axis=0))
     if not (_seems_a_loop(motion, footing, steps) if loops is None else loops):
         return []
-    # The last frame either repeats the first, or leads into it with no more of a kink than a footfall has.
-    ordinary = length(np.diff(_poses(motion, slice(first, None)), 2, axis=0)).max()
-    kinks = length(np.diff(ends, 2, axis=0)).max(axis=0)
-    gaps = min(steps[1], kinks * (kinks > _OVER_ORDINARY * ordinary), key=np.max)
+    # The last frame either repeats the first, or leads into it with no more of a jump than the clip has elsewhere.
+    ordinary, (jumps,) = _jumps(_poses(motion, slice(first, None))).max(), _jumps(ends)
+    gaps = min(steps[1], jumps * (jumps > _OVER_ORDINARY * ordinary), key=np.max)
     gap = float(gaps.max())
     if gap <= max_seam_cm:
         return []
     joint = take.skeleton.label(body_joints(motion)[int(gaps.argmax())])
     message = f"{joint} jumps by {gap:.1f} cm where the clip repeats."
     return [Finding("seam", message, None, take.frames - 1, gap, gap / max_seam_cm, "loop --window whole")]
+
+
+def _jumps(poses: Floats) -> Floats:
+    """How far each inner step is from the nearer of its neighbours. A footfall, which cycles begin on, is from one."""
+    kinks = length(np.diff(poses, 2, axis=0))
+    return np.minimum(kinks[:-1], kinks[1:])
 
 
 def _seems_a_loop(motion: LegMotion, footing: Footing, steps: Floats) -> bool:
