@@ -57,7 +57,7 @@ def run_job(job: Job) -> list[Summary]:
                 if job.output:
                     to_save.append((take, _run(job, take)))
                 else:
-                    summaries.append(_finish(job, take, _run(job, take), several=len(names) > 1))
+                    summaries.append(_finish(job, take, _run(job, take)))
             except Exception as error:
                 summaries.append(job.failure(explain(error), name if len(names) > 1 else None))
         if job.output and to_save:
@@ -91,27 +91,33 @@ def _noted(result: Result, notes: tuple[Note, ...]) -> Result:
     return replace(result, report=replace(result.report, warnings=(*result.report.warnings, *notes)))
 
 
-def _finish(job: Job, take: Take, result: Result, several: bool = False) -> Summary:
+def _finish(job: Job, take: Take, result: Result) -> Summary:
     """Save the documents, check what was written, and sum up."""
     for kind, path in job.documents.items():
         save_document(result.documents[kind], path)
     if job.is_chain:
         result = checked(result, _read_back(job, job.output, result.take) if job.output else result.take, job.steps)
-    summary = summarise(take, result) | {"file": str(job.source)}
-    if job.output:
-        summary |= {"output": str(job.output), "output_take": result.take.name}
-        if job.is_chain:
-            several = bool(summary["findings"]) and len(job.store.take_names(job.output)) > 1
-    if job.documents:
-        summary["documents"] = {kind: str(path) for kind, path in job.documents.items()}
-    if summary["findings"]:
-        summary = with_commands(summary, _flags_to_repeat(job) | ({"take": result.take.name} if several else {}))
+    summary = with_paths(summarise(take, result) | ({"output_take": result.take.name} if job.output else {}), job)
     if job.preview:
         from takeforge_maya.report.html import preview
 
         summary["preview"] = preview(take, result)
     # A value that JSON cannot hold must fail here, and not in the report of the whole library.
     return json.loads(json.dumps(summary, allow_nan=False))
+
+
+def with_paths(summary: Summary, job: Job) -> Summary:
+    """The summary with the job's files as they were typed, and with the commands that would fix its findings."""
+    summary = summary | {"file": str(job.source)}
+    if job.output:
+        summary["output"] = str(job.output)
+    if job.documents:
+        summary["documents"] = {kind: str(path) for kind, path in job.documents.items()}
+    if not summary["findings"]:
+        return summary
+    several = len(job.store.take_names(job.output or job.source)) > 1
+    take = {"take": summary.get("output_take", summary["take"])} if several else {}
+    return with_commands(summary, _flags_to_repeat(job) | take)
 
 
 def _flags_to_repeat(job: Job) -> dict[str, Any]:

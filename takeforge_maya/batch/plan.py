@@ -21,6 +21,7 @@ from takeforge_maya.files import PathLike
 
 _UNSAFE_IN_A_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]+')
 _LONGEST_TAKE_NAME = 60
+_WITHOUT_CURVES = (".bvh",)
 
 
 class Destination(NamedTuple):
@@ -30,6 +31,7 @@ class Destination(NamedTuple):
     documents: Mapping[str, PathLike | None] = {}  # by kind
     writes_takes: bool = True
     overwrite: bool = False  # a source may be replaced; with no place for takes, it is
+    only_curves: bool = False  # are new in the takes, so a format without curves is not written
 
 
 class _Clip(NamedTuple):
@@ -137,6 +139,8 @@ def _job_maker(destination: Destination, store: Store, clips: int, preview: bool
         steps = recipe.active_steps
         format = _dotted(recipe.format) if recipe.format else home_of(source, steps).suffix
         output = takes and takes.of(clip, recipe.suffix * (not replaces_source) + format)
+        if destination.only_curves and format.lower() in _WITHOUT_CURVES:
+            output = None
         saved = {kind: place.of(clip, f".{kind}.json") for kind, place in documents.items()}
         if recipe.is_chain and output:
             kinds = filter(None, (step.tool.main_document for step in steps))

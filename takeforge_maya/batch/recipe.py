@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from takeforge_maya.batch.chain import checked, order_notes, run_chain
-from takeforge_maya.batch.steps import Step, check_reading, require_files
+from takeforge_maya.batch.steps import Step, check_reading
 from takeforge_maya.errors import OptionError
 from takeforge_maya.frozen import Value
 from takeforge_maya.model.note import Note
@@ -74,11 +74,10 @@ class Recipe(Value):
         return checked(result, result.take, own.active_steps)
 
     def validate(self) -> None:
-        """Refuse a bad option or a missing file before any work starts."""
+        """Refuse a bad option, or a missing or broken file, before any work starts."""
         check_reading(self.reading)
         for step in self.active_steps:
-            step.options()
-            require_files(step.files())
+            step.validate()
 
     def cautions(self) -> list[Note]:
         """What is allowed but unwise, for all clips or for some."""

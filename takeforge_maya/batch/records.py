@@ -9,12 +9,12 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from takeforge_maya.batch.job import Job, run_job
+from takeforge_maya.batch.job import Job, run_job, with_paths
 from takeforge_maya.errors import FileError
 from takeforge_maya.files import DRAFT_PATTERN, read_bytes, write_text
 from takeforge_maya.report.summary import Summary
@@ -30,7 +30,8 @@ def resume_job(job: Job, *, redo: bool = False) -> list[Summary]:
         return run_job(job)
     path = job.writes[0].parent / FOLDER / f"{_digest(job.writes[0].name)}.json"
     orders = _orders(job)
-    before = _contents([*job.reads, *job.writes])
+    files = [*job.reads, *job.writes]
+    before = list(map(_content, files))
     with suppress(FileError, ValueError, KeyError, TypeError):
         record = json.loads(read_bytes(path))
         usable = not job.preview or all("preview" in summary for summary in record["summaries"])
@@ -39,7 +40,9 @@ def resume_job(job: Job, *, redo: bool = False) -> list[Summary]:
     summaries = run_job(job)
     if not any("error" in summary for summary in summaries):
         # A source that was replaced is recorded as it is now, so that it is not worked on twice.
-        record = {"orders": orders, "files": before | _contents(job.writes), "summaries": summaries}
+        written = {os.path.realpath(file): _content(file) for file in job.writes}
+        after = [written.get(os.path.realpath(file), content) for file, content in zip(files, before, strict=True)]
+        record = {"orders": orders, "files": after, "summaries": summaries}
         with suppress(FileError):  # without a record, the job is merely done again
             write_text(path, json.dumps(record))
     return summaries
@@ -55,12 +58,21 @@ def sweep_drafts(jobs: Iterable[Job]) -> None:
 
 
 def _recalled(summary: Summary, job: Job) -> Summary:
-    return {key: value for key, value in summary.items() if job.preview or key != "preview"} | {"resumed": True}
+    wanted = {key: value for key, value in summary.items() if job.preview or key != "preview"}
+    return with_paths(wanted, job) | {"resumed": True}
 
 
 def _orders(job: Job) -> str:
-    steps = [(step.command, step.values) for step in job.steps]
-    orders = [__version__, steps, job.reading, job.is_chain, *job.store.settings]
+    """Files count by their content alone, so a library may move, or be mounted elsewhere on each node of a farm."""
+    files = set(job.reads)
+
+    def unplaced(value: object) -> object:
+        if isinstance(value, Mapping):
+            return {key: unplaced(item) for key, item in value.items()}
+        return "a file" if isinstance(value, str | Path) and Path(value) in files else value
+
+    steps = [(step.command, unplaced(step.values)) for step in job.steps]
+    orders = [__version__, steps, unplaced(job.reading), job.is_chain, *job.store.settings]
     return _digest(json.dumps(orders, sort_keys=True, default=str))
 
 
@@ -68,19 +80,15 @@ def _digest(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:32]
 
 
-def _contents(paths: Iterable[Path]) -> dict[str, str]:
-    """A digest of each file, since dates change with every checkout and are kept by some copies. Empty if unread."""
-    found = {}
-    for path in paths:
-        key = os.path.realpath(path)
-        try:
-            digest = hashlib.sha256()
-            for part in _parts(path):
-                digest.update(read_bytes(part))
-            found[key] = digest.hexdigest()
-        except (FileError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            found[key] = ""
-    return found
+def _content(path: Path) -> str:
+    """A file's digest, since dates change with every checkout and are kept by some copies. Empty if it is unread."""
+    digest = hashlib.sha256()
+    try:
+        for part in _parts(path):
+            digest.update(read_bytes(part))
+    except (FileError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return ""
+    return digest.hexdigest()
 
 
 def _parts(path: Path) -> list[Path]:

@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from takeforge_maya.batch.store import Store
+from takeforge_maya.batch.store import Store, stamp
 from takeforge_maya.errors import FileError, OptionError
-from takeforge_maya.model.documents import DocumentLike
+from takeforge_maya.model.documents import DocumentLike, require_document
 from takeforge_maya.model.space import UP_AXES, parse_unit
 from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
 from takeforge_maya.options import Options, describe
@@ -46,12 +46,21 @@ class Step(NamedTuple):
         names = (option.name for option in describe(self.tool.options) if option.kind == "take" and option.required)
         return next((_file_and_reading(self.values[name])[0] for name in names), None)
 
+    def validate(self) -> None:
+        self.options()
+        require_files(self.files())
+        for path in self._documents():
+            require_document(path)
+
     def files(self) -> list[Path]:
         """All that the options name."""
-        found = [Path(value) for value in self._of_kind("file").values() if not isinstance(value, Mapping)]
+        found = self._documents()
         for path, reading in map(_file_and_reading, self._of_kind("take").values()):
             found += [path, *reading_files(reading)]
         return found
+
+    def _documents(self) -> list[Path]:
+        return [Path(value) for value in self._of_kind("file").values() if not isinstance(value, Mapping)]
 
     def _of_kind(self, kind: str) -> dict[str, Any]:
         names = (option.name for option in describe(self.tool.options) if option.kind == kind)
@@ -81,6 +90,8 @@ def check_reading(reading: Mapping[str, Any]) -> None:
     if not MIN_FPS <= reading.get("fps", MIN_FPS) <= MAX_FPS:
         raise OptionError(f"The source's rate must be from {MIN_FPS:g} to {MAX_FPS:g} fps, not {reading['fps']:g}.")
     require_files(reading_files(reading))
+    if names_a_file("rig", reading.get("rig")):
+        require_document(reading["rig"])
 
 
 def require_files(paths: list[Path]) -> None:
@@ -97,7 +108,7 @@ def _file_and_reading(value: Any) -> tuple[Path, dict[str, Any]]:
 def _load_target(store_type: type[Store], path: Path, reading: dict[str, Any]) -> Take:
     files = [path, *reading_files(reading)]
     require_files(files)
-    stamps = tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files))
+    stamps = tuple(map(stamp, files))
     return _load_once(store_type, path, tuple(reading.items()), stamps)  # type: ignore[arg-type]  # a class hashes
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +28,7 @@ class Store:
         return False
 
     def take_names(self, path: Path) -> tuple[str, ...]:
-        return storage.take_names(_existing(path))
+        return _take_names(_existing(path), stamp(path))
 
     def load(self, path: Path, **reading: Any) -> Take:
         """One take. The keywords are those of `takeforge_maya.load`."""
@@ -45,6 +46,21 @@ class Store:
     def name_when_saved(self, take: Take, path: Path) -> str | None:
         """By which `load` finds a take in the file that it was saved to."""
         return take.name if take.name in self.take_names(path) else None
+
+
+def stamp(path: Path) -> object:
+    """What changes when a file is written again."""
+    try:
+        stat = path.stat()
+    except (OSError, ValueError):
+        return None
+    return stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns
+
+
+@lru_cache(maxsize=4)
+def _take_names(path: Path, _stamp: object) -> tuple[str, ...]:
+    """A job asks several times, and each answer means parsing the file."""
+    return storage.take_names(path)
 
 
 def _existing(path: Path) -> Path:

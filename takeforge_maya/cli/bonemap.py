@@ -6,11 +6,11 @@ import argparse
 
 from takeforge_maya.batch.inputs import typed_path
 from takeforge_maya.cli import flags
-from takeforge_maya.cli.console import tell
+from takeforge_maya.cli.console import in_ascii, show, tell
+from takeforge_maya.host.stores import find_store
 from takeforge_maya.model.documents import document_text, save_document
 from takeforge_maya.report.text import printable
 from takeforge_maya.solve.retarget.pairing import Drive, Pairing
-from takeforge_maya.storage import load
 from takeforge_maya.tools.retarget import map_document, pair_takes
 
 SUMMARY = "Show which joint would drive which in a retarget, and save that as a map to edit."
@@ -22,15 +22,20 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--map", metavar="FILE", help="A bone map to check, in place of the roles found.")
     parser.add_argument("--save-map", metavar="FILE", type=flags.named(".json"), help="Write the map, to edit.")
     parser.add_argument("--json", action="store_true", help="Print the map as it would be saved.")
+    flags.add_target_flags(parser, "to", "to")
+    flags.add_reading_flags(parser, all_takes=None)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    pairing = pair_takes(load(typed_path(arguments.source)), load(typed_path(arguments.to)), arguments.map)
+    store = find_store()
+    source = store.load(typed_path(arguments.source), **flags.given_reading(arguments))
+    target = store.load(typed_path(arguments.to), **flags.given_reading(arguments, "to_"))
+    pairing = pair_takes(source, target, arguments.map)
     for note in (*pairing.source.notes, *pairing.target.notes):
         tell(printable(note.message))
     if arguments.save_map:
         save_document(map_document(pairing), arguments.save_map)
-    print(document_text(map_document(pairing)).rstrip() if arguments.json else _table(pairing))
+    show(in_ascii(document_text(map_document(pairing)).rstrip()) if arguments.json else _table(pairing))
     return 0
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 import sys
 from contextlib import suppress
 from typing import Any, TextIO
@@ -15,6 +17,11 @@ def tolerate_any_encoding() -> None:
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError, OSError, ValueError):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+
+def in_ascii(json_text: str) -> str:
+    """The same JSON in a form that survives any console's encoding."""
+    return re.sub(r"[^\x00-\x7f]+", lambda match: json.dumps(match[0])[1:-1], json_text)
 
 
 def show(text: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -50,25 +50,32 @@ def add_option_flags(parser: argparse.ArgumentParser, tool: Tool) -> None:
             metavar = "|".join(option.choices) or _METAVAR_OF_KIND.get(option.kind, option.kind.upper())
             group.add_argument(f"--{option.flag}", metavar=metavar, required=option.required, **shared)
     for target in (option for option in options if option.kind == "take" and option.required):
-        for key, (metavar, _) in _READING_HELP.items():
-            if all(option.flag != f"{target.flag}-{key}" for option in options):
-                words = f"As --{key}, for the file of --{target.flag}."
-                group.add_argument(f"--{target.flag}-{key}", dest=f"{target.name}_{key}", metavar=metavar, help=words)
+        add_target_flags(group, target.flag, target.name, taken=[option.flag for option in options])
     for kind in tool.documents:
         words = f"Write the {kind} as JSON, to a file or into a folder."
         group.add_argument(f"--save-{kind}", dest=f"save_{kind}", metavar="OUT", help=words)
 
 
-def add_reading_flags(parser: argparse.ArgumentParser, *, all_takes: bool = False) -> None:
-    """With `all_takes`, every take of a file is read by default."""
+def add_target_flags(group: argparse._ActionsContainer, flag: str, name: str, taken: Collection[str] = ()) -> None:
+    """The reading flags for the file of `--flag`, but those that the command has already."""
+    for key, (metavar, _) in _READING_HELP.items():
+        if f"{flag}-{key}" not in taken:
+            words = f"As --{key}, for the file of --{flag}."
+            group.add_argument(f"--{flag}-{key}", dest=f"{name}_{key}", metavar=metavar, help=words)
+
+
+def add_reading_flags(parser: argparse.ArgumentParser, *, all_takes: bool | None = False) -> None:
+    """With `all_takes`, every take of a file is read by default. With None, only ever one is."""
     group = parser.add_argument_group("reading (each overrides a guess)")
     for key, (metavar, words) in _READING_HELP.items():
-        group.add_argument(f"--{key}", metavar=metavar, help=words + " Default: all." * (all_takes and key == "take"))
+        group.add_argument(
+            f"--{key}", metavar=metavar, help=words + " Default: all." * bool(all_takes and key == "take")
+        )
     words = "The true rate of a file that states a wrong one."
     group.add_argument("--source-fps", dest="fps", metavar="FPS", type=float, help=words)
     if all_takes:
         parser.set_defaults(all_takes=True)
-    else:
+    elif all_takes is not None:
         group.add_argument("--all-takes", action="store_true", help="Do every take of a file, each to its own output.")
 
 

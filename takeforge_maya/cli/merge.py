@@ -28,7 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
         tell(f"takeforge: {printable(error_line(summaries[0]))}")
     code = present(summaries, arguments, judged=all(summary.get("tool") != "run" for summary in summaries))
     if missing := missing_shards(summaries):
-        raise FileError(f"The report is incomplete: nothing came from shard {', '.join(missing)}. Run that again.")
+        raise FileError(
+            f"The report is incomplete: nothing came from shard {', '.join(missing)}, or that saw other inputs. "
+            "Run it again."
+        )
     return code
 
 

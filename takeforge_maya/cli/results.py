@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
-import re
 from collections.abc import Sequence
 
 from takeforge_maya.batch.inputs import identity, is_wild
@@ -12,11 +10,11 @@ from takeforge_maya.batch.job import Job
 from takeforge_maya.batch.plan import Destination, plan_jobs
 from takeforge_maya.batch.recipe import Override, Recipe
 from takeforge_maya.batch.runner import run_jobs
-from takeforge_maya.cli.console import Progress, show, tell
+from takeforge_maya.cli.console import Progress, in_ascii, show, tell
 from takeforge_maya.errors import FileError, OptionError
 from takeforge_maya.host.stores import find_store
 from takeforge_maya.model.documents import document_text
-from takeforge_maya.report.summary import Summary
+from takeforge_maya.report.summary import Summary, without_repeats
 from takeforge_maya.report.text import as_text, error_line, printable
 
 
@@ -28,10 +26,13 @@ def work_through(recipe: Recipe, destination: Destination, arguments: argparse.N
         raise OptionError(f"{arguments.report}: the report would replace a file of this run. Name another.")
     for caution in (*(note.message for note in recipe.cautions()), *_unmatched(recipe, planned)):
         tell(printable(f"takeforge: warning: {caution}"))
+    told: set[tuple[str, str]] = set()
     with Progress(quiet=arguments.quiet) as progress:
 
         def advance(summaries: list[Summary], done: int, total: int) -> None:
-            errors = [printable(error_line(summary)) for summary in summaries if "error" in summary]
+            failures = {(each["file"], each["error"]): each for each in without_repeats(summaries) if "error" in each}
+            errors = [printable(error_line(summary)) for cause, summary in failures.items() if cause not in told]
+            told.update(failures)
             progress.advance(printable(summaries[0]["file"]), errors, done, total)
 
         resume = getattr(arguments, "resume", None)
@@ -75,14 +76,11 @@ def _save_reports(summaries: Sequence[Summary], arguments: argparse.Namespace) -
 def _for_stdout(summaries: Sequence[Summary], arguments: argparse.Namespace) -> str:
     if arguments.json:
         plain = [{key: value for key, value in summary.items() if key != "preview"} for summary in summaries]
-        return _in_ascii(document_text(plain).rstrip())
+        return in_ascii(document_text(plain).rstrip())
     if len(summaries) == 1:  # an error has been told already
         return "" if "error" in summaries[0] else as_text(summaries[0])
     from takeforge_maya.report.table import as_table, totals
 
-    return "\n\n".join([*map(as_text, summaries), totals(summaries)]) if arguments.details else as_table(summaries)
-
-
-def _in_ascii(json_text: str) -> str:
-    """The same JSON in a form that survives any console's encoding."""
-    return re.sub(r"[^\x00-\x7f]+", lambda match: json.dumps(match[0])[1:-1], json_text)
+    if arguments.details:
+        return "\n\n".join([*map(as_text, without_repeats(summaries)), totals(summaries)])
+    return as_table(summaries)

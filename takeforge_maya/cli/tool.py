@@ -53,5 +53,5 @@ class ToolCommand:
         names_a_take = str(output).lower().endswith(tuple(PACKAGE_OF_SUFFIX)) or arguments.format
         if tool.main_document and not names_a_take:
             replaces = arguments.overwrite and not output  # the source gets the curves, as well as its document
-            return Destination(None, {tool.main_document: output, **documents}, replaces, replaces)
+            return Destination(None, {tool.main_document: output, **documents}, replaces, replaces, only_curves=True)
         return Destination(output, documents, overwrite=arguments.overwrite)

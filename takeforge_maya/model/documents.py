@@ -84,6 +84,13 @@ def open_document(
     return root.fields(["version", *required], optional)
 
 
+def require_document(path: PathLike) -> None:
+    """Refuse what can be told of a file without a take to fit it to."""
+    root = Entry(_parse(path), str(path))
+    if "version" not in root.items():
+        root.fail('needs a "version", as in "version": 1.')
+
+
 def document_text(document: Any) -> str:
     """JSON laid out for editing: indented, with each innermost list on one line."""
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)

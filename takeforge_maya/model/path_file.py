@@ -26,6 +26,9 @@ def read_path(source: DocumentLike) -> Floats:
     listed = open_document(source, "path file", VERSION, required=["points"])["points"]
     entries = listed.elements()
     points = np.array([_point(entry) for entry in entries]).reshape(-1, 3)
+    for entry in entries[1:]:
+        if (count := len(entry.elements())) != (usual := len(entries[0].elements())):
+            entry.fail(f"has {count} numbers, but the first point has {usual}. Is a comma meant as a decimal point?")
     chords = np.diff(points, axis=0)
     across = length(chords * HORIZONTAL)
     slopes = np.degrees(np.arctan2(np.abs(chords[:, 1]), np.maximum(across, 2 * _SAME_PLACE_CM)))

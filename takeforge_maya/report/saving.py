@@ -44,12 +44,15 @@ def merge_reports(paths: Iterable[PathLike]) -> list[Summary]:
 
 
 def missing_shards(summaries: Iterable[Summary]) -> list[str]:
-    """The shards, as "K/N", that had work to do and of which there is no summary."""
+    """The shards, as "K/N", that had work to do and of which there is no summary.
+
+    Shards that saw libraries of different sizes split them differently, and cannot stand in for each other.
+    """
     shards = [summary["shard"] for summary in summaries if "shard" in summary]
-    present = {(shard["index"], shard["count"]) for shard in shards}
-    splits = sorted({(shard["count"], shard["jobs"]) for shard in shards})
-    wanted = ((index, count) for count, jobs in splits for index in range(1, min(count, jobs) + 1))
-    return [f"{index}/{count}" for index, count in dict.fromkeys(wanted) if (index, count) not in present]
+    present = {(shard["count"], shard["jobs"], shard["index"]) for shard in shards}
+    splits = {(count, jobs) for count, jobs, _ in present}
+    wanted = {(count, jobs, index) for count, jobs in splits for index in range(1, min(count, jobs) + 1)}
+    return list(dict.fromkeys(f"{index}/{count}" for count, _, index in sorted(wanted - present)))
 
 
 def _read_report(path: PathLike) -> list[Summary]:

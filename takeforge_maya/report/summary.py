@@ -56,6 +56,17 @@ def worst_first(summaries: Iterable[Summary]) -> list[Summary]:
     return sorted(summaries, key=rank)
 
 
+def without_repeats(summaries: Iterable[Summary]) -> list[Summary]:
+    """For a view: the takes of a file that fail for one cause, such as its rig, stand once, with their "count"."""
+    groups: dict[object, list[Summary]] = {}
+    for index, summary in enumerate(summaries):
+        groups.setdefault((summary["file"], summary["error"]) if "error" in summary else index, []).append(summary)
+    return [
+        first | {"take": f"{first.get('take')} and {len(rest)} more", "count": 1 + len(rest)} if rest else first
+        for first, *rest in groups.values()
+    ]
+
+
 def _figures(measures: Measures) -> Summary:
     figures = {
         "depicted_speed_cm_s": measures.depicted_speed_cm_s,

@@ -7,8 +7,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from takeforge_maya.report.summary import VERDICTS, Summary
-from takeforge_maya.report.text import printable
+from takeforge_maya.report.summary import VERDICTS, Summary, without_repeats
+from takeforge_maya.report.text import error_cause, printable
 
 _HEADINGS = ("Verdict", "Take", "Slide cm/s", "Floor cm", "Speed m/s", "Findings and (warnings)")
 _WIDEST = 60  # a longer name pushes only its own row along
@@ -30,7 +30,7 @@ def as_table(summaries: Sequence[Summary]) -> str:
     shared = os.path.commonprefix(list(files)).rpartition(os.sep)[0]  # noqa: RUF071 cut back to a folder
     rows = [
         _HEADINGS,
-        *(_row(summary, len(shared) + bool(shared), files[summary["file"]] > 1) for summary in summaries),
+        *(_row(each, len(shared) + bool(shared), files[each["file"]] > 1) for each in without_repeats(summaries)),
     ]
     widths = [min(max(map(_width, column)), _WIDEST) for column in zip(*rows, strict=True)]
     lines = ("  ".join(map(_padded, row, widths, range(len(row)))).rstrip() for row in rows)
@@ -64,7 +64,7 @@ def _figure(summary: Summary, key: str, scale: float, digits: int) -> str:
 
 def _remarks(summary: Summary) -> str:
     if "error" in summary:
-        return summary["error"].removeprefix(summary["file"]).lstrip(":, ")
+        return error_cause(summary)
     warnings = _counted(summary["warnings"])
     return f"{_counted(summary['findings'])} {f'({warnings})' * bool(warnings)}".strip()
 

@@ -50,6 +50,11 @@ def error_line(summary: Summary) -> str:
     )
 
 
+def error_cause(summary: Summary) -> str:
+    """Why a file failed, for a row that has its name already."""
+    return summary["error"].removeprefix(summary["file"]).lstrip(":, ")
+
+
 def printable(text: str) -> str:
     """Names come from other people's files, and must not steer the terminal."""
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)

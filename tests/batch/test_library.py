@@ -160,3 +160,18 @@ def test_a_link_neither_repeats_an_input_nor_hides_one():
     assert len(tf.check_files(["clips", "clips/again/a.bvh"])) == 4
     with pytest.raises(tf.TakeForgeError, match="replace an input"):
         tf.run_recipe(LOCK, "clips/a.bvh", "clips/again")
+
+
+def test_a_moved_library_is_up_to_date_and_reported_by_its_new_paths():
+    def run(folder):
+        step = {"tool": "retarget", "to": f"{folder}/rig.bvh"}
+        recipe = {"version": 1, "step": [step, {"tool": "check", "rates": [60]}]}
+        return tf.run_recipe(recipe, f"{folder}/a.bvh", f"{folder}/out")[0]
+
+    put_clip("clips/rig.bvh")
+    run("clips")
+    Path("clips").rename("moved")
+    summary = run("moved")
+    assert summary["resumed"]
+    assert (Path(summary["file"]), Path(summary["output"])) == (Path("moved/a.bvh"), Path("moved/out/a.bvh"))
+    assert summary["findings"][0]["command"] == f"takeforge retime {summary['output']} --fps 60"

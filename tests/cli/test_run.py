@@ -83,3 +83,24 @@ def test_the_page_of_a_resumed_or_merged_run_is_that_of_a_fresh_one(takeforge):
     fresh, resumed, merged = (Path(f"{name}.html").read_text("utf-8") for name in ("fresh", "resumed", "merged"))
     assert '"preview":{' in fresh
     assert fresh == resumed.replace(',"resumed":true', "") == merged.replace(',"resumed":true', "")
+
+
+def test_shards_that_saw_different_libraries_do_not_merge_as_a_whole(takeforge):
+    for name in "bcd":
+        put_clip(f"library/{name}.bvh")
+    takeforge("check", "library", "--shard", "1/2", "--report", "1.json")
+    put_clip("library/a.bvh")  # now the second shard has b and d as well, and none has a or c
+    takeforge("check", "library", "--shard", "2/2", "--report", "2.json")
+    assert "saw other inputs" in takeforge("merge", "1.json", "2.json").err
+    takeforge("check", "library", "--shard", "1/2", "--report", "1.json")
+    assert "4 takes: 4 with defects" in takeforge("merge", "1.json", "2.json").out
+
+
+@pytest.mark.parametrize("line", ['contacts = "side.json"', '[read]\nrig = "side.json"'])
+@pytest.mark.parametrize(("text", "cause"), [('{"version": 1,}', "not valid JSON"), ("{}", 'needs a "version"')])
+def test_a_broken_side_file_is_refused_once_before_any_work(takeforge, line, text, cause):
+    put_clip("library/a.bvh"), put_clip("library/b.bvh")
+    Path("side.json").write_text(text)
+    result = takeforge("run", recipe(LOCK + line), "library", "-o", "out")
+    assert (result.code, result.out, result.err.count(cause)) == (2, "", 1)
+    assert not Path("out").exists()

@@ -253,3 +253,29 @@ def test_the_fix_for_an_absurd_scale_mends_it(takeforge):
     assert (finding["code"], finding["value"]) == ("scale", pytest.approx(8500))
     takeforge(*finding["command"].split()[1:])
     assert takeforge("check", "giant.glb").code == 0
+
+
+@pytest.mark.parametrize("words", [["check"], ["footlock", "--all-takes"]])
+def test_a_refusal_that_holds_for_every_take_of_a_file_is_said_once(takeforge, words):
+    result = takeforge(*words, put_two_takes("two.glb"), "--left-foot", "Nowhere", "--right-foot", "RightFoot")
+    assert (result.err.count("Nowhere"), result.out.count("Nowhere")) == (1, 1)
+    assert " and 1 more]" in result.out
+    assert "2 takes: 2 could not be done." in result.out
+
+
+def test_markers_leave_a_bvh_alone_under_overwrite(takeforge):
+    source = put_clip("walk.bvh")
+    before = source.stat()
+    assert takeforge("markers", source, "--overwrite").out.startswith("walk.bvh -> walk.markers.json\n")
+    assert (source.stat().st_ino, source.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+def test_bonemap_reads_both_files_as_retarget_would(takeforge):
+    put_two_takes("two.glb")
+    assert takeforge("bonemap", "two.glb", "--take", "a/b", "--to", "two.glb", "--to-take", "clean").code == 0
+    assert "jog" in takeforge("bonemap", "two.glb", "--to", "two.glb", "--to-take", "jog").err
+
+
+def test_a_decimal_comma_in_a_path_is_not_taken_for_a_height(takeforge):
+    Path("path.json").write_text('{"version": 1, "points": [[0, 0], [20,5, 150]]}')
+    assert "decimal point" in takeforge("gait", put_clip("walk.bvh"), "--path", "path.json").err

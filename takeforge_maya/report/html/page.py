@@ -10,8 +10,8 @@ from importlib import resources
 from string import Template
 from typing import Any
 
-from takeforge_maya.report.summary import Summary
-from takeforge_maya.report.text import fact_rows
+from takeforge_maya.report.summary import Summary, without_repeats
+from takeforge_maya.report.text import error_cause, fact_rows
 
 MAX_NOTES = 200  # findings, and warnings, listed for one take
 
@@ -25,7 +25,7 @@ def as_html(summaries: Iterable[Summary]) -> str:
     One with a "preview" gets its drawings. One for a file that failed needs only "file" and "error".
     """
     rows, details = [], []
-    for index, summary in enumerate(summaries):
+    for index, summary in enumerate(without_repeats(summaries)):
         rows.append(_row(summary))
         details.append(_data_block(f"take-{index}", _detail(summary)))
     style, script = _asset("page.css"), "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
@@ -44,6 +44,8 @@ def _row(summary: Summary) -> Summary:
     row = {key: summary[key] for key in _LISTED if key in summary}
     return row | {
         "verdict": "error" if "error" in summary else summary.get("verdict", "done"),
+        "count": summary.get("count", 1),
+        "cause": error_cause(summary) if "error" in summary else "",
         "findings": len(findings),
         "codes": list(dict.fromkeys(note["code"] for note in findings)),
         "warnings": list(dict.fromkeys(note["code"] for note in summary.get("warnings", ()))),

@@ -95,7 +95,7 @@ def _view(take: Take, measures: Measures | None, excerpts: list[tuple[int, int]]
         "legs": [{"name": leg.name, "ankle": joints.index(leg.ankle)} for leg in rig.legs] if rig else [],
         "root": joints.index(rig.root) if rig else 0,
         "parents": _drawn_parents(take.skeleton, joints) + [joints.index(joint) for joint in tipped],
-        "leg_of_joint": [leg_of.get(joint, -1) for joint in joints + tipped],
+        "leg_of_joint": [_leg_holding(take.skeleton, joint, leg_of) for joint in joints + tipped],
         "excerpts": [excerpt(*frames) for frames in excerpts],
         "overview": _overview(measures) if measures and len(excerpts) > 1 else [],
     }
@@ -114,6 +114,11 @@ def _every(stride: int, start: int, stop: int) -> Ints:
 def _drawn_parents(skeleton: Skeleton, joints: list[int]) -> list[int]:
     place = {joint: index for index, joint in enumerate(joints)}
     return [next((place[above] for above in skeleton.ancestors(joint) if above in place), -1) for joint in joints]
+
+
+def _leg_holding(skeleton: Skeleton, joint: int, leg_of: dict[int, int]) -> int:
+    """A twist joint has the colour of its leg."""
+    return next((leg_of[each] for each in (joint, *skeleton.ancestors(joint)) if each in leg_of), -1)
 
 
 def _feet(take: Take, measures: Measures | None) -> tuple[Floats, Floats, Floats]:

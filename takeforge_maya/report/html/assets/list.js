@@ -26,7 +26,7 @@ const COLUMNS = [
     unit: "name",
     ascending: true,
     value: (row) => row.name,
-    cell: (row) => [row.name, element("small", {}, remarks(row))],
+    cell: (row) => [element("b", {}, row.name), element("small", {}, remarks(row))],
   },
   figureColumn("Slide", "cm/s", (row) => row.slide_cm_s, 1),
   figureColumn("Floor", "cm", (row) => row.ground_offset_cm, 1),
@@ -38,8 +38,9 @@ const COLUMNS = [
 const verdictClass = (verdict) => verdict.split(" ").at(-1);
 const dot = (verdict) => element("span", { className: `dot ${verdictClass(verdict)}`, title: VERDICTS[verdict] });
 
-function remarks({ verdict, codes, warnings }) {
-  return [codes.join(", ") || verdict, warnings.length > 0 && `(${warnings.join(", ")})`].filter(Boolean).join(" ");
+function remarks({ verdict, cause, codes, warnings }) {
+  const warned = warnings.length > 0 && `(${warnings.join(", ")})`;
+  return [cause || codes.join(", ") || verdict, warned].filter(Boolean).join(" ");
 }
 
 /** The file's name, with its folder or its take's name where that is needed to tell it from another row. */
@@ -50,7 +51,8 @@ function nameRows(rows) {
   for (const row of rows) {
     const files = filesOfName.get(tail(row, 1));
     const file = tail(row, files.some((other) => other !== row.file) ? 2 : 1);
-    const several = files.indexOf(row.file) !== files.lastIndexOf(row.file) && !file.startsWith(`${row.take}.`);
+    const shares = row.count > 1 || files.indexOf(row.file) !== files.lastIndexOf(row.file);
+    const several = shares && !file.startsWith(`${row.take}.`);
     row.name = [file, (several || !file) && row.take].filter(Boolean).join(" · ") || "Take";
   }
 }
@@ -66,6 +68,7 @@ class TakeList {
       row.index = index;
       const cells = COLUMNS.map(({ cell }) => element("td", {}, cell(row)));
       row.element = element("tr", { title: row.file, onclick: () => this.choose(row) }, cells);
+      row.element.classList.toggle("failed", row.verdict === "error");
     });
     this.headings = COLUMNS.map((column) => {
       const button = element("button", {
@@ -99,11 +102,12 @@ class TakeList {
   }
 
   #tallies() {
+    const takesIn = (rows) => rows.reduce((sum, row) => sum + row.count, 0);
     const tallies = Object.entries(VERDICTS).flatMap(([verdict, label]) => {
-      const count = this.rows.filter((row) => row.verdict === verdict).length;
+      const count = takesIn(this.rows.filter((row) => row.verdict === verdict));
       return count ? [[verdict, [dot(verdict), `${label} ${count}`]]] : [];
     });
-    return [[null, `All ${this.rows.length}`], ...tallies];
+    return [[null, `All ${takesIn(this.rows)}`], ...tallies];
   }
 
   #sortBy(column) {
@@ -125,7 +129,7 @@ class TakeList {
   #arrange() {
     const wanted = byId("search").value.toLowerCase().split(/\s+/);
     this.shown = this.rows.filter((row) => {
-      const text = [row.file, row.take, ...row.codes, ...row.warnings].join(" ").toLowerCase();
+      const text = [row.file, row.take, row.cause, ...row.codes, ...row.warnings].join(" ").toLowerCase();
       return (this.#verdict ?? row.verdict) === row.verdict && wanted.every((word) => text.includes(word));
     });
     if (this.#sorting) this.shown.sort((a, b) => this.#compare(a, b));
