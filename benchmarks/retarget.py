@@ -30,13 +30,16 @@ def against_pymotion(source: Take, target: Take, *, analysed: bool) -> None:
 def main() -> None:
     takes = shared_takes()
     dance = takeforge_maya.load(takes / "fbx/mixamo_hiphop_prerot.fbx")
-    # 38 s of capture, put on the dancer's rig so that it has fingers.
-    climb = takeforge_maya.retarget(takeforge_maya.load(takes / "bvh/cmu_01_03_ladder_hang.bvh"), dance).take
+    # Captures on terrain and on a flat floor, put on the dancer's rig so that they have fingers.
+    climb, jumps = (
+        takeforge_maya.retarget(takeforge_maya.load(takes / "bvh" / name), dance, lock=False).take
+        for name in ("cmu_01_03_ladder_hang.bvh", "cmu_01_01_jumps_turn.bvh")
+    )
     for name in ("mixamo_ybot_skinned.fbx", "ue4_mannequin_skinned.fbx"):
         print(name)
         target = takeforge_maya.load(takes / "fbx" / name)
         against_pymotion(climb, target, analysed=False)
-        for source in (climb, climb.pick(slice(1000)), dance):
+        for source in (climb, jumps, climb.pick(slice(1000)), dance):
             against_pymotion(source, target, analysed=True)
 
 
