@@ -1,3 +1,4 @@
+import ctypes
 import os
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -61,9 +62,13 @@ def test_old_drafts_of_a_killed_run_are_removed_but_another_shards_are_not():
     assert (old.exists(), fresh.exists()) == (False, True)
 
 
-@pytest.mark.parametrize(
-    "pool", [lambda: ThreadPoolExecutor(2), lambda: ProcessPoolExecutor(1, mp_context=get_context("spawn"))]
-)
+def process_pool():
+    if os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        pytest.skip("under wine, any ProcessPoolExecutor hangs on the empty message that wakes it")
+    return ProcessPoolExecutor(1, mp_context=get_context("spawn"))
+
+
+@pytest.mark.parametrize("pool", [lambda: ThreadPoolExecutor(2), process_pool])
 def test_any_executor_gives_the_same_summaries(pool):
     seen = []
     with pool() as executor:
