@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -213,7 +214,7 @@ def _path(entry: Entry, folder: Path) -> str:
     text = str(entry.value) if isinstance(entry.value, Path) else entry.text().strip()
     if any(letter < " " for letter in text):  # "rigs\new.fbx" holds a line feed
         entry.fail("has a backslash that TOML read as an escape. Use 'single quotes' or forward slashes.")
-    return str(folder / Path(text.replace("\\", "/")).expanduser())
+    return str(folder / os.path.expanduser(text.replace("\\", "/")))  # noqa: PTH111 never raises
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -96,7 +97,7 @@ def check_reading(reading: Mapping[str, Any]) -> None:
 
 def require_files(paths: list[Path]) -> None:
     for path in paths:
-        if not path.is_file():
+        if not os.path.isfile(path):  # noqa: PTH113 never raises
             raise FileError(f"{path}: no such file. Check the path.")
 
 

@@ -71,6 +71,12 @@ def _can_be_shown(summaries: Any) -> bool:
         json.dumps(summaries, allow_nan=False)
         as_table(worst_first(summaries))
         missing_shards(summaries)
-        return isinstance(summaries, list) and all(map(as_text, summaries))
+        notes = [note for summary in summaries for note in (*summary["findings"], *summary["warnings"])]
+        return isinstance(summaries, list) and all(map(as_text, summaries)) and all(map(_is_a_note, notes))
     except (AttributeError, KeyError, TypeError, ValueError):
         return False
+
+
+def _is_a_note(note: Summary) -> bool:
+    is_worded = isinstance(note["code"], str) and isinstance(note["message"], str)
+    return is_worded and isinstance(note.get("value"), int | float | None)

@@ -77,3 +77,9 @@ def test_any_table_gives_a_recipe_or_our_own_error(key, table):
         assert str(error).startswith("The recipe")
     else:
         assert recipe.steps
+
+
+@pytest.mark.parametrize("path", ["a" * 5000, "~no-such-user/contacts.json"], ids=["long", "tilde"])
+def test_a_path_that_the_system_refuses_is_a_missing_file(path):
+    with pytest.raises(tf.TakeForgeError, match="no such file"):
+        tf.load_recipe({"version": 1, "step": {"tool": "footlock", "contacts": path}})

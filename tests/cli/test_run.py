@@ -104,3 +104,11 @@ def test_a_broken_side_file_is_refused_once_before_any_work(takeforge, line, tex
     result = takeforge("run", recipe(LOCK + line), "library", "-o", "out")
     assert (result.code, result.out, result.err.count(cause)) == (2, "", 1)
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("edit", [{"value": "8"}, {"message": ["slides"]}])
+def test_an_edited_finding_is_refused_by_merge(takeforge, edit):
+    takeforge("check", put_clip("library/a.bvh"), "--report", "1.json")
+    (summary,) = json.loads(Path("1.json").read_text())
+    Path("1.json").write_text(json.dumps([summary | {"findings": [summary["findings"][0] | edit]}]))
+    assert "not a TakeForge report" in takeforge("merge", "1.json", "--csv", "a.csv", "--html", "a.html").err
