@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 
 import takeforge_maya as tf
 from takeforge_maya.errors import OptionError
+from takeforge_maya.model.mannequin import mannequin
 from takeforge_maya.model.space import transformed
 from takeforge_maya.tools import find_tool
 from tests import figures
@@ -123,6 +124,12 @@ def test_a_small_float_is_only_a_warning_when_the_sole_is_unknown():
     report = tf.check_take(replace(take, skeleton=replace(take.skeleton, rest=hanging))).report
     assert not report.findings
     assert [note.code for note in report.warnings] == ["floor-unsure"]
+
+
+def test_the_step_in_which_a_sprinting_foot_lands_is_no_skid():
+    sprint = tf.generate_gait(mannequin(), "run", 520.0, 2.5).take
+    assert "slide" not in codes(sprint)
+    assert "slide" in codes(figures.with_root_path(sprint, lambda path: path * [1, 1, 1.2]))
 
 
 def test_stairs_pass_with_a_warning_but_drift_does_not():

@@ -30,6 +30,7 @@ class Plant(NamedTuple):
     seconds: float
     rest_speed: float  # of the foot's slowest point, in cm/s: the median over the plant
     skid_cm: float  # the furthest that this point's steps add up to, so that jitter does not count
+    creep_cm: float  # the same without the first and last steps, which may be partly flight
     slip_ahead: float  # its median velocity along the body's travel
     body_speed: float
 
@@ -54,8 +55,8 @@ def plants_of(motion: LegMotion, footing: Footing) -> list[Plant]:
                 continue
             start, stop = max(footing.windows(contact), key=lambda window: window[1] - window[0])
             travel = body[steps].mean(axis=0)
-            skid = length(np.cumsum(slips, axis=0)).max() / fps
-            figures = median(length(slips)), skid, median(slips @ unit(travel)), length(travel)
+            skid, creep = (length(np.cumsum(part, axis=0)).max(initial=0.0) / fps for part in (slips, slips[1:-1]))
+            figures = median(length(slips)), skid, creep, median(slips @ unit(travel)), length(travel)
             plants.append(Plant(contact, (start + stop - 1) // 2, len(slips) / fps, *map(float, figures)))
     return plants
 
@@ -67,12 +68,10 @@ def slides(plants: list[Plant], leg_cm: float, max_slide_cm_s: float, max_skid_c
     findings = []
     for plant, limit in zip(plants, limits, strict=True):
         leg, speed, skid = plant.contact.leg, plant.rest_speed, plant.skid_cm
-        severity = max(speed / limit * (habitual or skid > max_skid_cm), skid / (_CREEP * max_skid_cm))
+        severity = max(speed / limit * (habitual or skid > max_skid_cm), plant.creep_cm / (_CREEP * max_skid_cm))
         if severity > 1:
-            message = (
-                f"The {leg.replace('_', ' ')} foot slides at {speed:.1f} cm/s around frame {plant.frame}, "
-                f"by {skid:.1f} cm."
-            )
+            pace = f" at {speed:.1f} cm/s" if speed > limit else ""  # a low median would belie a sudden skid
+            message = f"The {leg.replace('_', ' ')} foot slides{pace} around frame {plant.frame}, by {skid:.1f} cm."
             findings.append(Finding("slide", message, leg, plant.frame, speed, severity, "footlock"))
     return findings
 
