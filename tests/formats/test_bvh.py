@@ -109,6 +109,8 @@ def test_a_wrong_frame_count_is_a_warning(read, declared):
     [
         (SAMPLE.replace("370", "nan"), "line 24: frame 1 has 'nan'"),
         (SAMPLE.replace("370", "1e999"), "line 24: frame 1 has '1e999'"),
+        (SAMPLE.replace("370", "\f" * 50), "line 24: frame 1 has '.x0c"),
+        pytest.param(SAMPLE.replace("1 Xrotation", "1 Xrotation\nJOINT a" + " " * 10**6 + "b"), "line 1.", id="blanks"),
         (SAMPLE.replace("-7.5", "-7,5"), "line 24.*decimal points"),
         (SAMPLE[:-12], "line 24: frame 1 has 10 numbers.*cut short"),
         (SAMPLE.replace(" 15", " 15 16"), "line 23: frame 0 has 14 numbers"),

@@ -13,7 +13,7 @@ from takeforge_maya.model.skeleton import MAX_JOINTS
 
 CHANNELS = ("Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation")
 _CHANNEL_OF_WORD = {name.lower(): index for index, name in enumerate(CHANNELS)}
-_NAMING_LINE = re.compile(r"\s*(ROOT|JOINT)(?:\s+(.*?))??\s*(\{.*)?$", re.IGNORECASE)
+_NAMING_LINE = re.compile(r"\s*(ROOT|JOINT)(?![^\s{])([^{]*)(.*)", re.IGNORECASE)
 _SPACED_BRACES = str.maketrans({"{": " { ", "}": " } "})
 
 
@@ -107,8 +107,8 @@ class _Parser:
         """Words and braces. A joint's name, which may hold spaces, is one word."""
         for self._line, line in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
             if naming := _NAMING_LINE.match(line):
-                yield from (naming[1], naming[2] or "")
-                line = naming[3] or ""
+                yield from (naming[1], naming[2].strip())
+                line = naming[3]
             if not line.lstrip().startswith(("#", "//")):
                 yield from line.translate(_SPACED_BRACES).split()
 

@@ -107,7 +107,7 @@ def _row_fault(data: bytes, offset: int, status: int, width: int) -> str:
         line = data[max(data.rfind(b"\n", 0, offset), data.rfind(b"\r", 0, offset)) + 1 : offset]
         cause = "Mend that line." if data[offset:].strip() else "The file looks cut short: copy or export it again."
         return f"has {len(line.split())} numbers, but the hierarchy has {width} channels. {cause}"
-    word = files.decode(data[offset : offset + 40].split()[0])
+    word = files.decode(re.split(rb"[ \t\r\n]", data[offset : offset + 40])[0])
     remedy = "Use decimal points, and spaces between numbers." if "," in word else "Mend or delete that row."
     return f"has {word!r}, which is not a usable number. {remedy}"
 
