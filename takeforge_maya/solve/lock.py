@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from takeforge_maya.analysis.holds import find_holds
 from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, length
@@ -18,6 +19,7 @@ from takeforge_maya.solve.pivot_targets import held_offset, held_turn
 from takeforge_maya.solve.plan import FootTarget, LockSettings, Plan
 from takeforge_maya.solve.reach import PosedLeg, Reach, lift_heel, pelvis_drop, pose_exactly, pose_softly
 from takeforge_maya.solve.soles import levelled, plant_lifts
+from takeforge_maya.solve.two_bone import LocalTurns
 
 _WORTH_A_NOTE = 0.012  # leg lengths
 _CLAMPED = "needed {:.1f} cm more than Max Correction allows"
@@ -39,7 +41,10 @@ def plant_feet(motion: LegMotion, footing: Footing, settings: LockSettings) -> t
     drop, posed = _pose(targets, plan)
     for target, leg in posed:
         notes += _note(motion, target.track, leg.miss * target.planted, "out-of-reach", _OUT_OF_REACH)
-    turned = _turned(motion, [leg for _, leg in posed], settings)
+    turns = {joint: turn for _, leg in posed for joint, turn in leg.turns.items()}
+    if holds := find_holds(motion):
+        drop, turns = holds.kept(drop), {joint: holds.kept(turn) for joint, turn in turns.items()}
+    turned = _turned(motion, turns, settings)
     return move_joint(turned, motion.rig.root, np.outer(motion.timeline.gather(drop), -UP)), notes
 
 
@@ -104,14 +109,14 @@ def _pose(targets: list[FootTarget], plan: Plan) -> tuple[Floats, list[tuple[Foo
     return drop, [(reach.target, pose_softly(reach, plan)) for reach in reaches]
 
 
-def _turned(motion: LegMotion, legs: list[PosedLeg], settings: LockSettings) -> Take:
+def _turned(motion: LegMotion, turns: LocalTurns, settings: LockSettings) -> Take:
     """The take with the legs' turns, in the frames that may change."""
     take, timeline = motion.take, motion.timeline
     start, stop = settings.frames or (0, take.frames)
     start = max(start, timeline.first_frame)
     shift = timeline.own.start - timeline.first_frame
     rows = slice(start + shift, stop + shift)
-    return take.turned({joint: turns[rows] for leg in legs for joint, turns in leg.turns.items()}, start)
+    return take.turned({joint: turn[rows] for joint, turn in turns.items()}, start)
 
 
 def _note(motion: LegMotion, track: LegTrack, amounts: Floats, code: str, complaint: str) -> list[Note]:

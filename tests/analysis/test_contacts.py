@@ -57,6 +57,18 @@ def test_a_noisy_idle_is_one_unbroken_plant():
     assert [footing.windows(contact) for contact in footing.contacts] == [[(0, 300)]] * 2
 
 
+@pytest.mark.parametrize("fps", [24, 30, 60])
+def test_jitter_breaks_no_plant(fps):
+    def jittering(take):
+        return figures.with_root_path(take, lambda hips: hips + np.random.default_rng(0).normal(0, 0.8, hips.shape))
+
+    footing = find_footing(jittering(figures.stand(300, fps)))
+    assert [footing.windows(contact) for contact in footing.contacts] == [[(0, 300)]] * 2
+    take, plants = figures.sliding_walk(seconds=4.3, fps=fps)
+    assert len(find_footing(jittering(take)).contacts) == len(find_footing(take).contacts)
+    assert agreement(jittering(take), plants) > 0.85
+
+
 def test_stairs_give_plants_at_each_height():
     take, plants = figures.walk(seconds=4.3, speed=55, rise=34)
     assert agreement(take, plants) > 0.9

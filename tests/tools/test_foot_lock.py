@@ -49,6 +49,18 @@ def test_a_sliding_walk_comes_out_planted(fps, travel):
         assert ball_slide(locked, plants, side) < 0.3
 
 
+@pytest.mark.parametrize(("fps", "hold"), [(24, 2), (24, 3), (120, 2)])
+def test_a_walk_on_twos_is_planted_and_stays_on_twos(fps, hold):
+    take, plants = figures.sliding_walk(seconds=4.3, fps=fps)
+    keys = np.arange(take.frames) // hold * hold
+    stepped = take.pick(keys)
+    before, after = (figures.world(each)[0] for each in (stepped, foot_lock(stepped).take))
+    assert after == pytest.approx(after[keys], abs=1e-9)
+    ball, flat = take.skeleton.index("LeftToeBase"), (plants["left"][keys] > 0.2) & (plants["left"][keys] < 0.8)
+    assert np.abs(np.diff(after[:, ball], axis=0))[flat[1:] & flat[:-1]].max() < 0.1
+    assert np.abs(after - before).max() < 10
+
+
 def test_joint_axes_make_no_difference():
     take, _ = figures.sliding_walk(seconds=2.3)
     turned = foot_lock(figures.with_random_axes(take)).take

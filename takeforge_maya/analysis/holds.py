@@ -1,0 +1,39 @@
+"""Frames that only repeat the one before, as in animation on twos, or in a capture that dropped some."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from takeforge_maya.analysis.tracks import BALL, LegMotion
+from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.maths.runs import Runs
+
+_LONGEST_HOLD_S = 0.15  # a pose that stays longer is really standing still
+
+
+class Holds(NamedTuple):
+    frames: int  # of the timeline
+    keys: Ints  # the frames that are no repeats
+
+    def bridged(self, path: Floats) -> Floats:
+        """A (frames, 3) path that moves on evenly from key to key."""
+        return np.column_stack([np.interp(np.arange(self.frames), self.keys, axis) for axis in path[self.keys].T])
+
+    def kept(self, values: Floats) -> Floats:
+        """A value per frame, with each key's lasting through its repeats."""
+        return np.repeat(values[self.keys], np.diff(self.keys, append=self.frames), axis=0)
+
+
+def find_holds(motion: LegMotion) -> Holds | None:
+    """None if the legs never freeze for a moment."""
+    repeats = np.diff(motion.tracks[0].points[BALL, :, 0]) == 0
+    if not repeats.any():
+        return None
+    for track in motion.tracks:
+        for paths in (track.positions, track.points):
+            repeats &= (paths[:, 1:] == paths[:, :-1]).all(axis=(0, 2))
+    frozen = Runs.of(repeats)
+    repeats = frozen.spread(frozen.lengths <= _LONGEST_HOLD_S * motion.fps)
+    return Holds(len(repeats) + 1, np.flatnonzero(np.append(True, ~repeats))) if repeats.any() else None
