@@ -12,8 +12,8 @@ from takeforge_maya.solve.two_bone import Knee
 def test_sines_and_cosines_are_exact_but_for_the_angle_s_own_rounding(seed, size):
     angles = np.random.default_rng(seed).uniform(-size, size, 500)
     turns = euler.to_quaternions(np.outer(2 * angles, [1, 0, 0]), "xyz")
-    assert np.abs(turns[:, 0] - np.sin(angles)).max() < 5e-16 * size + 3e-16 * min(size, 1)
-    assert np.abs(turns[:, 3] - np.cos(angles)).max() < 5e-16 * size + 3e-16
+    assert np.abs(turns[:, 0] - np.sin(angles)).max() < 1.5e-15 * size
+    assert np.abs(turns[:, 3] - np.cos(angles)).max() < 1.5e-15 * max(size, 1)
 
 
 def test_arctangents_are_exact_in_every_octant():

@@ -164,3 +164,13 @@ def test_a_rig_bound_with_bent_knees_travels_by_its_bound_height_unless_it_crouc
     assert np.ptp(place(result.take, "Hips")[:, 2]) == pytest.approx(height / 93 * np.ptp(place(SOURCE, "Hips")[:, 2]))
     assert drift(result.take) < 0.2
     assert np.abs(plant_heights(retarget(SOURCE, target, lock=False).take, PLANTS)).max() < 1
+
+
+def test_a_dip_of_one_frame_is_lifted_without_a_knee_pop():
+    swing = np.flatnonzero(np.isnan(PLANTS["left"]))
+    frame = np.split(swing, np.flatnonzero(np.diff(swing) > 1) + 1)[1][-8]
+    dipping = turning(SOURCE, LeftFoot=np.outer(np.arange(SOURCE.frames) == frame, [70, 0, 0]))
+    knees = [retarget(take, SHORT).take.rotations[:, SHORT.skeleton.index("LeftLeg")] for take in (SOURCE, dipping)]
+    bends = np.degrees(2 * np.arccos(np.minimum(np.abs((knees[0] * knees[1]).sum(axis=1)), 1)))
+    assert bends[frame] > 7
+    assert np.abs(np.diff(bends)).max() < 130 / SOURCE.fps

@@ -10,13 +10,15 @@ from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP, TOE, LegMotion, Leg
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Bools, Floats, Ints, cross, floats, length
 from takeforge_maya.maths.core import kernels
+from takeforge_maya.maths.filters import lower_envelope
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.take import Take
-from takeforge_maya.solve.two_bone import Knee, pose_leg
+from takeforge_maya.solve.two_bone import Knee, LocalTurns, pose_leg
 
 _SLACK = 1e-3  # leg lengths under the floor, which no skin shows
 _SOLE_GIVES = 0.005  # leg lengths,
 _HELD_SOLE_GIVES = 0.012  # and this much more in a plant, which lifting would spoil
+_KNEE_SPEED = np.radians(120.0)  # a second, at which a lift comes and goes
 _MEANT_DIP = 0.25  # a foot that goes deeper, and deeper than it is long, has left the floor, as over a ledge
 
 
@@ -33,15 +35,32 @@ def with_feet_lifted(motion: LegMotion, held: Bools, floor: float) -> LegMotion:
             depths -= np.interp(np.arange(len(depths)), np.flatnonzero(stands), allowed)
         dips = Runs.of(depths > 0)
         deepest = max(_MEANT_DIP * track.leg.length_cm, float(length(track.leg.sole.ball)))
-        frames = np.flatnonzero(dips.spread(dips.max(depths) < deepest))
-        if len(frames):
-            sunk = _in_frames(track, frames)
-            knee, aim = Knee.of(sunk), sunk.positions[ANKLE] - sunk.positions[HIP] + np.outer(depths[frames], UP)
-            bend = knee.on_its_own_side(knee.angle_for(length(aim))) - knee.angle
-            for joint, turn in pose_leg(sunk, bend, aim, quaternions.identity(len(frames))).items():
-                turns[joint] = quaternions.identity(len(depths))
-                turns[joint][frames] = turn
+        lifts = depths * dips.spread(dips.max(depths) < deepest)
+        if lifts.any():
+            turns |= _lifting_turns(track, lifts, stands, _KNEE_SPEED / motion.fps)
     return motion.of(_turned(motion, turns)) if turns else motion
+
+
+def _lifting_turns(track: LegTrack, lifts: Floats, stands: Bools, bend_step: float) -> LocalTurns:
+    """The knee's bend for each lift is eased in and out through the swing, so that a brief dip makes no pop."""
+    bends, dipping = np.zeros(len(lifts)), np.flatnonzero(lifts)
+    sunk = _in_frames(track, dipping)
+    knee = Knee.of(sunk)
+    bends[dipping] = knee.on_its_own_side(knee.angle_for(length(_aims(sunk, lifts[dipping])))) - knee.angle
+    eased = lower_envelope(np.where(stands, 0.0, -lower_envelope(-bends, bend_step)), bend_step)
+    bends = np.where(eased > 0, np.maximum(bends, eased), bends)
+    frames = np.flatnonzero(bends)
+    sunk, turns = _in_frames(track, frames), {}
+    for joint, turn in pose_leg(
+        sunk, bends[frames], _aims(sunk, lifts[frames]), quaternions.identity(len(frames))
+    ).items():
+        turns[joint] = quaternions.identity(len(lifts))
+        turns[joint][frames] = turn
+    return turns
+
+
+def _aims(track: LegTrack, lifts: Floats) -> Floats:
+    return track.positions[ANKLE] - track.positions[HIP] + np.outer(lifts, UP)
 
 
 def with_toes_bent(motion: LegMotion, floor: float) -> LegMotion:
