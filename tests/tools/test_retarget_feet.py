@@ -2,9 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from takeforge_maya import retarget
+from takeforge_maya.analysis.tracks import observe
 from takeforge_maya.model.skeleton import Pose
+from takeforge_maya.solve.retarget.clearance import with_feet_lifted
 from tests import figures
 from tests.characters import character, degrees_apart, performance, performing, place, rebound, turn, turning
 
@@ -167,10 +170,13 @@ def test_a_rig_bound_with_bent_knees_travels_by_its_bound_height_unless_it_crouc
 
 
 def test_a_dip_of_one_frame_is_lifted_without_a_knee_pop():
-    swing = np.flatnonzero(np.isnan(PLANTS["left"]))
-    frame = np.split(swing, np.flatnonzero(np.diff(swing) > 1) + 1)[1][-8]
-    dipping = turning(SOURCE, LeftFoot=np.outer(np.arange(SOURCE.frames) == frame, [70, 0, 0]))
-    knees = [retarget(take, SHORT).take.rotations[:, SHORT.skeleton.index("LeftLeg")] for take in (SOURCE, dipping)]
-    bends = np.degrees(2 * np.arccos(np.minimum(np.abs((knees[0] * knees[1]).sum(axis=1)), 1)))
-    assert bends[frame] > 7
-    assert np.abs(np.diff(bends)).max() < 130 / SOURCE.fps
+    swinging = np.isnan(PLANTS["left"])
+    frame = int(observe(SOURCE).tracks[0].sole_heights.argmax())
+    sinking = np.outer(np.arange(SOURCE.frames) == frame, [0, observe(SOURCE).tracks[0].sole_heights[frame] + 6, 0])
+    motion = observe(SOURCE.moved(0, -sinking))
+    lifted = with_feet_lifted(motion, np.array([~swinging, np.isfinite(PLANTS["right"])]), 0.0)
+    knees = (each.take.rotations[:, SOURCE.skeleton.index("LeftLeg")].copy() for each in (motion, lifted))
+    bends = np.degrees((Rotation.from_quat(next(knees)).inv() * Rotation.from_quat(next(knees))).magnitude())
+    assert lifted.tracks[0].sole_heights[frame] > -0.5
+    assert bends[frame] > 8
+    assert np.abs(np.diff(bends)).max() == pytest.approx(120 / SOURCE.fps)
