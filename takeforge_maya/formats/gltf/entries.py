@@ -27,7 +27,9 @@ class Entry:
         raise FileError(f"{self.file}{', ' * bool(self.place)}{self.place}: {fault}. {remedy}".rstrip())
 
     def text(self, key: str, default: str = "") -> str:
-        return self._typed(key, str, default, "text")
+        """JSON can spell half a surrogate pair, which no file can be written with."""
+        text: str = self._typed(key, str, default, "text")
+        return text.encode(errors="replace").decode()
 
     def items(self, key: str) -> list[Any]:
         """A list of anything; an empty one if it is absent."""

@@ -186,3 +186,11 @@ def test_what_is_not_gltf_2_is_told_apart(tmp_path, data, message):
     (tmp_path / "a.glb").write_bytes(data)
     with pytest.raises(FileError, match=message):
         load(tmp_path / "a.glb")
+
+
+@pytest.mark.parametrize("suffix", ["bvh", "fbx", "gltf"])
+def test_half_a_surrogate_pair_in_a_name_can_be_saved(tmp_path, suffix):
+    scene = small()
+    scene.json["nodes"][3]["name"] = "a\ud800"
+    save(load(scene.save(tmp_path / "a.glb")), tmp_path / f"b.{suffix}")
+    assert "a?" in load(tmp_path / f"b.{suffix}").skeleton.names
