@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from takeforge_maya.analysis.holds import moves_of_ground
 from takeforge_maya.analysis.tracks import BALL, LegMotion
 from takeforge_maya.maths.arrays import Floats, dot, runs
 from takeforge_maya.model.contact import Footing
@@ -20,7 +21,7 @@ def stance_ground_velocity(motion: LegMotion, footing: Footing) -> Floats:
     if not footing.in_place:
         return footing.ground_velocity
     timeline = motion.timeline
-    ground_steps = timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps
+    ground_steps = moves_of_ground(motion, footing)
     sizes, ratios = dot(ground_steps, ground_steps), []
     for track in motion.tracks:
         down = timeline.lay_out(footing.pivots(track.leg.name, intended_slides=False)) > 0

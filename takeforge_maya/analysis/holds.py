@@ -9,6 +9,7 @@ import numpy as np
 from takeforge_maya.analysis.tracks import BALL, LegMotion
 from takeforge_maya.maths.arrays import Floats, Ints
 from takeforge_maya.maths.runs import Runs
+from takeforge_maya.model.contact import Footing
 
 _LONGEST_HOLD_S = 0.15  # a pose that stays longer is really standing still
 
@@ -37,3 +38,11 @@ def find_holds(motion: LegMotion) -> Holds | None:
     frozen = Runs.of(repeats)
     repeats = frozen.spread(frozen.lengths <= _LONGEST_HOLD_S * motion.fps)
     return Holds(len(repeats) + 1, np.flatnonzero(np.append(True, ~repeats))) if repeats.any() else None
+
+
+def moves_of_ground(motion: LegMotion, footing: Footing) -> Floats:
+    """(steps, 3) along the timeline. The ground of an in-place take waits through each hold, as the feet on it do."""
+    steps = motion.timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps
+    if footing.in_place and (holds := find_holds(motion)):
+        return np.diff(holds.kept(np.cumsum(np.vstack([np.zeros(3), steps]), axis=0)), axis=0)
+    return steps

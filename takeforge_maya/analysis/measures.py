@@ -9,6 +9,7 @@ import numpy as np
 
 from takeforge_maya.analysis.contacts import contact_heights, contact_means, detect_footing
 from takeforge_maya.analysis.ground_speed import stance_ground_velocity
+from takeforge_maya.analysis.holds import moves_of_ground
 from takeforge_maya.analysis.tracks import BALL, HEEL, TOE, LegMotion, observe
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, floats, length
@@ -36,7 +37,7 @@ def measure_take(take: Take) -> Measures | None:
 def measure(motion: LegMotion, footing: Footing) -> Measures:
     """Measure over known contacts, which may come from the take as it was before a tool ran."""
     timeline = motion.timeline
-    ground_steps = timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps
+    ground_steps = moves_of_ground(motion, footing)
     contacts: list[Contact] = []
     slides: list[float] = []
     total = count = 0.0

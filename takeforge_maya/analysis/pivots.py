@@ -12,7 +12,7 @@ from takeforge_maya.analysis.ground import find_belt, typical_velocity
 from takeforge_maya.analysis.stillness import Stillness, judge_stillness
 from takeforge_maya.analysis.support import bearing_weight
 from takeforge_maya.analysis.tracks import BALL, LegMotion
-from takeforge_maya.maths.arrays import Bools, Floats, Ints
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
 from takeforge_maya.maths.filters import lower_envelope, running_max, widened
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Pivot
@@ -22,6 +22,8 @@ _BALL_AT_REST = 0.5  # of the limit for standing still: a faster ball is the piv
 _PLANT_DEPTH = 0.06  # how far a foot can rise within one plant,
 _PLANT_SLOPE = 0.05  # besides drifting at this speed
 _LONGEST_GAP_S = 0.05
+_LONGEST_SPIKE_S = 0.09  # no foot steps away and comes back so soon
+_CUT = 0.15  # a foot that moves this far between two planted frames was put there by an edit
 _SHORTEST_PLANT_S = 0.04
 
 # A foot is flat while it swings under this many radians a second, plus some for each unit of the body's speed.
@@ -64,7 +66,8 @@ def find_stances(motion: LegMotion, in_place: bool | None, given: Mapping[str, B
         lasting = stills.lengths >= min(_SHORTEST_PLANT_S * feet.fps, stills.size)
         plants = lasting & bearing_weight(motion, feet, leg, stills)
         down = stills.spread(plants & stills.max(foot.sure))
-        found.append(_on_frames(np.maximum(_pivots(foot, down), _skims(foot, down) * np.uint8(Pivot.SKIM))))
+        steps = np.maximum(_pivots(foot, down), _skims(foot, down) * np.uint8(Pivot.SKIM))
+        found.append(_on_frames(_parted_at_cuts(foot, steps)))
     ground = np.zeros((frames, 3)) if belt is None else _refined(belt, feet, found) * motion.rig.leg_length_cm
     return Stances(found, ground)
 
@@ -76,7 +79,23 @@ def _still_steps(foot: Stillness) -> Bools:
     still &= sole < lower_envelope(sole, np.where(still, _PLANT_SLOPE / foot.fps, 1.0)) + _PLANT_DEPTH * foot.roughness
     gaps = Runs.of(~still)
     inner = (gaps.starts > 0) & (gaps.stops < gaps.size)
-    return still | gaps.spread(inner & (gaps.lengths <= _LONGEST_GAP_S * foot.fps) & (gaps.max(slip) < 2))
+    wobble = (gaps.lengths <= _LONGEST_GAP_S * foot.fps) & (gaps.max(slip) < 2)
+    return still | gaps.spread(inner & (wobble | _are_spikes(foot, gaps)))
+
+
+def _are_spikes(foot: Stillness, gaps: Runs) -> Bools:
+    brief = gaps.lengths <= _LONGEST_SPIKE_S * foot.fps
+    if not brief.any():
+        return brief
+    comes_back = length(gaps.sum(foot.ball_velocity)) < gaps.sum(foot.limit)
+    return brief & comes_back & (gaps.max(foot.least_slip) >= 1)
+
+
+def _parted_at_cuts(foot: Stillness, steps: Ints) -> Ints:
+    """A gap of one step leaves no frame free, so a cut would be held like any slip. It gets a second step."""
+    lone = np.flatnonzero((steps[1:-1] == 0) & (steps[:-2] > 0) & (steps[2:] > 0)) + 1
+    steps[lone[length(foot.ball_velocity[lone]) > _CUT * foot.fps] + 1] = 0
+    return steps
 
 
 def _pivots(foot: Stillness, down: Bools) -> Ints:

@@ -45,6 +45,7 @@ class Stillness(Frozen):
     heights: Floats  # (3, steps)
     sole: Floats  # the lower of heel and ball
     slips: Floats  # (3, steps): each point's speed over the ground, as a share of the limit
+    ball_velocity: Floats  # (steps, 3)
     spin: Floats  # how fast the sole swings, in radians a second
     rotations: Floats
     roughness: float = 1.0  # by which the limits have been loosened
@@ -61,6 +62,7 @@ class Stillness(Frozen):
 def judge_stillness(motion: LegMotion, feet: FootMotion) -> list[Stillness]:
     """One for each leg, against limits that suit the take."""
     speed = np.sqrt(feet.root_velocity[:, 0] ** 2 + feet.root_velocity[:, 2] ** 2)
+    speed[1:-1] = np.minimum(speed[1:-1], np.maximum(speed[:-2], speed[2:]))  # a cut is no sprint
     body_speed = fit_curve(speed, 1.0, step_weights=(_BODY_SPEED_S * feet.fps) ** 2 / 2)
     drift = find_drift(feet, body_speed)
     limit = np.maximum(_STILL + _STILL_SHARE * body_speed, _SPRINT_SHARE * (body_speed - _SPRINT))
@@ -79,7 +81,7 @@ def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, lim
     sole = motion.rig.legs[leg].sole
     spin = length(velocities[HEEL] - velocities[BALL]) * (motion.rig.leg_length_cm / length(sole.ball - sole.heel))
     rotations = motion.tracks[leg].rotations[ANKLE]
-    return Stillness(feet.fps, body_speed, limit, heights, feet.soles[leg], slips, spin, rotations)
+    return Stillness(feet.fps, body_speed, limit, heights, feet.soles[leg], slips, velocities[BALL], spin, rotations)
 
 
 def _allowing_for_roughness(feet: list[Stillness]) -> list[Stillness]:

@@ -40,8 +40,11 @@ class Runs:
     def max(self, values: Floats) -> Floats:
         return self._reduce(np.maximum, values)
 
+    def sum(self, values: Floats) -> Floats:
+        return self._reduce(np.add, values)
+
     def mean(self, values: Floats, weights: Floats) -> Floats:
-        return self._reduce(np.add, values * weights) / self._reduce(np.add, weights)
+        return self.sum(values * weights) / self.sum(weights)
 
     def spread(self, values: Floats) -> Floats:
         """A value per run, in each of its frames; zero or false elsewhere."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from takeforge_maya.analysis.holds import moves_of_ground
 from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, floats
@@ -51,7 +52,7 @@ class Plan(NamedTuple):
             if (loop := timeline.loop) and loop.stop < timeline.frames:  # a closing key and its twin change together
                 inside[[loop.start, loop.stop]] = inside[loop.start] & inside[loop.stop]
             freedom = eased(timeline.lay_out(inside), max(settings.blend_frames, _RANGE_FADE_S * motion.fps))
-        return cls(settings, motion.fps, timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps, freedom)
+        return cls(settings, motion.fps, moves_of_ground(motion, footing), freedom)
 
     def unless_frozen(self, weights: Floats | float, frozen: float) -> Floats | float:
         """The weights, with `frozen` in the frames that may not change."""

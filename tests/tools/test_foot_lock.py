@@ -61,6 +61,22 @@ def test_a_walk_on_twos_is_planted_and_stays_on_twos(fps, hold):
     assert np.abs(after - before).max() < 10
 
 
+def test_an_in_place_walk_on_twos_has_a_ground_on_twos():
+    take = figures.with_root_path(figures.walk(seconds=4.3, fps=24)[0], lambda hips: hips * [1, 1, 0])
+    report = foot_lock(take.pick(np.arange(take.frames) // 2 * 2)).report
+    assert report.before.footing.ground_velocity[0] == pytest.approx([0, 0, -110], abs=2)
+    assert report.after.slide_cm_s < 1
+
+
+@pytest.mark.parametrize("fps", [24, 30, 120])
+def test_a_plant_is_held_through_a_spike_and_ends_at_a_cut(fps):
+    take, frame = figures.stand(2 * fps, fps, crouch=8), np.arange(2 * fps)
+    spiked = figures.with_root_path(take, lambda hips: hips + np.outer(frame == fps, [4.0, 0, 0]))
+    assert np.ptp(path(foot_lock(spiked).take, "LeftToeBase"), axis=0).max() < 0.05
+    cut = figures.with_root_path(take, lambda hips: hips + np.outer(frame >= fps, [200.0, 0, 0]))
+    assert path(foot_lock(cut).take, "LeftToeBase") == pytest.approx(path(cut, "LeftToeBase"), abs=0.05)
+
+
 def test_joint_axes_make_no_difference():
     take, _ = figures.sliding_walk(seconds=2.3)
     turned = foot_lock(figures.with_random_axes(take)).take

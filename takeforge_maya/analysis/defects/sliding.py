@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from takeforge_maya.analysis.holds import moves_of_ground
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, median, unit
 from takeforge_maya.maths.filters import gaussian
@@ -38,7 +39,7 @@ class Plant(NamedTuple):
 def plants_of(motion: LegMotion, footing: Footing) -> list[Plant]:
     """Each contact that is meant to hold and has a step between frames to measure."""
     timeline, fps = motion.timeline, motion.fps
-    ground = timeline.lay_out(footing.ground_velocity)[:-1]
+    ground = moves_of_ground(motion, footing) * fps
 
     def velocity(path: Floats, blur_s: float) -> Floats:
         return gaussian((np.diff(path, axis=0) * fps - ground) * HORIZONTAL, blur_s * fps)
