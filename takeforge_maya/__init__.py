@@ -73,3 +73,7 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted([*_MODULE_OF_NAME, "TakeForgeError", "__version__"])
+
+
+if not TYPE_CHECKING:  # a type checker would take a computed list for an empty one
+    __all__ = [*_MODULE_OF_NAME, "TakeForgeError"]

@@ -49,6 +49,12 @@ def explain(error: Exception) -> str:
     return f"Unexpected {type(error).__name__}{place} ({error}). This is a fault in TakeForge: please report it."
 
 
+def shown(value: object) -> str:
+    """A wrong value for a message: itself, or only its type if it is as long as a take is."""
+    text = repr(value)
+    return text if isinstance(value, str) or len(text) <= 80 else f"a {type(value).__name__}"
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the known word nearest to a mistyped one; or nothing."""
     import difflib  # only errors pay for it

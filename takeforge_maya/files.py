@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import codecs
 import os
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from takeforge_maya.errors import FileError
+from takeforge_maya.errors import FileError, OptionError, shown
 
 PathLike = str | os.PathLike[str]
 
@@ -25,13 +26,37 @@ _MARKED_ENCODINGS = (
 )
 
 
+def as_path(value: object, role: str) -> Path:
+    """A path that a script passed as `role`, such as "The file to load"."""
+    if not isinstance(value, str | os.PathLike):
+        raise OptionError(f"{role} must be a path, not {shown(value)}.")
+    return Path(value)
+
+
+def listed_paths(value: PathLike | Iterable[PathLike], role: str) -> list[PathLike]:
+    """One path or several, each as it was written."""
+    paths = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    for path in paths:
+        as_path(path, role)
+    return paths
+
+
+def require_file(path: PathLike) -> None:
+    try:
+        mode = Path(path).stat().st_mode
+    except PermissionError as error:
+        raise FileError(f"{path}: cannot be read ({error.strerror}).") from error
+    except (OSError, ValueError):
+        raise FileError(f"{path}: no such file. Check the path.") from None
+    if not stat.S_ISREG(mode):
+        raise FileError(f"{path}: is {'a folder, ' * stat.S_ISDIR(mode)}not a file. Check the path.")
+
+
 def read_bytes(path: PathLike, max_bytes: int = MAX_FILE_BYTES) -> bytes:
     """A file's content. One past `max_bytes` is refused unread."""
     path = Path(path)
     try:
-        if not path.is_file():
-            cause = "is not a file" if path.exists() else "no such file"
-            raise FileError(f"{path}: {cause}. Check the path.")
+        require_file(path)
         size = path.stat().st_size
         if size > max_bytes:
             raise FileError(f"{path}: {size >> 20} MB is past the limit of {max_bytes >> 20} MB. Split the file.")

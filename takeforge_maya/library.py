@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +10,10 @@ from takeforge_maya.batch.recipe import Recipe
 from takeforge_maya.batch.recipe_file import RecipeLike, read_recipe
 from takeforge_maya.batch.runner import Progress, run_jobs
 from takeforge_maya.batch.steps import READING, Step
-from takeforge_maya.files import PathLike
+from takeforge_maya.errors import OptionError
+from takeforge_maya.files import PathLike, as_path, listed_paths
 from takeforge_maya.host.stores import find_store
-from takeforge_maya.model.report import Result
+from takeforge_maya.model.report import Result, require_take
 from takeforge_maya.model.take import Take
 from takeforge_maya.report.summary import Summary, worst_first
 
@@ -34,6 +34,7 @@ def load_recipe(source: RecipeLike, settings: Mapping[str, Any] | None = None) -
 
 def apply_recipe(take: Take, recipe: RecipeLike) -> Result:
     """A recipe's steps on a take in memory, and a check of the outcome. Overrides go by its origin and name."""
+    require_take(take, "The first argument of apply_recipe")
     return load_recipe(recipe).apply(take)
 
 
@@ -63,6 +64,7 @@ def run_recipe(
     shard      (K, N): do only the Kth of N parts
     progress   called with each file's summaries, the number of files done, and the number in all
     """
+    as_path(output, "The output folder")
     destination = Destination(output, overwrite=overwrite)
     planned = plan_jobs(load_recipe(recipe, settings), _listed(inputs), destination, find_store(), preview=previews)
     return worst_first(run_jobs(planned, jobs=jobs, executor=executor, shard=shard, resume=resume, progress=progress))
@@ -91,4 +93,7 @@ def check_files(
 
 
 def _listed(inputs: Inputs) -> Iterable[PathLike]:
-    return [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    paths = listed_paths(inputs, "An input")
+    if not paths:
+        raise OptionError("The list of inputs is empty. Name a file, a folder or a wildcard.")
+    return paths

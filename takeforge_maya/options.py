@@ -9,14 +9,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
-from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.errors import OptionError, did_you_mean, shown
 from takeforge_maya.frozen import Value
 
 Kind = Literal["bool", "int", "float", "choice", "text", "numbers", "range", "file", "take"]
 _OptionsT = TypeVar("_OptionsT", bound="Options")
 
 _KIND_OF_DEFAULT: dict[type, Kind] = {bool: "bool", int: "int", float: "float", str: "text"}
-_TRUTH_OF_WORD = {
+TRUTH_OF_WORD = {
     "true": True,
     "on": True,
     "yes": True,
@@ -31,7 +31,8 @@ _TRUTH_OF_WORD = {
 class Option(Value):
     """One option. Its `kind` says what a value is:
 
-    bool, int, float, text   themselves
+    bool, int, float   themselves
+    text      itself, or a list of texts, which commas then join
     choice    one of `choices`, or its index
     numbers   a tuple of floats; as text "0, 0.5"
     range     a half-open pair of frames, either of which may be None; as text "A:B"
@@ -63,12 +64,14 @@ class Option(Value):
         try:
             return _CONVERTERS[self.kind](self, value)
         except (TypeError, ValueError, OverflowError):
-            got = "nothing was given" if value is None else f"not {value!r}"
+            got = "but nothing was given" if value is None else f"not {shown(value)}"
             hint = did_you_mean(str(value), self.choices)
             raise OptionError(f"{self.label} ({self.name}) must be {self._wanted()}, {got}.{hint}") from None
 
     def _wanted(self) -> str:
         limits = f" from {self.low:g}" * math.isfinite(self.low) + f" up to {self.high:g}" * math.isfinite(self.high)
+        if math.isfinite(self.low) and not math.isfinite(self.high):
+            limits = f" of at least {self.low:g}"
         return {
             "bool": "true or false",
             "int": f"a whole number{limits}",
@@ -77,7 +80,7 @@ class Option(Value):
             "text": "text",
             "numbers": f"numbers{limits}, separated by commas",
             "range": "two frames as A:B, with A before B",
-            "file": "the path of a file",
+            "file": "the path of a JSON file",
             "take": "a take",
         }[self.kind]
 
@@ -113,9 +116,10 @@ class Options:
     def from_mapping(cls: type[_OptionsT], values: Mapping[str, Any]) -> _OptionsT:
         """Options from names that a user typed."""
         known = [declared.name for declared in describe(cls)]
+        name_of_flag = {declared.flag.replace("-", "_"): declared.name for declared in describe(cls)}
         for name in values:
             if name not in known:
-                raise OptionError(f"There is no option '{name}'.{did_you_mean(name, known)}")
+                raise OptionError(f"There is no option '{name}'.{did_you_mean(name_of_flag.get(name, name), known)}")
         return cls(**values)
 
 
@@ -133,7 +137,7 @@ def describe(options: type[Options]) -> tuple[Option, ...]:
 
 
 def _to_bool(_: Option, value: Any) -> bool:
-    truth = _TRUTH_OF_WORD.get(str(value).strip().lower())
+    truth = TRUTH_OF_WORD.get(str(value).strip().lower())
     if truth is None:
         raise ValueError
     return truth
@@ -161,17 +165,21 @@ def _to_choice(declared: Option, value: Any) -> str:
 
 
 def _to_text(_: Option, value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(value)
     if not isinstance(value, str | numbers.Real):
         raise TypeError
     return str(value)
 
 
 def _to_numbers(declared: Option, value: Any) -> tuple[float, ...]:
-    items = value.replace(",", " ").split() if isinstance(value, str) else value
+    items = str(value).replace(",", " ").split() if isinstance(value, str | numbers.Real) else value
     return tuple(_to_float(declared, item) for item in items)
 
 
 def _to_range(declared: Option, value: Any) -> tuple[int | None, int | None]:
+    if isinstance(value, range | slice) and value.step in (None, 1):
+        value = value.start, value.stop
     ends = [end.strip() or None for end in value.split(":")] if isinstance(value, str) else value
     start, stop = (None if end is None else _to_int(declared, end) for end in ends)
     if start is not None and stop is not None and start >= stop:
@@ -180,7 +188,7 @@ def _to_range(declared: Option, value: Any) -> tuple[int | None, int | None]:
 
 
 def _to_file(_: Option, value: Any) -> Any:
-    return value if isinstance(value, Mapping) else os.fspath(value)
+    return value if isinstance(value, Mapping) else os.fsdecode(value)
 
 
 def _to_take(_: Option, value: Any) -> Any:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from pathlib import Path
 
 from takeforge_maya.analysis.reference import with_stance_from
 from takeforge_maya.analysis.space import settle
 from takeforge_maya.errors import OptionError
-from takeforge_maya.files import PathLike
+from takeforge_maya.files import PathLike, as_path
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX, format_of
 from takeforge_maya.formats.losses import left_behind
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import require_take
 from takeforge_maya.model.rig_file import with_rig_file
-from takeforge_maya.model.take import Take
+from takeforge_maya.model.take import Take, parse_fps
 
 
 def load(
@@ -22,7 +22,7 @@ def load(
     *,
     take: str | None = None,
     rig: DocumentLike | None = None,
-    rest: PathLike | int | None = None,
+    rest: Take | PathLike | int | None = None,
     unit: str | float | None = None,
     up: str | None = None,
     fps: float | None = None,
@@ -31,30 +31,37 @@ def load(
 
     take   its name, in a file that has several
     rig    a rig file that names the legs
-    rest   a frame, or another file, in which the figure stands with flat feet
+    rest   a frame, or another file or take, in which the figure stands with flat feet
     unit   a unit's name, or centimetres per unit
     up     "y" or "z"
     fps    the true rate of a file that states a wrong one
     """
-    path = Path(path)
-    read = format_of(path).read(path, take)
+    path = as_path(path, "The file to load")
+    read = format_of(path).read(path, None if take is None else str(take))
     if fps is not None:
-        read = replace(read, fps=fps)
+        read = replace(read, fps=parse_fps(fps))
     if rig is not None:
         read = replace(read, skeleton=with_rig_file(read.skeleton, rig))
     return with_rest(settle(read, unit, up), rest)
 
 
-def with_rest(loaded: Take, rest: PathLike | int | None) -> Take:
-    """The take with its stance from one of its own frames, or from another file."""
+def with_rest(loaded: Take, rest: Take | PathLike | int | None) -> Take:
+    """The take with its stance from one of its own frames, or from another file or take."""
     if rest is None:
         return loaded
-    if isinstance(rest, int) or str(rest).strip().isdecimal():
-        frame = int(str(rest))
-        if not 0 <= frame < loaded.frames:
-            raise OptionError(f"{loaded.origin}: the rest frame must be from 0 to {loaded.frames - 1}, not {frame}.")
-        return replace(loaded, skeleton=replace(loaded.skeleton, stance=loaded.pose(frame)))
-    return with_stance_from(loaded, load(rest))
+    if isinstance(rest, Take):
+        return with_stance_from(loaded, rest)
+    if not is_frame(rest):
+        return with_stance_from(loaded, load(as_path(rest, "The rest pose, unless it is a frame's whole number,")))
+    frame = int(str(rest))
+    if not 0 <= frame < loaded.frames:
+        raise OptionError(f"{loaded.origin}: the rest frame must be from 0 to {loaded.frames - 1}, not {frame}.")
+    return replace(loaded, skeleton=replace(loaded.skeleton, stance=loaded.pose(frame)))
+
+
+def is_frame(rest: object) -> bool:
+    """Whether a rest pose is given as a frame's number, and not as a file."""
+    return str(rest).strip().removeprefix("-").isdecimal()
 
 
 def save(take: Take, path: PathLike) -> tuple[Note, ...]:
@@ -62,12 +69,15 @@ def save(take: Take, path: PathLike) -> tuple[Note, ...]:
 
     In the format that it was loaded from, all that no tool changed stays as it was.
     """
-    path = Path(path)
+    if isinstance(path, Take):
+        raise OptionError("The arguments of save are the wrong way round. Write save(take, path).")
+    require_take(take, "The first argument of save")
+    path = as_path(path, "The file to save")
     writer = format_of(path)
     return left_behind(take, PACKAGE_OF_SUFFIX[path.suffix.lower()]) + writer.write(take, path)
 
 
 def take_names(path: PathLike) -> tuple[str, ...]:
     """The takes in a file."""
-    path = Path(path)
+    path = as_path(path, "The file to list")
     return format_of(path).take_names(path)

@@ -32,7 +32,7 @@ def settle(take: Take, unit: str | float | None = None, up: str | None = None) -
     if unit is not None:
         space = replace(space, cm_per_unit=parse_unit(unit), unit_source="given")
     if up is not None:
-        if up.lower() not in UP_AXES:
+        if str(up).lower() not in UP_AXES:
             raise OptionError(f"The up axis must be y or z, not '{up}'.")
         space = replace(space, up=up.lower(), up_source="given")
     poses = survey(take)

@@ -14,7 +14,7 @@ from takeforge_maya.batch.recipe import Override, Recipe
 from takeforge_maya.batch.steps import READING, Step, names_a_file
 from takeforge_maya.batch.store import Store
 from takeforge_maya.errors import FileError, TakeForgeError
-from takeforge_maya.files import PathLike, read_text
+from takeforge_maya.files import PathLike, as_path, read_text
 from takeforge_maya.model.documents import Entry
 from takeforge_maya.options import Option, describe
 from takeforge_maya.tools import find_tool
@@ -40,13 +40,13 @@ def read_recipe(
         recipe, title = source, "The recipe"
     else:
         is_file = not isinstance(source, Mapping)
-        title = str(source) if is_file else "The recipe"
+        title = str(as_path(source, "The recipe, unless it is a dictionary,")) if is_file else "The recipe"
         root = Entry(_parse(Path(title)) if is_file else source, title)
         recipe = _recipe(root, Path(title).parent)
     recipe = replace(recipe, steps={name: step._replace(store_type=store_type) for name, step in recipe.steps.items()})
-    for key, value in (settings or {}).items():
+    for key, entry in Entry(settings or {}, title, "settings").items().items():
         table, _, name = key.partition(".")
-        tables = _fields(Entry({table: {name: value}}, f"The setting '{key}'"), optional=["read", *recipe.steps])
+        tables = _fields(Entry({table: {name: entry.value}}, f"The setting '{key}'"), optional=["read", *recipe.steps])
         recipe = recipe.under(_override((), tables, recipe.steps, Path()))
     with _blaming(title):
         recipe.validate()
@@ -57,7 +57,7 @@ def read_recipe(
 
 
 def _parse(path: Path) -> Any:
-    if path.suffix.lower() not in (".toml", ".txt", ""):
+    if path.suffix.lower() not in (".toml", ".txt", "") or os.path.isdir(path):  # noqa: PTH112 never raises
         raise FileError(f"{path}: a recipe is a .toml file. Name the recipe first, then the takes.")
     try:
         # Text pasted from a web page has no-break spaces between its words.

@@ -6,10 +6,11 @@ import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 from takeforge_maya.batch.job import Job, run_job
-from takeforge_maya.errors import OptionError
+from takeforge_maya.errors import OptionError, shown
 from takeforge_maya.report.summary import Summary
 
 if TYPE_CHECKING:
@@ -38,10 +39,9 @@ def run_jobs(
     shard    (K, N): only every Nth job, starting with the Kth
     resume   whether to skip what is recorded as done. With None, no records are kept either
     """
-    if jobs < 0:
-        raise OptionError(f"The number of jobs must be 1 or more, or 0 for all cores, not {jobs}.")
-    if shard and not 1 <= shard[0] <= shard[1]:
-        raise OptionError(f"A shard is K/N with K from 1 to N, not {shard[0]}/{shard[1]}.")
+    _check_sharing(jobs, shard)
+    if progress and not callable(progress):
+        raise OptionError(f"progress must be a function of (summaries, done, total), not {shown(progress)}.")
     own = planned[shard[0] - 1 :: shard[1]] if shard else planned
     work: Work = run_job
     if resume is not None:
@@ -49,7 +49,7 @@ def run_jobs(
 
         sweep_drafts(own)
         work = partial(resume_job, redo=not resume)
-    mark = {"shard": {"index": shard[0], "count": shard[1], "jobs": len(planned)}} if shard else {}
+    mark = {"shard": {"index": int(shard[0]), "count": int(shard[1]), "jobs": len(planned)}} if shard else {}
     done: dict[int, list[Summary]] = {}
     with closing(_on_executor(work, own, executor) if executor else _on_cores(work, own, jobs)) as endings:
         for index, summaries in endings:
@@ -57,6 +57,18 @@ def run_jobs(
             if progress:
                 progress(done[index], len(done), len(own))
     return [summary for index in sorted(done) for summary in done[index]]
+
+
+def _check_sharing(jobs: object, shard: object) -> None:
+    if not isinstance(jobs, Integral) or int(jobs) < 0:
+        raise OptionError(f"The number of jobs must be 1 or more, or 0 for all cores, not {shown(jobs)}.")
+    match shard:
+        case None:
+            pass
+        case (Integral() as index, Integral() as count) if 1 <= int(index) <= int(count):
+            pass
+        case _:
+            raise OptionError(f"A shard is (K, N) with K from 1 to N, not {shown(shard)}.")
 
 
 def _on_cores(work: Work, jobs: Sequence[Job], count: int) -> _Endings:

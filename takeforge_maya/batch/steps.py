@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from takeforge_maya.batch.store import Store, stamp
-from takeforge_maya.errors import FileError, OptionError
+from takeforge_maya.errors import OptionError
+from takeforge_maya.files import require_file
 from takeforge_maya.model.documents import DocumentLike, require_document
 from takeforge_maya.model.space import UP_AXES, parse_unit
-from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
+from takeforge_maya.model.take import Take, parse_fps
 from takeforge_maya.options import Options, describe
+from takeforge_maya.storage import is_frame
 from takeforge_maya.tools import find_tool
 from takeforge_maya.tools.tool import Tool
 
@@ -79,7 +80,7 @@ def reading_files(reading: Mapping[str, Any]) -> list[Path]:
 
 
 def names_a_file(key: str, value: Any) -> bool:
-    return key in ("rig", "rest") and isinstance(value, str | Path) and not str(value).strip().isdecimal()
+    return key in ("rig", "rest") and isinstance(value, str | Path) and not is_frame(value)
 
 
 def check_reading(reading: Mapping[str, Any]) -> None:
@@ -88,8 +89,8 @@ def check_reading(reading: Mapping[str, Any]) -> None:
         parse_unit(reading["unit"])
     if str(reading.get("up", "y")).lower() not in UP_AXES:
         raise OptionError(f"The up axis must be y or z, not '{reading['up']}'.")
-    if not MIN_FPS <= reading.get("fps", MIN_FPS) <= MAX_FPS:
-        raise OptionError(f"The source's rate must be from {MIN_FPS:g} to {MAX_FPS:g} fps, not {reading['fps']:g}.")
+    if "fps" in reading:
+        parse_fps(reading["fps"])
     require_files(reading_files(reading))
     if names_a_file("rig", reading.get("rig")):
         require_document(reading["rig"])
@@ -97,8 +98,7 @@ def check_reading(reading: Mapping[str, Any]) -> None:
 
 def require_files(paths: list[Path]) -> None:
     for path in paths:
-        if not os.path.isfile(path):  # noqa: PTH113 never raises
-            raise FileError(f"{path}: no such file. Check the path.")
+        require_file(path)
 
 
 def _file_and_reading(value: Any) -> tuple[Path, dict[str, Any]]:

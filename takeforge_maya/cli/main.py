@@ -54,6 +54,8 @@ def _dispatch(words: list[str]) -> int:
     if name in ("-h", "--help", "help", "--version"):
         show(f"takeforge {__version__}" if name == "--version" else _overview())
         return 0
+    if name not in COMMANDS and name not in _names() and (late := [word for word in rest if word in _names()]):
+        raise OptionError(f"The subcommand comes first: takeforge {late[0]} IN... [options]")
     command = _find(name)
     parser = Parser(name, command.SUMMARY)
     command.add_flags(parser)

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any, NoReturn
 
 from takeforge_maya.cli.console import show
 from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.options import TRUTH_OF_WORD
 
 EXIT_CODES = "Exit codes: 0 done; 1 a check found defects; 2 could not do it, for any one file."
+
+_DASHES = "-\N{EN DASH}\N{EM DASH}"  # mail and chat programs turn two hyphens into a long dash
+_MISDASHED = re.compile(rf"(?!--)[{_DASHES}]+([a-z][a-z-]{{2,}})")
 
 
 class Parser(argparse.ArgumentParser):
@@ -23,18 +29,37 @@ class Parser(argparse.ArgumentParser):
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
         """Inputs may stand before, between and after the flags."""
+        self._refuse_lookalikes(words[: words.index("--")] if "--" in words else words)
         parse = self.parse_known_args if "--" in words else self.parse_known_intermixed_args
         arguments, unknown = parse(words)
         if unknown:
-            word = unknown[0].partition("=")[0]
-            raise OptionError(
-                f"'{word}' is not understood here.{did_you_mean(word, self._option_string_actions)} "
-                f"See '{self.prog} --help'."
-            )
+            self._refuse_unknown(unknown[0].partition("=")[0])
         return arguments
 
+    def _refuse_lookalikes(self, words: Sequence[str]) -> None:
+        """Slips that argparse would act on: `-overwrite` as `-o verwrite`, and `--overwrite no` as a yes."""
+        flags = self._option_string_actions
+        for word, following in zip_longest(words, words[1:], fillvalue=""):
+            if word in flags:
+                if flags[word].nargs == 0 and following.lower() in TRUTH_OF_WORD and not os.path.lexists(following):
+                    opposite = f"--no-{word[2:]}"
+                    remedy = f"Write {word} or {opposite}" if opposite in flags else "Write it alone, or leave it out"
+                    self.error(f"'{word}' takes no value. {remedy}")
+            elif dashed := _MISDASHED.match(word):
+                meant = f"--{dashed[1]}"
+                if any(flag.startswith(meant) for flag in flags) and not os.path.lexists(word):
+                    self._refuse_unknown(word.partition("=")[0])
+
+    def _refuse_unknown(self, word: str) -> NoReturn:
+        bare = word.lstrip(_DASHES)
+        flags = [flag for flag in self._option_string_actions if flag.startswith("--")]
+        related = [flag for flag in flags if bare in flag.split("-")]
+        hint = did_you_mean(f"--{bare}", related or flags) if len(bare) > 1 else ""
+        self.error(f"'{word}' is not understood here.{hint}")
+
     def error(self, message: str) -> NoReturn:
-        raise OptionError(f"{message[:1].upper()}{message[1:]}. See '{self.prog} --help'.")
+        end = "" if message.endswith((".", "?")) else "."
+        raise OptionError(f"{message[:1].upper()}{message[1:]}{end} See '{self.prog} --help'.")
 
     def print_help(self, file: Any = None) -> None:
         show(self.format_help().rstrip())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
@@ -34,6 +35,9 @@ def format_of(path: Path) -> Format:
     package = PACKAGE_OF_SUFFIX.get(path.suffix.lower())
     if path.suffix.lower() in SCENE_SUFFIXES:
         raise FileError(f"{path}: {NEEDS_MAYAPY}")
+    if package is None and os.path.isdir(path):  # noqa: PTH112 never raises
+        raise FileError(f"{path}: is a folder, not a file. Name a {', '.join(PACKAGE_OF_SUFFIX)} file.")
     if package is None:
-        raise FileError(f"{path}: unknown format '{path.suffix}'. Use one of {', '.join(PACKAGE_OF_SUFFIX)}.")
+        cause = f"unknown format '{path.suffix}'" if path.suffix else "there is no suffix to tell the format by"
+        raise FileError(f"{path}: {cause}. Use one of {', '.join(PACKAGE_OF_SUFFIX)}.")
     return cast(Format, import_module(f"{__name__}.{package}"))

@@ -8,8 +8,10 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, NoReturn
 
+import numpy as np
+
 from takeforge_maya.errors import FileError, did_you_mean
-from takeforge_maya.files import PathLike, read_text, write_text
+from takeforge_maya.files import PathLike, as_path, read_text, write_text
 from takeforge_maya.frozen import Value
 
 DocumentLike = PathLike | Mapping[str, Any]
@@ -23,6 +25,10 @@ class Entry(Value):
     value: Any
     file: str
     place: str = ""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.value, np.ndarray | np.generic):  # in a document that a script has built
+            object.__setattr__(self, "value", self.value.tolist())
 
     def fail(self, complaint: str) -> NoReturn:
         raise FileError(f"{self.file}: {self.place or 'the document'} {complaint}")
@@ -75,7 +81,10 @@ def open_document(
     source: DocumentLike, kind: str, version: int, required: Collection[str] = (), optional: Collection[str] = ()
 ) -> dict[str, Entry]:
     """The top-level entries of a JSON file, or of one already parsed, written by this release or an earlier one."""
-    root = Entry(source, f"The {kind}") if isinstance(source, Mapping) else Entry(_parse(source), str(source))
+    if isinstance(source, Mapping):
+        root = Entry(source, f"The {kind}")
+    else:
+        root = Entry(_parse(as_path(source, f"The {kind}")), str(source))
     stated = root.items().get("version")
     if stated is None:
         root.fail(f'needs "version": {version}.')

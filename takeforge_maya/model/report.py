@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import field
 from typing import Any
 
+from takeforge_maya.errors import OptionError, shown
 from takeforge_maya.frozen import Frozen
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Note
@@ -37,3 +39,12 @@ class Result(Frozen):
     take: Take
     report: Report
     documents: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # JSON that users may keep, by kind
+
+
+def require_take(value: object, role: str) -> None:
+    """Refuse what scripts pass in place of a take, as `role`: most often its file, or the result that holds it."""
+    if isinstance(value, Result):
+        raise OptionError(f"{role} must be a take, not a tool's result. Pass its .take.")
+    if not isinstance(value, Take):
+        remedy = " Read it with takeforge_maya.load." * isinstance(value, str | os.PathLike)
+        raise OptionError(f"{role} must be a take, not {shown(value)}.{remedy}")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import field, replace
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from takeforge_maya.errors import TakeError
+from takeforge_maya.errors import OptionError, TakeError, shown
 from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, Ints, copied, floats, read_only
@@ -21,6 +22,14 @@ MIN_FPS, MAX_FPS = 0.1, 10_000.0
 
 # The poses that some take has checked, by id. They are read-only, so a take that shares them need not check again.
 _FINITE: WeakValueDictionary[int, Floats] = WeakValueDictionary()
+
+
+def parse_fps(rate: str | float) -> float:
+    """The rate that a user gives in place of a file's own."""
+    with suppress(TypeError, ValueError):
+        if MIN_FPS <= float(rate) <= MAX_FPS:
+            return float(rate)
+    raise OptionError(f"The source's rate must be from {MIN_FPS:g} to {MAX_FPS:g} fps, not {shown(rate)}.")
 
 
 class Space(Value):

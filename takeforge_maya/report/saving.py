@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
-from takeforge_maya.errors import FileError
-from takeforge_maya.files import MAX_FILE_BYTES, PathLike, read_text, write_text
+from takeforge_maya.errors import FileError, OptionError
+from takeforge_maya.files import MAX_FILE_BYTES, PathLike, as_path, listed_paths, read_text, write_text
 from takeforge_maya.report.summary import Summary, worst_first
 from takeforge_maya.report.table import as_table
 from takeforge_maya.report.text import as_text
@@ -16,7 +15,9 @@ from takeforge_maya.report.text import as_text
 
 def write_report(summaries: Sequence[Summary], path: PathLike) -> None:
     """Write summaries atomically, as the .json, .csv or .html that the suffix names."""
-    suffix = Path(path).suffix.lower()
+    suffix = as_path(path, "The second argument of write_report").suffix.lower()
+    if not isinstance(summaries, Sequence) or not all(isinstance(summary, dict) for summary in summaries):
+        raise OptionError("write_report needs a list of summaries, such as check_files and run_recipe return.")
     if suffix == ".json":
         text = "[\n" + ",\n".join(map(json.dumps, summaries)) + "\n]\n"
     elif suffix == ".csv":
@@ -32,10 +33,10 @@ def write_report(summaries: Sequence[Summary], path: PathLike) -> None:
     write_text(path, text)
 
 
-def merge_reports(paths: Iterable[PathLike]) -> list[Summary]:
+def merge_reports(paths: PathLike | Iterable[PathLike]) -> list[Summary]:
     """The takes of several JSON reports, worst first. Of one that stands in several, the last counts."""
     by_file: dict[str, dict[str | None, Summary]] = {}
-    for summary in (summary for path in paths for summary in _read_report(path)):
+    for summary in (summary for path in listed_paths(paths, "A report") for summary in _read_report(path)):
         takes, take = by_file.setdefault(summary["file"], {}), summary.get("take")
         if take is None or None in takes:  # a failure of the whole file stands for all its takes
             takes.clear()

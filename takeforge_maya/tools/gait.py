@@ -29,6 +29,7 @@ from takeforge_maya.solve.gait.generate import Walked, generate
 from takeforge_maya.solve.gait.presets import GAITS, Gait, Wish, gait_for
 from takeforge_maya.solve.gait.route import Route
 from takeforge_maya.solve.gait.schedule import Schedule
+from takeforge_maya.tools.speeds import doubt_unit
 from takeforge_maya.tools.tool import Tool, as_function
 
 MAX_SECONDS = 3600.0
@@ -143,9 +144,8 @@ def run(take: Take, options: GaitOptions) -> Result:
     after = measure(observe_as(made, walked.footing), walked.footing)
     facts = _facts(options.gait, first, legs, walked)
     documents = {"footholds": footholds_document(walked.footholds), "contacts": contacts_document(walked.footing)}
-    return Result(
-        made, Report("generate_gait", after=after, facts=facts, warnings=_too_late(changes, seconds)), documents
-    )
+    notes = (*doubt_unit(options.speed), *_too_late(changes, seconds))
+    return Result(made, Report("generate_gait", after=after, facts=facts, warnings=notes), documents)
 
 
 def _require_consistent(options: GaitOptions) -> None:

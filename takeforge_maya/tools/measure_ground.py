@@ -7,6 +7,7 @@ from typing import NamedTuple
 from takeforge_maya.analysis.contacts import detect_footing
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.analysis.tracks import observe
+from takeforge_maya.model.report import require_take
 from takeforge_maya.model.take import Take
 
 
@@ -18,6 +19,7 @@ class GroundContact(NamedTuple):
 
 def measure_ground_contact(take: Take) -> GroundContact:
     """Whether the take floats (over 0) or sinks, how level its plants are, and how many were found."""
+    require_take(take, "The argument of measure_ground_contact")
     motion = observe(take)
     measures = measure(motion, detect_footing(motion))
     return GroundContact(measures.ground_offset_cm, measures.ground_spread_cm, len(measures.footing.contacts))

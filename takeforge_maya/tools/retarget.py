@@ -14,11 +14,10 @@ from takeforge_maya.analysis.humanoid import Humanoid, find_humanoid, with_borro
 from takeforge_maya.analysis.legs import SIDES
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.analysis.tracks import observe, observe_as
-from takeforge_maya.errors import OptionError
 from takeforge_maya.model.bone_map_file import BoneMap, bone_map_document, read_bone_map
 from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Measures, Report, Result
+from takeforge_maya.model.report import Measures, Report, Result, require_take
 from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.retarget.alignment import Alignment, align_facing, align_stances
@@ -83,8 +82,7 @@ class RetargetOptions(Options):
 
 def run(take: Take, options: RetargetOptions) -> Result:
     """Put a take's motion on the target's skeleton, at the take's own rate and length."""
-    if not isinstance(options.target, Take):
-        raise OptionError(f"The target must be a take, not {options.target!r}. Read it with takeforge_maya.load.")
+    require_take(options.target, "The target")
     require_size(take.frames, len(options.target.skeleton), take.title)
     pairing = pair_takes(take, options.target, options.bone_map)
     motion = observe(take, pairing.source.rig)

@@ -18,6 +18,7 @@ from takeforge_maya.solve.stride_length import with_strides_scaled
 from takeforge_maya.solve.time_warp import warped
 from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
 from takeforge_maya.tools.figure import read_figure
+from takeforge_maya.tools.speeds import doubt_unit
 from takeforge_maya.tools.tool import Tool, as_function
 
 _SLOWEST, _FASTEST = 0.01, 100.0
@@ -96,7 +97,7 @@ def run(take: Take, options: RetimeOptions) -> Result:
     if after and options.speed_cm_s and abs(after.depicted_speed_cm_s / options.speed_cm_s - 1) > _MISSED:
         message = f"The result depicts {after.depicted_speed_cm_s:.0f} cm/s, as its feet or its path show no one speed."
         notes.append(Note("speed-missed", message, value=after.depicted_speed_cm_s))
-    return Result(made, Report("retime", figure.measures, after, facts, tuple(notes)))
+    return Result(made, Report("retime", figure.measures, after, facts, (*doubt_unit(options.speed_cm_s), *notes)))
 
 
 def _speed_up(figure: Figure, options: RetimeOptions) -> float | None:

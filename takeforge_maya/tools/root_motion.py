@@ -25,6 +25,7 @@ from takeforge_maya.solve.carry import placed_alone, shifted, turned
 from takeforge_maya.solve.floor_root import find_floor_root, with_floor_root, with_root_on_path
 from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
 from takeforge_maya.tools.figure import read_figure
+from takeforge_maya.tools.speeds import doubt_unit
 from takeforge_maya.tools.tool import Tool, as_function
 
 _SUFFIX_OF_MODE = {"in-place": "_InPlace", "travel": "_Travel", "extract": "_Root"}
@@ -109,6 +110,8 @@ def run(take: Take, options: RootMotionOptions) -> Result:
     after = feet.of(made, same_ground=False).measures if feet else measure_take(made)
     if options.mode == "in-place":
         notes += _speed_change(figure.measures, after)
+    elif options.mode == "travel":
+        notes += doubt_unit(options.speed_cm_s)
     return Result(made, Report("root_motion", figure.measures, after, {"mode": options.mode, **facts}, tuple(notes)))
 
 

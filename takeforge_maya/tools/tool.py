@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from takeforge_maya.errors import OptionError
 from takeforge_maya.frozen import Value
-from takeforge_maya.model.report import Result
+from takeforge_maya.model.report import Result, require_take
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, describe
 
@@ -37,6 +37,9 @@ def as_function(
     declared = describe(cast("type[Options]", options))
 
     def function(take: Take, *values: Any, **named: Any) -> Result:
+        require_take(take, f"The first argument of {name}")
+        if misplaced := named.keys() & {"rig", "rest", "unit", "up"}:
+            raise OptionError(f"{name} has no option '{min(misplaced)}'. Give it to takeforge_maya.load.")
         by_position = dict(zip((option.name for option in declared), values, strict=False))
         if len(values) > len(declared) or by_position.keys() & named.keys():
             raise OptionError(f"{name} takes at most {len(declared)} options, each of them once.")
