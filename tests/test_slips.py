@@ -132,3 +132,13 @@ def test_a_star_imports_the_public_names():
     names = {}
     exec("from takeforge_maya import *", names)
     assert names["foot_lock"] is tf.foot_lock and "import_module" not in names
+
+
+def test_a_recipe_is_not_told_to_do_what_it_does(take):
+    def codes(*steps):
+        locked = tf.foot_lock(take).take
+        return {note.code for note in tf.apply_recipe(locked, {"version": 1, "step": list(steps)}).report.warnings}
+
+    blur = {"tool": "smooth", "cutoff": 2}
+    assert "slide-added" in codes(blur) - codes(blur, {"tool": "footlock"})
+    assert "unchanged" in codes({"tool": "retime"}) - codes({"tool": "retime", "fps": take.fps})

@@ -30,8 +30,7 @@ def run_chain(take: Take, steps: Sequence[Step]) -> Result:
         documents |= result.documents
         reports.append((step.command, result.report))
     before = (reports[0][1].before if reports else None) or measure_take(take)
-    own = (note for _, report in reports for note in report.warnings)
-    warnings = dict.fromkeys([*order_notes(steps), *own, *_regained(reports)])
+    warnings = dict.fromkeys([*order_notes(steps), *_still_true(reports), *_regained(reports)])
     facts = {"steps": [{"tool": command, **report.facts} for command, report in reports]}
     return Result(made, Report("run", before, None, facts, tuple(warnings)), documents)
 
@@ -59,6 +58,16 @@ def order_notes(steps: Sequence[Step]) -> list[Note]:
         for step in (steps[locks[-1] + 1 :] if locks else ())
         if step.tool.moves_plants(step.options())
     ]
+
+
+def _still_true(reports: list[tuple[str, Report]]) -> list[Note]:
+    """The steps' own warnings, but for those of slide that a later foot lock has taken out."""
+    notes: list[Note] = []
+    for command, report in reports:
+        if command == "footlock":
+            notes = [note for note in notes if note.code != "slide-added"]
+        notes += report.warnings
+    return notes
 
 
 def _regained(reports: list[tuple[str, Report]]) -> list[Note]:

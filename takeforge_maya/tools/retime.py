@@ -83,7 +83,7 @@ def run(take: Take, options: RetimeOptions) -> Result:
     if fps != take.fps or any(speed != 1 for speed in speeds):
         take.require_editable(moving_joints(take.rotations, take.translations))
         made, factor = warped(figure, speeds, fps)
-    elif speed_up is None:
+    elif speed_up is None and options.fps is None:
         notes.append(Note("unchanged", "Nothing was asked for. Give a Factor, Ramp, Fps or Speed."))
     # By cadence too, the strides make up what rounding a straight loop to whole frames has left.
     stride = speed_up / factor if speed_up and (figure.loop or options.method == "stride") else 1.0
