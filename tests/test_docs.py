@@ -1,0 +1,40 @@
+"""The manual's links lead somewhere, and it names every flag and public name."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import takeforge_maya
+from takeforge_maya.cli.commands import COMMANDS
+from takeforge_maya.cli.main import main
+from takeforge_maya.tools import MODULE_OF_COMMAND
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
+WORDS = set(re.findall(r"[\w-]+", " ".join(PAGES.values())))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", PAGES[page], re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = (page.parent / name).resolve() if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+@pytest.mark.parametrize("command", [*MODULE_OF_COMMAND, *COMMANDS])
+def test_every_flag_is_in_the_manual_under_one_of_its_spellings(command, capsys):
+    main([command, "--help"])
+    entries = re.findall(r"^  (-.*?, -\S+|-\S+)", capsys.readouterr().out, re.MULTILINE)
+    assert entries
+    assert [entry for entry in entries if not WORDS & set(re.findall(r"(?<!\S)-[\w-]+", entry))] == []
+
+
+def test_every_public_function_is_in_the_manual():
+    assert {name for name in takeforge_maya.__all__ if name.islower()} - WORDS == set()
