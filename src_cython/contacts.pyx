@@ -54,17 +54,20 @@ def vote_on_drift(
 
     A vote for no drift, of weight `pull_to_rest`, is mixed in.
     """
-    cdef Py_ssize_t step, point
+    cdef Py_ssize_t step, point, voter
     cdef Vec velocity, miss, best
-    cdef double least, weight
+    cdef double size, least, weight
     with nogil:
         for step in range(weights.shape[0]):
-            least, best = INFINITY, vec(0, 0, 0)
+            least, voter = INFINITY, 0
             for point in range(heights.shape[0]):
-                velocity = load_vec(&velocities[point, step, 0])
-                miss = sub(velocity, load_vec(&drift[step, 0]))
-                if heights[point, step] < ceiling[step] and fabs(velocity.y) < level_speed and dot(miss, miss) < least:
-                    least, best = dot(miss, miss), vec(velocity.x, 0, velocity.z)
+                if heights[point, step] < ceiling[step]:
+                    velocity = load_vec(&velocities[point, step, 0])
+                    miss = sub(velocity, load_vec(&drift[step, 0]))
+                    size = dot(miss, miss) if fabs(velocity.y) < level_speed else INFINITY
+                    voter = point if size < least else voter
+                    least = min(least, size)
+            best = vec(velocities[voter, step, 0], 0, velocities[voter, step, 2])
             weight = 1 / (1 + least / (scatter[step] * scatter[step])) if least < gate[step] * gate[step] else 0
             weights[step] = weight * weight + pull_to_rest
             store_vec(&votes[step, 0], scale(best, weight * weight / weights[step]))
@@ -97,6 +100,27 @@ def slip_shares(
                     relative = sub(velocity, load_vec(&drift[step, 0]))
                     slips[point, step] = sqrt(min(dot(velocity, velocity), dot(relative, relative)))
                     slips[point, step] *= strictness / limits[step]
+
+
+def clear_slow_turns(
+    const Py_ssize_t[::1] edges,
+    const unsigned char[::1] moving,
+    const double[:, ::1] rotations,
+    Py_ssize_t reach,
+    double least_cosine,
+    unsigned char[::1] flat,
+):
+    """Clear the `moving` steps about which the foot turns too far, looking `reach` frames each way within their run."""
+    cdef Py_ssize_t run, step, start, stop
+    cdef Quat a, b
+    with nogil:
+        for run in range(edges.shape[0] // 2):
+            start, stop = edges[2 * run], edges[2 * run + 1]
+            for step in range(start, stop):
+                if moving[step]:
+                    a = load_quat(&rotations[max(step - reach, start), 0])
+                    b = load_quat(&rotations[min(step + reach, stop), 0])
+                    flat[step] = fabs(a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w) > least_cosine
 
 
 def pivot_slips(

@@ -35,13 +35,19 @@ class Frozen:
         cls._required = {each.name for each in declared if each.default is MISSING} - cls._factories.keys()
 
     def __init__(self, *values: Any, **named: Any) -> None:
+        if len(values) == len(self._defaults) and not named:
+            vars(self).update(zip(self._defaults, values, strict=False))
+        else:
+            vars(self).update(self._defaults, **self._given(values, named))
+        self.__post_init__()
+
+    def _given(self, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
         given = dict(zip(self._defaults, values, strict=False), **named)
         if len(given) != len(values) + len(named) or not self._required <= given.keys() <= self._defaults.keys():
             raise TypeError(f"{type(self).__name__} takes {', '.join(self._defaults)}: each once, or its default.")
         for name in self._factories.keys() - given.keys():
             given[name] = self._factories[name]()
-        vars(self).update(self._defaults, **given)
-        self.__post_init__()
+        return given
 
     def __post_init__(self) -> None:
         """Where a subclass checks its values."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from takeforge_maya.analysis.flights import without_hovers
+from takeforge_maya.analysis.flights import find_hovers
 from takeforge_maya.analysis.pivots import find_stances
 from takeforge_maya.analysis.tracks import ANKLE, LegMotion, LegTrack, observe
 from takeforge_maya.maths.arrays import Floats, Ints, runs
@@ -37,15 +37,14 @@ def detect_footing(
     known = {leg: replace(empty, contacts=tuple(contacts)) for leg, contacts in given.items()}
     down = {leg: timeline.lay_out(footing.pivots(leg)) > 0 for leg, footing in known.items()}
     stances = find_stances(motion, in_place, down)
+    standing = True if given else ~find_hovers(motion, np.any(stances.pivots, axis=0))
     contacts: list[Contact] = []
     for track, pivots in zip(motion.tracks, stances.pivots, strict=True):
-        leg, pivots = track.leg.name, timeline.gather(pivots)
+        leg, pivots = track.leg.name, timeline.gather(pivots * standing)
         windows = given[leg] if leg in given else _windows(empty, leg, pivots)
-        contacts += _described(
-            windows, _past_the_seam(empty, pivots), contact_heights(motion, track, empty, windows, pivots)
-        )
-    footing = replace(empty, contacts=tuple(contacts), ground_velocity=timeline.gather(stances.ground_velocity))
-    return footing if given else without_hovers(motion, footing)
+        heights = contact_heights(motion, track, empty, windows, pivots)
+        contacts += _described(windows, _past_the_seam(empty, pivots), heights)
+    return replace(empty, contacts=tuple(contacts), ground_velocity=timeline.gather(stances.ground_velocity))
 
 
 def lowest_frames(motion: LegMotion, fraction: float) -> dict[str, list[Contact]]:
@@ -66,7 +65,7 @@ def contact_heights(
     """The sole's height over the floor in each contact."""
     heights = motion.timeline.gather(track.sole_heights)
     climb = footing.loop.travel[1] if footing.loop else 0.0
-    return contact_means(footing, contacts, heights, TRUST_IN_HEIGHT[pivots], climb)
+    return contact_means(footing, contacts, heights, TRUST_IN_HEIGHT.take(pivots), climb)
 
 
 def contact_means(
@@ -97,7 +96,7 @@ def _windows(footing: Footing, leg: str, pivots: Ints) -> list[Contact]:
     windows = runs(pivots[: loop.stop if loop else None] > 0)
     if loop and len(windows) > 1 and windows[0][0] == loop.start and windows[-1][1] == loop.stop:
         windows = [*windows[1:-1], (windows[-1][0], windows[0][1] + loop.period)]
-    return [Contact(leg, start, stop) for start, stop in windows]
+    return [Contact(leg, start, stop, (), 0.0, False) for start, stop in windows]
 
 
 def _described(windows: Sequence[Contact], pivots: Floats | Ints, heights: Floats) -> list[Contact]:

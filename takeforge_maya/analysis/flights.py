@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths.arrays import Bools, Floats, runs
-from takeforge_maya.model.contact import Footing
 
 GRAVITY_CM_S2 = 981.0
 
@@ -30,23 +28,18 @@ def natural_s(motion: LegMotion) -> float:
     return math.sqrt(motion.rig.leg_length_cm / GRAVITY_CM_S2)
 
 
-def without_hovers(motion: LegMotion, footing: Footing) -> Footing:
-    """The footing without plants that are really feet hanging still at the top of a floaty jump.
+def find_hovers(motion: LegMotion, down: Bools) -> Bools:
+    """Of the frames with a foot down, those in which the feet only hang still at the top of a floaty jump.
 
     A landing on something raised would slow the body's fall, and push it off again. A hover does neither.
     """
-    timeline = motion.timeline
-    down = np.any([timeline.lay_out(footing.pivots(leg.name)) > 0 for leg in motion.rig.legs], axis=0)
-    soles, rises, hovering = lowest_soles(motion), np.diff(motion.root[:, 1]), np.zeros_like(down)
-    supports = runs(down)
+    soles, hovering, supports = lowest_soles(motion), np.zeros_like(down), runs(down)
     for (_, left), (start, stop), (landed, _) in zip(supports, supports[1:], supports[2:], strict=False):
-        raised = soles[start:stop].min() - max(soles[left - 1], soles[landed]) > _SKIMMING * motion.rig.leg_length_cm
-        pushed = (rises[start - 1 : stop] - np.minimum.accumulate(rises[start - 1 : stop])).max() * motion.fps
-        hovering[start:stop] = raised and pushed < _LEAST_PUSH * GRAVITY_CM_S2 * natural_s(motion)
-    if not hovering.any():
-        return footing
-    hovering = timeline.gather(hovering)
-    return replace(footing, contacts=tuple(contact for contact in footing.contacts if not hovering[contact.start]))
+        if soles[start:stop].min() - max(soles[left - 1], soles[landed]) > _SKIMMING * motion.rig.leg_length_cm:
+            rises = np.diff(motion.root[start - 1 : stop + 1, 1]) * motion.fps
+            push = (rises - np.minimum.accumulate(rises)).max()
+            hovering[start:stop] = push < _LEAST_PUSH * GRAVITY_CM_S2 * natural_s(motion)
+    return hovering
 
 
 def lowest_soles(motion: LegMotion) -> Floats:

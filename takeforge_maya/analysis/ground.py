@@ -46,12 +46,18 @@ def find_belt(feet: FootMotion, in_place: bool | None) -> Floats | None:
         return None
     steady = typical_velocity(seen[standing])
     width = _BELT_S * feet.fps * len(picked) / steps
-    changing = _robust_curve(seen * HORIZONTAL, standing, width)
     travel = length(fit_curve(feet.root_velocity[picked] * HORIZONTAL, 1.0, step_weights=4 * width**2)).mean()
+    outruns_steadily = length(steady) > max(_SLOWEST_BELT, _BELT_OVER_ROOT * travel)
+    least_changing = max(_SLOWEST_CHANGING_BELT, _BELT_OVER_ROOT * travel)
+    # A smooth curve through the feet's velocities is no faster than they are, which rules most takes out at once.
+    speeds = np.interp(picked, picked[standing], length(seen[standing] * HORIZONTAL))
+    if not (in_place or outruns_steadily or speeds.mean() > least_changing):
+        return None
+    changing = _robust_curve(seen * HORIZONTAL, standing, width)
     if np.mean(length(changing - steady * HORIZONTAL) > _STEADY * length(steady)) < 0.1:
-        if in_place or length(steady) > max(_SLOWEST_BELT, _BELT_OVER_ROOT * travel):
+        if in_place or outruns_steadily:
             return np.tile(steady, (steps, 1))
-    elif in_place or length(changing).mean() > max(_SLOWEST_CHANGING_BELT, _BELT_OVER_ROOT * travel):
+    elif in_place or length(changing).mean() > least_changing:
         return np.stack([np.interp(np.arange(steps), picked, axis) for axis in changing.T], axis=1)
     return None
 

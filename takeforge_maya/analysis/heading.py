@@ -64,15 +64,15 @@ def _turning_loop(figure: Figure) -> TurningLoop | None:
     take, first = figure.take, figure.first_frame
     if take.frames - first < len(_END_FRAMES):
         return None
-    frames, angles = first + _END_FRAMES % (take.frames - first), headings(figure)[_END_FRAMES]
-    ends, tops = take.pick(frames), np.array(take.skeleton.parents)[:, None] < 0
-    facing_alike = np.where(
-        tops, quaternions.multiply(quaternions.about(UP, -angles)[:, None], ends.rotations), ends.rotations
-    )
-    loop = find_loop(replace(ends, rotations=facing_alike), figure.root, figure.size_cm)
+    ends = take.pick(first + _END_FRAMES % (take.frames - first))
+    hips, attitudes = (values[:, 0] for values in ends.world([figure.hips]))
+    twists = quaternions.twist_angle(quaternions.multiply(attitudes, quaternions.inverse(attitudes[0])), UP)
+    facing_alike = quaternions.multiply(quaternions.about(UP, -twists)[:, None], ends.rotations)
+    rotations = np.where(np.array(take.skeleton.parents)[:, None] < 0, facing_alike, ends.rotations)
+    loop = find_loop(replace(ends, rotations=rotations), figure.root, figure.size_cm)
     if loop is None:
         return None
-    hips, lacks_key = figure.hips_world[0][frames], loop.stop == ends.frames
+    angles, lacks_key = headings(figure)[_END_FRAMES], loop.stop == ends.frames
     # Without a closing key, the lap ends one step after the last frame: the mean of the steps on either side of that.
     turn = float(angles[-1] - angles[0] + lacks_key * (angles[1] - angles[0] + angles[-1] - angles[-2]) / 2)
     if abs(math.remainder(turn, math.tau)) < _LEAST_TURN:

@@ -45,12 +45,12 @@ def measure(motion: LegMotion, footing: Footing) -> Measures:
         own, pivots = footing.of_leg(track.leg.name), footing.pivots(track.leg.name)
         held = held_pivots(timeline.lay_out(pivots))
         slips = pivot_slips(track.points, held, ground_steps)
-        slips[:, 1] = 0.0
-        speeds = timeline.gather(np.append(length(gaussian(slips, _NOISE_S * motion.fps)), 0.0)) * motion.fps
+        x, z = (gaussian(slips[:, axis], _NOISE_S * motion.fps) for axis in (0, 2))
+        speeds = timeline.gather(np.append(np.sqrt(x * x + z * z), 0.0)) * motion.fps
         weights = timeline.gather(np.append(held > 0, False)) * 1.0
         means = contact_means(footing, own, speeds, weights).tolist()
         heights = contact_heights(motion, track, footing, own, pivots).tolist()
-        contacts += [replace(contact, height_cm=height) for contact, height in zip(own, heights, strict=True)]
+        contacts += [contact.at_height(height) for contact, height in zip(own, heights, strict=True)]
         slides += means
         for contact, mean in zip(own, means, strict=True):
             total += mean * (contact.stop - contact.start) * (not contact.intended_slide)
@@ -80,7 +80,7 @@ def pivot_slips(points: Floats, held: Ints, ground_steps: Floats) -> Floats:
     """(frames - 1, 3): how far the point that bears the weight moves over the ground by the next frame."""
     slips = np.empty((points.shape[1] - 1, 3))
     kernels.pivot_slips(
-        floats(points), _POINT_OF_PIVOT[held].reshape(len(slips)), floats(ground_steps).reshape(-1, 3), slips
+        floats(points), _POINT_OF_PIVOT.take(held).reshape(len(slips)), floats(ground_steps).reshape(-1, 3), slips
     )
     return slips
 

@@ -13,6 +13,7 @@ from takeforge_maya.analysis.stillness import Stillness, judge_stillness
 from takeforge_maya.analysis.support import bearing_weight
 from takeforge_maya.analysis.tracks import BALL, LegMotion
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
+from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import lower_envelope, running_max, widened
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Pivot
@@ -109,12 +110,9 @@ def _pivots(foot: Stillness, down: Bools) -> Ints:
 
 def _flat_steps(foot: Stillness, on_ball: Bools) -> Bools:
     flat = on_ball & (foot.spin < _FLAT + _FLAT_SHARE * foot.body_speed)
-    flats, reach = Runs.of(flat), round(_SLOW_TURN_S * foot.fps)
-    moving = (flat & (foot.spin > _NOT_TURNING)).nonzero()[0]
-    before = np.maximum(moving - reach, flats.spread(flats.starts)[moving])
-    after = np.minimum(moving + reach, flats.spread(flats.stops)[moving])
-    half_cosines = np.einsum("ij,ij->i", foot.rotations.take(before, axis=0), foot.rotations.take(after, axis=0))
-    flat[moving] = abs(half_cosines) > np.cos(_SLOW_TURN / 2)
+    moving, reach = (foot.spin > _NOT_TURNING).view(np.uint8), round(_SLOW_TURN_S * foot.fps)
+    edges = Runs.of(flat).edges
+    kernels.clear_slow_turns(edges, moving, foot.rotations, reach, np.cos(_SLOW_TURN / 2), flat.view(np.uint8))
     flats = Runs.of(flat)
     return flats.spread(flats.lengths >= _SHORTEST_FLAT_S * foot.fps)
 

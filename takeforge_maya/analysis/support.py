@@ -36,7 +36,9 @@ def bearing_weight(motion: LegMotion, feet: FootMotion, leg: int, stills: Runs) 
 
 def _is_ever_level(track: LegTrack, stills: Runs) -> Bools:
     frames = (stills.starts[:, None] + _LEVEL_SAMPLES * stills.lengths[:, None]).astype(int)
-    return quaternions.rotate(track.rotations[ANKLE][frames], track.leg.sole.up)[..., 1].max(axis=1) > _LEVEL
+    return (
+        quaternions.rotate(track.rotations[ANKLE].take(frames, axis=0), track.leg.sole.up)[..., 1].max(axis=1) > _LEVEL
+    )
 
 
 def _is_in_flight(motion: LegMotion, feet: FootMotion, sole: Floats, stills: Runs) -> Bools:

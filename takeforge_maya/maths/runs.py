@@ -2,33 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from takeforge_maya.maths.arrays import Bools, Floats, Ints
+from takeforge_maya.maths.core import kernels
 
 
-@dataclass(frozen=True, eq=False)
 class Runs:
     """The half-open ranges over which a one-dimensional mask is true."""
 
-    edges: Ints  # start, stop, start, stop...
-    size: int
+    def __init__(self, bounds: Ints) -> None:
+        self._bounds = bounds  # 0, then the edges, then the size
+        self.edges: Ints = bounds[1:-1]  # start, stop, start, stop...
+        self.starts: Ints = bounds[1:-1:2]
+        self.stops: Ints = bounds[2::2]
+        self.size = int(bounds[-1])
 
     @classmethod
     def of(cls, mask: Bools) -> Runs:
-        padded = np.zeros(len(mask) + 2, dtype=bool)
-        padded[1:-1] = mask
-        return cls((padded[1:] != padded[:-1]).nonzero()[0], len(mask))
-
-    @property
-    def starts(self) -> Ints:
-        return self.edges[::2]
-
-    @property
-    def stops(self) -> Ints:
-        return self.edges[1::2]
+        bounds = np.empty(len(mask) + 3, dtype=np.intp)
+        return cls(bounds[: kernels.find_bounds(np.ascontiguousarray(mask, dtype=bool).view(np.uint8), bounds)].copy())
 
     @property
     def lengths(self) -> Ints:
@@ -50,8 +43,7 @@ class Runs:
         """A value per run, in each of its frames; zero or false elsewhere."""
         levels = np.zeros((len(self.edges) + 1, *values.shape[1:]), dtype=values.dtype)
         levels[1::2] = values
-        bounds = np.concatenate([[0], self.edges, [self.size]])
-        return levels.repeat(bounds[1:] - bounds[:-1], axis=0)
+        return levels.repeat(self._bounds[1:] - self._bounds[:-1], axis=0)
 
     def _reduce(self, operation: np.ufunc, values: Floats) -> Floats:
         if not len(self.edges):

@@ -23,9 +23,6 @@ class Pivot(IntEnum):
     FLAT = 5
 
 
-_BYTE_OF_PIVOT = [bytes([pivot]) for pivot in Pivot]
-
-
 class Contact(Value):
     """One plant, from touch-down to lift-off. Across a loop's seam, `stop` runs on past the loop's end."""
 
@@ -35,6 +32,9 @@ class Contact(Value):
     phases: tuple[tuple[int, Pivot], ...] = ()  # each pivot with the frame at which it takes over
     height_cm: float = 0.0  # of the sole over the floor
     intended_slide: bool = False  # the foot is down but is not to be locked
+
+    def at_height(self, height_cm: float) -> Contact:
+        return Contact(self.leg, self.start, self.stop, self.phases, height_cm, self.intended_slide)
 
 
 class Loop(Frozen):
@@ -69,7 +69,7 @@ class Footing(Frozen):
     def frames(self) -> int:
         return len(self.ground_velocity)
 
-    @property
+    @cached_property
     def in_place(self) -> bool:
         return bool(self.ground_velocity.any())
 
@@ -97,15 +97,15 @@ class Footing(Frozen):
         return {}
 
     def _paint(self, leg: str, intended_slides: bool) -> Ints:
-        painted = bytearray(2 * self.frames)
-        for contact in self.of_leg(leg):
+        marks: list[tuple[int, Pivot]] = []
+        for contact in sorted(self.of_leg(leg), key=lambda contact: contact.start):
             if intended_slides or not contact.intended_slide:
-                stop = min(contact.stop, len(painted))
-                for start, pivot in reversed(contact.phases or ((contact.start, Pivot.FLAT),)):
-                    if start < stop:
-                        painted[start:stop] = _BYTE_OF_PIVOT[pivot] * (stop - start)
-                        stop = start
-        pivots = np.frombuffer(painted, dtype=np.uint8)
+                marks += contact.phases or [(contact.start, Pivot.FLAT)]
+                marks.append((contact.stop, Pivot.NONE))
+        frames, kinds = zip((0, Pivot.NONE), *marks, (2 * self.frames, Pivot.NONE), strict=True)
+        # A phase ends at the next mark, or at a later mark that lies earlier, as the stop of a shortened contact may.
+        bounds = np.minimum.accumulate(np.array(frames[::-1]))[::-1].clip(0)
+        pivots = np.frombuffer(bytes(kinds[:-1]), dtype=np.uint8).repeat(bounds[1:] - bounds[:-1])
         if self.loop:
             cycle = pivots[self.loop.start : self.loop.stop]
             np.maximum(cycle, pivots[self.loop.stop : self.loop.stop + self.loop.period], out=cycle)
