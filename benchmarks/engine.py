@@ -27,8 +27,15 @@ def lock(take: Take) -> Take:
 def main() -> None:
     path = shared_takes() / "bvh/cmu_01_03_ladder_hang.bvh"
     take = takeforge_maya.load(path)
-    print(f"{path.name}: {take.frames} frames, {len(take.skeleton)} joints")
+    print(path.name)
+    against_numpy(path, take)
+    there_and_back = np.r_[1 : take.frames, take.frames - 2 : 1 : -1]
+    for each in (take, take.pick(slice(1000)), take.pick(np.resize(there_and_back, 6 * 60 * 120))):
+        against_pymotion(each)
 
+
+def against_pymotion(take: Take) -> None:
+    print(f"{take.frames} frames, {len(take.skeleton)} joints")
     wxyz, root = np.roll(take.rotations, 1, axis=-1), take.translations[:, 0].copy()
     offsets, parents = take.skeleton.rest.translations.copy(), np.maximum(take.skeleton.parents, 0)
 
@@ -40,6 +47,8 @@ def main() -> None:
     compare("With its report", lambda: takeforge_maya.foot_lock(take), "pymotion FK", peer_kinematics, take.frames)
     compare("Forward kinematics", take.world, "pymotion FK", peer_kinematics, take.frames)
 
+
+def against_numpy(path: Path, take: Take) -> None:
     numbers = path.read_bytes().split(b"Frame Time:")[1].split(b"\n", 1)[1]
     values = np.loadtxt(io.BytesIO(numbers))
     locked = takeforge_maya.foot_lock(take).take

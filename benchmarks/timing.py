@@ -18,19 +18,20 @@ def shared_takes() -> Path:
 
 
 def best_seconds(
-    *works: Callable[[], object], rounds: int = 15, clock: Callable[[], float] = time.process_time
+    *works: Callable[[], object], rounds: int = 15, runs: int = 1, clock: Callable[[], float] = time.process_time
 ) -> list[float]:
-    """The shortest time of each piece of work, run in turns."""
+    """The shortest time of each piece of work, in turns of some `runs` each."""
     best = [float("inf")] * len(works)
     for _ in range(rounds):
         for index, work in enumerate(works):
-            start = clock()
-            work()
-            best[index] = min(best[index], clock() - start)
+            for _ in range(runs):
+                start = clock()
+                work()
+                best[index] = min(best[index], clock() - start)
     return best
 
 
 def compare(title: str, ours: Callable[[], object], peer_title: str, peer: Callable[[], object], frames: int) -> None:
-    """Print both speeds and their ratio."""
-    our_s, peer_s = best_seconds(ours, peer)
+    """Print both speeds and their ratio. As in a batch, neither starts every run from caches that the other filled."""
+    our_s, peer_s = best_seconds(ours, peer, runs=3)
     print(f"{title}: {frames / our_s:,.0f} frames/s; {peer_title}: {frames / peer_s:,.0f}; {peer_s / our_s:.1f}x")

@@ -2,7 +2,7 @@
 
 from libc.math cimport M_PI, fabs
 from libc.stdint cimport uint64_t
-from libc.string cimport memcmp
+from libc.string cimport memcmp, memcpy
 
 from geometry cimport load_quat, same_rotation
 
@@ -16,17 +16,28 @@ def poses_from_channels(
     double[:, :, ::1] translations,
 ):
     """columns[joint] says where its x, y, z position and x, y, z degrees are; -1 stands for its offset, or no turn."""
-    cdef Py_ssize_t frame, joint, axis, column
+    cdef Py_ssize_t frame, joint, axis, column, width = values.shape[1], joints = columns.shape[0]
+    cdef const double* row
     cdef double angles[3]
+    cdef bint turns
     with nogil:
         for frame in range(values.shape[0]):
-            for joint in range(columns.shape[0]):
+            row = &values[frame, 0]
+            memcpy(&translations[frame, 0, 0], &offsets[0, 0], joints * 3 * sizeof(double))
+            for joint in range(joints):
+                turns = frame == 0  # fingers and helpers often never do, and then keep their last rotation
                 for axis in range(3):
-                    column = columns[joint, axis]
-                    translations[frame, joint, axis] = values[frame, column] if column >= 0 else offsets[joint, axis]
+                    if columns[joint, axis] >= 0:
+                        translations[frame, joint, axis] = row[columns[joint, axis]]
                     column = columns[joint, 3 + axis]
-                    angles[axis] = values[frame, column] * (M_PI / 180) if column >= 0 else 0
-                compose_euler(angles, orders[joint, 0], orders[joint, 1], orders[joint, 2], &rotations[frame, joint, 0])
+                    angles[axis] = row[column] * (M_PI / 180) if column >= 0 else 0
+                    turns = turns or (column >= 0 and row[column] != row[column - width])
+                if turns:
+                    compose_euler(
+                        angles, orders[joint, 0], orders[joint, 1], orders[joint, 2], &rotations[frame, joint, 0]
+                    )
+                else:
+                    memcpy(&rotations[frame, joint, 0], &rotations[frame - 1, joint, 0], 4 * sizeof(double))
 
 
 def update_channels(const double[:, ::1] wanted, const int[::1] columns, double steps_per_unit, double[:, ::1] values):

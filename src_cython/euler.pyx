@@ -40,12 +40,13 @@ cdef inline void decompose_euler(const double* q, int first, int middle, int las
     cdef double a = nearest_turn(half_sum + half_gap, angles[first])
     cdef double b = nearest_turn(2 * arctan2(gap_size, sum_size) - M_PI / 2, angles[middle])
     cdef double c = nearest_turn(hand * (half_sum - half_gap), angles[last])
-    cdef double twin_a = nearest_turn(a + M_PI, angles[first])
-    cdef double twin_b = nearest_turn(M_PI - b, angles[middle])
-    cdef double twin_c = nearest_turn(c + M_PI, angles[last])
     cdef double miss = fabs(a - angles[first]) + fabs(b - angles[middle]) + fabs(c - angles[last])
-    if fabs(twin_a - angles[first]) + fabs(twin_b - angles[middle]) + fabs(twin_c - angles[last]) < miss:
-        a, b, c = twin_a, twin_b, twin_c
+    cdef double twin_a, twin_b, twin_c
+    if miss > M_PI:  # the twin solution is half a turn away in a and in c, so it cannot beat a smaller miss
+        twin_a, twin_c = nearest_turn(a + M_PI, angles[first]), nearest_turn(c + M_PI, angles[last])
+        twin_b = nearest_turn(M_PI - b, angles[middle])
+        if fabs(twin_a - angles[first]) + fabs(twin_b - angles[middle]) + fabs(twin_c - angles[last]) < miss:
+            a, b, c = twin_a, twin_b, twin_c
     angles[first], angles[middle], angles[last] = a, b, c
 
 

@@ -132,10 +132,15 @@ class Take(Frozen):
 
     def _edited(self, name: str, values: Floats, edits: Iterable[Floats]) -> Take:
         """Finite edits of finite poses need no second look at all the rest."""
-        values = read_only(values)
-        if all(kernels.all_finite(edit.reshape(-1)) for edit in edits):
-            _FINITE[id(values)] = values
-        return replace(self, **{name: values})
+        sound = all(kernels.all_finite(edit.reshape(-1)) for edit in edits)
+        return replace(self, **{name: known_finite(values) if sound else values})
+
+
+def known_finite(poses: Floats) -> Floats:
+    """The poses, read-only, for a take that need not check them."""
+    poses = read_only(poses)
+    _FINITE[id(poses)] = poses
+    return poses
 
 
 def require_size(frames: float, joints: int, title: str) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -14,7 +15,6 @@ from takeforge_maya.model.skeleton import MAX_JOINTS
 CHANNELS = ("Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation")
 _CHANNEL_OF_WORD = {name.lower(): index for index, name in enumerate(CHANNELS)}
 _NAMING_LINE = re.compile(r"\s*(ROOT|JOINT)(?![^\s{])([^{]*)(.*)", re.IGNORECASE)
-_SPACED_BRACES = str.maketrans({"{": " { ", "}": " } "})
 
 
 @dataclass
@@ -28,8 +28,13 @@ class Joint:
     @property
     def order(self) -> str:
         """The rotation order as maths.euler names it: the last channel listed applies first."""
-        listed = "".join("xyz"[channel - 3] for channel in self.channels if channel >= 3)
-        return (listed + "".join(axis for axis in "zxy" if axis not in listed))[::-1]
+        return _order_of(tuple(self.channels))
+
+
+@cache
+def _order_of(channels: tuple[int, ...]) -> str:
+    listed = "".join("xyz"[channel - 3] for channel in channels if channel >= 3)
+    return (listed + "".join(axis for axis in "zxy" if axis not in listed))[::-1]
 
 
 def channel_columns(joints: Sequence[Joint]) -> list[list[int]]:
@@ -110,7 +115,7 @@ class _Parser:
                 yield from (naming[1], naming[2].strip())
                 line = naming[3]
             if not line.lstrip().startswith(("#", "//")):
-                yield from line.translate(_SPACED_BRACES).split()
+                yield from line.replace("{", " { ").replace("}", " } ").split()
 
     def _open_joint(self, parent: int) -> int:
         if len(self._joints) == MAX_JOINTS:

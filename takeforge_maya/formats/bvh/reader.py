@@ -16,7 +16,7 @@ from takeforge_maya.maths.arrays import Floats, empty, floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Skeleton
-from takeforge_maya.model.take import MAX_FPS, MAX_JOINT_FRAMES, MIN_FPS, Take, require_size
+from takeforge_maya.model.take import MAX_FPS, MAX_JOINT_FRAMES, MIN_FPS, Take, known_finite, require_size
 
 MAX_HIERARCHY_BYTES = 16 << 20
 
@@ -123,7 +123,7 @@ def _poses(joints: list[Joint], values: Floats) -> tuple[Floats, Floats]:
     orders = indices([euler.axes_of(joint.order) for joint in joints])
     offsets = floats([joint.offset for joint in joints])
     kernels.poses_from_channels(values, indices(channel_columns(joints)), orders, offsets, rotations, translations)
-    return rotations, translations
+    return known_finite(rotations), known_finite(translations)  # the parser lets in no other numbers
 
 
 def _skeleton(joints: list[Joint], first_translations: Floats) -> Skeleton:

@@ -142,7 +142,7 @@ def _values(take: Take, joints: list[Joint], source: BvhSource | None) -> Floats
         if places.max() >= 0:
             _update(values, places, take.translations[:, index])
         if turned[index]:
-            old = values.take(angles, axis=1) * np.radians(angles >= 0, dtype=np.float64)
+            old = values[:, angles] * np.radians(angles >= 0, dtype=np.float64)
             if row_for_row:
                 new = euler.patch(old, take.rotations[:, index], joint.order)
             else:
@@ -155,9 +155,10 @@ def _source_values(take: Take, columns: Ints, source: BvhSource | None) -> Float
     """The source's numbers in the new columns: every row if the length is the same, else its first row throughout."""
     if source is None:
         return np.zeros((take.frames, columns.max() + 1))
-    old_columns = np.array([*channel_columns(source.joints), [-1] * 6])[list(take.skeleton.source_nodes)]
-    if len(source.values) == take.frames and np.array_equal(columns, channel_columns(source.joints)):
+    source_columns = np.array([*channel_columns(source.joints), [-1] * 6])
+    if len(source.values) == take.frames and np.array_equal(columns, source_columns[:-1]):
         return copied(source.values)
+    old_columns = source_columns[list(take.skeleton.source_nodes)]
     values = np.zeros((take.frames, columns.max() + 1))
     kept = (columns >= 0) & (old_columns >= 0)
     values[:, columns[kept]] = source.values[: None if len(source.values) == take.frames else 1, old_columns[kept]]
