@@ -107,14 +107,14 @@ class Take(Frozen):
         for joint, turn in turns.items():
             changing = rotations[start : start + len(turn)]
             kernels.turn_joint(changing, range(len(self.skeleton))[joint], turn.reshape(len(changing), 4))
-        return self._edited("rotations", rotations, turns.values())
+        return replace(self, rotations=_edited(rotations, turns.values()))
 
     def moved(self, joint: int, offsets: Floats) -> Take:
         """The take with offsets, in its parent's frame, added to a joint: (3,) for all frames, or (frames, 3)."""
         self.require_editable([joint])
         translations = copied(self.translations)
         translations[:, joint] += offsets
-        return self._edited("translations", translations, [floats(offsets)])
+        return replace(self, translations=_edited(translations, [floats(offsets)]))
 
     def require_editable(self, joints: Iterable[int]) -> None:
         """Refuse, by name, any of these joints that could not be written back if it changed."""
@@ -130,17 +130,17 @@ class Take(Frozen):
             raise TakeError(f"{self.title}: joint {name} is not finite at frame {frame}. Mend that key.")
         _FINITE[id(values)] = values
 
-    def _edited(self, name: str, values: Floats, edits: Iterable[Floats]) -> Take:
-        """Finite edits of finite poses need no second look at all the rest."""
-        sound = all(kernels.all_finite(edit.reshape(-1)) for edit in edits)
-        return replace(self, **{name: known_finite(values) if sound else values})
-
 
 def known_finite(poses: Floats) -> Floats:
     """The poses, read-only, for a take that need not check them."""
     poses = read_only(poses)
     _FINITE[id(poses)] = poses
     return poses
+
+
+def _edited(poses: Floats, edits: Iterable[Floats]) -> Floats:
+    """Finite edits of finite poses need no second look at all the rest."""
+    return known_finite(poses) if all(kernels.all_finite(edit.reshape(-1)) for edit in edits) else poses
 
 
 def require_size(frames: float, joints: int, title: str) -> None:
