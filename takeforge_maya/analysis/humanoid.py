@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from takeforge_maya.analysis import names
@@ -13,6 +13,7 @@ from takeforge_maya.analysis.reference import with_stance_from
 from takeforge_maya.analysis.rig import rig_of
 from takeforge_maya.analysis.survey import Survey, survey
 from takeforge_maya.errors import RigError
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
 from takeforge_maya.model.humanoid import ROLE_ABOVE, SPINE, Bones, arm_roles, fault_in, leg_roles, mirrored
@@ -35,8 +36,7 @@ _SAME_BONE = 0.03  # leg lengths between two bones, each in its parent's axes; s
 _REMEDY = "Name the joints in a bone map (--map)."
 
 
-@dataclass(frozen=True, eq=False)
-class Humanoid:
+class Humanoid(Frozen):
     survey: Survey
     rig: Rig  # its root is at or above the hips
     bones: Bones

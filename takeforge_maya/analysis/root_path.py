@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.heading import any_loop, headings
 from takeforge_maya.analysis.strides import stride_frames
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length, runs
 from takeforge_maya.maths.filters import gaussian
@@ -22,8 +22,7 @@ _SHORTEST_STAND_S = 0.5
 _STAND_WANDER = 0.1  # leg lengths: feet that move further are shuffling or pivoting
 
 
-@dataclass(frozen=True, eq=False)
-class RootPath:
+class RootPath(Frozen):
     """A value per frame of the take. Any leading reference frames repeat the first frame of motion."""
 
     positions: Floats  # (frames, 3): under the hips, at the height of the lowest sole

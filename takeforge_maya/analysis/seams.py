@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.strides import STRIDE_LIMITS_S, foot_events
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, Ints, dot, length
 
@@ -23,8 +23,7 @@ _JOLT_WEIGHT = 0.5  # keeps the seam off a heel strike, whose kink would be take
 _HASTE_WEIGHT = 0.0005  # and, all else being equal, off the frames in which a foot swings fastest
 
 
-@dataclass(frozen=True, eq=False)
-class _Moments:
+class _Moments(Frozen):
     """Frames as points of a space in which the seam between two is |a - b|^2 = |a|^2 + |b|^2 - 2 a.b."""
 
     frames: Ints

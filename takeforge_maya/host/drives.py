@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from takeforge_maya.errors import RigError, SceneError
+from takeforge_maya.frozen import Value
 from takeforge_maya.host.drivers import driver_of, is_keyed
 from takeforge_maya.host.nodes import Node, matching
 from takeforge_maya.host.rigging import REMEDY, Handle, Rigging, has_curve_shape, is_free, require_free
@@ -16,8 +17,7 @@ from takeforge_maya.scene.change import Change
 from takeforge_maya.scene.controls_file import NamedControls
 
 
-@dataclass(frozen=True)
-class Drive:
+class Drive(Value):
     """A node that is keyed to bring a joint to its new place."""
 
     joint: int
@@ -27,8 +27,7 @@ class Drive:
     stage: int = 0  # a control may follow earlier ones in any way, so the scene is read again before each stage
 
 
-@dataclass(frozen=True)
-class _Limb:
+class _Limb(Value):
     solved: tuple[int, ...]  # the joints that IK turns
     handle: Handle | None = None
     foot: Node | None = None  # as the user named them

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats, Ints
 
 
-@dataclass(frozen=True, eq=False)
-class Spline:
+class Spline(Frozen):
     times: Floats  # (keys,), rising
     values: Floats  # (keys, ..., columns)
     incoming: Floats  # the rate of change as each key is reached, shaped like the values

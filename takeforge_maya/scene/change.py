@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.model.changes import moved_axes, turned_joints
 from takeforge_maya.model.skeleton import Skeleton
@@ -15,8 +14,7 @@ from takeforge_maya.scene.matrices import distances, local_poses, worlds_of
 NO_DISTANCE_CM = 1e-6
 
 
-@dataclass(frozen=True, eq=False)
-class Change:
+class Change(Frozen):
     """By the joints and rows of the result."""
 
     skeleton: Skeleton

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from takeforge_maya.analysis.flights import GRAVITY_CM_S2, find_flights, is_running, lowest_soles, natural_s
 from takeforge_maya.analysis.measures import held_pivots, pivot_slips
 from takeforge_maya.analysis.tracks import ANKLE, HIP, LegMotion
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, Ints, length, runs
 from takeforge_maya.maths.filters import gaussian
@@ -29,8 +30,7 @@ _PLANT_END = 0.2  # of a plant
 _CLOSE_CM = 0.01
 
 
-@dataclass(frozen=True, eq=False)
-class Rebuilt:
+class Rebuilt(Frozen):
     take: Take
     lift: Floats  # (frames,): how far the root was raised
     flights: list[tuple[int, int]]  # the frames in which it now falls freely

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from takeforge_maya.analysis.ground_speed import stance_ground_velocity
 from takeforge_maya.analysis.heading import headings
 from takeforge_maya.analysis.seams import Window
 from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, runs
 from takeforge_maya.model.contact import Contact, Footing, Loop
 from takeforge_maya.model.take import Take
@@ -24,8 +25,7 @@ _TRAVELS = 0.2  # leg lengths a cycle: less is wander, and is closed like any ot
 _CLIMBS = 0.1  # and less than this upwards is an uneven floor
 
 
-@dataclass(frozen=True, eq=False)
-class Cycle:
+class Cycle(Frozen):
     take: Take  # without a closing key
     loop: Loop
     source_start: int

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from takeforge_maya.analysis.holds import moves_of_ground
 from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
+from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, floats
 from takeforge_maya.maths.filters import smoothstep
@@ -19,8 +19,7 @@ from takeforge_maya.model.contact import Footing, Pivot
 _RANGE_FADE_S = 0.15
 
 
-@dataclass(frozen=True)
-class LockSettings:
+class LockSettings(Value):
     unlocked: frozenset[str] = frozenset()  # legs, by name, that are left to slide
     method: str = "pivot"  # or "ankle"
     blend_frames: float = 3.0
@@ -63,8 +62,7 @@ class Plan(NamedTuple):
         return path - np.cumsum(np.vstack([np.zeros(3), self.ground_steps]), axis=0)
 
 
-@dataclass(frozen=True, eq=False)
-class FootTarget:
+class FootTarget(Frozen):
     """Where a foot should be in each frame of the timeline, as a change from where it is."""
 
     track: LegTrack

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP, LegTrack
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import UP, Floats, cross, length, unit
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian, running_max
@@ -29,8 +28,7 @@ _STRAIGHTEST = 0.03  # radians: a straight knee counts as bent this far, or its 
 _FROZEN_WEIGHT = 1e12
 
 
-@dataclass(frozen=True, eq=False)
-class PosedLeg:
+class PosedLeg(Frozen):
     turns: LocalTurns
     miss: Floats  # (frames,): how far the ankle ends from where it should be
 

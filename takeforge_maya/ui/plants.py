@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
+from takeforge_maya.frozen import Value
 from takeforge_maya.model.contact import Contact
 from takeforge_maya.model.contacts_file import windows_document
 
@@ -14,8 +15,7 @@ class Plant(Contact):
     slide_cm_s: float | None = None  # None once its frames have changed, until it is measured again
 
 
-@dataclass(frozen=True)
-class Plants:
+class Plants(Value):
     frames: int = 0
     legs: tuple[str, ...] = ()
     plants: tuple[Plant, ...] = ()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from takeforge_maya.frozen import Value
 from takeforge_maya.ui.look import leg_title
 from takeforge_maya.ui.plants import Plant, Plants
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui, QtWidgets, mouse_position
@@ -19,8 +20,7 @@ _WHEEL_NOTCH = 120
 _HELP = "Click to go to a frame. Drag along an empty stretch to add a plant. Ctrl+wheel zooms; a middle drag pans."
 
 
-@dataclass(frozen=True)
-class _Hold:
+class _Hold(Value):
     """What the pointer is on."""
 
     plant: Plant

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from takeforge_maya import files
 from takeforge_maya.errors import FileError
 from takeforge_maya.formats.bvh.hierarchy import Joint, channel_columns, parse_hierarchy
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, empty, floats, indices
 from takeforge_maya.maths.core import kernels
@@ -28,8 +28,7 @@ _TIMING = re.compile(
 _ROW_WRONG_LENGTH = 2  # as in numbers.pyx
 
 
-@dataclass(frozen=True, eq=False)
-class BvhSource:
+class BvhSource(Frozen):
     """A file as it was read."""
 
     hierarchy: bytes  # all before MOTION

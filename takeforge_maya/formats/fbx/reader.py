@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from takeforge_maya.formats.fbx.records import naming
 from takeforge_maya.formats.fbx.scene import Scene
 from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
 from takeforge_maya.formats.fbx.transforms import Transforms
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
@@ -26,8 +27,7 @@ from takeforge_maya.model.take import Space, Take
 _CONSTRAINED = ("Constrained ", "First Joint")  # how a constraint's links to what it drives begin
 
 
-@dataclass(frozen=True, eq=False)
-class FbxSource:
+class FbxSource(Frozen):
     """A file as it was read. The writer parses it afresh, so that one source serves any number of results."""
 
     data: bytes

@@ -6,7 +6,6 @@ A node's matrix is T Roff Rp Rpre R Rpost^-1 Rp^-1 Soff Sp S Sp^-1, on column ve
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ import numpy as np
 from takeforge_maya.formats.fbx.scene import Element
 from takeforge_maya.formats.fbx.stacks import ROTATION, SCALING, TRANSFORM, TRANSLATION, Stack
 from takeforge_maya.formats.scale import IN_PARENT_AXES, Folded, fold_scales, per_node, unfold_scales
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 
@@ -28,8 +28,7 @@ class Channels(NamedTuple):
     scales: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Transforms:
+class Transforms(Frozen):
     """All that is constant about the transforms of a hierarchy's nodes."""
 
     models: Sequence[Element]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from takeforge_maya.formats.gltf.accessors import most_rows, read_accessor
@@ -13,6 +11,7 @@ from takeforge_maya.formats.gltf.entries import Entry
 from takeforge_maya.formats.gltf.transforms import unit_rotations
 from takeforge_maya.formats.gltf.tree import TRANSFORM_PATHS, Tree, channel_target
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.take import require_size
@@ -22,8 +21,7 @@ WIDTH_OF_PATH = {"translation": 3, "rotation": 4, "scale": 3, "weights": 1}
 _ROWS_PER_KEY = {"LINEAR": 1, "STEP": 1, "CUBICSPLINE": 3}  # a cubic key is in-tangent, value, out-tangent
 
 
-@dataclass(frozen=True, eq=False)
-class Samples:
+class Samples(Frozen):
     """Local transforms as the file has them, scale and all."""
 
     grid: FrameGrid

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from takeforge_maya.errors import OptionError
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.footholds_file import Foothold
@@ -24,8 +25,7 @@ _LEAST_TRACK = 0.6  # of the standing width
 _UPHILL = 0.6  # of the way to where the ground is nearest to the hips
 
 
-@dataclass(frozen=True, eq=False)
-class Holds:
+class Holds(Frozen):
     """One leg's plants."""
 
     references: Floats  # (frames, 3): where it would be put down for a mid-stance in each frame

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, observe_as
 from takeforge_maya.errors import TakeError
+from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Ints, runs
 from takeforge_maya.model.contact import Contact, Footing, Pivot
@@ -34,8 +35,7 @@ _PIVOTS = {pivot.value: pivot for pivot in Pivot}
 _MOST_MISS = 0.002  # of a planted ankle, in leg lengths
 
 
-@dataclass(frozen=True, eq=False)
-class Walked:
+class Walked(Frozen):
     take: Take
     footing: Footing  # as planned, not as detected
     footholds: Mapping[str, Sequence[Foothold]]

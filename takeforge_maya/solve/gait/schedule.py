@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from takeforge_maya.analysis.flights import GRAVITY_CM_S2
+from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.filters import smoothstep
 from takeforge_maya.solve.gait.presets import Gait
@@ -20,15 +21,13 @@ _WAITING_PERIODS = 0.75  # before it starts, while the first foot lifts
 _SEARCH_SAMPLES, _FADE_SAMPLES = 2048, 17
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Value):
     time_s: float  # when it starts
     gait: Gait
     blend_s: float = 0.0
 
 
-@dataclass(frozen=True, eq=False)
-class Pacing:
+class Pacing(Frozen):
     """A value for each of some evenly spaced times, which include 0."""
 
     times: Floats
@@ -42,8 +41,7 @@ class Pacing:
         return total - np.interp(since_s, self.times, total)
 
 
-@dataclass(frozen=True)
-class Schedule:
+class Schedule(Value):
     changes: tuple[Change, ...]  # the first has always been in force
 
     @classmethod
