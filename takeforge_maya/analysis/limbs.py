@@ -63,10 +63,10 @@ def bending_joints(survey: Survey, path: Path) -> Path:
         bends = are_hinges(survey, [path[0], *inner, path[-1]])
         knees = [joint for joint in inner if names.leg_part(skeleton.names[joint]) == "knee"]
         bent = sorted({*np.array(inner)[bends].tolist(), *knees[:1]})
-        # In a pose that never moves, a straight knee shows only in that the limb's first bone is too long.
-        first = survey.distance(path[0], [*bent, path[-1]][0])
-        middle = min(inner, key=lambda joint: abs(survey.distance(joint, path[0]) - first / 2))
-        inner = sorted({middle, *bent}) if not bent or (not knees and first > _LONGEST_BONE * lengths.sum()) else bent
+        # In a pose that never moves, a straight knee shows only in that one of the limb's bones is too long.
+        longest, top, end = max((survey.distance(*ends), *ends) for ends in pairwise([path[0], *bent, path[-1]]))
+        middle = min(inner, key=lambda joint: abs(survey.distance(joint, top) - survey.distance(joint, end)))
+        inner = sorted({middle, *bent}) if not bent or (not knees and longest > _LONGEST_BONE * lengths.sum()) else bent
     return [path[0], *inner, path[-1]]
 
 

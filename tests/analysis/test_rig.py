@@ -289,3 +289,12 @@ def test_the_feet_of_every_real_bvh_are_found_with_and_without_names(shared):
         nameless = find_rig(replace(take, skeleton=replace(take.skeleton, names=("",) * len(take.skeleton)))).legs
         assert len(legs) == len(nameless) == (4 if "quadruped" in row["rig family"] else 2), row["file"]
         assert [leg.chain[:3] for leg in nameless] == [leg.chain[:3] for leg in legs], row["file"]
+
+
+def test_a_straight_knee_under_a_long_hip_bone_is_found_in_a_nameless_pose_that_never_moves():
+    leg = [[0, 0, 0], [9, -9, 2], [0, -44, 0], [0, -41, 0], [0, -3, 13]]
+    translations = np.array([[0, 97, 0], *leg, *(np.array(leg) * [-1, 1, 1])], dtype=float)
+    rest = Pose(np.tile([0.0, 0, 0, 1], (11, 1)), translations)
+    skeleton = Skeleton([f"b{joint}" for joint in range(11)], [-1, 0, 1, 2, 3, 4, 0, 6, 7, 8, 9], rest)
+    rig = find_rig(Take(skeleton, 30.0, rest.rotations[None], rest.translations[None]))
+    assert [leg.joints for leg in rig.legs] == [(2, 3, 4, 5), (7, 8, 9, 10)]
