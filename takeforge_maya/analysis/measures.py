@@ -19,6 +19,8 @@ from takeforge_maya.model.contact import Contact, Footing, Pivot
 from takeforge_maya.model.report import Measures
 from takeforge_maya.model.take import Take
 
+UNEVEN = 0.18  # leg lengths: plants further apart in height are on no level floor
+
 _POINT_OF_PIVOT = np.array([-1, -1, HEEL, TOE, BALL, BALL], dtype=np.int8)
 _NOISE_S = 0.012  # slips are blurred over this, so that marker noise at high rates does not count as slide
 _STRIDE_S = 1.0  # travel is summed over chords this long, so that sway does not count and a curve does
@@ -68,6 +70,17 @@ def measure(motion: LegMotion, footing: Footing) -> Measures:
         depicted_speed_cm_s=speed,
         heading_degrees=heading,
     )
+
+
+def is_uneven(measures: Measures) -> bool:
+    return (measures.ground_spread_cm or 0.0) > UNEVEN * measures.footing.rig.leg_length_cm
+
+
+def floor_under(measures: Measures, floor_cm: float = 0.0) -> float:
+    """The height that no foot should go under: the floor's, or the plants' if they stand lower."""
+    if is_uneven(measures):
+        return min(floor_cm, *(contact.height_cm for contact in measures.footing.contacts))
+    return floor_cm if measures.ground_offset_cm is None else min(floor_cm, measures.ground_offset_cm)
 
 
 def held_pivots(pivots: Ints) -> Ints:

@@ -189,6 +189,8 @@ def place_joint(
     positions: Floats,
     world_rotations: Floats,
 ) -> None: ...
+
+# toes.pyx
 def bend_toes(
     depths: Floats,
     ankle_rotations: Floats,

@@ -8,7 +8,7 @@ import numpy as np
 
 from takeforge_maya.analysis.floor_drift import looks_like_drift
 from takeforge_maya.analysis.heading import with_turning_loop
-from takeforge_maya.analysis.measures import measure
+from takeforge_maya.analysis.measures import floor_under, measure
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.maths.arrays import UP, median
@@ -20,6 +20,7 @@ from takeforge_maya.model.report import Measures, Report, Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.body import move_joint
+from takeforge_maya.solve.clearance import clear_of_floor
 from takeforge_maya.solve.drift import without_drift
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
@@ -109,6 +110,7 @@ class FootLockOptions(Options):
     in_place: str = in_place_option()
     left_foot: str | None = foot_option("left")
     right_foot: str | None = foot_option("right")
+    clear_floor: bool = option(False, "Bend knees and toes wherever a foot would dip through the floor.", short="cf")
 
 
 def run(take: Take, options: FootLockOptions) -> Result:
@@ -139,6 +141,10 @@ def run(take: Take, options: FootLockOptions) -> Result:
             notes.append(
                 Note("range-step", f"Only the range was shifted, so its ends step by {abs(shift):.1f} cm.", value=shift)
             )
+    if options.clear_floor:
+        floor = floor_under(after, 0.0 if options.ground_snap == "off" else options.ground_offset_cm)
+        cleared = clear_of_floor(motion.of(planted), footing, floor, options.max_correction_cm)
+        planted, after = cleared.take, measure(cleared, footing)
     if options.ground_snap == "off" and options.ground_offset_cm:
         notes.append(_OFFSET_UNUSED)
     return Result(planted, Report("foot_lock", before, after, facts, tuple(notes)), documents)
@@ -150,7 +156,11 @@ def _frames(take: Take, options: FootLockOptions) -> tuple[int, int] | None:
     frames = start or 0, min(take.frames, take.frames if stop is None else stop)
     if frames[0] >= frames[1]:
         raise OptionError(f"{take.title}: the range holds none of the take's frames, 0 to {take.frames - 1}.")
-    return None if frames == (0, take.frames) else frames
+    if frames == (0, take.frames):
+        return None
+    if options.clear_floor:
+        raise OptionError(f"{take.title}: Clear Floor works on a whole take. Leave out the Range, or Clear Floor.")
+    return frames
 
 
 def _plant_heights(measures: Measures, frames: tuple[int, int] | None) -> list[float]:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 import pytest
@@ -144,8 +145,7 @@ def test_a_foot_that_swings_through_the_floor_is_found():
     finding = worst(take, "penetration")
     assert finding.leg == "left"
     assert 57 <= finding.frame < 60
-    assert finding.fix is None
-    assert "penetration" in codes(tf.foot_lock(take, ground_snap="contact").take)
+    assert finding.fix == "footlock --clear-floor"
 
 
 def test_a_spike_is_one_finding_that_names_the_topmost_joint():
@@ -243,7 +243,7 @@ def test_each_fix_mends_its_finding(code, make):
     take = make()
     command, *flags = worst(take, code).fix.split()
     tool = find_tool(command)
-    values = {flag[2:].replace("-", "_"): value for flag, value in zip(flags[::2], flags[1::2], strict=True)}
+    values = {flag[2:].replace("-", "_"): value for flag, value in zip_longest(flags[::2], flags[1::2], fillvalue=True)}
     assert code not in codes(tool.run(take, tool.options.from_mapping(values)).take)
 
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from takeforge_maya.analysis.floor_drift import looks_like_drift
+from takeforge_maya.analysis.measures import UNEVEN, floor_under, is_uneven
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths.arrays import runs
-from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Finding, Note
 from takeforge_maya.model.report import Measures
 
 _SNAP = "footlock --ground-snap take"
+_CLEAR = "footlock --clear-floor"
 _SHOE = 0.06  # leg lengths: how far over the sole a foot's lowest joint may lie
-_UNEVEN = 0.18  # leg lengths: plants further apart in height are on no level floor
 
 
 def floating(motion: LegMotion, measures: Measures, max_float_cm: float) -> list[Note]:
@@ -19,7 +19,7 @@ def floating(motion: LegMotion, measures: Measures, max_float_cm: float) -> list
     rig, contacts, level = measures.footing.rig, measures.footing.contacts, measures.ground_offset_cm
     if level is None:
         return []
-    if _is_uneven(measures):
+    if is_uneven(measures):
         return [_drift_or_terrain(motion, measures)]
     # Without a reference pose on the floor, the sole is put at the lowest joint, and may really be lower.
     limit = max_float_cm + _SHOE * rig.leg_length_cm * (level > 0 and rig.floor_source != "reference pose")
@@ -46,15 +46,13 @@ def _drift_or_terrain(motion: LegMotion, measures: Measures) -> Note:
         return Note("terrain", message, value=spread)
     worst = max(contacts, key=lambda contact: abs(contact.height_cm))
     message = f"The ground under the feet drifts by {spread:.0f} cm, and is furthest off at frame {worst.start}."
-    severity = spread / (_UNEVEN * leg_cm)
+    severity = spread / (UNEVEN * leg_cm)
     return Finding("drift", message, worst.leg, worst.start, spread, severity, "footlock --ground-snap drift")
 
 
 def penetrations(motion: LegMotion, measures: Measures, max_depth_cm: float) -> list[Finding]:
     """Soles that dip under the floor; or under the plants' own level, so that a sunken take is reported once."""
-    heights = [contact.height_cm for contact in measures.footing.contacts]
-    floor = min(0.0, min(heights) if _is_uneven(measures) else measures.ground_offset_cm or 0.0)
-    findings = []
+    floor, findings = floor_under(measures), []
     for track in motion.tracks:
         leg, depths = track.leg.name, motion.timeline.gather(floor - track.sole_heights)
         for start, stop in runs(depths > max_depth_cm / 2):  # half, so that a dip near the limit is not cut in pieces
@@ -62,18 +60,5 @@ def penetrations(motion: LegMotion, measures: Measures, max_depth_cm: float) -> 
             depth = float(depths[frame])
             if depth > max_depth_cm:
                 message = f"The {leg.replace('_', ' ')} foot is {depth:.1f} cm into the ground at frame {frame}."
-                snaps = depth - floor + _plant_height(measures.footing, leg, frame) <= max_depth_cm
-                message += "" if snaps else " No snap would lift it far enough: raise it by hand."
-                fix = "footlock --ground-snap contact" if snaps else None
-                findings.append(Finding("penetration", message, leg, frame, depth, depth / max_depth_cm, fix))
+                findings.append(Finding("penetration", message, leg, frame, depth, depth / max_depth_cm, _CLEAR))
     return findings
-
-
-def _plant_height(footing: Footing, leg: str, frame: int) -> float:
-    """That of the leg's plant at this frame, which is what a snap takes away; 0 in a swing."""
-    windows = ((contact, window) for contact in footing.of_leg(leg) for window in footing.windows(contact))
-    return next((contact.height_cm for contact, (start, stop) in windows if start <= frame < stop), 0.0)
-
-
-def _is_uneven(measures: Measures) -> bool:
-    return (measures.ground_spread_cm or 0.0) > _UNEVEN * measures.footing.rig.leg_length_cm

@@ -14,10 +14,10 @@ from takeforge_maya.model.contact import Footing, Pivot
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.rig import Rig
 from takeforge_maya.solve.body import move_joint
+from takeforge_maya.solve.clearance import clear_of_floor, with_toes_bent
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
 from takeforge_maya.solve.retarget.alignment import Alignment
-from takeforge_maya.solve.retarget.clearance import with_feet_lifted, with_toes_bent
 from takeforge_maya.solve.retarget.terrain import ground_heights
 from takeforge_maya.solve.retarget.transfer import Reframing
 
@@ -69,6 +69,5 @@ def plant_on_floor(
     planted, notes = plant_feet(with_toes_bent(motion, floor - shift), footing, LockSettings(plant_height_cm=heights))
     offsets = np.outer(np.arange(planted.frames) >= footing.first_frame, shift * UP)
     motion = motion.of(move_joint(planted, footing.rig.root, offsets))
-    if not wanted.any():  # between plants, the height of terrain is unknown
-        motion = with_feet_lifted(motion, pivots > Pivot.HEEL, floor)
-    return with_toes_bent(motion, floor), notes
+    on_terrain = wanted.any()  # whose height between plants is unknown
+    return with_toes_bent(motion, floor) if on_terrain else clear_of_floor(motion, footing, floor), notes

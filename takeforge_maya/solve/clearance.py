@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from takeforge_maya.maths.arrays import UP, Bools, Floats, Ints, cross, floats, 
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import lower_envelope
 from takeforge_maya.maths.runs import Runs
+from takeforge_maya.model.contact import Footing, Pivot
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.two_bone import Knee, LocalTurns, pose_leg
 
@@ -22,7 +24,13 @@ _KNEE_SPEED = np.radians(120.0)  # a second, at which a lift comes and goes
 _MEANT_DIP = 0.25  # a foot that goes deeper, and deeper than it is long, has left the floor, as over a ledge
 
 
-def with_feet_lifted(motion: LegMotion, held: Bools, floor: float) -> LegMotion:
+def clear_of_floor(motion: LegMotion, footing: Footing, floor: float, most_cm: float = math.inf) -> LegMotion:
+    """The legs, and their take, with soles and then toes out of a floor at this height."""
+    held = np.array([motion.timeline.lay_out(footing.pivots(leg.name)) > Pivot.HEEL for leg in motion.rig.legs])
+    return with_toes_bent(with_feet_lifted(motion, held, floor, most_cm), floor)
+
+
+def with_feet_lifted(motion: LegMotion, held: Bools, floor: float, most_cm: float = math.inf) -> LegMotion:
     """The legs, and their take, with each knee bent where its sole would go through a floor at this height.
 
     `held` is (legs, frames of the timeline). A held foot swings off from as deep as it stood.
@@ -35,7 +43,7 @@ def with_feet_lifted(motion: LegMotion, held: Bools, floor: float) -> LegMotion:
             depths -= np.interp(np.arange(len(depths)), np.flatnonzero(stands), allowed)
         dips = Runs.of(depths > 0)
         deepest = max(_MEANT_DIP * track.leg.length_cm, float(length(track.leg.sole.ball)))
-        lifts = depths * dips.spread(dips.max(depths) < deepest)
+        lifts = np.minimum(depths, most_cm) * dips.spread(dips.max(depths) < deepest)
         if lifts.any():
             turns |= _lifting_turns(track, lifts, stands, _KNEE_SPEED / motion.fps)
     return motion.of(_turned(motion, turns)) if turns else motion
