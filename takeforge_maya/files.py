@@ -30,6 +30,12 @@ def as_path(value: object, role: str) -> Path:
     """A path that a script passed as `role`, such as "The file to load"."""
     if not isinstance(value, str | os.PathLike):
         raise OptionError(f"{role} must be a path, not {shown(value)}.")
+    try:
+        possible = b"\0" not in os.fsencode(value)
+    except UnicodeEncodeError:
+        possible = False
+    if not possible:
+        raise OptionError(f"{role} holds a character that no path can hold: {os.fspath(value)!a}. Check the path.")
     return Path(value)
 
 
@@ -89,10 +95,24 @@ def read_text(path: PathLike, max_bytes: int = 64 << 20) -> str:
     return decode(ascii_compatible(read_bytes(path, max_bytes))).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def require_writable(path: PathLike) -> None:
+    """Refuse a file that is there and read-only, even for an administrator, who could replace it."""
+    try:
+        mode = Path(path).stat().st_mode
+    except OSError:
+        return
+    if not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK):
+        raise FileError(
+            f"{path}: is read-only, so it is not replaced. Check it out (as under Perforce), "
+            "make it writable, or write to another file."
+        )
+
+
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place only once the block has ended well. Missing folders are made."""
-    target = Path(os.path.realpath(path))
+    target = Path(os.path.realpath(as_path(path, "The file to write")))
+    require_writable(path)
     draft = target.with_name(DRAFT_PATTERN.replace("*", os.urandom(6).hex()))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
