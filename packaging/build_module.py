@@ -8,12 +8,14 @@ Without wheels, it builds one for this system and this Python.
 from __future__ import annotations
 
 import argparse
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -23,6 +25,11 @@ MODULE = "TakeForge"
 
 MAYAS_OF_PYTHON = {"cp310": ("2024",), "cp311": ("2025", "2026", "2027")}  # cp311 is the abi3 build
 MAYA_PLATFORM_OF_TAG = {"win_amd64": "win64", "linux": "linux", "macosx": "mac"}
+
+CHARDET = "chardet==7.7.0"
+PRIVATE_CHARDET = "takeforge_maya._chardet"
+_PURE_PYTHON = ("--platform", "any", "--python-version", "3.10", "--only-binary", ":all:")
+_NAMES_CHARDET = re.compile(rb'(from |files\("|import_module\(")chardet\b')  # its imports, and its own data files
 
 
 @dataclass(frozen=True)
@@ -66,13 +73,35 @@ def build_wheel(folder: Path) -> Path:
     return next(folder.glob("*.whl"))
 
 
+@cache
+def chardet_files() -> dict[str, bytes]:
+    """Its pure-Python package without its command line, and its licence, by path within the package."""
+    with tempfile.TemporaryDirectory() as scratch:
+        pip("download", "--no-deps", "--dest", scratch, *_PURE_PYTHON, CHARDET)
+        with ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
+            found = {name: wheel.read(name) for name in wheel.namelist() if not name.endswith("/")}
+    package = {name.removeprefix("chardet/"): data for name, data in found.items() if name.startswith("chardet/")}
+    del package["cli.py"], package["__main__.py"]
+    return package | {"LICENSE": next(data for name, data in found.items() if name.endswith("/LICENSE"))}
+
+
+def bundle_chardet(scripts: Path) -> None:
+    """Under a name of our own, since all of Maya's tools share one Python, and many bring an older chardet."""
+    for name, data in chardet_files().items():
+        path = scripts.joinpath(*PRIVATE_CHARDET.split("."), name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    for path in (scripts / "takeforge_maya").rglob("*.py"):
+        path.write_bytes(_NAMES_CHARDET.sub(rb"\1" + PRIVATE_CHARDET.encode(), path.read_bytes()))
+
+
 def unpack(build: Build, scripts: Path) -> None:
     """The package, and never NumPy: a second copy would shadow Maya's own."""
     with ZipFile(build.wheel) as wheel:
         wheel.extractall(scripts, [name for name in wheel.namelist() if name.startswith("takeforge_maya/")])
+    bundle_chardet(scripts)
     if build.python == "cp310":  # which has no tomllib for recipes
-        pure_python = ("--platform", "any", "--python-version", "3.10", "--only-binary", ":all:", "--no-compile")
-        pip("install", "--target", scripts, *pure_python, "tomli")
+        pip("install", "--target", scripts, *_PURE_PYTHON, "--no-compile", "tomli")
 
 
 def build_module(wheels: Sequence[Path], output: Path) -> Path:

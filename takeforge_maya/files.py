@@ -17,13 +17,23 @@ PathLike = str | os.PathLike[str]
 MAX_FILE_BYTES = 2 << 30
 DRAFT_PATTERN = ".takeforge-*.part"  # a file that is still being written
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKED_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+WRONG_ENCODING_REMEDY = "Name another with --encoding, or leave that out to have it detected."
+
+# A few names are too little to tell more code pages apart: each one added takes some Western files for its own.
+_DETECTED = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+    "cp1252",
+    "cp932",
 )
+_KEYWORDS = 'ROOT {"Frames": 0.5}\n'  # parsers need a code page to spell such things as ASCII does
+_SAMPLE_BLOCK_BYTES, _MAX_SAMPLE_BYTES = 1 << 10, 1 << 18
 
 
 def as_path(value: object, role: str) -> Path:
@@ -71,28 +81,75 @@ def read_bytes(path: PathLike, max_bytes: int = MAX_FILE_BYTES) -> bytes:
         raise FileError(f"{path}: cannot be read ({error.strerror}).") from error
 
 
-def ascii_compatible(data: bytes) -> bytes:
-    """Text without its byte order mark, and with UTF-16 or UTF-32 turned into UTF-8."""
-    for mark, encoding in _MARKED_ENCODINGS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace").encode()
-    for zeros, encoding in ((data[1:8:2], "utf-16-le"), (data[0:8:2], "utf-16-be")):
-        if zeros == bytes(4):
-            return data.decode(encoding, errors="replace").encode()
-    return data.removeprefix(codecs.BOM_UTF8)
-
-
-def decode(data: bytes) -> str:
-    """UTF-8, or failing that what older Windows editors save."""
+def parse_encoding(name: object) -> str:
+    """Python's name for an encoding that a user gave."""
     try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+        encoding = codecs.lookup(str(name)).name
+        usable = _KEYWORDS.encode(encoding) == _KEYWORDS.encode() or is_unicode(encoding)
+    except (LookupError, ValueError):
+        usable = False
+    if not usable:
+        raise OptionError(
+            f"{shown(name)} is not an encoding that a take can have. "
+            "Use a name such as utf-8, cp1252, cp1251, cp932, gbk or cp949."
+        )
+    return encoding
+
+
+def is_unicode(encoding: str) -> bool:
+    return encoding.startswith(("utf-8", "utf-16", "utf-32"))
+
+
+def detect_encoding(data: bytes) -> str:
+    from chardet import detect  # slow to import, and binary files seldom need it
+
+    found = detect(_sample(data), max_bytes=_MAX_SAMPLE_BYTES, include_encodings=_DETECTED, compat_names=False)
+    return found["encoding"] or "utf-8"  # it is not text at all, which its parser will say
+
+
+def _sample(data: bytes) -> bytes:
+    """The stretches that are more than plain ASCII, since a name can lie among megabytes of numbers.
+
+    Each comes with the block after it, so that no character is cut in two. Padding at the end is left out.
+    """
+    end = (len(data.rstrip(b"\0\x1a")) + 3) // 4 * 4  # whole characters, even in UTF-32
+    sample, follows = bytearray(), False
+    for start in range(0, end, _SAMPLE_BLOCK_BYTES):
+        block = data[start : min(start + _SAMPLE_BLOCK_BYTES, end)]
+        telling = not block.isascii() or b"\0" in block.rstrip(b"\0")
+        if telling or follows:
+            sample += block
+        if len(sample) > _MAX_SAMPLE_BYTES:
+            break
+        follows = telling
+    return bytes(sample)
+
+
+def decode(data: bytes, detected: str, named: str | None, path: PathLike) -> tuple[str, str]:
+    """The text and the encoding that was used.
+
+    A `named` one is for text that is not Unicode, so that one name serves a folder that holds both.
+    """
+    if named is None or is_unicode(detected):
+        return data.decode(detected, "replace"), detected
+    try:
+        return data.decode(named), named
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise FileError(f"{path}, line {line}: this is not {named} text. {WRONG_ENCODING_REMEDY}") from None
+
+
+def ascii_compatible(data: bytes, encoding: str) -> bytes:
+    """Text for a parser of bytes: any Unicode becomes plain UTF-8, and a code page stays as it is."""
+    if encoding == "utf-8" or not is_unicode(encoding):
+        return data
+    return data.decode(encoding, "replace").encode(errors="replace")
 
 
 def read_text(path: PathLike, max_bytes: int = 64 << 20) -> str:
-    """A text file in any common encoding, with every kind of line end as a line feed."""
-    return decode(ascii_compatible(read_bytes(path, max_bytes))).replace("\r\n", "\n").replace("\r", "\n")
+    """A text file in its detected encoding, with every kind of line end as a line feed."""
+    data = read_bytes(path, max_bytes)
+    return data.decode(detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def require_writable(path: PathLike) -> None:

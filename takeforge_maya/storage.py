@@ -7,7 +7,7 @@ from dataclasses import replace
 from takeforge_maya.analysis.reference import with_stance_from
 from takeforge_maya.analysis.space import settle
 from takeforge_maya.errors import OptionError
-from takeforge_maya.files import PathLike, as_path
+from takeforge_maya.files import PathLike, as_path, parse_encoding
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX, format_of
 from takeforge_maya.formats.losses import left_behind
 from takeforge_maya.model.documents import DocumentLike
@@ -26,6 +26,7 @@ def load(
     unit: str | float | None = None,
     up: str | None = None,
     fps: float | None = None,
+    encoding: str | None = None,
 ) -> Take:
     """Read a take, in centimetres and Y up. Each keyword overrides a guess.
 
@@ -35,24 +36,27 @@ def load(
     unit   a unit's name, or centimetres per unit
     up     "y" or "z"
     fps    the true rate of a file that states a wrong one
+    encoding  the code page of a file that is not Unicode, such as "cp932"; also that of a `rest` file
     """
     path = as_path(path, "The file to load")
-    read = format_of(path).read(path, None if take is None else str(take))
+    encoding = None if encoding is None else parse_encoding(encoding)
+    read = format_of(path).read(path, None if take is None else str(take), encoding)
     if fps is not None:
         read = replace(read, fps=parse_fps(fps))
     if rig is not None:
         read = replace(read, skeleton=with_rig_file(read.skeleton, rig))
-    return with_rest(settle(read, unit, up), rest)
+    return with_rest(settle(read, unit, up), rest, encoding)
 
 
-def with_rest(loaded: Take, rest: Take | PathLike | int | None) -> Take:
+def with_rest(loaded: Take, rest: Take | PathLike | int | None, encoding: str | None = None) -> Take:
     """The take with its stance from one of its own frames, or from another file or take."""
     if rest is None:
         return loaded
     if isinstance(rest, Take):
         return with_stance_from(loaded, rest)
     if not is_frame(rest):
-        return with_stance_from(loaded, load(as_path(rest, "The rest pose, unless it is a frame's whole number,")))
+        path = as_path(rest, "The rest pose, unless it is a frame's whole number,")
+        return with_stance_from(loaded, load(path, encoding=encoding))
     frame = int(str(rest))
     if not 0 <= frame < loaded.frames:
         raise OptionError(f"{loaded.origin}: the rest frame must be from 0 to {loaded.frames - 1}, not {frame}.")
@@ -77,7 +81,7 @@ def save(take: Take, path: PathLike) -> tuple[Note, ...]:
     return left_behind(take, PACKAGE_OF_SUFFIX[path.suffix.lower()]) + writer.write(take, path)
 
 
-def take_names(path: PathLike) -> tuple[str, ...]:
-    """The takes in a file."""
+def take_names(path: PathLike, *, encoding: str | None = None) -> tuple[str, ...]:
+    """The takes in a file. `encoding` is as for `load`."""
     path = as_path(path, "The file to list")
-    return format_of(path).take_names(path)
+    return format_of(path).take_names(path, None if encoding is None else parse_encoding(encoding))

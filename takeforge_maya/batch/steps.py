@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from takeforge_maya.batch.store import Store, stamp
 from takeforge_maya.errors import OptionError
-from takeforge_maya.files import require_file
+from takeforge_maya.files import parse_encoding, require_file
 from takeforge_maya.model.documents import DocumentLike, require_document
 from takeforge_maya.model.space import UP_AXES, parse_unit
 from takeforge_maya.model.take import Take, parse_fps
@@ -18,7 +18,7 @@ from takeforge_maya.storage import is_frame
 from takeforge_maya.tools import find_tool
 from takeforge_maya.tools.tool import Tool
 
-READING = ("take", "rig", "rest", "unit", "up", "fps")  # the keywords of `load`
+READING = ("take", "rig", "rest", "unit", "up", "fps", "encoding")  # the keywords of `load`
 
 
 class Step(NamedTuple):
@@ -91,6 +91,8 @@ def check_reading(reading: Mapping[str, Any]) -> None:
         raise OptionError(f"The up axis must be y or z, not '{reading['up']}'.")
     if "fps" in reading:
         parse_fps(reading["fps"])
+    if "encoding" in reading:
+        parse_encoding(reading["encoding"])
     require_files(reading_files(reading))
     if names_a_file("rig", reading.get("rig")):
         require_document(reading["rig"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +29,12 @@ class Store:
 
     def take_names(self, path: Path) -> tuple[str, ...]:
         return _take_names(_existing(path), stamp(path))
+
+    def take_names_as_read(self, path: Path, reading: Mapping[str, Any]) -> tuple[str, ...]:
+        """The names that `load` knows the takes by, given these keywords."""
+        if reading.get("encoding") is None or self.keeps_together(path):
+            return self.take_names(path)
+        return _take_names(_existing(path), stamp(path), reading["encoding"])
 
     def load(self, path: Path, **reading: Any) -> Take:
         """One take. The keywords are those of `takeforge_maya.load`."""
@@ -58,9 +64,9 @@ def stamp(path: Path) -> object:
 
 
 @lru_cache(maxsize=4)
-def _take_names(path: Path, _stamp: object) -> tuple[str, ...]:
+def _take_names(path: Path, _stamp: object, encoding: str | None = None) -> tuple[str, ...]:
     """A job asks several times, and each answer means parsing the file."""
-    return storage.take_names(path)
+    return storage.take_names(path, encoding=encoding)
 
 
 def _existing(path: Path) -> Path:

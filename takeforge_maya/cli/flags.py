@@ -18,6 +18,7 @@ _READING_HELP = {
     "rest": ("FILE|FRAME", "Where the figure stands with flat feet."),
     "unit": ("U", "The file's unit: mm, cm, dm, m, inch, foot, or centimetres per unit."),
     "up": ("y|z", "The file's up axis."),
+    "encoding": ("NAME", "The code page of a file that is not Unicode, such as cp1251 or cp932."),
 }
 _METAVAR_OF_KIND = {"range": "A:B", "take": "FILE", "int": "N", "float": "X", "numbers": "X,Y,..."}
 

@@ -17,11 +17,14 @@ NEEDS_MAYAPY = "Maya scenes need Maya's own Python. Run 'mayapy -m takeforge_may
 
 
 class Format(Protocol):
-    def take_names(self, path: Path) -> tuple[str, ...]:
+    def take_names(self, path: Path, encoding: str | None = None) -> tuple[str, ...]:
         """The takes that `read` can be asked for."""
 
-    def read(self, path: Path, name: str | None = None) -> Take:
-        """A take in the file's own numbers, with the unit and up axis that the file declares as its `space`."""
+    def read(self, path: Path, name: str | None = None, encoding: str | None = None) -> Take:
+        """A take in the file's own numbers, with the unit and up axis that the file declares as its `space`.
+
+        `encoding` is the code page of text that is not Unicode, as `files.parse_encoding` spells it.
+        """
 
     def write(self, take: Take, path: Path) -> tuple[Note, ...]:
         """Write an engine-space take atomically, and say what had to be dropped.

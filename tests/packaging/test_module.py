@@ -96,6 +96,22 @@ def test_an_installer_dragged_out_of_the_zip_asks_for_the_rest(installer, home, 
     assert "Unzip the whole archive" in session(home, [alone])["messages"][0]
 
 
+def test_the_module_reads_shift_jis_with_its_own_chardet_beside_another_tools(installer, tmp_path):
+    (scripts,) = installer.parent.glob("TakeForge/*/scripts")
+    bundled = scripts / "takeforge_maya" / "_chardet"
+    assert [path.name for path in scripts.iterdir()] == ["takeforge_maya"]
+    assert "Permission to use" in (bundled / "LICENSE").read_text()
+    assert not [path for path in bundled.rglob("*") if path.suffix in (".so", ".pyd")]
+    (tmp_path / "chardet.py").write_text("VERSION = 3")
+    (tmp_path / "names.txt").write_bytes("センター 左足首 右足首".encode("cp932"))
+    program = (
+        "import sys; sys.path[:0] = sys.argv[1:3]; import chardet; from takeforge_maya import files;"
+        "print(ascii([files.read_text(sys.argv[3]), chardet.VERSION]))"
+    )
+    command = [sys.executable, "-I", "-S", "-B", "-c", program, tmp_path, scripts, tmp_path / "names.txt"]
+    assert subprocess.check_output(command, text=True).strip() == ascii(["センター 左足首 右足首", 3])
+
+
 def test_wheels_of_two_versions_make_no_module(tmp_path):
     with pytest.raises(SystemExit, match="one version"):
         build_module([wheel(tmp_path, "1.0"), wheel(tmp_path, "1.1")], tmp_path)

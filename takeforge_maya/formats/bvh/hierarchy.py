@@ -51,6 +51,20 @@ def parse_hierarchy(text: str, path: Path) -> list[Joint]:
     return _Parser(text, path).joints()
 
 
+def name_bytes(hierarchy: bytes, encoding: str) -> dict[str, bytes]:
+    """How a section spells each joint's name. Encoding it again is not enough: a code page can have two spellings."""
+    found = {}
+    for line in hierarchy.splitlines():
+        text = line.decode(encoding, "replace")
+        if (naming := _NAMING_LINE.match(text)) and (name := naming[2].strip()):
+            start = text.index(name, naming.start(2))
+            before, after = (
+                len(part.encode(encoding, "replace")) for part in (text[:start], text[start + len(name) :])
+            )
+            found[name] = line[before : len(line) - after]
+    return found
+
+
 def hierarchy_text(joints: Sequence[Joint]) -> str:
     """The section for joints in depth-first order."""
     lines, open_joints = ["HIERARCHY"], [-1]

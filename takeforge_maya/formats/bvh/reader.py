@@ -10,6 +10,7 @@ import numpy as np
 from takeforge_maya import files
 from takeforge_maya.errors import FileError
 from takeforge_maya.formats.bvh.hierarchy import Joint, channel_columns, parse_hierarchy
+from takeforge_maya.formats.encoding import encoding_notes
 from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, empty, floats, indices
@@ -37,19 +38,23 @@ class BvhSource(Frozen):
     values: Floats  # (frames, channels)
     rotations: Floats  # what the values gave, to tell which joints a tool has turned
     fps: float
+    encoding: str = "utf-8"  # of the hierarchy
 
 
-def take_names(path: Path) -> tuple[str, ...]:
+def take_names(path: Path, encoding: str | None = None) -> tuple[str, ...]:
     """A BVH file holds one take, which goes by the file's name."""
     return (path.stem,)
 
 
-def read(path: Path, name: str | None = None) -> Take:
+def read(path: Path, name: str | None = None, encoding: str | None = None) -> Take:
     """The file's one take, whatever `name` asks for."""
-    data = files.ascii_compatible(files.read_bytes(path))
+    data = files.read_bytes(path)
+    detected = files.detect_encoding(data[:MAX_HIERARCHY_BYTES])
+    data = files.ascii_compatible(data, detected)
     motion = _MOTION.search(data, 0, MAX_HIERARCHY_BYTES)
     hierarchy = data[: motion.start() if motion else MAX_HIERARCHY_BYTES]
-    joints = parse_hierarchy(files.decode(hierarchy), path)
+    text, used = files.decode(hierarchy, "utf-8" if files.is_unicode(detected) else detected, encoding, path)
+    joints = parse_hierarchy(text, path)
     if motion is None:
         raise FileError(f"{_place(path, data, len(hierarchy))}: there is no MOTION section. Export the file again.")
     timing = _TIMING.match(data, motion.end())
@@ -61,11 +66,11 @@ def read(path: Path, name: str | None = None) -> Take:
     declared, frame_time = int(timing[1]), timing[2].decode()
     values = _read_rows(path, data, timing.end(), joints, declared)
     rotations, translations = _poses(joints, values)
-    source = BvhSource(hierarchy, joints, frame_time, values, rotations, _rate(frame_time))
-    notes: tuple[Note, ...] = ()
+    source = BvhSource(hierarchy, joints, frame_time, values, rotations, _rate(frame_time), used)
+    notes = encoding_notes(used, encoding)
     if declared != len(values):
         message = f"The header declares {declared} frames, but there are {len(values)} rows. The rows were used."
-        notes = (Note("frame-count", message, value=declared),)
+        notes += (Note("frame-count", message, value=declared),)
     skeleton = _skeleton(joints, translations[0])
     return Take(
         skeleton, source.fps, rotations, translations, name=path.stem, origin=str(path), notes=notes, source=source
@@ -106,7 +111,7 @@ def _row_fault(data: bytes, offset: int, status: int, width: int) -> str:
         line = data[max(data.rfind(b"\n", 0, offset), data.rfind(b"\r", 0, offset)) + 1 : offset]
         cause = "Mend that line." if data[offset:].strip() else "The file looks cut short: copy or export it again."
         return f"has {len(line.split())} numbers, but the hierarchy has {width} channels. {cause}"
-    word = files.decode(re.split(rb"[ \t\r\n]", data[offset : offset + 40])[0])
+    word = re.split(rb"[ \t\r\n]", data[offset : offset + 40])[0].decode(errors="replace")
     remedy = "Use decimal points, and spaces between numbers." if "," in word else "Mend or delete that row."
     return f"has {word!r}, which is not a usable number. {remedy}"
 

@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 
 from takeforge_maya import files
-from takeforge_maya.formats.bvh.hierarchy import Joint, channel_columns, hierarchy_text
+from takeforge_maya.formats.bvh.hierarchy import Joint, channel_columns, hierarchy_text, name_bytes
 from takeforge_maya.formats.bvh.reader import BvhSource
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints, copied, floats, indices
@@ -34,13 +34,29 @@ def write(take: Take, path: Path) -> tuple[Note, ...]:
     take = _depth_first(_without_rest_rotations(to_file_space(take) if source else take))
     joints = _joints(take, source)
     values = _values(take, joints, source)
-    hierarchy = source.hierarchy if source and _same_layout(joints, source.joints) else hierarchy_text(joints).encode()
+    hierarchy = _hierarchy(joints, source)
     frame_time = source.frame_time if source and source.fps == take.fps else f"{1 / take.fps:.10f}"
     with files.atomic_write(path) as file:
         file.write(re.sub(rb"\r\n?", b"\n", hierarchy))
         file.write(f"MOTION\nFrames: {take.frames}\nFrame Time: {frame_time}\n".encode())
         _write_rows(file, values)
     return tuple(_losses(take, joints))
+
+
+def _hierarchy(joints: list[Joint], source: BvhSource | None) -> bytes:
+    """Names keep the source's bytes, unless a new one is beyond its code page: then all are UTF-8."""
+    if source is None:
+        return hierarchy_text(joints).encode()
+    if _same_layout(joints, source.joints):
+        return source.hierarchy
+    known = name_bytes(source.hierarchy, source.encoding)
+    try:
+        names = [known.get(joint.name) or joint.name.encode(source.encoding) for joint in joints]
+    except UnicodeEncodeError:
+        return hierarchy_text(joints).encode()
+    # Latin-1 carries any bytes through text unchanged.
+    spelled = [replace(joint, name=name.decode("latin-1")) for joint, name in zip(joints, names, strict=True)]
+    return hierarchy_text(spelled).encode("latin-1")
 
 
 def _losses(take: Take, joints: list[Joint]) -> Iterator[Note]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 from takeforge_maya import files
 from takeforge_maya.formats.fbx import records
 from takeforge_maya.formats.fbx.records import Bits, Document, FbxError, Label, Long, PackedArray, Record, Row
+from takeforge_maya.formats.fbx.strings import Strings
 from takeforge_maya.maths.core import kernels
 
 MAGIC = b"Kaydara FBX Binary  \0\x1a"
@@ -93,13 +94,14 @@ class _Stored(Record):
 @dataclass(frozen=True, eq=False)
 class BinaryDocument(Document):
     footer: bytes  # all after the records, which starts with an id that the SDK checks against CreationTime
+    strings: Strings = field(default_factory=Strings)
 
     def name_in(self, label: str) -> str:
         return label.partition(_CLASS_MARK)[0]
 
     def encode(self) -> list[bytes | memoryview]:
         pieces: list[bytes | memoryview] = [MAGIC, b"\0", _WORD.pack(self.version)]
-        end = _encode_block(self.root.children or [], _FIRST_RECORD, _header_of(self.version), pieces)
+        end = _encode_block(self.root.children or [], _FIRST_RECORD, _header_of(self.version), self.strings, pieces)
         if not self.footer.endswith(_FOOTER_MAGIC) or len(self.footer) < _FOOTER_ID_BYTES + _FOOTER_TAIL_BYTES:
             return [*pieces, self.footer]
         padding = bytes(_FOOTER_ALIGNMENT - (end + _FOOTER_ID_BYTES) % _FOOTER_ALIGNMENT)
@@ -110,7 +112,7 @@ def new_footer(footer_id: bytes, version: int) -> bytes:
     return footer_id + bytes(4) + _WORD.pack(version) + bytes(120) + _FOOTER_MAGIC
 
 
-def parse(data: bytes) -> BinaryDocument:
+def parse(data: bytes, encoding: str | None = None) -> BinaryDocument:
     """The record tree, with every offset in it checked."""
     if len(data) < _FIRST_RECORD:
         raise _cut_short(len(data))
@@ -128,8 +130,13 @@ def parse(data: bytes) -> BinaryDocument:
         raise records.past_limit("levels of nesting", records.MAX_DEPTH)
     if fault == _TOO_MANY:
         raise records.past_limit("records", records.MAX_RECORDS)
-    decoder = kernels.FbxDecoder(data, word, records.MAX_VALUES, partial(_Array, data), files.decode)
-    return BinaryDocument(_Stored(decoder, "", 0, _FIRST_RECORD, _FIRST_RECORD, at), version, data[at:])
+
+    def root(strings: Strings) -> Record:
+        decoder = kernels.FbxDecoder(data, word, records.MAX_VALUES, partial(_Array, data), strings.decode)
+        return _Stored(decoder, "", 0, _FIRST_RECORD, _FIRST_RECORD, at)
+
+    strings = Strings(encoding, root)
+    return BinaryDocument(root(strings), version, data[at:], strings)
 
 
 def _senseless(error: ValueError) -> FbxError:
@@ -146,19 +153,21 @@ def _header_of(version: int) -> struct.Struct:
     return struct.Struct("<QQQB" if version >= 7500 else "<IIIB")
 
 
-def _encode_block(block: list[Record], at: int, header: struct.Struct, pieces: list[bytes | memoryview]) -> int:
+def _encode_block(
+    block: list[Record], at: int, header: struct.Struct, strings: Strings, pieces: list[bytes | memoryview]
+) -> int:
     """Append the pieces of records that start at an offset, and their null header. Return the offset after them."""
     for record in block:
         content: bytes | memoryview
         if isinstance(record, _Stored) and not record.edited:
             count, content = record.count, memoryview(record.decoder.content)[record.start : record.middle]
         else:
-            count, content = len(record.values), b"".join(map(_encode_value, record.values))
+            count, content = len(record.values), b"".join(_encode_value(value, strings) for value in record.values)
         name, slot = record.name.encode("latin-1"), len(pieces)
         pieces += (b"", content)
         at += header.size + len(name) + len(content)
         if record.children is not None:
-            at = _encode_block(record.children, at, header, pieces)
+            at = _encode_block(record.children, at, header, strings, pieces)
         if at > files.MAX_FILE_BYTES:
             raise records.past_limit("bytes", files.MAX_FILE_BYTES)
         pieces[slot] = header.pack(at, count, len(content), len(name)) + name
@@ -166,11 +175,11 @@ def _encode_block(block: list[Record], at: int, header: struct.Struct, pieces: l
     return at + header.size
 
 
-def _encode_value(value: Any) -> bytes:
+def _encode_value(value: Any, strings: Strings) -> bytes:
     if isinstance(value, Label):
         value = _CLASS_MARK.join((value.name.replace("\0", " "), value.kind))
     if isinstance(value, str):
-        content = value.encode(errors="backslashreplace")
+        content = strings.encode(value)
         return b"S" + _WORD.pack(len(content)) + content
     if isinstance(value, bytes):
         return b"R" + _WORD.pack(len(value)) + value

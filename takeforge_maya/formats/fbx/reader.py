@@ -10,6 +10,7 @@ import numpy as np
 
 from takeforge_maya import files
 from takeforge_maya.formats.choosing import listed, take_called
+from takeforge_maya.formats.encoding import encoding_notes
 from takeforge_maya.formats.fbx import timing
 from takeforge_maya.formats.fbx.bind_pose import bind_matrices, bound_pose
 from takeforge_maya.formats.fbx.extras import extra_plugs
@@ -33,11 +34,12 @@ class FbxSource(Frozen):
     data: bytes
     take: Take  # as it was read
     ticks: Ints  # of its frames
+    encoding: str | None = None  # the code page that the user named
 
     package = "fbx"
 
     def contents(self) -> dict[str, int]:
-        scene = Scene.parse(self.data)
+        scene = Scene.parse(self.data, self.encoding)
         kinds = {
             "mesh": ("Model", "Mesh"),
             "skin": ("Deformer", "Skin"),
@@ -52,20 +54,20 @@ class FbxSource(Frozen):
         return counts | {"other take": len(stacks_of(scene).keys() - {self.take.name})}
 
 
-def take_names(path: Path) -> tuple[str, ...]:
+def take_names(path: Path, encoding: str | None = None) -> tuple[str, ...]:
     """The takes that move the skeleton; if none does, the name under which its rest pose is read."""
     with naming(path):
-        scene = Scene.parse(files.read_bytes(path))
+        scene = Scene.parse(files.read_bytes(path), encoding)
         stacks, hierarchy = stacks_of(scene), find_hierarchy(scene)
         keyed = tuple(name for name, stack in stacks.items() if stack.curves_moving(hierarchy.index))
         return keyed or tuple(stacks)[:1] or (path.stem,)
 
 
-def read(path: Path, name: str | None = None) -> Take:
+def read(path: Path, name: str | None = None, encoding: str | None = None) -> Take:
     """The named take, else the active or first one whose joints move. One without keys is a frame of the rest pose."""
     data = files.read_bytes(path)
     with naming(path):
-        scene = Scene.parse(data)
+        scene = Scene.parse(data, encoding)
         stacks, hierarchy = stacks_of(scene), find_hierarchy(scene)
         stack = stacks[take_called(name, stacks, path)] if name and stacks else _likeliest(scene, stacks, hierarchy)
         if stack and stack.curves_moving(hierarchy.index):
@@ -74,8 +76,9 @@ def read(path: Path, name: str | None = None) -> Take:
             take, ticks = _at_rest(scene, hierarchy, str(path))
         space, notes = _space(scene)
         notes += _constraint_notes(scene, hierarchy)
+        notes += encoding_notes(scene.document.strings.encoding, encoding)
     take = replace(take, name=stack.name if stack else path.stem, space=space, notes=take.notes + notes)
-    return replace(take, source=FbxSource(data, take, ticks))
+    return replace(take, source=FbxSource(data, take, ticks, encoding))
 
 
 def _likeliest(scene: Scene, stacks: Mapping[str, Stack], hierarchy: Hierarchy) -> Stack | None:

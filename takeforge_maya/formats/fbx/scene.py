@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from takeforge_maya import files
 from takeforge_maya.formats.fbx import binary, text
-from takeforge_maya.formats.fbx.records import MAX_MAGNITUDE, Document, FbxError, Record, Row
+from takeforge_maya.formats.fbx.records import MAX_MAGNITUDE, FbxError, Record, Row
 
 ROOT_ID = 0
 FLAGS, FIRST_VALUE = 3, 4  # a property's values are its name, type, subtype and flags, and then what it holds
@@ -82,7 +82,7 @@ class Link:
 
 
 class Scene:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: binary.BinaryDocument | text.TextDocument) -> None:
         self.document, self.root = document, document.root
         objects = self.root.find("Objects")
         if not (objects and self.root.find("Connections")):
@@ -109,9 +109,11 @@ class Scene:
                 self.index_link(Link(row[1], row[2], str(row[3]), position))
 
     @classmethod
-    def parse(cls, data: bytes) -> Scene:
-        is_binary = data.startswith(binary.MAGIC[: len(data) or None])
-        return cls(binary.parse(data) if is_binary else text.parse(files.ascii_compatible(data)))
+    def parse(cls, data: bytes, encoding: str | None = None) -> Scene:
+        """`encoding` is the code page of strings that are not UTF-8."""
+        if data.startswith(binary.MAGIC[: len(data) or None]):
+            return cls(binary.parse(data, encoding))
+        return cls(text.parse(files.ascii_compatible(data, files.detect_encoding(data)), encoding))
 
     def index(self, record: Record, id: int, name: str) -> Element:
         element = self.elements[id] = Element(record, self.templates.get(record.name), id, name)

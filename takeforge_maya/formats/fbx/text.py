@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from takeforge_maya import files
 from takeforge_maya.formats.fbx import records
 from takeforge_maya.formats.fbx.records import Bits, Document, FbxError, Label, PackedArray, Record, Row
+from takeforge_maya.formats.fbx.strings import Strings
 
 _FIRST_WITH_BIT_PATTERNS = 7200  # earlier versions print KeyAttrDataFloat as decimals
 _NUMBERS_PER_LINE = 100
@@ -52,10 +52,10 @@ class _Array(PackedArray):
 class _Stored(Record):
     """The space and comments before it start at `gap`. `closing` runs from its last child past its brace."""
 
-    __slots__ = ("closing", "data", "end", "gap", "start", "values_span")
+    __slots__ = ("closing", "data", "end", "gap", "start", "strings", "values_span")
 
-    def __init__(self, data: bytes, gap: int, head: re.Match[bytes]) -> None:
-        self.name, self.data, self.gap = head[1].decode(), data, gap
+    def __init__(self, data: bytes, gap: int, head: re.Match[bytes], strings: Strings) -> None:
+        self.name, self.data, self.gap, self.strings = head[1].decode(), data, gap, strings
         self.start, self.end, self.values_span, self.closing = head.start(), head.end(), head.span(2), b""
         self._children, self._values, self.edited = None, None, False
 
@@ -66,7 +66,9 @@ class _Stored(Record):
     def _decode(self) -> Row:
         values: list[Any] = []
         for string, whole, word in _VALUE.findall(self.data, *self.values_span):
-            values.append(int(whole) if whole else _number_or_word(word) if word else _unescaped(files.decode(string)))
+            values.append(
+                int(whole) if whole else _number_or_word(word) if word else _unescaped(self.strings.decode(string))
+            )
         return tuple(values)
 
 
@@ -74,6 +76,7 @@ class _Stored(Record):
 class TextDocument(Document):
     ending: bytes  # all after the last record
     newline: bytes
+    strings: Strings = field(default_factory=Strings)
 
     def name_in(self, label: str) -> str:
         return label.split("::", 1)[-1]
@@ -102,7 +105,7 @@ class TextDocument(Document):
         if isinstance(value, Label):
             value = f"{value.kind}::{value.name}"
         if isinstance(value, str):
-            return b'"%s"' % value.translate(str.maketrans(_ESCAPES)).encode(errors="backslashreplace")
+            return b'"%s"' % self.strings.encode(value.translate(str.maketrans(_ESCAPES)))
         if isinstance(value, Bits):
             value = value.patterns.view(np.int32 if self.version >= _FIRST_WITH_BIT_PATTERNS else np.float32)
         if isinstance(value, np.ndarray):
@@ -116,8 +119,12 @@ class TextDocument(Document):
         return repr(int(value) if isinstance(value, int) else float(value)).encode()
 
 
-def parse(data: bytes) -> TextDocument:
+def parse(data: bytes, encoding: str | None = None) -> TextDocument:
     """The record tree. Values stay text."""
+    return _parse(data, Strings(encoding, lambda strings: _parse(data, strings).root))
+
+
+def _parse(data: bytes, strings: Strings) -> TextDocument:
     version = _version_in(data)
     records.require_version(version)
     root, opened, at = Record("", children=()), list[_Stored](), 0
@@ -127,7 +134,7 @@ def parse(data: bytes) -> TextDocument:
             if opened:
                 raise _cut_short(opened[-1])
             newline = re.search(rb"\r\n?|\n", data)
-            return TextDocument(root, version, data[gap:], newline[0] if newline else b"\n")
+            return TextDocument(root, version, data[gap:], newline[0] if newline else b"\n", strings)
         if opened and data.startswith(b"}", at):
             at += 1
             opened.pop().closing = data[gap:at]
@@ -136,8 +143,10 @@ def parse(data: bytes) -> TextDocument:
         if head is None:
             if opened and data.find(b"}", at) < 0:
                 raise _cut_short(opened[-1])
-            raise FbxError(f"line {_line_of(data, at)} makes no sense at {files.decode(data[at : at + 30])!r}")
-        record = _Stored(data, gap, head)
+            raise FbxError(
+                f"line {_line_of(data, at)} makes no sense at {data[at : at + 30].decode(errors='replace')!r}"
+            )
+        record = _Stored(data, gap, head, strings)
         (opened[-1] if opened else root).add(record)
         if head[3] and (length := _ARRAY_LENGTH.fullmatch(data, *head.span(2))):
             _skip_array(record, int(length[1]))
@@ -186,7 +195,7 @@ def _number_or_word(word: bytes) -> float | str:
     try:
         return float(word)
     except ValueError:
-        return files.decode(word)
+        return word.decode(errors="replace")
 
 
 def _unescaped(text: str) -> str:

@@ -86,7 +86,7 @@ def _created(take: Take) -> Pieces:
 
 
 def _patched(take: Take, source: FbxSource) -> tuple[Pieces, tuple[Note, ...]]:
-    scene = Scene.parse(source.data)
+    scene = Scene.parse(source.data, source.encoding)
     editor, hierarchy = Editor(scene), find_hierarchy(scene)
     transforms = joints.place_joints(editor, take.skeleton, hierarchy.models)
     stack = take_list.stack_named(editor, take.name)

@@ -32,6 +32,7 @@ class Document(Frozen):
     root: Entry
     buffers: tuple[bytes | None, ...]  # None for the stand-in of a compressed buffer
     other_chunks: tuple[tuple[bytes, bytes], ...] = ()  # a GLB's chunks of unknown kinds
+    encoding: str = "utf-8"  # that its JSON was read in
 
     @cached_property
     def nodes(self) -> list[Entry]:
@@ -46,14 +47,16 @@ class Document(Frozen):
         return self.root.children("bufferViews")
 
 
-def read_document(path: Path) -> Document:
+def read_document(path: Path, encoding: str | None = None) -> Document:
     """The container is told by its content, since files are often given the wrong suffix."""
     data = files.read_bytes(path)
     chunks = _chunks(data, path) if data.startswith(GLB_MAGIC) else [(JSON_CHUNK, data)]
-    root = _parse(chunks[0][1], path)
+    text, used = files.decode(chunks[0][1], files.detect_encoding(chunks[0][1]), encoding, path)
+    root = _parse(text, path)
     binary = next((content for kind, content in chunks if kind == BINARY_CHUNK), None)
     buffers = _buffers(root, binary, path.parent)
-    return Document(path.absolute(), root, buffers, tuple(chunk for chunk in chunks[1:] if chunk[0] != BINARY_CHUNK))
+    others = tuple(chunk for chunk in chunks[1:] if chunk[0] != BINARY_CHUNK)
+    return Document(path.absolute(), root, buffers, others, used)
 
 
 def is_embedded(uri: str) -> bool:
@@ -106,12 +109,12 @@ def _chunks(data: bytes, path: Path) -> list[tuple[bytes, bytes]]:
     return chunks
 
 
-def _parse(data: bytes, path: Path) -> Entry:
+def _parse(text: str, path: Path) -> Entry:
     too_deep = FileError(f"{path}: the JSON is nested past the limit of {MAX_NESTING} levels. Export the file again.")
-    if data.startswith(b"version https://git-lfs"):
+    if text.startswith("version https://git-lfs"):
         raise FileError(f"{path}: this is a Git LFS pointer, not the file itself. Run 'git lfs pull'.")
     try:
-        values = json.loads(files.decode(files.ascii_compatible(data)).rstrip("\0\x1a \t\r\n"))
+        values = json.loads(text.rstrip("\0\x1a \t\r\n"))
     except RecursionError:
         raise too_deep from None
     except ValueError as error:

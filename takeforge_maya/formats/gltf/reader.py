@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from takeforge_maya.formats.choosing import take_called
+from takeforge_maya.formats.encoding import encoding_notes
 from takeforge_maya.formats.gltf.bind_pose import rest_transforms
 from takeforge_maya.formats.gltf.clips import Samples, clip_names, sample_clip, skeletal_clip_names
 from takeforge_maya.formats.gltf.document import Document, read_document
@@ -49,15 +50,15 @@ class GltfSource(Frozen):
         return _steady_scales(self.tree, self.scales)
 
 
-def take_names(path: Path) -> tuple[str, ...]:
+def take_names(path: Path, encoding: str | None = None) -> tuple[str, ...]:
     """A file without animation holds one take, its rest pose, which goes by the file's name."""
-    document = read_document(path)
+    document = read_document(path, encoding)
     return skeletal_clip_names(document, read_tree(document)) or (path.stem,)
 
 
-def read(path: Path, name: str | None = None) -> Take:
+def read(path: Path, name: str | None = None, encoding: str | None = None) -> Take:
     """The clip of that name, or the first that moves the skeleton."""
-    document = read_document(path)
+    document = read_document(path, encoding)
     tree = read_tree(document)
     names = clip_names(document)
     clip = names.index(take_called(name or skeletal_clip_names(document, tree)[0], names, path)) if names else None
@@ -80,6 +81,7 @@ def read(path: Path, name: str | None = None) -> Take:
         origin=str(path),
         space=GLTF_SPACE,
     )
+    take = replace(take, notes=take.notes + encoding_notes(document.encoding, encoding))
     return replace(take, source=GltfSource(document, tree, clip, take, samples.scales))
 
 
