@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field
 from functools import cached_property
 
@@ -14,6 +14,24 @@ from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, read_only
 
 MAX_JOINTS = 10_000
+
+_UNIT_TOLERANCE = 1e-6  # of a quaternion's squared length: what single precision leaves
+_SHORTEST_QUATERNION, _LONGEST_QUATERNION = 0.5, 2.0  # numbers further from length 1 were never a rotation
+
+
+def at_unit_length(rotations: Floats, place: Callable[..., str]) -> Floats:
+    """The (..., 4) quaternions themselves if all have length 1, else a normalised copy.
+
+    Raises TakeError for one that is far off or not finite. `place` words its indices for the message.
+    """
+    squares = np.einsum("...i,...i->...", rotations, rotations)
+    if squares.min(initial=1.0) >= 1 - _UNIT_TOLERANCE and squares.max(initial=1.0) <= 1 + _UNIT_TOLERANCE:
+        return rotations
+    lengths = np.sqrt(squares)
+    if len(wrong := np.argwhere(~((lengths >= _SHORTEST_QUATERNION) & (lengths <= _LONGEST_QUATERNION)))):
+        size = lengths[tuple(wrong[0])]
+        raise TakeError(f"{place(*wrong[0])} has a rotation of length {size:.3g}. Give unit quaternions, as x y z w.")
+    return read_only(rotations / lengths[..., None])
 
 
 class Pose(Frozen):
@@ -30,6 +48,7 @@ class Pose(Frozen):
             raise TakeError(f"A pose cannot have shapes {self.rotations.shape} and {self.translations.shape}.")
         if not (np.isfinite(self.rotations).all() and np.isfinite(self.translations).all()):
             raise TakeError("A pose holds numbers that are not finite. Export the skeleton again.")
+        object.__setattr__(self, "rotations", at_unit_length(self.rotations, lambda joint: f"Joint #{joint} of a pose"))
 
 
 class Roles(Frozen):
@@ -103,6 +122,11 @@ class Skeleton(Frozen):
         lines = [set(kinematics.with_ancestors(self.parents, [joint])) for joint in joints]
         return max(set.intersection(*lines), default=-1)
 
+    def are_joined(self, joint: int, other: int) -> bool:
+        """Whether a joint, and not just a group, is at or above both."""
+        fork = self.common_ancestor([joint, other])
+        return fork >= 0 and fork not in self.groups
+
     def label(self, joint: int) -> str:
         """What to call a joint so that `index` finds it again: its name, or "#7" if that is missing or shared."""
         name = self.names[joint]
@@ -113,7 +137,7 @@ class Skeleton(Frozen):
         if label[:1] == "#" and label[1:].isdecimal() and int(label[1:]) < len(self):
             return int(label[1:])
         matches = [joint for joint, name in enumerate(self.names) if name == label] or [
-            joint for joint, name in enumerate(self.names) if _bare(name) == _bare(label)
+            joint for joint, name in enumerate(self.names) if bare_name(name) == bare_name(label)
         ]
         if not matches:
             raise RigError(f"There is no joint '{label}'.{did_you_mean(label, self.names)}")
@@ -128,5 +152,6 @@ class Skeleton(Frozen):
         return positions[0], rotations[0]
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
+    """Without its path, namespace or case."""
     return name.rpartition("|")[2].rpartition(":")[2].strip().casefold()

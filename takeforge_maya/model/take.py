@@ -15,7 +15,7 @@ from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, Ints, copied, floats, read_only
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.skeleton import Pose, Skeleton
+from takeforge_maya.model.skeleton import Pose, Skeleton, at_unit_length
 
 MAX_JOINT_FRAMES = 100_000_000  # frames x joints: 5.6 GB of poses, or 3.5 hours of 65 joints at 120 fps
 MIN_FPS, MAX_FPS = 0.1, 10_000.0
@@ -73,6 +73,10 @@ class Take(Frozen):
             raise TakeError(f"{self.title}: {self.fps:g} fps is not from {MIN_FPS:g} to {MAX_FPS:g}. Set the rate.")
         for name in unchecked:
             self._require_finite(getattr(self, name))
+        if "rotations" in unchecked:
+            object.__setattr__(self, "rotations", at_unit_length(self.rotations, self._place))
+        for name in unchecked:
+            _FINITE[id(getattr(self, name))] = getattr(self, name)
 
     @property
     def frames(self) -> int:
@@ -106,7 +110,10 @@ class Take(Frozen):
         rotations, turns = copied(self.rotations), {joint: floats(turn) for joint, turn in turns.items()}
         for joint, turn in turns.items():
             changing = rotations[start : start + len(turn)]
-            kernels.turn_joint(changing, range(len(self.skeleton))[joint], turn.reshape(len(changing), 4))
+            rows = turn.reshape(len(changing), 4)
+            if kernels.all_finite(rows.reshape(-1)):  # else the new take names the frame
+                rows = at_unit_length(rows, lambda row, joint=joint: self._place(start + row, joint))
+            kernels.turn_joint(changing, range(len(self.skeleton))[joint], rows)
         return replace(self, rotations=_edited(rotations, turns.values()))
 
     def moved(self, joint: int, offsets: Floats) -> Take:
@@ -128,11 +135,13 @@ class Take(Frozen):
             frame, joint, _ = np.argwhere(~np.isfinite(values))[0]
             name = self.skeleton.label(joint)
             raise TakeError(f"{self.title}: joint {name} is not finite at frame {frame}. Mend that key.")
-        _FINITE[id(values)] = values
+
+    def _place(self, frame: int, joint: int) -> str:
+        return f"{self.title}: joint {self.skeleton.label(joint)} at frame {frame}"
 
 
 def known_finite(poses: Floats) -> Floats:
-    """The poses, read-only, for a take that need not check them."""
+    """The poses, read-only, for a take that need not check them: finite, and rotations of length 1."""
     poses = read_only(poses)
     _FINITE[id(poses)] = poses
     return poses

@@ -64,3 +64,26 @@ def test_a_large_copy_is_whole_and_starts_on_a_huge_page():
     copy = copied(values)
     assert np.array_equal(copy, values)
     assert copy.ctypes.data % (2 << 20) == 0
+
+
+@given(st.integers(0, 100), st.floats(0.6, 1.9))
+def test_quaternions_off_length_give_the_same_pose(seed, size):
+    take = random_take(seed, 3)
+    rotations = take.rotations.copy()
+    rotations[1:, ::2] *= size
+    np.testing.assert_allclose(replace(take, rotations=rotations).world()[0], take.world()[0], atol=1e-4)
+    pose = Pose(rotations[1], take.translations[1])
+    np.testing.assert_allclose(take.skeleton.world(pose)[0], take.world()[0][1], atol=1e-4)
+    unturned = take.turned({0: np.tile([0.0, 0.0, 0.0, size], (3, 1))})
+    np.testing.assert_allclose(unturned.world()[0], take.world()[0], atol=1e-4)
+
+
+@pytest.mark.parametrize("size", [0.0, 90.0, 1e200])
+def test_numbers_that_are_no_rotation_are_refused_by_place(size):
+    take = random_take(0, 3)
+    rotations = take.rotations.copy()
+    rotations[2, 4] *= size
+    with pytest.raises(TakeError, match="joint j4 at frame 2 has a rotation of length"):
+        replace(take, rotations=rotations)
+    with pytest.raises(TakeError, match="Joint #4"):
+        Pose(rotations[2], take.translations[2])
