@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from takeforge_maya.analysis.characters import other_characters
 from takeforge_maya.analysis.contacts import detect_footing
 from takeforge_maya.analysis.measures import measure
 from takeforge_maya.analysis.survey import survey
@@ -85,8 +86,29 @@ class Figure(Frozen):
         return positions[:, 0], rotations[:, 0]
 
     @cached_property
+    def others(self) -> frozenset[int]:
+        """The nodes of any other characters in the take."""
+        if self.feet is None:
+            return frozenset()
+        return other_characters(survey(self.take), [leg.chain for leg in self.feet.footing.rig.legs])
+
+    @cached_property
+    def shared(self) -> frozenset[int]:
+        """The nodes above another character, which could not move without it."""
+        return frozenset(node for other in self.others for node in self.take.skeleton.ancestors(other)) - self.others
+
+    @cached_property
     def carriers(self) -> tuple[int, ...]:
-        """The topmost nodes that travel with the body: hips or a floor root, and any IK helpers or props beside it.
+        """The nodes to move this character by: hips or a floor root, and any IK helpers or props beside it."""
+        return self._topmost_followers(self.others | self.shared) if self.others else self.travellers
+
+    @cached_property
+    def travellers(self) -> tuple[int, ...]:
+        """The carriers, and any other character that goes the same way: all that a further lap of a loop moves on."""
+        return self._topmost_followers(frozenset())
+
+    def _topmost_followers(self, barred: frozenset[int]) -> tuple[int, ...]:
+        """The topmost nodes that travel with the body.
 
         A body that stays put does not show what would follow it, so then all that is animated counts.
         """
@@ -98,6 +120,9 @@ class Figure(Frozen):
             follows = np.isin(np.arange(moves.shape[1]), [self.root, *animated])
         else:
             follows = ((moves - body) ** 2).sum(axis=(0, 2)) < (body**2).sum() / 2
+        if barred:
+            follows[self.hips] = True  # its root may be among them
+            follows[list(barred)] = False
         skeleton = self.take.skeleton
         carried = follows.copy()
         for joint, parent in enumerate(skeleton.parents):

@@ -41,12 +41,17 @@ def find_legs(survey: Survey) -> list[LegJoints]:
             LegJoints(name, chain, roles.toes.get(name, find_toe(survey, chain))) for name, chain in roles.legs.items()
         ]
     mapped = _from_humanoid_map(survey.skeleton)
-    pairs = [mapped] if mapped else _standing_pairs(survey, _from_names(survey) or _from_shape(survey))
+    pairs = [mapped] if mapped else _standing_pairs(survey, candidate_pairs(survey))
     return [
         LegJoints(prefix + side, chain, find_toe(survey, chain))
         for prefix, pair in zip(prefixes(len(pairs)), pairs, strict=True)
         for side, chain in zip(SIDES, pair, strict=True)
     ]
+
+
+def candidate_pairs(survey: Survey) -> list[Pair]:
+    """Every pair of limbs that could be legs, of whichever character. Raises RigError if there is none."""
+    return _from_names(survey) or _from_shape(survey)
 
 
 def chains_above(survey: Survey, ankles: tuple[int, int]) -> Pair:
@@ -120,8 +125,10 @@ def _from_names(survey: Survey) -> list[Pair]:
     lefts, rights = (_named(skeleton, side, "ankle") for side in SIDES)
     both = product(lefts[:_MOST_FEET], rights[:_MOST_FEET])
     pairs = [chains for ankles in both if (chains := chains_above(survey, ankles))]
-    # Each left foot also pairs up with other pairs' right feet, but those are further away.
-    pairs.sort(key=lambda pair: survey.distance(pair[0][0], pair[1][0]))
+    # Each left foot also pairs up with other pairs' right feet, but those are further away, or of another skeleton.
+    pairs.sort(
+        key=lambda pair: (not skeleton.are_joined(pair[0][0], pair[1][0]), survey.distance(pair[0][0], pair[1][0]))
+    )
     pairs = [pair for index, pair in enumerate(pairs) if not any({*pair} & {*nearer} for nearer in pairs[:index])]
     shins = _named(skeleton, "left", "knee")
     if not pairs and lefts and shins and not any(lower in skeleton.descendants(shins[0]) for lower in lefts):

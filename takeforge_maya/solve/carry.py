@@ -10,6 +10,7 @@ import numpy as np
 from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints
+from takeforge_maya.model.changes import moving_joints
 from takeforge_maya.model.contact import Loop, TurningLoop
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.body import move_joint
@@ -77,3 +78,15 @@ def with_reference_frames(figure: Figure, motion: Take) -> Take:
         translations=np.concatenate([lead.translations, motion.translations]),
         curves={name: np.concatenate([lead.curves[name], curve]) for name, curve in motion.curves.items()},
     )
+
+
+def with_others_from(figure: Figure, made: Take, frames: Ints) -> Take:
+    """A take on the figure's skeleton, with the other characters as they were in these frames of the figure's take."""
+    source, others = figure.take.pick(np.minimum(frames, figure.take.frames - 1)), sorted(figure.others)
+    rotations, translations = made.rotations.copy(), made.translations.copy()
+    rotations[:, others], translations[:, others] = source.rotations[:, others], source.translations[:, others]
+    made = replace(made, rotations=rotations, translations=translations)
+    if figure.shared.isdisjoint(moving_joints(figure.take.rotations, figure.take.translations)):
+        return made
+    tops = [node for node in others if made.skeleton.parents[node] in figure.shared]
+    return placed(made, tops, *source.world(tops))

@@ -80,4 +80,4 @@ def with_root_on_path(take: Take, root: int, positions: Floats, headings: Floats
 def _top_joint(figure: Figure) -> int:
     skeleton = figure.take.skeleton
     line = [figure.hips, *skeleton.ancestors(figure.hips)]
-    return min((joint for joint in line if joint not in skeleton.groups), default=figure.root)
+    return min((joint for joint in line if joint not in skeleton.groups | figure.shared), default=figure.root)

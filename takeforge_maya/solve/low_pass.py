@@ -41,7 +41,7 @@ def low_passed(figure: Figure, joints: Sequence[int], cutoff_hz: float, remove_s
     frames = take.frames - first
     margin = math.ceil(_SETTLING_PERIODS * take.fps / min(cutoff_hz, take.fps / 4)) if loop else 0
     if loop:
-        source = laps_of(take, loop, figure.carriers, np.arange(-margin, frames + margin))
+        source = laps_of(take, loop, figure.travellers, np.arange(-margin, frames + margin))
     else:
         source = take.pick(slice(first, None))
     own, stiffness = slice(margin, margin + frames), _stiffness(cutoff_hz / take.fps)

@@ -34,7 +34,7 @@ def warped(figure: Figure, speeds: Sequence[float], fps: float) -> tuple[Take, f
     if loop:
         period = max(2, round(clock[-1]))
         clock *= period / clock[-1]
-        source = laps_of(take, loop, figure.carriers, np.arange(-_LOOP_MARGIN, span + _LOOP_MARGIN + 1))
+        source = laps_of(take, loop, figure.travellers, np.arange(-_LOOP_MARGIN, span + _LOOP_MARGIN + 1))
         frames = _LOOP_MARGIN + np.interp(np.arange(period + take.frames - loop.stop), clock, places)
     else:
         source = take.pick(slice(figure.first_frame, None))

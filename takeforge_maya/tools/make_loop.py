@@ -22,7 +22,7 @@ from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
-from takeforge_maya.solve.carry import laps_of, moved_by_laps, shifted, with_reference_frames
+from takeforge_maya.solve.carry import laps_of, moved_by_laps, shifted, with_others_from, with_reference_frames
 from takeforge_maya.solve.cycle import Cycle, cut_cycle, feet_of_cycle, own_cycle
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
@@ -36,6 +36,7 @@ _WIDE_SEAM_DEGREES = 8.0  # the mean over the moving bones, past which spreading
 _NEARLY_MEETS = 0.3  # the widest gap between the ends, over the widest swing of any joint between them
 
 _ALL_OF_IT = Note("whole-take", "The take is too short to choose a window from, so all of it was looped.")
+_OTHERS_CUT = Note("other-characters", "Only the named character loops. The others were just cut to the same frames.")
 _NOT_PHASED = Note("not-phased", "Start On had no effect: that foot never lands in the loop.")
 
 
@@ -83,7 +84,18 @@ class LoopOptions(Options):
 def run(take: Take, options: LoopOptions) -> Result:
     """Make a clip that repeats without a pop, a doubled frame or a sliding foot."""
     needs_legs = options.window == "cycle" or options.cycles > 1 or options.start_on != "any"
-    figure = read_figure(take, options, needs_legs=needs_legs)
+    figure = read_figure(take, options, needs_legs=needs_legs, moves_root=True)
+    if not figure.others:
+        return _looped(figure, options)
+    others_still = with_others_from(figure, take, np.full(take.frames, figure.first_frame))
+    result = _looped(read_figure(others_still, options), options)
+    start = result.report.facts["source_frames"][0] + result.report.facts["phase_frames"]
+    made = with_others_from(figure, result.take, start + np.arange(result.take.frames))
+    return Result(made, replace(result.report, warnings=(*result.report.warnings, _OTHERS_CUT)))
+
+
+def _looped(figure: Figure, options: LoopOptions) -> Result:
+    take = figure.take
     frames, moving = _frames(figure, options), moving_joints(take.rotations, take.translations)
     take.require_editable(moving)
     loop = any_loop(figure) if frames == (figure.first_frame, take.frames) else None

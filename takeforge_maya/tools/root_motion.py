@@ -102,17 +102,29 @@ class RootMotionOptions(Options):
 
 def run(take: Take, options: RootMotionOptions) -> Result:
     """Strip a take's travel, put travel into an in-place take, or move travel and heading to a floor root."""
-    figure = read_figure(take, options, needs_legs=options.mode == "travel" and options.speed_cm_s is None)
+    needs_legs = options.mode == "travel" and options.speed_cm_s is None
+    figure = read_figure(take, options, needs_legs=needs_legs, moves_root=True)
     if options.mode == "travel" and options.in_place == "auto" and _steps_on_the_spot(figure):
         figure = read_figure(take, replace(options, in_place="yes"))
     made, facts, notes = {"in-place": _in_place, "travel": _travel, "extract": _extract}[options.mode](figure, options)
     feet = figure.feet if made.skeleton is take.skeleton else None
-    after = feet.of(made, same_ground=False).measures if feet else measure_take(made)
+    after = feet.of(made, same_ground=False).measures if feet else measure_take(_on_the_same_legs(figure, made))
     if options.mode == "in-place":
         notes += _speed_change(figure.measures, after)
     elif options.mode == "travel":
         notes += doubt_unit(options.speed_cm_s)
     return Result(made, Report("root_motion", figure.measures, after, {"mode": options.mode, **facts}, tuple(notes)))
+
+
+def _on_the_same_legs(figure: Figure, made: Take) -> Take:
+    """A take that has gained a root, told which legs were meant if it has several characters."""
+    if not (figure.feet and figure.others):
+        return made
+    added = min(
+        made.skeleton.line(-1, figure.hips + 1), key=made.skeleton.source_nodes.__getitem__
+    )  # the new one is -1
+    legs = {leg.name: tuple(joint + (joint >= added) for joint in leg.chain) for leg in figure.feet.footing.rig.legs}
+    return replace(made, skeleton=replace(made.skeleton, roles=replace(made.skeleton.roles, legs=legs)))
 
 
 _Made = tuple[Take, dict[str, Any], list[Note]]
