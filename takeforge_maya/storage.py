@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 
 from takeforge_maya.analysis.reference import with_stance_from
 from takeforge_maya.analysis.space import settle
-from takeforge_maya.errors import OptionError
+from takeforge_maya.errors import OptionError, RigError
 from takeforge_maya.files import PathLike, as_path, parse_encoding
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX, format_of
 from takeforge_maya.formats.losses import left_behind
@@ -78,7 +79,26 @@ def save(take: Take, path: PathLike) -> tuple[Note, ...]:
     require_take(take, "The first argument of save")
     path = as_path(path, "The file to save")
     writer = format_of(path)
+    if path.suffix.lower() == ".vrma":
+        take, notes = _as_vrm_animation(take, path)
+        return notes + writer.write(take, path)
     return left_behind(take, PACKAGE_OF_SUFFIX[path.suffix.lower()]) + writer.write(take, path)
+
+
+def _as_vrm_animation(take: Take, path: Path) -> tuple[Take, tuple[Note, ...]]:
+    """The take as a .vrma can hold it, and what that drops. A format cannot find a humanoid's bones by itself."""
+    from takeforge_maya.formats.gltf.vrm import fits_its_vrma  # imported only now, to keep start-up short
+    from takeforge_maya.solve.retarget.normalised import normalised
+
+    if fits_its_vrma(take):
+        return take, ()
+    try:
+        made, notes = normalised(take)
+    except RigError as error:
+        raise RigError(
+            f"{path}: a .vrma holds only a whole humanoid. Write .glb, or retarget onto a humanoid first. {error}"
+        ) from None
+    return made, (*left_behind(take, None), *notes)
 
 
 def take_names(path: PathLike, *, encoding: str | None = None) -> tuple[str, ...]:

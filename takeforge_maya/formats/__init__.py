@@ -11,7 +11,7 @@ from takeforge_maya.errors import FileError
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 
-PACKAGE_OF_SUFFIX = {".bvh": "bvh", ".fbx": "fbx", ".glb": "gltf", ".gltf": "gltf", ".vrm": "gltf"}
+PACKAGE_OF_SUFFIX = {".bvh": "bvh", ".fbx": "fbx", ".glb": "gltf", ".gltf": "gltf", ".vrm": "gltf", ".vrma": "gltf"}
 SCENE_SUFFIXES = (".ma", ".mb")
 NEEDS_MAYAPY = "Maya scenes need Maya's own Python. Run 'mayapy -m takeforge_maya' with the same words after it."
 

@@ -21,13 +21,13 @@ class Container(Protocol):
         """How many it holds of all else, by the singular of each kind's name: {"mesh": 2, "other take": 0}."""
 
 
-def left_behind(take: Take, package: str) -> tuple[Note, ...]:
-    """A note on what a file of this format will lack of the take's source."""
+def left_behind(take: Take, package: str | None) -> tuple[Note, ...]:
+    """A note on what a file of this format will lack of the take's source. None is a new file that keeps the roles."""
     source = take.source
     if not isinstance(source, Container) or source.package == package:
         return ()
     lost = [_counted(kind, count) for kind, count in source.contents().items() if count]
-    lost += ["the humanoid map"] * bool(take.skeleton.roles.humanoid)
+    lost += ["the humanoid map"] * bool(package and take.skeleton.roles.humanoid)
     lost += ["uneven or animated scale (joints keep their paths)"] * bool(take.skeleton.fixed)
     message = f"Only the skeleton and its animation were converted. Dropped: {', '.join(lost)}."
     return (Note("dropped", message),) if lost else ()

@@ -38,11 +38,20 @@ def _hierarchy() -> dict[str, str]:
 
 ROLE_ABOVE = _hierarchy()  # every role, parents first
 REQUIRED = ("hips", *leg_roles("left"), *leg_roles("right"))
+REQUIRED_BY_VRM = (*REQUIRED, "spine", "head", *arm_roles("left"), *arm_roles("right"))
 
 
 def mirrored(role: str) -> str:
     """The same role on the other side."""
     return role.replace("left", "right") if role.startswith("left") else role.replace("right", "left")
+
+
+def nearest_above(role: str, bones: Bones) -> str:
+    """The nearest role above this one that has a joint; empty if there is none."""
+    above = ROLE_ABOVE[role]
+    while above and above not in bones:
+        above = ROLE_ABOVE[above]
+    return above
 
 
 def fault_in(skeleton: Skeleton, bones: Bones) -> str | None:
@@ -54,9 +63,7 @@ def fault_in(skeleton: Skeleton, bones: Bones) -> str | None:
     for role, joint in bones.items():
         if role_of.setdefault(joint, role) != role:
             return f"has {skeleton.label(joint)} as both {role_of[joint]} and {role}"
-        above = ROLE_ABOVE[role]
-        while above and above not in bones:
-            above = ROLE_ABOVE[above]
+        above = nearest_above(role, bones)
         if above and bones[above] not in skeleton.ancestors(joint):
             return (
                 f"has {role} ({skeleton.label(joint)}) where it is not below {above} ({skeleton.label(bones[above])})"

@@ -55,6 +55,7 @@ class Take(Frozen):
     space: Space = field(default_factory=Space)
     notes: tuple[Note, ...] = ()  # what reading it brought up
     source: object = None  # the reader's document, for writing back
+    is_new_clip: bool = False  # the motion came from elsewhere, and so did its start: it is no edit of the source's
 
     def __post_init__(self) -> None:
         unchecked = [name for name in ("rotations", "translations") if id(getattr(self, name)) not in _FINITE]

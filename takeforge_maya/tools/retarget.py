@@ -102,7 +102,7 @@ def run(take: Take, options: RetargetOptions) -> Result:
     leaders = {helper: leader for helper, leader in helpers if _locks(options) or helper not in pairing.drives}
     draft.follow(leaders, pairing.target.rotations)
 
-    notes = (*_pairing_notes(pairing), *_guessed_stances(pairing, alignment), *misses)
+    notes = (*_target_notes(options.target), *_pairing_notes(pairing), *_guessed_stances(pairing, alignment), *misses)
     report = Report("retarget", feet.measures, after, _facts(pairing, reframing, options), notes)
     return Result(draft.finished(options.target.skeleton, _take_name(take)), report, {"map": map_document(pairing)})
 
@@ -161,6 +161,11 @@ def _overridden(reframing: Reframing, options: RetargetOptions) -> Reframing:
 def _take_name(take: Take) -> str:
     stem = PurePath(take.origin).stem
     return stem if stem and _STOCK_NAME.fullmatch(take.name.strip()) else take.name
+
+
+def _target_notes(target: Take) -> list[Note]:
+    """Of what reading the target brought up, that which bears on its skeleton: its clips are not used."""
+    return [note for note in target.notes if note.code == "node-pose"]
 
 
 def _pairing_notes(pairing: Pairing) -> list[Note]:

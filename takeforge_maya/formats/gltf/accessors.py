@@ -45,6 +45,15 @@ def read_accessor(document: Document, index: int, width: int, rows: int | None =
     return numbers
 
 
+def is_compressed(document: Document, index: int) -> bool:
+    """Whether an accessor's numbers are stored only in a form that an extension would have to unpack."""
+    accessor = document.accessors[index]
+    if "bufferView" not in accessor:
+        return "sparse" not in accessor and bool(accessor.child("extensions").values)
+    view = document.views[accessor.index("bufferView", document.views)]
+    return document.buffers[view.index("buffer", document.buffers)] is None and bool(view.child("extensions").values)
+
+
 def most_rows(document: Document) -> int:
     """What a file of this size may ask for. Zeros and shared data take no room in it, but they would in memory."""
     return _MOST_UNSTORED_ROWS + sum(len(buffer or b"") for buffer in document.buffers)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from takeforge_maya.formats.gltf.accessors import read_accessor
+from takeforge_maya.formats.gltf.accessors import is_compressed, read_accessor
 from takeforge_maya.formats.gltf.document import Document
 from takeforge_maya.formats.gltf.entries import Entry
 from takeforge_maya.formats.gltf.transforms import Transform, decompose, node_transform
 from takeforge_maya.formats.gltf.tree import Tree
 from takeforge_maya.maths.arrays import Floats, length
+from takeforge_maya.model.note import Note
 
 _SAME_SIZE = 1.25  # a bind pose within this factor of the nodes' size is the same figure
 _SAME_POSE = 1e-4  # of the figure's size
@@ -33,6 +34,22 @@ def rest_transforms(document: Document, tree: Tree) -> tuple[Sequence[Transform]
             if np.linalg.det(local[:3, :3]) * signs.prod() > 0:  # else it was mirrored after binding
                 rest[joint], world[joint] = decompose(local, signs), bound[joint]
     return rest, "bind pose"
+
+
+def rest_notes(document: Document, tree: Tree) -> tuple[Note, ...]:
+    """A note if the nodes' own pose stands in for a bind pose that cannot be read."""
+    if tree.humanoid or not any(_is_packed(document, skin) for skin in document.root.children("skins")):
+        return ()
+    message = (
+        f"The bind matrices of {document.path.name} are compressed, so the pose of its nodes stands in for the bind "
+        "pose. If the nodes were left in another pose, unpack the file with 'gltf-transform copy'."
+    )
+    return (Note("node-pose", message),)
+
+
+def _is_packed(document: Document, skin: Entry) -> bool:
+    key = "inverseBindMatrices"
+    return key in skin and is_compressed(document, skin.index(key, document.accessors))
 
 
 def inverse_bind_matrices(document: Document, skin: Entry) -> Floats:
@@ -62,7 +79,7 @@ def _bound_matrices(document: Document, tree: Tree) -> dict[int, Floats]:
     meshes = {node.index("skin", skins): index for index, node in enumerate(document.nodes) if "skin" in node}
     for index, skin in sorted(enumerate(skins), key=lambda pair: -len(pair[1].items("joints"))):
         joints = [tree.joint_of_node.get(node, -1) for node in skin.indices("joints", document.nodes)]
-        if all(joint in bound or joint < 0 for joint in joints):
+        if _is_packed(document, skin) or all(joint in bound or joint < 0 for joint in joints):
             continue
         pairs = zip(joints, inverse_bind_matrices(document, skin), strict=True)
         in_skin = {joint: np.linalg.inv(matrix) for joint, matrix in pairs if joint >= 0 and _is_invertible(matrix)}

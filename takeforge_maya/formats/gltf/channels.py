@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from takeforge_maya.errors import TakeError
-from takeforge_maya.formats.gltf.clips import WIDTH_OF_PATH, key_times
+from takeforge_maya.formats.gltf.clips import RATE_MARK, WIDTH_OF_PATH, key_times
 from takeforge_maya.formats.gltf.draft import Draft, append
 from takeforge_maya.formats.gltf.entries import Entry
 from takeforge_maya.formats.gltf.transforms import node_transform, set_node_transform
@@ -29,7 +29,9 @@ def put_tracks(draft: Draft, clip: Entry, tracks: Mapping[Target, Floats], grid:
             f"{clip.file}: glTF's times cannot tell these frames apart. Use a shorter take or a lower rate."
         )
     every_frame, ends_only = draft.add_accessor(times, bounded=True), None
-    # Only its keys tell a clip's rate, so the first track has them all.
+    if isinstance(extras := clip.values.setdefault("extras", {}), dict):
+        extras[RATE_MARK] = float(grid.fps)
+    # Only its keys tell other programs a clip's rate, so the first track has them all.
     constant = {target for target, track in list(tracks.items())[1:] if len(track) > 2 and (track == track[0]).all()}
     if constant:
         ends_only = draft.add_accessor(times[[0, -1]], bounded=True)

@@ -5,19 +5,21 @@ from __future__ import annotations
 import numpy as np
 
 from takeforge_maya.formats.gltf.accessors import most_rows, read_accessor
-from takeforge_maya.formats.gltf.curves import curve_nodes, morph_curves
+from takeforge_maya.formats.gltf.curves import morph_curves
 from takeforge_maya.formats.gltf.document import Document
 from takeforge_maya.formats.gltf.entries import Entry
 from takeforge_maya.formats.gltf.transforms import unit_rotations
-from takeforge_maya.formats.gltf.tree import TRANSFORM_PATHS, Tree, channel_target
-from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys
+from takeforge_maya.formats.gltf.tree import TRANSFORM_PATHS, Tree, channel_target, curve_nodes
+from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys, require_enough_keys
 from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats
-from takeforge_maya.model.take import require_size
+from takeforge_maya.model.take import MAX_FPS, MIN_FPS, require_size
 
 WIDTH_OF_PATH = {"translation": 3, "rotation": 4, "scale": 3, "weights": 1}
+RATE_MARK = "takeforge_fps"  # in a clip's extras: glTF has no frame rate, and a few keys do not tell it
 
+_FEWEST_BAKED_KEYS = 6  # fewer even keys are poses, to be interpolated
 _ROWS_PER_KEY = {"LINEAR": 1, "STEP": 1, "CUBICSPLINE": 3}  # a cubic key is in-tangent, value, out-tangent
 
 
@@ -57,7 +59,7 @@ def skeletal_clip_names(document: Document, tree: Tree) -> tuple[str, ...]:
 
 def sample_clip(document: Document, tree: Tree, index: int) -> Samples:
     clip = document.root.children("animations")[index]
-    morphs, carriers = morph_curves(document), curve_nodes(document.nodes)
+    morphs, carriers = morph_curves(document), curve_nodes(document.root)
     samplers = {
         (node, path): sampler
         for (node, path), sampler in _samplers_by_target(document, clip).items()
@@ -70,7 +72,7 @@ def sample_clip(document: Document, tree: Tree, index: int) -> Samples:
     title = f"{clip.file}, {clip.place}"
     grid = FrameGrid(0.0, DEFAULT_FPS, 1)
     if times:
-        grid = grid_for_keys(np.unique(np.concatenate(list(times.values()))), title)
+        grid = _grid(clip, [(sampler, times[sampler.values["input"]]) for sampler in samplers.values()], times, title)
     require_size(grid.frames, len(tree.nodes) + len(carriers) + sum(map(len, morphs.values())), title)
     rotations = np.tile([default.rotation for default in tree.defaults], (grid.frames, 1, 1))
     translations = np.tile([default.translation for default in tree.defaults], (grid.frames, 1, 1))
@@ -89,6 +91,27 @@ def sample_clip(document: Document, tree: Tree, index: int) -> Samples:
         elif node in carriers and path == "translation":
             curves[carriers[node]] = track[:, 0]
     return Samples(grid, rotations, translations, scales, curves)
+
+
+def _grid(clip: Entry, tracks: list[tuple[Entry, Floats]], times: dict[int, Floats], title: str) -> FrameGrid:
+    """At the rate that the clip was written or baked at, if its keys bear that out; else one that suits them."""
+    keys = np.unique(np.concatenate(list(times.values())))
+    start, span, written = float(keys[0]), float(keys[-1] - keys[0]), clip.extra(RATE_MARK)
+    if isinstance(written, int | float) and MIN_FPS <= written <= MAX_FPS:
+        grid = FrameGrid(start, float(written), round(span * written) + 1)
+        if all(grid.holds(each) for each in (keys[[0, -1]], *(own for _, own in tracks))):
+            require_enough_keys(grid.frames, len(keys), span, title)
+            return grid
+    grid = grid_for_keys(keys, title)
+    on_every_key = all(
+        len(own) <= 2 or (len(own) == len(keys) and sampler.text("interpolation") != "CUBICSPLINE")
+        for sampler, own in tracks
+    )
+    if on_every_key and _FEWEST_BAKED_KEYS <= len(keys) < grid.frames:
+        baked = FrameGrid(start, float(f"{(len(keys) - 1) / span:.5g}"), len(keys))
+        if baked.fps >= MIN_FPS and np.abs(baked.times - keys).max() <= grid.tolerance_s:
+            return baked
+    return grid
 
 
 def _samplers_by_target(document: Document, clip: Entry) -> dict[tuple[int, str], Entry]:

@@ -142,7 +142,7 @@ def _copy_beside(document: Document, entry: Entry, path: Path, data: bytes) -> N
         return
     wanted = file_within(path.parent, entry.text("uri"))
     target = wanted or path.parent / Path(relative_path(entry.text("uri")) or "").name
-    if target.exists() and not (target.is_file() and files.read_bytes(target) == data):
+    while os.path.lexists(target) and not (target.is_file() and files.read_bytes(target) == data):
         target = target.with_stem(f"{target.stem}-{hashlib.sha256(data).hexdigest()[:10]}")
     if not target.exists():
         with files.atomic_write(target) as file:

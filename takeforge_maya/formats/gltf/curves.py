@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from takeforge_maya.formats.gltf.document import Document
 from takeforge_maya.formats.gltf.draft import Draft
-from takeforge_maya.formats.gltf.entries import Entry
-from takeforge_maya.formats.gltf.tree import CURVE_MARK
+from takeforge_maya.formats.gltf.tree import CURVE_MARK, curve_nodes
 from takeforge_maya.maths.arrays import Floats
-
-
-def curve_nodes(nodes: Sequence[Entry]) -> dict[int, str]:
-    """The name of the curve that each marked node carries."""
-    return {index: node.text("name") for index, node in enumerate(nodes) if node.extra(CURVE_MARK)}
 
 
 def morph_curves(document: Document) -> dict[int, list[str]]:
@@ -47,7 +41,7 @@ def curve_tracks(
             zero = np.zeros_like(next(iter(curves.values())))
             tracks[node, "weights"] = np.column_stack([curves.get(name, zero) for name in names])
             changed -= set(names)
-    carriers = {name: node for node, name in curve_nodes(draft.nodes).items()}
+    carriers = {name: node for node, name in curve_nodes(draft.root).items()}
     for name in (name for name in curves if name in changed):
         if name not in carriers:
             carriers[name] = draft.add_node({"name": name, "extras": {CURVE_MARK: True}})

@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya.formats.choosing import take_called
 from takeforge_maya.formats.encoding import encoding_notes
-from takeforge_maya.formats.gltf.bind_pose import rest_transforms
+from takeforge_maya.formats.gltf.bind_pose import rest_notes, rest_transforms
 from takeforge_maya.formats.gltf.clips import Samples, clip_names, sample_clip, skeletal_clip_names
 from takeforge_maya.formats.gltf.document import Document, read_document
 from takeforge_maya.formats.gltf.transforms import Transform
@@ -80,6 +80,7 @@ def read(path: Path, name: str | None = None, encoding: str | None = None) -> Ta
         name=path.stem if clip is None else names[clip],
         origin=str(path),
         space=GLTF_SPACE,
+        notes=rest_notes(document, tree),
     )
     take = replace(take, notes=take.notes + encoding_notes(document.encoding, encoding))
     return replace(take, source=GltfSource(document, tree, clip, take, samples.scales))

@@ -14,6 +14,7 @@ from takeforge_maya.model.skeleton import MAX_JOINTS
 TRANSFORM_PATHS = ("translation", "rotation", "scale")
 # glTF has neither bone tips nor custom curves. Each is an empty node, with one of these keys in its extras.
 TIP_MARK, CURVE_MARK = "takeforge_tip", "takeforge_curve"
+VRM_ANIMATION = "VRMC_vrm_animation"
 
 _VRM0_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
 
@@ -40,7 +41,7 @@ def read_tree(document: Document) -> Tree:
     order, parents = _hierarchy(document)
     humanoid = _humanoid(document)
     tips = {node for node in order if nodes[node].extra(TIP_MARK) and parents[node] >= 0}
-    markers = tips | {node for node in order if nodes[node].extra(CURVE_MARK)}
+    markers = tips | curve_nodes(document.root).keys()
     joints = _joints(document, order, parents, set(humanoid.values())) - markers
     members = joints | (_animated_nodes(document) - markers)
     for node in reversed(order):
@@ -73,6 +74,16 @@ def channel_target(document: Document, channel: Entry) -> tuple[int, str]:
     if len(words) == 4 and words[1] == "nodes" and words[2].isdecimal() and len(words[2]) < 12:
         return (int(words[2]), words[3]) if int(words[2]) < len(document.nodes) else (-1, "")
     return -1, ""
+
+
+def curve_nodes(root: Entry) -> dict[int, str]:
+    """The name of the curve that each marked node carries. A VRM animation holds its expressions in the same way."""
+    nodes = root.children("nodes")
+    curves = {index: node.text("name") for index, node in enumerate(nodes) if node.extra(CURVE_MARK)}
+    for kind in ("preset", "custom"):
+        expressions = root.child("extensions", VRM_ANIMATION, "expressions", kind)
+        curves |= {expressions.child(name).index("node", nodes): name for name in expressions.values}
+    return curves
 
 
 def _hierarchy(document: Document) -> tuple[list[int], list[int]]:
@@ -113,9 +124,9 @@ def _animated_nodes(document: Document) -> set[int]:
 
 
 def _humanoid(document: Document) -> dict[str, int]:
-    """A VRM's node for each bone, under the bone names of VRM 1.0."""
+    """The node for each bone of a VRM or a VRM animation, under the bone names of VRM 1.0."""
     extensions = document.root.child("extensions")
-    bones = extensions.child("VRMC_vrm", "humanoid", "humanBones")
+    bones = extensions.child("VRMC_vrm" if "VRMC_vrm" in extensions else VRM_ANIMATION, "humanoid", "humanBones")
     named = {name: bones.child(name) for name in bones.values}
     for bone in () if named else extensions.child("VRM", "humanoid").children("humanBones"):
         side, thumb, part = bone.text("bone").partition("Thumb")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from takeforge_maya.formats.gltf.joints import add_new_joints, add_skeleton
 from takeforge_maya.formats.gltf.reader import GLTF_SPACE, GltfSource
 from takeforge_maya.formats.gltf.transforms import node_transform
 from takeforge_maya.formats.gltf.tree import TRANSFORM_PATHS, channel_target
+from takeforge_maya.formats.gltf.vrm import CLIP_IN_AN_AVATAR, declare_animation, is_avatar
 from takeforge_maya.formats.key_times import FrameGrid
 from takeforge_maya.formats.scale import NO_SCALE, is_steady, unfold_scales
 from takeforge_maya.maths import quaternions
@@ -32,17 +34,26 @@ _UNNAMED_CLIP = "take"
 
 
 def write(take: Take, path: Path) -> tuple[Note, ...]:
-    """Write a take, in its glTF source's unit and axes if it has one, else in metres and Y up."""
+    """Write a take, in its glTF source's unit and axes if it has one, else in metres and Y up.
+
+    For a .vrma, the take must be one that `fits_its_vrma`, or hold only a humanoid's bones, resting in VRM's T-pose.
+    """
     source = take.source if isinstance(take.source, GltfSource) else None
     suffix = path.suffix.lower()
-    if suffix == ".vrm" and not (source and source.tree.humanoid):
-        raise FileError(f"{path}: a VRM needs an avatar's mesh and humanoid map. Write .glb, or retarget onto a VRM.")
+    if suffix == ".vrm" and not (source and source.tree.humanoid and is_avatar(source.document)):
+        raise FileError(
+            f"{path}: a VRM needs an avatar's mesh and humanoid map. Write .vrma or .glb, or retarget onto a VRM."
+        )
+    if not source or source.clip is None or take.is_new_clip or take.name != source.read.name:
+        take = replace(take, start_s=0.0)  # players start at 0, and would hold the first pose until a later key
     notes: tuple[Note, ...] = ()
     if source:
         draft = Draft(source.document)
         notes = _patch(draft, to_file_space(take), source)
     else:
         draft = _create(transformed(take, quaternions.IDENTITY, 1 / GLTF_SPACE.cm_per_unit), path)
+    if suffix == ".vrm" and draft.root.items("animations"):
+        notes += (CLIP_IN_AN_AVATAR,)
     return notes + (save_as_json if suffix == ".gltf" else save_as_binary)(draft.finished(), path)
 
 
@@ -50,8 +61,14 @@ def _create(take: Take, path: Path) -> Draft:
     blank = {"asset": {"version": "2.0", "generator": "TakeForge"}, "scene": 0, "scenes": [{}]}
     draft = Draft(Document(path.absolute(), Entry(blank, str(path)), ()))
     nodes = add_skeleton(draft, take.skeleton)
-    tracks = _needed(draft, _joint_tracks(take, nodes, [NO_SCALE] * len(nodes)))
-    put_tracks(draft, _new_clip(draft, take.name), tracks | curve_tracks(draft, take.curves), _grid(take))
+    tracks, curves = _joint_tracks(take, nodes, [NO_SCALE] * len(nodes)), curve_tracks(draft, take.curves)
+    if path.suffix.lower() == ".vrma":
+        travel = nodes[take.skeleton.roles.humanoid["hips"]], "translation"
+        tracks = {target: track for target, track in tracks.items() if target[1] == "rotation" or target == travel}
+        declare_animation(draft, take, nodes)
+    else:
+        tracks = _needed(draft, tracks)
+    put_tracks(draft, _new_clip(draft, take.name), tracks | curves, _grid(take))
     return draft
 
 

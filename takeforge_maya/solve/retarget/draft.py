@@ -154,4 +154,5 @@ class Draft:
             name=name,
             curves={},
             notes=(),
+            is_new_clip=True,
         )

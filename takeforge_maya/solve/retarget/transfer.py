@@ -44,7 +44,7 @@ class Reframing(Frozen):
 def measure_reframing(pairing: Pairing, alignment: Alignment) -> Reframing:
     """The difference in facing, and the ratio of the hip joints' heights in the stances."""
     source, target = pairing.source, pairing.target
-    facing = math.remainder(_facing(target) - _facing(source), math.tau)
+    facing = math.remainder(stance_facing(target) - stance_facing(source), math.tau)
     homes = [_home(source), _home(target)]
     if alignment.exact and pairing.twin_scale:
         scale, rise = pairing.twin_scale, 0.0
@@ -97,7 +97,7 @@ def idle_pose(figure: Humanoid) -> Pose:
     )
 
 
-def _facing(figure: Humanoid) -> float:
+def stance_facing(figure: Humanoid) -> float:
     """From +Z towards +X. A stance made from the motion says nothing of its world's front, so that is +Z."""
     if figure.rig.stance_source == "motion":
         return 0.0

@@ -263,3 +263,31 @@ def test_a_compressed_mesh_passes_through(through):
     _, new = through(scene, locked)
     assert new.json["bufferViews"][view] == scene.json["bufferViews"][view]
     assert new.json["buffers"][1:] == scene.json["buffers"][1:]
+
+
+def test_the_node_pose_stands_in_for_compressed_bind_matrices(tmp_path):
+    scene = character(clips=())
+    scene.json["buffers"] = [{}, {"byteLength": 4096, "extensions": {"EXT_meshopt_compression": {"fallback": True}}}]
+    view = scene.json["bufferViews"][scene.json["accessors"][0]["bufferView"]]
+    view.update(buffer=1, extensions={"EXT_meshopt_compression": {"buffer": 0, "byteLength": 40}})
+    target, walk = load(scene.save(tmp_path / "packed.glb")), figures.sliding_walk()[0]
+    result, plain = retarget(walk, target), retarget(walk, load(character(clips=()).save(tmp_path / "plain.glb")))
+    assert target.skeleton.rest_source == "node pose"
+    assert "node-pose" in [note.code for note in result.report.warnings]
+    np.testing.assert_allclose(result.take.world()[0], plain.take.world()[0], atol=1e-3)
+    save(result.take, tmp_path / "out.glb")
+    new = load(tmp_path / "out.glb")
+    np.testing.assert_allclose(new.world()[0], result.take.world()[0], atol=1e-3)
+
+
+def test_a_side_file_replaces_nothing_even_under_its_second_name(tmp_path):
+    scene, out = character(), tmp_path / "out"
+    take = load(scene.save(tmp_path / "in" / "a.gltf", "a.bin"))
+    out.mkdir()
+    (out / "a.bin").write_bytes(b"mine")
+    save(take, out / "a.gltf")
+    (second,) = out.glob("a-*.bin")
+    second.write_bytes(b"mine too")
+    save(take, out / "a.gltf")
+    assert ((out / "a.bin").read_bytes(), second.read_bytes()) == (b"mine", b"mine too")
+    assert_shows(Scene.open(out / "a.gltf"), take)
