@@ -57,14 +57,18 @@ cdef double automatic_slope(const Keys* keys, Py_ssize_t key, double bias_percen
     """From the chords on both sides of a key, of which an end key has the same one twice."""
     cdef Py_ssize_t left = max(key - 1, 0), right = min(key, keys.count - 2)
     cdef double before = span_chord(keys, left), after = span_chord(keys, right), slope = (before + after) / 2
-    cdef double share, sign, room
+    cdef double share, sign, room, pull, excess
     if keys.flags[key] & KEY_CLAMP and (before == 0 or after == 0):
         return 0
     if keys.flags[key] & KEY_TIME_INDEPENDENT:
         share = span_seconds(keys, left) / (span_seconds(keys, left) + span_seconds(keys, right))
         slope = before * share + after * (1 - share)
     else:
-        slope += ((after if bias_percent > 0 else before) - slope) * fabs(bias_percent) / 100
+        pull = (after if bias_percent > 0 else before) - slope
+        # Past 500, a bias steepens the slope by its square, even where the chords are alike.
+        excess = fmax(fabs(bias_percent) / 100 - 5, 0)
+        slope += pull * fabs(bias_percent) / 100
+        slope += copysign(40 * excess * excess, pull if fabs(pull) > 1e-5 else bias_percent)
     if not keys.flags[key] & KEY_CLAMP_PROGRESSIVE:
         return slope
     # No handle may pass the value of the neighbour that it points to.
