@@ -49,8 +49,11 @@ class Curve:
 
     @property
     def varies(self) -> bool:
-        """Whether its keys differ by more than an exporter's noise."""
-        return not is_steady(self._values())
+        """Whether it changes by more than an exporter's noise, from key to key or by its tangents between them."""
+        if not is_steady(self._values()):
+            return True
+        thirds = self.ticks[:-1, None] + np.diff(self.ticks)[:, None] // 3 * np.arange(3)
+        return self.count > 1 and not is_steady(self.sample(thirds.ravel()))
 
     def keys(self) -> Keys:
         return Keys(self.ticks, self._values(), *self._attributes())

@@ -26,7 +26,7 @@ from takeforge_maya.maths.arrays import Floats, Ints
 _NODE_NAMES = {TRANSLATION: "T", ROTATION: "R", SCALING: "S"}
 _KEY_VERSION = 4008
 _CONSTANT = 1e-9
-_LINEAR = 0x104
+_STEPPED, _LINEAR = 0x2, 0x104
 _THIRD_WEIGHTS = 3333 << 16 | 3333  # both handles, in ten-thousandths
 
 
@@ -39,6 +39,9 @@ class Keyer:
         self.base, *self.upper = stack.playing
         self.keyed: set[Plug] = set()
         self.flattened: set[Plug] = set()
+        drivers = [driver for layer in stack.layers for driver in layer.drivers.values()] if rekey else []
+        curves = (curve for driver in drivers for curve in driver.curves.values())
+        self.constants = {curve: curve.keys() for curve in curves if not curve.varies}  # as they were before rekeying
 
     def key(self, plug: Plug, values: Floats, changed: Sequence[bool]) -> None:
         """Key (frames, components) values. Components that have not changed keep their curves where they can."""
@@ -65,6 +68,22 @@ class Keyer:
                 if not self.rekey and driver and component in driver.curves:
                     keys = self._spliced(keys, driver.curves[component])
                 _store(keys, self._own_curve(node, component).record)
+
+    def fit_constants(self) -> None:
+        """Move the keys of every other constant curve to the ends of the take, since the SDK plays to the last key."""
+        ends = np.unique(self.ticks[[0, -1]])
+        for layer in self.stack.layers:
+            for plug, driver in layer.drivers.items():
+                if plug in self.keyed and any(layer is each for each in self.stack.playing):
+                    continue
+                for component, curve in driver.curves.items():
+                    span = ends[: curve.count]  # a lone key stays one
+                    old = self.constants.get(curve)
+                    if old and not np.array_equal(old.ticks[[0, -1]], span[[0, -1]]):
+                        keys = _linear_keys(span, np.full(len(span), old.values[0]))
+                        if old.flags[0] & _STEPPED:  # as a switch has to be
+                            keys = keys._replace(flags=np.full(len(span), _STEPPED))
+                        _store(keys, self._own_curve(driver.node, component).record)
 
     def _spliced(self, keys: Keys, curve: Curve) -> Keys:
         """New keys, between those that the curve has outside the take's frames. A lone key only held a value."""

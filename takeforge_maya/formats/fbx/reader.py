@@ -15,10 +15,11 @@ from takeforge_maya.formats.fbx import timing
 from takeforge_maya.formats.fbx.bind_pose import bind_matrices, bound_pose
 from takeforge_maya.formats.fbx.extras import extra_plugs
 from takeforge_maya.formats.fbx.hierarchy import Hierarchy, find_hierarchy, humanoid_roles
+from takeforge_maya.formats.fbx.limits import Limits
 from takeforge_maya.formats.fbx.records import naming
 from takeforge_maya.formats.fbx.scene import Scene
 from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
-from takeforge_maya.formats.fbx.transforms import Transforms
+from takeforge_maya.formats.fbx.transforms import Channels, Transforms
 from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 from takeforge_maya.model.note import Note
@@ -95,7 +96,7 @@ def _animated(stack: Stack, stacks: Mapping[str, Stack], hierarchy: Hierarchy, o
     scene, extras = stack.scene, extra_plugs(stack, hierarchy)
     frames = timing.find_timing(stack, stacks.values(), hierarchy.index, len(hierarchy.models) + len(extras), origin)
     transforms = Transforms.of(hierarchy.models, hierarchy.parents)
-    channels = transforms.sample(stack, frames.ticks)
+    channels, limit_notes = _limited(transforms, transforms.sample(stack, frames.ticks))
     posed = transforms.posed(channels)
     skeleton = _skeleton(scene, hierarchy, transforms, channels.scales[:1])
     take = Take(
@@ -106,9 +107,21 @@ def _animated(stack: Stack, stacks: Mapping[str, Stack], hierarchy: Hierarchy, o
         start_s=int(frames.ticks[0]) / scene.ticks_per_second,
         curves={name: stack.sample_number(plug, frames.ticks) for name, plug in extras.items()},
         origin=origin,
-        notes=frames.notes,
+        notes=frames.notes + limit_notes,
     )
     return take, frames.ticks
+
+
+def _limited(transforms: Transforms, channels: Channels) -> tuple[Channels, tuple[Note, ...]]:
+    limits = Limits.of(transforms.models)
+    broken = limits.broken_by(channels)
+    if not broken.any():
+        return channels, ()
+    message = (
+        f"Keys go past the limits of {limits.described(broken)}. They were read as Maya shows them, held at the "
+        "limits. To use them in full, switch those limits off and export again."
+    )
+    return limits.clamp(channels), (Note("limited", message),)
 
 
 def _at_rest(scene: Scene, hierarchy: Hierarchy, origin: str) -> tuple[Take, Ints]:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from takeforge_maya.formats.fbx.curves import MAX_TICKS
+from takeforge_maya.formats.fbx.curves import MAX_TICKS, Curve
 from takeforge_maya.formats.fbx.records import past_limit
 from takeforge_maya.formats.fbx.scene import Scene
 from takeforge_maya.formats.fbx.stacks import Stack
@@ -58,23 +59,51 @@ def _frame_ticks(scene: Scene, start: float, frames: int, fps: float) -> Ints:
 def find_timing(stack: Stack, others: Iterable[Stack], nodes: Collection[int], tracks: int, title: str) -> Timing:
     """The frames of a take with keys on these nodes. `tracks` is how many joints and curves are to be sampled."""
     scene = stack.scene
-    densest = max(stack.curves_moving(nodes), key=lambda curve: curve.count).ticks
+    curves, declared = stack.curves_moving(nodes), declared_rate(scene)
+    typical = _typical_ticks(curves, declared, scene.ticks_per_second)
     keyed = _keyed_span(stack, nodes)
     start, stop = _trimmed(keyed, stack, others, nodes)
-    inside = densest[(densest >= start) & (densest <= stop)]
+    inside = typical[(typical >= start) & (typical <= stop)]
     inside = inside if len(inside) > 1 else np.array([start, stop])
-    fps, notes = _rate(declared_rate(scene), (inside - inside[0]) / scene.ticks_per_second, title)
+    fps, notes = _rate(declared, (inside - inside[0]) / scene.ticks_per_second, title)
     ticks_per_frame = scene.ticks_per_second / fps
     if left_out := round((keyed[1] - keyed[0] - (stop - start)) / ticks_per_frame):
         message = f"There are keys up to {left_out} frames outside the span that the take declares. They were not read."
         notes += (Note("span", message, value=left_out),)
     grid = FrameGrid(0.0, fps, round((stop - start) / ticks_per_frame) + 1)
-    require_enough_keys(grid.frames, len(densest), grid.frames / fps, title)
+    require_enough_keys(grid.frames, max(curve.count for curve in curves), grid.frames / fps, title)
     require_size(grid.frames, tracks, title)
     ticks = _frame_ticks(scene, start, grid.frames, fps)
     # Exporters round their times, so baked keys are themselves the frames.
-    is_baked = len(densest) == grid.frames and np.abs(densest - ticks).max() < grid.tolerance_s * scene.ticks_per_second
-    return Timing(fps, densest if is_baked else ticks, notes)
+    is_baked = len(typical) == grid.frames and np.abs(typical - ticks).max() < grid.tolerance_s * scene.ticks_per_second
+    return Timing(fps, typical if is_baked else ticks, notes)
+
+
+def key_ticks(stack: Stack, nodes: Collection[int]) -> Ints:
+    """Every time at which one of these nodes has a key."""
+    return np.unique(np.concatenate(list({id(each.ticks): each.ticks for each in stack.curves_moving(nodes)}.values())))
+
+
+def _typical_ticks(curves: Sequence[Curve], declared: float | None, ticks_per_second: int) -> Ints:
+    """The key times that show the rate: the densest curve's, unless it is one of a few with keys between frames.
+
+    Exporters add such keys where a rotation nears gimbal lock.
+    """
+
+    def is_on_frames(ticks: Ints) -> bool:
+        if declared is None:
+            return False
+        return FrameGrid(0.0, declared, len(ticks)).holds((ticks - ticks[0]) / ticks_per_second)
+
+    densest = max(curves, key=lambda curve: curve.count).ticks
+    if is_on_frames(densest):
+        return densest
+    moving = [curve.ticks for curve in curves if curve.count >= _FEWEST_BAKED_KEYS and curve.varies]
+    on_frames = [ticks for ticks in moving if is_on_frames(ticks)]
+    if 2 * len(on_frames) > len(moving):
+        return max(on_frames, key=len)
+    sharing = Counter(map(id, moving))  # curves with the same times share one array
+    return next((ticks for ticks in moving if 2 * sharing[id(ticks)] > len(moving)), densest)
 
 
 def _rate(declared: float | None, seconds: Floats, title: str) -> tuple[float, tuple[Note, ...]]:
@@ -84,9 +113,22 @@ def _rate(declared: float | None, seconds: Floats, title: str) -> tuple[float, t
     grid = grid_for_keys(np.unique(seconds), title)
     if declared and not (grid.holds(seconds) and grid.frames <= _MOST_FRAMES_PER_BAKED_KEY * len(seconds)):
         return declared, ()
+    fps = _standard_rate(grid, declared)
+    if fps == declared:
+        return fps, ()
     claim = f"{declared:.5g} fps" if declared else "no frame rate"
-    message = f"The file declares {claim}. It was read at {grid.fps:.5g} fps, which suits its keys."
-    return grid.fps, (Note("frame-rate", message, value=grid.fps),)
+    message = f"The file declares {claim}. It was read at {fps:.5g} fps, which suits its keys."
+    return fps, (Note("frame-rate", message, value=fps),)
+
+
+def _standard_rate(grid: FrameGrid, declared: float | None) -> float:
+    """The rate that baked keys stand for. Unreal spreads 30 keys over a second at 30 fps, which is one key short."""
+    rates = [declared or DEFAULT_FPS, *RATE_OF_MODE.values()]
+    span_s = np.array([(grid.frames - 1) / grid.fps])
+    if grid.fps in rates:
+        return grid.fps
+    one_more = (rate for rate in rates if round(span_s[0] * rate) == grid.frames)
+    return next((rate for rate in one_more if FrameGrid(0.0, rate, grid.frames + 1).holds(span_s)), grid.fps)
 
 
 def _keyed_span(stack: Stack, nodes: Collection[int]) -> tuple[int, int]:

@@ -15,11 +15,13 @@ from takeforge_maya.formats.fbx.blank import as_added_joints, blank_scene
 from takeforge_maya.formats.fbx.editing import CUSTOM_CHANNEL, Editor, set_property
 from takeforge_maya.formats.fbx.extras import SHAPE_WEIGHT, extra_plugs, is_custom_number
 from takeforge_maya.formats.fbx.hierarchy import find_hierarchy
+from takeforge_maya.formats.fbx.hinges import on_hinges
 from takeforge_maya.formats.fbx.keying import Keyer
+from takeforge_maya.formats.fbx.limits import Limits
 from takeforge_maya.formats.fbx.reader import FbxSource
 from takeforge_maya.formats.fbx.records import naming
 from takeforge_maya.formats.fbx.scene import Element, Scene
-from takeforge_maya.formats.fbx.stacks import ROTATION, SCALING, TRANSFORM, Plug, stacks_of
+from takeforge_maya.formats.fbx.stacks import ROTATION, SCALING, TRANSFORM, Plug, Stack, stacks_of
 from takeforge_maya.formats.fbx.transforms import Channels, Transforms
 from takeforge_maya.maths import euler
 from takeforge_maya.maths.arrays import Floats
@@ -96,23 +98,29 @@ def _patched(take: Take, source: FbxSource) -> tuple[Pieces, tuple[Note, ...]]:
     ticks = source.ticks if same_frames else timing.ticks_of(scene, take)
     keyer = Keyer(editor, stack, ticks, rekey=not (is_own and same_frames))
     # The take's translations have the scales of the take that was read folded into them.
-    scales = None if is_own else transforms.sample(read_stack, ticks).scales
+    limits = Limits.of(transforms.models)
+    scales = limits.clamp(transforms.sample(read_stack, ticks)).scales
     known_plugs = extra_plugs(read_stack, hierarchy)
-    _key_joints(keyer, take, transforms, scales)
+    take, hinge_notes = on_hinges(take, transforms, limits)
+    keyed = _key_joints(keyer, take, transforms, scales)
     _key_extras(keyer, take, transforms, known_plugs)
-    notes = list(_flattening_notes(keyer))
+    notes = [*hinge_notes, *_lift_limits(limits, keyed, transforms, stack), *_flattening_notes(keyer)]
     if not is_own:
         take_list.activate(stack)
     if keyer.rekey:
+        keyer.fit_constants()
         take_list.declare_span(stack, ticks)
         notes += _retiming_notes(keyer, take.fps if take_list.declare_rate(scene, take.fps) else None)
     return editor.finish(), tuple(notes)
 
 
-def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats | None) -> None:
-    """Key what differs. When rekeying, also every rotation and all that has keys, which sets the take's length."""
+def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats) -> Channels:
+    """Key what differs, and return all channels.
+
+    When rekeying, also key every rotation and all that has keys, which sets the take's length.
+    """
     shown = transforms.sample(keyer.stack, keyer.ticks)
-    scales = shown.scales if scales is None else np.broadcast_to(scales, shown.scales.shape)
+    scales = np.broadcast_to(scales, shown.scales.shape)
     turns, translations = transforms.unfolded(take.rotations, take.translations, scales)
     # Under a scale of zero a take knows nothing of a translation. What folding loses of the file's is put back.
     posed = transforms.posed(shown._replace(scales=scales))
@@ -125,6 +133,27 @@ def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats
                 changed[node] = True
             if changed[node].any():
                 keyer.key((model.id, name), new[:, node], changed[node].tolist())
+    return wanted
+
+
+def _lift_limits(limits: Limits, keyed: Channels, transforms: Transforms, stack: Stack) -> tuple[Note, ...]:
+    """Switch off each limit that would clamp the new keys."""
+    broken = limits.broken_by(keyed)
+    if not broken.any():
+        return ()
+    limits.switch_off(broken)
+    message = f"The motion goes past the limits of {limits.described(broken)}, so those were switched off."
+    nodes = {model.id for model in transforms.models}
+    freed = [
+        name
+        for name, other in stacks_of(stack.scene).items()
+        if other.element is not stack.element
+        and other.curves_moving(nodes)
+        and (limits.broken_by(transforms.sample(other, timing.key_ticks(other, nodes))) & broken).any()
+    ]
+    if freed:
+        message += f" They held back the keys of {listed(freed)} too, which will now play in full."
+    return (Note("limits-off", message),)
 
 
 def _degrees(rotations: Floats, transforms: Transforms, shown: Floats, rekey: bool) -> Floats:
@@ -174,7 +203,7 @@ def _retiming_notes(keyer: Keyer, new_fps: float | None) -> Iterator[Note]:
         plug
         for layer in stack.playing
         for plug, driver in layer.drivers.items()
-        if (plug not in keyer.keyed or plug[1] == SCALING) and any(curve.varies for curve in driver.curves.values())
+        if (plug not in keyer.keyed or plug[1] == SCALING) and driver.curves.values() - keyer.constants.keys()
     }
     if left:
         names = _listed(scene, left)

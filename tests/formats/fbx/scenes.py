@@ -9,8 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from takeforge_maya.formats.fbx import binary, text
+from takeforge_maya.formats.fbx.editing import BOOLEAN, VECTOR, Editor, set_property
+from takeforge_maya.formats.fbx.keying import Keyer
 from takeforge_maya.formats.fbx.records import Bits, Label, Long, Record
 from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.stacks import stacks_of
 
 TICKS = 46_186_158_000
 STEP, STEP_NEXT, LINEAR, AUTO, TCB, USER = 0x2, 0x102, 0x4, 0x108, 0x208, 0x408
@@ -199,3 +202,26 @@ def objects_of(path):
         return record.name, values, [spelled(child) for child in record.children or ()]
 
     return {id: spelled(element.record) for id, element in Scene.parse(path.read_bytes()).elements.items()}
+
+
+def with_limits(path, joints, **settings):
+    """Set properties such as RotationMinX=1 or RotationMin=(0, 0, -90) on joints of a file."""
+    editor = Editor(Scene.parse(path.read_bytes()))
+    for model in editor.scene.all("Model"):
+        for name, value in settings.items() if model.name in joints else ():
+            form, values = (VECTOR, map(float, value)) if isinstance(value, tuple) else (BOOLEAN, [value])
+            set_property(model, name, form, *values)
+    path.write_bytes(b"".join(editor.finish()))
+    return path
+
+
+def with_keys(path, joint, name, seconds, values):
+    """Key a joint's property in a file's first take, with (keys, components) values, whatever its span and limits."""
+    editor = Editor(Scene.parse(path.read_bytes()))
+    model = next(model for model in editor.scene.all("Model") if model.name == joint)
+    if name not in (T, R, S):
+        set_property(model, name, (name, "", "A"), float(values[0][0]))
+    keyer = Keyer(editor, next(iter(stacks_of(editor.scene).values())), ticks(seconds), rekey=True)
+    keyer.key((model.id, name), np.array(values, float), [True] * len(values[0]))
+    path.write_bytes(b"".join(editor.finish()))
+    return path

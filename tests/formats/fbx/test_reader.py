@@ -71,6 +71,11 @@ KEY_STYLES = {
     "linear": {},
     "auto": {"flags": scenes.AUTO},
     "auto with bias": {"flags": scenes.AUTO, "data": (40, -40, 0, 0)},
+    "auto with a bias past 500": {"flags": scenes.AUTO, "data": (800, -800, 0, 0)},
+    "auto with a bias past -500": {"flags": scenes.AUTO, "data": (-650, 650, 0, 0)},
+    "time independent with a bias": {"flags": scenes.AUTO | 0x2000, "data": (800, -800, 0, 0)},
+    "clamped with a bias": {"flags": scenes.AUTO | 0x1000, "data": (800, -800, 0, 0)},
+    "progressive with a bias": {"flags": scenes.AUTO | 0x4000, "data": (-800, 800, 0, 0)},
     "time independent": {"flags": scenes.AUTO | 0x2000},
     "clamped": {"flags": scenes.AUTO | 0x1000},
     "progressive": {"flags": scenes.AUTO | 0x6000},
@@ -225,7 +230,10 @@ def test_a_take_trimmed_by_its_own_span_says_so(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "keys_a_second", "fps", "notes"),
     [
-        ({"TimeMode": 0}, 29, 29, ["frame-rate"]),
+        ({"TimeMode": 0}, 29, 30, ["frame-rate"]),
+        ({"TimeMode": 6}, 29, 30, []),
+        ({"TimeMode": 0}, 37, 37, ["frame-rate"]),
+        ({"TimeMode": 14, "CustomFrameRate": 29.0}, 29, 29, []),
         ({"TimeMode": 11}, 120, 120, ["frame-rate"]),
         ({"TimeMode": 6}, 15, 30, []),
         ({"TimeMode": 13}, 24000 / 1001, 24000 / 1001, []),
