@@ -1,4 +1,4 @@
-"""The search for a loop: the two frames that are most alike, in pose and in velocity."""
+"""The search for a loop: the two frames that are most alike, in pose and in velocity. And a loop's hidden jump."""
 
 from __future__ import annotations
 
@@ -21,6 +21,16 @@ _VELOCITY_S = 0.1  # a difference in velocity counts as the distance that it mak
 _BLOCK = 256  # starts that are compared at once
 _JOLT_WEIGHT = 0.5  # keeps the seam off a heel strike, whose kink would be taken for the seam's
 _HASTE_WEIGHT = 0.0005  # and, all else being equal, off the frames in which a foot swings fastest
+_JUMP_OVER_STEPS = 1.7  # times the steps beside it; one dropped frame makes it twice
+_LEAST_JUMP = 0.02  # leg lengths
+
+
+class Jump(Frozen):
+    """A last step that is far longer than those beside it, because the last key is only a copy of the first."""
+
+    steps: float  # how many ordinary steps long it is
+    joint: int  # which jumps furthest
+    distance_cm: float
 
 
 class _Moments(Frozen):
@@ -33,6 +43,22 @@ class _Moments(Frozen):
     def part(self, start: int, count: int) -> _Moments:
         rows = slice(start, start + count)
         return _Moments(self.frames[rows], self.features[rows], self.own_costs[rows])
+
+
+def closing_jump(figure: Figure) -> Jump | None:
+    """The jump into the last key of a take whose ends meet. One out of the first key is as likely meant: a recoil."""
+    take, loop = figure.take, figure.loop
+    if loop is None or loop.stop == take.frames:
+        return None
+    body = [figure.root, *take.skeleton.descendants(figure.root)]
+    ends = take.pick(np.array([-3, -2, -1, loop.start, loop.start + 1])).world(body)[0]
+    before, last, _, after = length(np.diff(ends - ends[:, :1], axis=0))
+    steps = float(last.mean() / max((before + after).mean() / 2, 1e-9))
+    excess = last - np.maximum(before, after)
+    if steps < _JUMP_OVER_STEPS or excess.max() < _LEAST_JUMP * figure.size_cm:
+        return None
+    column = int(excess.argmax())
+    return Jump(steps, body[column], float(last[column]))
 
 
 def best_idle_window(figure: Figure, frames: Window, shortest: int, longest: int) -> Window | None:

@@ -12,9 +12,9 @@ from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.ground_speed import stance_ground_velocity
 from takeforge_maya.analysis.heading import headings
 from takeforge_maya.analysis.seams import Window
-from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.analysis.tracks import LegMotion, observe_as
 from takeforge_maya.frozen import Frozen
-from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, runs
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length, runs
 from takeforge_maya.model.contact import Contact, Footing, Loop
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.carry import laps_of
@@ -68,12 +68,24 @@ def feet_of_cycle(cycle: Cycle, source: Feet) -> Feet:
     """The cycle's feet, down in the frames in which the source's were, on ground that keeps its depicted speed."""
     rig, frames = source.footing.rig, slice(cycle.source_start, cycle.source_start + cycle.loop.period)
     motion = observe_as(cycle.take, Footing(rig, (), np.zeros((cycle.loop.period, 3)), 0, cycle.loop))
-    given = {
-        leg.name: [Contact(leg.name, *plant) for plant in runs(down[frames])]
-        for leg, down in zip(rig.legs, source.down, strict=True)
-    }
-    footing = detect_footing(motion, given, source.footing.in_place)
+    footing = _footing_as(motion, source.down[:, frames], source)
     return Feet(motion, replace(footing, ground_velocity=stance_ground_velocity(motion, footing)))
+
+
+def with_plants_of(feet: Feet, source: Feet) -> Feet:
+    """The feet of a take that has gained frames before its last, down when they are in the source."""
+    gained = feet.motion.take.frames - source.motion.take.frames
+    down = np.insert(source.down, [-1] * gained, source.down[:, -2:].all(axis=1, keepdims=True), axis=1)
+    return Feet(feet.motion, _footing_as(feet.motion, down, source))
+
+
+def _footing_as(motion: LegMotion, down: Bools, source: Feet) -> Footing:
+    """With contacts where (legs, frames) `down` says, on the source's kind of ground."""
+    given = {
+        leg.name: [Contact(leg.name, *plant) for plant in runs(frames)]
+        for leg, frames in zip(source.footing.rig.legs, down, strict=True)
+    }
+    return detect_footing(motion, given, source.footing.in_place)
 
 
 def _close(figure: Figure, window: Take, start: int, travel: Floats) -> Cycle:

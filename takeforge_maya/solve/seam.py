@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from takeforge_maya.analysis.seams import Jump
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats
 from takeforge_maya.model.take import Take
@@ -15,6 +16,7 @@ from takeforge_maya.solve.carry import shifted, turned
 SHORTEST_CYCLE = 4  # frames: the seam's kink is judged by one on either side of it
 
 _KINK_FADE_S = 0.2  # short, since the pose strays by the velocity's correction times this
+_LONGEST_BRIDGE_S = 0.15  # a jump that would take longer at the clip's pace is a wrong pose, not lost frames
 
 
 def straightened(window: Take, carriers: Sequence[int], hips: Floats, turn: float) -> Take:
@@ -45,6 +47,42 @@ def closed(window: Take, carriers: Sequence[int], travel: Floats) -> Take:
     rotations = _nudged(rotations, -fade * _kink(_turns(rotations[:-1], rotations[1:])))
     translations = translations - fade * _kink(np.diff(translations, axis=0))
     return shifted(replace(still, rotations=rotations, translations=translations), carriers, through * travel)
+
+
+def without_jump(take: Take, jump: Jump, first_frame: int) -> Take:
+    """The take with the frames that are missing before its last key put in.
+
+    Where none are, the copied key gives way to the pose that the motion leads to, which leaves the loop to be closed.
+    """
+    steps = round(jump.steps)
+    if steps <= _LONGEST_BRIDGE_S * take.fps:
+        return _bridged(take, steps, first_frame)
+    rotations, translations = take.rotations.copy(), take.translations.copy()
+    rotations[-1] = _nudged(rotations[-2], _turns(rotations[-3], rotations[-2]))
+    translations[-1] = 2 * translations[-2] - translations[-3]
+    return replace(take, rotations=rotations, translations=translations)
+
+
+def _bridged(take: Take, steps: int, first_frame: int) -> Take:
+    """The last step, made into several along a cubic that ends with the velocity of the loop's first step."""
+    along = (np.arange(1, steps) / steps)[:, None, None]
+
+    def moves(values: Floats, between: Callable[[Floats, Floats], Floats]) -> Floats:
+        before, across, after = between(values[[-3, -2, first_frame]], values[[-2, -1, first_frame + 1]])
+        return along**2 * (3 - 2 * along) * across + steps * along * (1 - along) * (
+            (1 - along) * before - along * after
+        )
+
+    rotations = _nudged(take.rotations[-2], moves(take.rotations, _turns))
+    translations = take.translations[-2] + moves(take.translations, lambda start, end: end - start)
+    return replace(
+        take,
+        rotations=np.insert(take.rotations, -1, rotations, axis=0),
+        translations=np.insert(take.translations, -1, translations, axis=0),
+        curves={
+            name: np.r_[curve[:-2], np.linspace(curve[-2], curve[-1], steps + 1)] for name, curve in take.curves.items()
+        },
+    )
 
 
 def _turns(start: Floats, end: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.heading import any_loop
-from takeforge_maya.analysis.seams import best_gait_window, best_idle_window
+from takeforge_maya.analysis.seams import Jump, best_gait_window, best_idle_window, closing_jump
 from takeforge_maya.analysis.strides import foot_events
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
@@ -23,10 +23,10 @@ from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
 from takeforge_maya.solve.carry import laps_of, moved_by_laps, shifted, with_others_from, with_reference_frames
-from takeforge_maya.solve.cycle import Cycle, cut_cycle, feet_of_cycle, own_cycle
+from takeforge_maya.solve.cycle import Cycle, cut_cycle, feet_of_cycle, own_cycle, with_plants_of
 from takeforge_maya.solve.lock import plant_feet
 from takeforge_maya.solve.plan import LockSettings
-from takeforge_maya.solve.seam import SHORTEST_CYCLE
+from takeforge_maya.solve.seam import SHORTEST_CYCLE, without_jump
 from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
 from takeforge_maya.tools.figure import read_figure
 from takeforge_maya.tools.tool import Tool, as_function
@@ -96,10 +96,34 @@ def run(take: Take, options: LoopOptions) -> Result:
 
 def _looped(figure: Figure, options: LoopOptions) -> Result:
     take = figure.take
-    frames, moving = _frames(figure, options), moving_joints(take.rotations, take.translations)
-    take.require_editable(moving)
-    loop = any_loop(figure) if frames == (figure.first_frame, take.frames) else None
+    frames = _frames(figure, options)
+    take.require_editable(moving_joints(take.rotations, take.translations))
+    is_whole = frames == (figure.first_frame, take.frames)
     as_it_is = options.window == "whole" or (options.window == "auto" and options.cycles == 1)
+    if is_whole and (jump := closing_jump(figure)):
+        return _mended_loop(figure, jump, replace(options, window="whole") if as_it_is else options)
+    return _loop_within(figure, options, frames, as_it_is)
+
+
+def _mended_loop(figure: Figure, jump: Jump, options: LoopOptions) -> Result:
+    take = figure.take
+    mended = read_figure(without_jump(take, jump, figure.first_frame), replace(options, contacts=None))
+    if options.contacts is not None and figure.feet and mended.feet:
+        feet = with_plants_of(mended.feet, figure.feet)
+        mended = Figure.on_feet(feet.motion, feet.footing)
+    result = _loop_within(mended, options, (mended.first_frame, mended.take.frames), options.window == "whole")
+    added = mended.take.frames - take.frames
+    remedy = f"{added} frame(s) were put in to cover it" if added else "that key was replaced"
+    message = f"{take.skeleton.label(jump.joint)} jumped by {jump.distance_cm:.1f} cm into the last key, so {remedy}."
+    warnings = (Note("jump-mended", message, None, take.frames - 1, jump.distance_cm), *result.report.warnings)
+    return replace(result, report=replace(result.report, before=figure.measures, warnings=warnings))
+
+
+def _loop_within(figure: Figure, options: LoopOptions, frames: tuple[int, int], as_it_is: bool) -> Result:
+    """`as_it_is` says that a take which loops already is not to be searched."""
+    take = figure.take
+    moving = moving_joints(take.rotations, take.translations)
+    loop = any_loop(figure) if frames == (figure.first_frame, take.frames) else None
     if isinstance(loop, TurningLoop) and as_it_is:
         return _turning_loop(figure, loop, options)
     if loop and as_it_is:

@@ -8,6 +8,8 @@ from pathlib import PurePath
 import numpy as np
 
 from takeforge_maya.analysis.defects.jolts import body_joints
+from takeforge_maya.analysis.figure import Figure
+from takeforge_maya.analysis.seams import closing_jump
 from takeforge_maya.analysis.survey import world_at
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length
@@ -30,6 +32,10 @@ def seam(motion: LegMotion, footing: Footing, max_seam_cm: float, loops: bool | 
     steps = length(np.diff(ends, axis=0))
     if not (_seems_a_loop(motion, footing, steps) if loops is None else loops):
         return []
+    if (jump := closing_jump(Figure.on_feet(motion, footing))) and jump.distance_cm > max_seam_cm:
+        joint, gap = take.skeleton.label(jump.joint), jump.distance_cm
+        message = f"The ends meet, but {joint} jumps by {gap:.1f} cm into the last key."
+        return [Finding("seam", message, None, take.frames - 1, gap, gap / max_seam_cm, "loop --window whole")]
     # The last frame either repeats the first, or leads into it with no more of a jump than the clip has elsewhere.
     ordinary, (jumps,) = _jumps(_poses(motion, slice(first, None))).max(), _jumps(ends)
     gaps = min(steps[1], jumps * (jumps > _OVER_ORDINARY * ordinary), key=np.max)
