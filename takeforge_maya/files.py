@@ -33,6 +33,8 @@ _DETECTED = (
     "cp932",
 )
 _KEYWORDS = 'ROOT {"Frames": 0.5}\n'  # parsers need a code page to spell such things as ASCII does
+_NUMBERS_AS_LETTERS = bytes.maketrans(b"0123456789+-.,:[]", b"e" * 17)
+_PADDING = b"\0\x1a"  # with the end-of-file mark of DOS
 _SAMPLE_BLOCK_BYTES, _MAX_SAMPLE_BYTES = 1 << 10, 1 << 18
 
 
@@ -104,25 +106,27 @@ def detect_encoding(data: bytes) -> str:
     from chardet import detect  # slow to import, and binary files seldom need it
 
     found = detect(_sample(data), max_bytes=_MAX_SAMPLE_BYTES, include_encodings=_DETECTED, compat_names=False)
-    return found["encoding"] or "utf-8"  # it is not text at all, which its parser will say
+    return found["encoding"] or "cp1252"  # it has no answer for control characters; the parser judges those
 
 
 def _sample(data: bytes) -> bytes:
     """The stretches that are more than plain ASCII, since a name can lie among megabytes of numbers.
 
     Each comes with the block after it, so that no character is cut in two. Padding at the end is left out.
+    Numbers become letters, since chardet knows prose: among bare numbers it takes Western accents for Japanese, and
+    UTF-16 for Chinese in the other byte order.
     """
-    end = (len(data.rstrip(b"\0\x1a")) + 3) // 4 * 4  # whole characters, even in UTF-32
+    end = (len(data.rstrip(_PADDING)) + 3) // 4 * 4  # whole characters, even in UTF-32
     sample, follows = bytearray(), False
     for start in range(0, end, _SAMPLE_BLOCK_BYTES):
         block = data[start : min(start + _SAMPLE_BLOCK_BYTES, end)]
-        telling = not block.isascii() or b"\0" in block.rstrip(b"\0")
+        telling = not block.isascii() or b"\0" in block.rstrip(_PADDING)
         if telling or follows:
             sample += block
         if len(sample) > _MAX_SAMPLE_BYTES:
             break
         follows = telling
-    return bytes(sample)
+    return bytes(sample).translate(_NUMBERS_AS_LETTERS)
 
 
 def decode(data: bytes, detected: str, named: str | None, path: PathLike) -> tuple[str, str]:

@@ -51,7 +51,8 @@ class Store:
 
     def name_when_saved(self, take: Take, path: Path) -> str | None:
         """By which `load` finds a take in the file that it was saved to."""
-        return take.name if take.name in self.take_names(path) else None
+        reading = {"encoding": getattr(take.source, "encoding", None)}
+        return take.name if take.name in self.take_names_as_read(path, reading) else None
 
 
 def stamp(path: Path) -> object:

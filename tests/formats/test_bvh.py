@@ -193,3 +193,14 @@ def test_every_real_file_reads_as_an_independent_reader_has_it_and_locks(shared,
         assert result.report.after.slide_cm_s < 0.5 * result.report.before.slide_cm_s + 0.1, path.name
         save(take, tmp_path / "same.bvh")
         assert np.allclose(bvhfile.read(tmp_path / "same.bvh").values, theirs.values, rtol=1e-15, atol=1e-20), path.name
+
+
+def test_a_roots_offset_is_kept_and_zeroing_it_for_three_js_changes_no_frame(read, tmp_path):
+    take = read(SAMPLE)
+    save(replace(take, source=None), tmp_path / "new.bvh")
+    lines = (tmp_path / "new.bvh").read_text(encoding="utf-8").splitlines()
+    offset = [float(word) for word in lines[3].split()[1:]]
+    assert offset == pytest.approx(take.skeleton.rest.translations[0], abs=1e-5) and any(offset)
+    (tmp_path / "zeroed.bvh").write_text("\n".join([*lines[:3], "OFFSET 0 0 0", *lines[4:]]), encoding="utf-8")
+    zeroed = load(tmp_path / "zeroed.bvh", unit="cm", up="y")
+    np.testing.assert_allclose(zeroed.world()[0], take.world()[0], atol=1e-4)

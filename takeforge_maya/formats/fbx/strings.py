@@ -9,7 +9,7 @@ from functools import cached_property
 from takeforge_maya import files
 from takeforge_maya.formats.fbx.records import FbxError, Record
 
-_CLASS_MARK = "(\0\1|::)"  # between an object's name and its class, in binary and in ASCII
+_NAME_EDGE = "(\0\1|::|[.]tak$)"  # what joins a name to its class, in binary and in ASCII, or ends a take's file name
 
 
 class Strings:
@@ -35,14 +35,14 @@ class Strings:
             text = data.decode(self._code_page, "strict" if self._named else "replace")
         except UnicodeError:
             raise FbxError(f"the name {data[:60]!r} is not {self._named} text", files.WRONG_ENCODING_REMEDY) from None
-        self._bytes_of.update(zip(re.split(_CLASS_MARK, text), re.split(_CLASS_MARK.encode(), data), strict=False))
+        self._bytes_of.update(zip(re.split(_NAME_EDGE, text), re.split(_NAME_EDGE.encode(), data), strict=False))
         return text
 
     def encode(self, text: str) -> bytes:
         """A name that the file did not have is UTF-8."""
         if text.isascii():
             return text.encode()
-        parts = re.split(_CLASS_MARK, text)
+        parts = re.split(_NAME_EDGE, text)
         return b"".join(self._bytes_of.get(part) or part.encode(errors="backslashreplace") for part in parts)
 
     @cached_property
@@ -53,5 +53,5 @@ class Strings:
         root = self._reopen(collector)
         root.rows("Objects", "*")
         root.rows("Connections", "C")  # which name the animated properties
-        names = (re.sub(_CLASS_MARK.encode(), b" ", name) + b"\n" for name in collector._not_utf8 or self._not_utf8)
+        names = (re.sub(_NAME_EDGE.encode(), b" ", name) + b"\n" for name in collector._not_utf8 or self._not_utf8)
         return files.detect_encoding(b"".join(names))
