@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from takeforge_maya.model.report import Report as Report
     from takeforge_maya.model.report import Result as Result
     from takeforge_maya.model.take import Take as Take
-    from takeforge_maya.report.saving import merge_reports as merge_reports
+    from takeforge_maya.report.merging import merge_reports as merge_reports
     from takeforge_maya.report.saving import write_report as write_report
     from takeforge_maya.storage import load as load
     from takeforge_maya.storage import save as save
@@ -46,7 +46,7 @@ _MODULE_OF_NAME = {
     "check_files": "library",
     "run_recipe": "library",
     "load_recipe": "library",
-    "merge_reports": "report.saving",
+    "merge_reports": "report.merging",
     "write_report": "report.saving",
     "load": "storage",
     "save": "storage",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 
 
@@ -31,6 +32,15 @@ class SceneError(TakeForgeError):
 
 class BuildError(TakeForgeError, ImportError):
     """The compiled core is missing, or was built for another Python."""
+
+
+class TakeForgeWarning(UserWarning):
+    """Something amiss with a batch as a whole, and not with any one of its takes."""
+
+
+def caution(message: str) -> None:
+    """Warn the script that called the public function which calls this."""
+    warnings.warn(message, TakeForgeWarning, stacklevel=3)
 
 
 def explain(error: Exception) -> str:

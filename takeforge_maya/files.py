@@ -5,8 +5,9 @@ from __future__ import annotations
 import codecs
 import os
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -169,24 +170,58 @@ def require_writable(path: PathLike) -> None:
         )
 
 
+def real_path(path: PathLike) -> Path:
+    """Absolute, with every link followed. The file need not exist."""
+    return Path(os.path.realpath(path))
+
+
+# Within `written_together`: the paths that wait for each other, and the drafts that have been written for them.
+_waiting: ContextVar[tuple[Sequence[Path], dict[Path, Path]] | None] = ContextVar("waiting", default=None)
+
+
+@contextmanager
+def written_together(paths: Sequence[Path]) -> Iterator[dict[Path, Path]]:
+    """Writes to these paths take effect, in this order, only once the block has ended well.
+
+    Until then they are hidden drafts, which the dictionary gives by path.
+    """
+    drafts: dict[Path, Path] = {}
+    token = _waiting.set((paths, drafts))
+    try:
+        yield drafts
+        for path in (path for path in paths if path in drafts):
+            with _blaming(path):
+                target = real_path(path)
+                if target.exists():
+                    drafts[path].chmod(target.stat().st_mode)
+                drafts[path].replace(target)
+    finally:
+        _waiting.reset(token)
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place only once the block has ended well. Missing folders are made."""
-    target = Path(os.path.realpath(as_path(path, "The file to write")))
+    path = as_path(path, "The file to write")
     require_writable(path)
-    draft = target.with_name(DRAFT_PATTERN.replace("*", os.urandom(6).hex()))
+    waiting = _waiting.get()
+    with nullcontext(waiting[1]) if waiting and path in waiting[0] else written_together([path]) as drafts:
+        drafts[path] = real_path(path).with_name(DRAFT_PATTERN.replace("*", os.urandom(6).hex()))
+        with _blaming(path):
+            drafts[path].parent.mkdir(parents=True, exist_ok=True)
+            with drafts[path].open("xb") as file:
+                yield file
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
-            yield file
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+        yield
     except OSError as error:
         raise FileError(f"{path}: cannot be written ({error.strerror}). Check the folder and its space.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -10,7 +10,7 @@ from takeforge_maya.batch.recipe import Recipe
 from takeforge_maya.batch.recipe_file import RecipeLike, read_recipe
 from takeforge_maya.batch.runner import Progress, run_jobs
 from takeforge_maya.batch.steps import READING, Step
-from takeforge_maya.errors import OptionError
+from takeforge_maya.errors import OptionError, caution
 from takeforge_maya.files import PathLike, as_path, listed_paths
 from takeforge_maya.host.stores import find_store
 from takeforge_maya.model.report import Result, require_take
@@ -66,8 +66,10 @@ def run_recipe(
     """
     as_path(output, "The output folder")
     destination = Destination(output, overwrite=overwrite)
-    planned = plan_jobs(load_recipe(recipe, settings), _listed(inputs), destination, find_store(), preview=previews)
-    return worst_first(run_jobs(planned, jobs=jobs, executor=executor, shard=shard, resume=resume, progress=progress))
+    plan = plan_jobs(load_recipe(recipe, settings), _listed(inputs), destination, find_store(), preview=previews)
+    for message in plan.cautions:
+        caution(message)
+    return worst_first(run_jobs(plan.jobs, jobs=jobs, executor=executor, shard=shard, resume=resume, progress=progress))
 
 
 def check_files(
@@ -88,8 +90,10 @@ def check_files(
     values = {key: value for key, value in options.items() if key not in READING}
     recipe = Recipe({"check": Step("check", values)}, reading, all_takes=True)
     recipe.validate()
-    planned = plan_jobs(recipe, _listed(inputs), Destination(writes_takes=False), find_store(), preview=previews)
-    return worst_first(run_jobs(planned, jobs=jobs, executor=executor, shard=shard, progress=progress))
+    plan = plan_jobs(recipe, _listed(inputs), Destination(writes_takes=False), find_store(), preview=previews)
+    for message in plan.cautions:
+        caution(message)
+    return worst_first(run_jobs(plan.jobs, jobs=jobs, executor=executor, shard=shard, progress=progress))
 
 
 def _listed(inputs: Inputs) -> Iterable[PathLike]:

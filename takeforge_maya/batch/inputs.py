@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from takeforge_maya.errors import FileError
-from takeforge_maya.files import PathLike
+from takeforge_maya.files import PathLike, real_path
 from takeforge_maya.formats import NEEDS_MAYAPY, SCENE_SUFFIXES
 
 
@@ -16,19 +16,40 @@ class Input(NamedTuple):
     path: Path
     relative: Path  # to the folder that it was found in: outputs mirror it
     named: bool  # by itself, and not through a folder or a wildcard
+    root: Path | None = None  # the folder that was searched for it
 
 
-def find_inputs(words: Iterable[PathLike], suffixes: Collection[str], avoid: Path | None = None) -> list[Input]:
+class Found(NamedTuple):
+    inputs: list[Input]
+    links: list[tuple[Path, Path]]  # each link that was passed over, and the input or folder that it leads to
+
+
+def find_inputs(words: Iterable[PathLike], suffixes: Collection[str], avoid: Path | None = None) -> Found:
     """Each file once, in the order given, and within a folder in the same order on every system.
 
     Folders are searched through, but for hidden entries and for the folder `avoid`. A missing file is passed on,
     to fail by itself.
     """
+    search = _Search(suffixes, avoid and identity(avoid), [])
     found: dict[object, Input] = {}
-    for word in words:
-        for item in _expand(typed_path(word), suffixes, avoid and identity(avoid)):
-            found.setdefault(identity(item.path), item)
-    return list(found.values())
+    for item in (item for word in words for item in _expand(typed_path(word), search)):
+        kept = found.setdefault(key := identity(item.path), item)
+        if os.path.islink(kept.path) and not os.path.islink(item.path):  # noqa: PTH114 never raises
+            found[key], kept, item = item, item, kept
+        if _place_of(kept.path) != _place_of(item.path):
+            search.links.append((item.path, kept.path))
+    return Found(list(found.values()), list(dict.fromkeys(search.links)))
+
+
+class _Search(NamedTuple):
+    suffixes: Collection[str]
+    avoid: object  # the identity of a folder
+    links: list[tuple[Path, Path]]  # which it adds to
+
+
+def _place_of(path: Path) -> str:
+    """Equal for two spellings of one path, but not for a link and its target."""
+    return os.path.normcase(os.path.abspath(path))  # noqa: PTH100 also takes out ".."
 
 
 def typed_path(word: PathLike) -> Path:
@@ -48,20 +69,20 @@ def identity(path: Path) -> object:
     return (stat.st_dev, stat.st_ino) if stat.st_ino else os.path.normcase(path.resolve())
 
 
-def _expand(path: Path, suffixes: Collection[str], avoid: object) -> list[Input]:
+def _expand(path: Path, search: _Search) -> list[Input]:
     if os.path.isdir(path):  # noqa: PTH112 never raises
-        root, paths = path, list(_walk(path, suffixes, avoid))
+        root, paths = path, list(_walk(path, search))
     elif is_wild(str(path).removeprefix("\\\\?\\")) and not os.path.lexists(path):
         root = next(parent for parent in path.parents if not is_wild(parent.name) and not _below_wild(parent))
-        paths = list(_matches(root, path.relative_to(root), suffixes, avoid))
+        paths = list(_matches(root, path.relative_to(root), search))
     else:
         return [Input(path, Path(path.name), named=True)]
     if not paths:
-        if os.path.isdir(path) and any(_walk(path, SCENE_SUFFIXES, avoid)):  # noqa: PTH112 never raises
+        if os.path.isdir(path) and any(_walk(path, search._replace(suffixes=SCENE_SUFFIXES))):  # noqa: PTH112 never raises
             raise FileError(f"{path}: {NEEDS_MAYAPY}")
-        raise FileError(f"{path}: no file of a known format ({', '.join(suffixes)}) was found. Check the path.")
+        raise FileError(f"{path}: no file of a known format ({', '.join(search.suffixes)}) was found. Check the path.")
     paths.sort(key=lambda found: (found.as_posix().casefold(), found.as_posix()))
-    return [Input(found, found.relative_to(root), named=False) for found in paths]
+    return [Input(found, found.relative_to(root), named=False, root=root) for found in paths]
 
 
 def is_wild(text: str) -> bool:
@@ -72,31 +93,41 @@ def _below_wild(path: Path) -> bool:
     return any(is_wild(parent.name) for parent in path.parents)
 
 
-def _matches(root: Path, pattern: Path, suffixes: Collection[str], avoid: object) -> Iterator[Path]:
+def _matches(root: Path, pattern: Path, search: _Search) -> Iterator[Path]:
     import glob
 
     # Only * and ? are wild, since brackets are common in names.
     for match in glob.iglob(str(pattern).replace("[", "[[]"), root_dir=root, recursive=True):  # noqa: PTH207
         path = root / match
-        if any(identity(root / folder) == avoid for folder in (Path(match), *Path(match).parents[:-1])):
+        if any(identity(root / folder) == search.avoid for folder in (Path(match), *Path(match).parents[:-1])):
             continue
         if path.is_dir():
-            yield from _walk(path, suffixes, avoid)
-        elif path.suffix.lower() in suffixes:
+            yield from _walk(path, search)
+        elif path.suffix.lower() in search.suffixes:
             yield path
 
 
-def _walk(root: Path, suffixes: Collection[str], avoid: object) -> Iterator[Path]:
+def _walk(root: Path, search: _Search) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise FileError(f"{error.filename}: cannot be searched ({error.strerror}). Leave that folder out.")
 
-    seen = {avoid, identity(root)}  # also stops a link that leads back up
+    seen = {identity(root): root}  # also stops a link that leads back up
+    inside = real_path(root)
     for folder, folders, files in os.walk(root, onerror=refuse, followlinks=True):
         fresh = []
-        for name in sorted(folders):
-            if not name.startswith(".") and (key := identity(Path(folder, name))) not in seen:
-                seen.add(key)
-                fresh.append(name)
+        for path in (Path(folder, name) for name in sorted(folders) if not name.startswith(".")):
+            if identity(path) == search.avoid:
+                continue
+            if path.is_symlink() and _is_searched(real_path(path), inside):
+                search.links.append((path, root / real_path(path).relative_to(inside)))
+            elif (first := seen.setdefault(identity(path), path)) != path:
+                search.links.append((path, first))
+            else:
+                fresh.append(path.name)
         folders[:] = fresh
         paths = (Path(folder, name) for name in files if not name.startswith("."))
-        yield from (path for path in paths if path.suffix.lower() in suffixes)
+        yield from (path for path in paths if path.suffix.lower() in search.suffixes)
+
+
+def _is_searched(folder: Path, root: Path) -> bool:
+    return folder.is_relative_to(root) and not any(name.startswith(".") for name in folder.relative_to(root).parts)

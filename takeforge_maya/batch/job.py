@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from takeforge_maya.analysis.measures import measure_take
 from takeforge_maya.batch.chain import checked, run_chain
+from takeforge_maya.batch.mending import mending_steps
+from takeforge_maya.batch.once import remainder
+from takeforge_maya.batch.provenance import Applied, History, history_of, record_history
+from takeforge_maya.batch.replacing import claim
 from takeforge_maya.batch.steps import Step, home_of, reading_files
 from takeforge_maya.batch.store import Store
 from takeforge_maya.errors import TakeError, explain
+from takeforge_maya.files import written_together
 from takeforge_maya.model.documents import save_document
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.options import describe
 from takeforge_maya.report.fixes import with_commands
 from takeforge_maya.report.summary import Summary, failure, summarise
 
-_FEET = ("contacts", "in_place", "left_foot", "right_foot")  # options that every fixing tool has too
+_FEET = ("contacts", "in-place", "left-foot", "right-foot")  # flags that every fixing tool has too
 
 
 class Job(NamedTuple):
@@ -32,6 +39,10 @@ class Job(NamedTuple):
     output: Path | None = None
     documents: Mapping[str, Path] = {}  # where to save each kind
     preview: bool = False  # for the HTML report
+    mends: bool = False  # its one step is a check, whose advice is followed
+    in_place: bool = False  # the output is the source
+    claims: tuple[Path, ...] = ()  # the files written that only a record can prove to be ours
+    notes: tuple[Note, ...] = ()  # what planning it brought up
 
     @property
     def reads(self) -> list[Path]:
@@ -45,40 +56,77 @@ class Job(NamedTuple):
         return failure(str(self.source), message, take or self.reading.get("take"))
 
 
+class _Outcome(NamedTuple):
+    """Of one take."""
+
+    take: Take
+    result: Result
+    steps: Sequence[Step]  # as they were run
+    history: Mapping[str, Sequence[Applied]] = {}  # of a take that is changed in place
+    is_done: bool = False  # by an earlier run in place, so there is nothing to save
+
+
 def run_job(job: Job) -> list[Summary]:
     """A summary for each take. This never raises."""
     summaries: list[Summary] = []
-    to_save: list[tuple[Take, Result]] = []
+    to_save: list[_Outcome] = []
     try:
-        names = job.store.take_names(job.source) if job.all_takes else ()
+        history = history_of(job.source) if job.in_place else {}
+        names = job.store.take_names_as_read(job.source, job.reading) if job.all_takes else ()
         for name in names or [job.reading.get("take")]:
             try:
                 take = job.store.load(job.source, **{**job.reading, "take": name})
-                if job.output:
-                    to_save.append((take, _run(job, take)))
+                outcome = _run_once(job, take, name, history) if job.in_place else _run(job, take, job.steps)
+                if job.writes:
+                    to_save.append(outcome)
                 else:
-                    summaries.append(_finish(job, take, _run(job, take)))
+                    summaries.append(_summary(job, outcome))
             except Exception as error:
                 summaries.append(job.failure(explain(error), name if len(names) > 1 else None))
-        if job.output and to_save:
-            notes = job.store.save([result.take for _, result in to_save], job.output)
-            summaries += [_finish(job, take, _noted(result, notes)) for take, result in to_save]
+        if to_save:
+            notes = _save(job, to_save, history)
+            summaries += [_summary(job, each._replace(result=_noted(each.result, notes))) for each in to_save]
+        return with_paths(summaries, job)
     except Exception as error:
-        summaries.append(job.failure(explain(error)))
-    return summaries
+        return [*summaries, job.failure(explain(error))]
 
 
-def _run(job: Job, take: Take) -> Result:
-    steps = job.store.steps_for(take, job.steps)
+def _run(job: Job, take: Take, steps: Sequence[Step]) -> _Outcome:
+    steps = job.store.steps_for(take, steps)
+    if job.mends:
+        steps = mending_steps(take, *steps)
     if job.is_chain:
         result = run_chain(take, steps)
     elif steps:
         result = steps[0].tool.run(take, steps[0].options())
     else:
         result = Result(take, Report("convert"))
-    for kind in job.documents.keys() - result.documents.keys():
-        raise TakeError(f"{take.title}: with these options there is no {kind} file to save.")
-    return _noted(result, _takes_left_out(job, take))
+    return _Outcome(take, _noted(result, _takes_left_out(job, take)), steps)
+
+
+def _run_once(job: Job, take: Take, asked_for: str | None, history: History) -> _Outcome:
+    """Only those steps that the take has not had in place already."""
+    checks = [step for step in job.steps if step.command == "check"]
+    work = checks if job.mends else [step for step in job.steps if step not in checks]
+    earlier: Sequence[Applied] = history.get(asked_for or "") or history.get(take.name, ())
+    left = remainder(work, earlier, job.is_chain and not job.mends, take.title)
+    if left.had and not left.to_do:
+        result = run_chain(take, ()) if job.is_chain else Result(take, Report(work[0].tool.name, measure_take(take)))
+        outcome = _Outcome(take, result, checks, is_done=True)
+    else:
+        outcome = _run(job, take, job.steps[len(left.had) :])
+    # A step that is not applied again still owes its side files.
+    documents = dict(outcome.result.documents)
+    for step in reversed(left.had):
+        if any(kind not in documents and not job.documents[kind].exists() for kind in _kinds_of(step, job)):
+            documents = {**step.tool.run(take, step.options()).documents, **documents}
+    result = _noted(replace(outcome.result, documents=documents), left.notes)
+    names = (asked_for or "", take.name, result.take.name)
+    return outcome._replace(result=result, history=dict.fromkeys(names, left.history))
+
+
+def _kinds_of(step: Step, job: Job) -> set[str]:
+    return job.documents.keys() & {*step.tool.documents, step.tool.main_document}
 
 
 def _takes_left_out(job: Job, take: Take) -> tuple[Note, ...]:
@@ -91,13 +139,37 @@ def _noted(result: Result, notes: tuple[Note, ...]) -> Result:
     return replace(result, report=replace(result.report, warnings=(*result.report.warnings, *notes)))
 
 
-def _finish(job: Job, take: Take, result: Result) -> Summary:
-    """Save the documents, check what was written, and sum up."""
-    for kind, path in job.documents.items():
-        save_document(result.documents[kind], path)
+def _save(job: Job, outcomes: Sequence[_Outcome], history: History) -> tuple[Note, ...]:
+    """Write all the job's files or none. Their records go first and the take last, so any stop leaves them true."""
+    new = [each for each in outcomes if not each.is_done]
+    notes: tuple[Note, ...] = ()
+    with written_together(job.writes[::-1]) as drafts:
+        for kind, path in job.documents.items():
+            take, result, *_ = outcomes[-1]
+            if len(outcomes) > 1:
+                notes += (Note("dropped", f"{path} holds only the {kind} of {take.name}. Choose with --take."),)
+            if kind in result.documents:
+                save_document(result.documents[kind], path)
+            elif not (job.in_place and path.exists() and history):
+                raise TakeError(f"{take.title}: with these options there is no {kind} file to save.")
+        if job.output and new:
+            changed = [each.result.take for each in new if each.result.take is not each.take or not job.mends]
+            notes += job.store.save(changed or [new[0].take], job.output)
+            if job.in_place:
+                later = {name: steps for each in new for name, steps in each.history.items()}
+                record_history(job.output, drafts[job.output], {**history, **later})
+        claim(drafts, [path for path in job.claims if path in drafts])
+    return notes
+
+
+def _summary(job: Job, outcome: _Outcome) -> Summary:
+    """Check what was written, and sum up."""
+    take, result, steps, *_ = outcome
     if job.is_chain:
-        result = checked(result, _read_back(job, job.output, result.take) if job.output else result.take, job.steps)
-    summary = with_paths(summarise(take, result) | ({"output_take": result.take.name} if job.output else {}), job)
+        result = checked(result, _read_back(job, job.output, result.take) if job.output else result.take, steps)
+    summary = summarise(take, result) | ({"output_take": result.take.name} if job.output else {})
+    if job.is_chain and not any(step.command == "check" for step in job.steps):
+        summary["judged"] = False
     if job.preview:
         from takeforge_maya.report.html import preview
 
@@ -106,26 +178,36 @@ def _finish(job: Job, take: Take, result: Result) -> Summary:
     return json.loads(json.dumps(summary, allow_nan=False))
 
 
-def with_paths(summary: Summary, job: Job) -> Summary:
-    """The summary with the job's files as they were typed, and with the commands that would fix its findings."""
-    summary = summary | {"file": str(job.source)}
+def with_paths(summaries: Sequence[Summary], job: Job) -> list[Summary]:
+    """The summaries with the job's files as they were typed, and with the command that would fix their findings."""
+    files: Summary = {"file": str(job.source)}
     if job.output:
-        summary["output"] = str(job.output)
+        files["output"] = str(job.output)
     if job.documents:
-        summary["documents"] = {kind: str(path) for kind, path in job.documents.items()}
-    if not summary["findings"]:
-        return summary
-    several = len(job.store.take_names(job.output or job.source)) > 1
-    take = {"take": summary.get("output_take", summary["take"])} if several else {}
-    return with_commands(summary, _flags_to_repeat(job) | take)
+        files["documents"] = {kind: str(path) for kind, path in job.documents.items()}
+    summaries = [each if "error" in each else each | files for each in summaries]
+    if not any(each["findings"] for each in summaries):
+        return summaries
+    has_other_takes = len(job.store.take_names(job.output or job.source)) > 1
+    return with_commands(summaries, *_flags_to_repeat(job), has_other_takes)
 
 
-def _flags_to_repeat(job: Job) -> dict[str, Any]:
-    """What a command on the checked file needs, to see it as this job did."""
+def _flags_to_repeat(job: Job) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What a command on the checked file needs to see it as this job did, and the limits of the check."""
+    told = {
+        option.flag: step.values[option.name]
+        for step in job.steps
+        if step.command == "check"
+        for option in describe(step.tool.options)
+        if not isinstance(step.values.get(option.name, {}), Mapping)
+    }
+    reading = {key: value for key, value in job.reading.items() if key != "fps"}
     if job.output is None:
-        return {**job.reading, **{key: step.values[key] for step in job.steps for key in _FEET if key in step.values}}
-    is_alike = home_of(job.source, job.steps) == job.source and _is_patched(job.output, job.source)
-    return {key: value for key, value in job.reading.items() if is_alike and key != "fps"}
+        reading |= {"source-fps": job.reading["fps"]} if "fps" in job.reading else {}
+    elif home_of(job.source, job.steps) != job.source or not _is_patched(job.output, job.source):
+        reading = {}
+    feet = {flag: value for flag, value in told.items() if flag in _FEET}
+    return reading | feet, {flag: value for flag, value in told.items() if flag not in feet}
 
 
 def _is_patched(output: Path, home: Path) -> bool:

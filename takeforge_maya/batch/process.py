@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
+from collections.abc import Callable
 
 
 def tune_process() -> None:
@@ -14,3 +16,10 @@ def tune_process() -> None:
     gc.set_threshold(100_000)
     # Once glibc has seen a block this large freed, it keeps freed arrays for reuse instead of mapping fresh pages.
     bytes(30 << 20)
+
+
+def unwind_when_ended(raising: Callable[..., object]) -> None:
+    """A farm ends a task with SIGTERM, and a closed terminal with SIGHUP. Unwinding removes the drafts in hand."""
+    for number in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, raising)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from takeforge_maya.batch.chain import checked, order_notes, run_chain
+from takeforge_maya.batch.provenance import folded
 from takeforge_maya.batch.steps import Step, check_reading
 from takeforge_maya.errors import OptionError
 from takeforge_maya.frozen import Value
@@ -42,6 +43,7 @@ class Recipe(Value):
     disabled: frozenset[str] = frozenset()  # steps that run only where an override enables them
     overrides: tuple[Override, ...] = ()
     is_chain: bool = False  # a user's recipe, whose written files are read again and checked
+    mends: bool = False  # its one step is a check, whose advice is followed
 
     @property
     def active_steps(self) -> tuple[Step, ...]:
@@ -87,5 +89,5 @@ class Recipe(Value):
 
 def _fits(name: str, pattern: str) -> bool:
     """Only * and ? are wild, since brackets are common in names. Neither reaches across folders."""
-    names, patterns = name.casefold().split("/"), pattern.casefold().replace("\\", "/").replace("[", "[[]").split("/")
+    names, patterns = folded(name).split("/"), folded(pattern).replace("\\", "/").replace("[", "[[]").split("/")
     return len(names) == len(patterns) and all(map(fnmatchcase, names, patterns))

@@ -88,7 +88,8 @@ def _recipe(root: Entry, folder: Path) -> Recipe:
         disabled=disabled,
         overrides=tuple(_clip(entry, steps, folder) for entry in _tables(top, "clip")),
         is_chain=True,
-        **{key: entry.text() for key, entry in write.items()},
+        suffix=write["suffix"].text() if "suffix" in write else "",
+        format=write["format"].text() if "format" in write else "",
     )
 
 

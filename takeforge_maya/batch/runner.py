@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from dataclasses import asdict
 from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING
 
 from takeforge_maya.batch.job import Job, run_job
+from takeforge_maya.batch.records import plan_digest, resume_job, sweep_drafts
 from takeforge_maya.errors import OptionError, shown
 from takeforge_maya.report.summary import Summary
 
@@ -37,7 +39,7 @@ def run_jobs(
 
     jobs     how many worker processes; 0 for one on each core, 1 for none
     shard    (K, N): only every Nth job, starting with the Kth
-    resume   whether to skip what is recorded as done. With None, no records are kept either
+    resume   whether to skip what is recorded as done. With None, nothing is recorded for that either
     """
     _check_sharing(jobs, shard)
     if progress and not callable(progress):
@@ -45,15 +47,17 @@ def run_jobs(
     own = planned[shard[0] - 1 :: shard[1]] if shard else planned
     work: Work = run_job
     if resume is not None:
-        from takeforge_maya.batch.records import resume_job, sweep_drafts
-
-        sweep_drafts(own)
         work = partial(resume_job, redo=not resume)
-    mark = {"shard": {"index": int(shard[0]), "count": int(shard[1]), "jobs": len(planned)}} if shard else {}
+    sweep_drafts(own)
+    mark = {}
+    if shard:
+        index, count = map(int, shard)
+        mark["shard"] = {"index": index, "count": count, "jobs": len(planned), "plan": plan_digest(planned)}
     done: dict[int, list[Summary]] = {}
     with closing(_on_executor(work, own, executor) if executor else _on_cores(work, own, jobs)) as endings:
         for index, summaries in endings:
-            done[index] = [summary | mark for summary in summaries]
+            notes = [asdict(note) for note in own[index].notes]
+            done[index] = [summary | mark | {"warnings": [*summary["warnings"], *notes]} for summary in summaries]
             if progress:
                 progress(done[index], len(done), len(own))
     return [summary for index in sorted(done) for summary in done[index]]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,9 +43,18 @@ class Store:
         return storage.load(_existing(path), **reading)
 
     def save(self, takes: Sequence[Take], path: Path) -> tuple[Note, ...]:
-        """Write atomically. There are several takes only if their file `keeps_together`."""
-        (take,) = takes
-        return storage.save(take, path)
+        """Write atomically. Several takes must come from one file, in the path's format."""
+        take, *others = takes
+        if not others:
+            return storage.save(take, path)
+        notes: list[Note] = []
+        with tempfile.TemporaryDirectory(prefix="takeforge-") as folder:
+            # A writer patches one take into the file that it was read from, so each is moved to the last one's file.
+            so_far = Path(folder, path.name)
+            for other in others:
+                notes += storage.save(take, so_far)
+                take = replace(other, source=storage.load(so_far, take=other.name).source)
+            return tuple(dict.fromkeys([*notes, *storage.save(take, path)]))
 
     def steps_for(self, take: Take, steps: Sequence[Step]) -> Sequence[Step]:
         """The steps, with whatever options the take's file holds for them."""

@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from takeforge_maya.batch.job import Job
-from takeforge_maya.batch.process import tune_process
+from takeforge_maya.batch.process import tune_process, unwind_when_ended
 from takeforge_maya.report.summary import Summary
 
 Work = Callable[[Job], list[Summary]]
@@ -89,7 +89,7 @@ def _death(code: int | None) -> str:
 def _serve(pipe: Connection, work: Work) -> None:
     tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinding removes a draft
+    unwind_when_ended(lambda *_: sys.exit(1))
     with suppress(EOFError, OSError):
         while True:
             pipe.send(work(pipe.recv()))

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 # Each has the name of its module, and is listed after the tools. It is imported only when needed.
-COMMANDS = ("convert", "bonemap", "run", "merge", "demo")
+COMMANDS = ("fix", "convert", "bonemap", "run", "merge", "demo")
 
 
 class Command(Protocol):

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 from takeforge_maya.batch.inputs import typed_path
+from takeforge_maya.batch.replacing import Rule, Task, claim
 from takeforge_maya.cli.console import show
-from takeforge_maya.files import write_text
+from takeforge_maya.files import write_text, written_together
 from takeforge_maya.maths.arrays import HORIZONTAL
 from takeforge_maya.model.mannequin import mannequin
 from takeforge_maya.model.take import Take
@@ -20,6 +24,7 @@ from takeforge_maya.tools.gait import generate_gait
 
 SUMMARY = "Walk a built-in figure, make its feet slide, and repair them with Foot Lock."
 
+_FOLDER = "takeforge_demo"
 _FILES = ("walk.bvh", "walk_FootLocked.bvh", "before_and_after.svg", "report.html")
 _SPEED_CM_S = 115.0
 _SECONDS = 5.0
@@ -28,19 +33,28 @@ _EXTRA_TRAVEL = 0.2  # the commonest cause of slide: a root that goes further th
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "-o", "--output", metavar="FOLDER", default="takeforge_demo", help="where to write. Default: takeforge_demo."
+        "-o", "--output", metavar="FOLDER", default=_FOLDER, help=f"Where to write. Default: {_FOLDER}."
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
     folder = typed_path(arguments.output)
     sliding, locked, picture, page = (folder / name for name in _FILES)
-    save(_sliding(generate_gait(mannequin(), "walk", _SPEED_CM_S, _SECONDS).take), sliding)
+    rule = Rule(folders=[Path(_FOLDER)])
+    rule.enforce([Task(None, (), [sliding, locked, picture, page])])
+
+    def write(path: Path, writer: Callable[[Path], object]) -> None:
+        with written_together([path]) as drafts:
+            writer(path)
+            claim(drafts, filter(rule.needs_record, [path]))
+
+    write(sliding, partial(save, _sliding(generate_gait(mannequin(), "walk", _SPEED_CM_S, _SECONDS).take)))
     take = load(sliding)  # so that Foot Lock knows no more than it would of any other file
     result = foot_lock(take)
-    save(result.take, locked)
-    write_text(picture, before_and_after(take, result))
-    write_text(page, as_html([summarise(take, result) | {"output": str(locked), "preview": preview(take, result)}]))
+    write(locked, partial(save, result.take))
+    write(picture, partial(write_text, text=before_and_after(take, result)))
+    summary = summarise(take, result) | {"output": str(locked), "preview": preview(take, result)}
+    write(page, partial(write_text, text=as_html([summary])))
     before, after = (measures and measures.slide_cm_s for measures in (result.report.before, result.report.after))
     show(f"Generated a {_SECONDS:g} s walk, made its root travel {_EXTRA_TRAVEL:.0%} too far, and ran Foot Lock.")
     show(f"  Slide before  {before:6.2f} cm/s  {sliding}")

@@ -40,7 +40,7 @@ def add_output_flags(parser: argparse.ArgumentParser, default: str) -> None:
     )
 
 
-def add_option_flags(parser: argparse.ArgumentParser, tool: Tool) -> None:
+def add_option_flags(parser: argparse.ArgumentParser, tool: Tool, *, documents: bool = True) -> None:
     group = parser.add_argument_group(tool.title.lower())
     options = describe(tool.options)
     for option in options:
@@ -52,7 +52,7 @@ def add_option_flags(parser: argparse.ArgumentParser, tool: Tool) -> None:
             group.add_argument(f"--{option.flag}", metavar=metavar, required=option.required, **shared)
     for target in (option for option in options if option.kind == "take" and option.required):
         add_target_flags(group, target.flag, target.name, taken=[option.flag for option in options])
-    for kind in tool.documents:
+    for kind in tool.documents if documents else ():
         words = f"Write the {kind} as JSON, to a file or into a folder."
         group.add_argument(f"--save-{kind}", dest=f"save_{kind}", metavar="OUT", help=words)
 

@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from takeforge_maya.batch.process import tune_process
+from takeforge_maya.batch.process import tune_process, unwind_when_ended
 from takeforge_maya.cli.commands import COMMANDS, Command, find_command
 from takeforge_maya.cli.console import show, tell, tolerate_any_encoding
 from takeforge_maya.cli.parser import EXIT_CODES, Parser
@@ -20,8 +20,7 @@ INTERRUPTED = 130  # what a shell reports for Ctrl-C
 def start() -> int:
     """The program: `main`, in a process that is set up for it."""
     tune_process()
-    # A farm ends a task with SIGTERM. Unwinding as for Ctrl-C removes the draft of the file in hand.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    unwind_when_ended(signal.default_int_handler)
     tolerate_any_encoding()
     code = main()
     if maya := sys.modules.get("takeforge_maya.host.standalone"):
@@ -40,7 +39,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except SystemExit as stop:  # argparse, after --help
         return int(stop.code or 0)
     except Exception as error:
-        tell(f"takeforge: {explain(error)}")
+        tell("\n".join(f"takeforge: {line}" for line in explain(error).split("\n")))
         return 2
 
 

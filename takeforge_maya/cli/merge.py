@@ -11,7 +11,7 @@ from takeforge_maya.cli.console import tell
 from takeforge_maya.cli.results import present
 from takeforge_maya.cli.run import REPORT_STEM
 from takeforge_maya.errors import FileError
-from takeforge_maya.report.saving import merge_reports, missing_shards
+from takeforge_maya.report.merging import merge
 from takeforge_maya.report.text import error_line, printable
 
 SUMMARY = "Join the JSON reports of shards or of separate runs, and show them in any form."
@@ -23,22 +23,20 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    summaries = merge_reports(path for word in arguments.reports for path in _reports(typed_path(word)))
+    merged = merge(path for word in arguments.reports for path in _reports(typed_path(word)))
+    summaries = merged.summaries
     if len(summaries) == 1 and "error" in summaries[0]:
         tell(f"takeforge: {printable(error_line(summaries[0]))}")
-    code = present(summaries, arguments, judged=all(summary.get("tool") != "run" for summary in summaries))
-    if missing := missing_shards(summaries):
-        raise FileError(
-            f"The report is incomplete: nothing came from shard {', '.join(missing)}, or that saw other inputs. "
-            "Run it again."
-        )
+    code = present(summaries, arguments)
+    if merged.missing_shards:
+        raise FileError(merged.complaint)
     return code
 
 
 def _reports(path: Path) -> list[Path]:
     """A folder's reports go oldest first, so that the latest run of a take counts."""
     if not path.is_dir():
-        return [item.path for item in find_inputs([path], [".json"])]
+        return [item.path for item in find_inputs([path], [".json"]).inputs]
     found = sorted(path.glob(f"{REPORT_STEM}*.json"), key=lambda report: report.stat().st_mtime_ns)
     if not found:
         raise FileError(f"{path}: there is no {REPORT_STEM}*.json here. Name the reports themselves.")

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 
-from takeforge_maya.batch.inputs import identity, is_wild
-from takeforge_maya.batch.job import Job
 from takeforge_maya.batch.plan import Destination, plan_jobs
-from takeforge_maya.batch.recipe import Override, Recipe
+from takeforge_maya.batch.recipe import Recipe
 from takeforge_maya.batch.runner import run_jobs
 from takeforge_maya.cli.console import Progress, in_ascii, show, tell
-from takeforge_maya.errors import FileError, OptionError
+from takeforge_maya.errors import FileError
 from takeforge_maya.host.stores import find_store
 from takeforge_maya.model.documents import document_text
 from takeforge_maya.report.summary import Summary, without_repeats
@@ -21,10 +20,9 @@ from takeforge_maya.report.text import as_text, error_line, printable
 def work_through(recipe: Recipe, destination: Destination, arguments: argparse.Namespace) -> list[Summary]:
     """Plan and run, with the inputs and the batch flags that were typed."""
     store = find_store(arguments.maya_fbx, arguments.maya_output)
-    planned = plan_jobs(recipe, arguments.inputs, destination, store, preview=arguments.html is not None)
-    if arguments.report and identity(arguments.report) in {identity(p) for j in planned for p in (*j.reads, *j.writes)}:
-        raise OptionError(f"{arguments.report}: the report would replace a file of this run. Name another.")
-    for caution in (*(note.message for note in recipe.cautions()), *_unmatched(recipe, planned)):
+    destination = destination._replace(reports=_reports(arguments))
+    plan = plan_jobs(recipe, arguments.inputs, destination, store, preview=arguments.html is not None)
+    for caution in (*(note.message for note in recipe.cautions()), *plan.cautions):
         tell(printable(f"takeforge: warning: {caution}"))
     told: set[tuple[str, str]] = set()
     with Progress(quiet=arguments.quiet) as progress:
@@ -36,33 +34,27 @@ def work_through(recipe: Recipe, destination: Destination, arguments: argparse.N
             progress.advance(printable(summaries[0]["file"]), errors, done, total)
 
         resume = getattr(arguments, "resume", None)
-        return run_jobs(planned, jobs=arguments.jobs, shard=arguments.shard, resume=resume, progress=advance)
+        return run_jobs(plan.jobs, jobs=arguments.jobs, shard=arguments.shard, resume=resume, progress=advance)
 
 
-def present(summaries: Sequence[Summary], arguments: argparse.Namespace, *, judged: bool = False) -> int:
-    """Write and print the reports that were asked for, and give the exit code. Findings count only if `judged`."""
+def present(summaries: Sequence[Summary], arguments: argparse.Namespace) -> int:
+    """Write and print the reports that were asked for, and give the exit code."""
     saved = _save_reports(summaries, arguments)
     if text := _for_stdout(summaries, arguments):
         show(text)
     if not saved or any("error" in summary for summary in summaries):
         return 2
-    return int(judged and any(summary["findings"] for summary in summaries))
+    return int(any(summary["findings"] and summary.get("judged", True) for summary in summaries))
 
 
-def _unmatched(recipe: Recipe, planned: Sequence[Job]) -> list[str]:
-    """A mistyped name would otherwise go unnoticed. A wildcard may well be meant for other libraries."""
-    named = (name for override in recipe.overrides if not override.exclude for name in override.patterns)
-    return [
-        f"No input matches the [[clip]] '{name}'."
-        for name in named
-        if not is_wild(name) and not any(Override((name,)).matches(j.source, j.reading.get("take")) for j in planned)
-    ]
+def _reports(arguments: argparse.Namespace) -> list[Path]:
+    return [path for path in (arguments.report, arguments.csv, arguments.html) if path]
 
 
 def _save_reports(summaries: Sequence[Summary], arguments: argparse.Namespace) -> bool:
     """One that cannot be written does not cost the others."""
     saved = True
-    for path in filter(None, (arguments.report, arguments.csv, arguments.html)):
+    for path in _reports(arguments):
         from takeforge_maya.report.saving import write_report
 
         try:

@@ -39,12 +39,11 @@ def run(arguments: argparse.Namespace) -> int:
     check_reading(reading)
     recipe = replace(recipe, reading={**recipe.reading, **reading}, all_takes=recipe.all_takes or arguments.all_takes)
     folder = typed_path(arguments.output)
-    summaries = work_through(recipe, Destination(f"{folder}{os.sep}", overwrite=arguments.overwrite), arguments)
     part = "-{}-of-{}".format(*arguments.shard) if arguments.shard else ""
-    arguments = argparse.Namespace(
-        **vars(arguments) | {"report": arguments.report or folder / f"{REPORT_STEM}{part}.json"}
-    )
-    return present(worst_first(summaries), arguments, judged=any(s.command == "check" for s in recipe.active_steps))
+    report = arguments.report or folder / f"{REPORT_STEM}{part}.json"
+    arguments = argparse.Namespace(**vars(arguments) | {"report": report})
+    summaries = work_through(recipe, Destination(f"{folder}{os.sep}", overwrite=arguments.overwrite), arguments)
+    return present(worst_first(summaries), arguments)
 
 
 def _setting(word: str) -> tuple[str, str]:

@@ -33,15 +33,16 @@ class ToolCommand:
 
     def run(self, arguments: argparse.Namespace) -> int:
         step = Step(self._tool.command, flags.given_options(arguments, self._tool), type(find_store()))
-        suffix = getattr(arguments, "suffix", None)
-        if suffix is None:
-            suffix = self._tool.suffix(step.options()) if self._tool.suffix else ""
+        default_suffix = self._tool.suffix(step.options()) if self._tool.suffix else ""
+        suffix = default_suffix if getattr(arguments, "suffix", None) is None else arguments.suffix
         reading, format = flags.given_reading(arguments), getattr(arguments, "format", "")
         recipe = Recipe({step.command: step}, reading, arguments.all_takes, suffix, format)
         recipe.validate()
-        summaries = work_through(recipe, self._destination(arguments), arguments)
+        summaries = work_through(
+            recipe, self._destination(arguments)._replace(default_suffix=default_suffix), arguments
+        )
         if self._only_reads:
-            return present(worst_first(summaries), arguments, judged=True)
+            return present(worst_first(summaries), arguments)
         return present(summaries, arguments)
 
     def _destination(self, arguments: argparse.Namespace) -> Destination:

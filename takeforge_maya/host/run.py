@@ -32,7 +32,6 @@ from takeforge_maya.scene.frames import START_KEY, frames_of, plain_frame, with_
 from takeforge_maya.tools.tool import Tool
 
 _LEGS_ONLY = ("foot_lock", "measure_ground_contact", "sync_markers")
-_NEW_TIMING = ("make_loop", "retime", "retarget", "generate_gait")
 _STALE_CONTACTS = Note("stale-contacts", "The stored contacts belong to the old motion. Detect or forget them.")
 
 
@@ -60,7 +59,7 @@ def run_tool(tool: Tool, character: Character, values: Mapping[str, Any], edit: 
         if pick(LocatorOptions, values).locators and not writing.dry_run:
             name = f"{character.top.bare_name}_Footholds"
             written.locators = make_locators(edit, name, result.documents["footholds"], reading.take.space)
-        new_timing = tool.name in _NEW_TIMING or result.take.frames != take.frames
+        new_timing = tool.changes_timing or result.take.frames != take.frames
         if new_timing and written.output in ("joints", "layer") and read_stored(character, "contacts"):
             notes.append(_STALE_CONTACTS)
         return _summary(reading, take, _with_warnings(result, notes), written, writing.dry_run)

@@ -111,7 +111,7 @@ class SceneStore(Store):
             return notes
         if path.suffix.lower() in standalone.TYPE_OF_SUFFIX:
             raise FileError(f"{path}: a scene can only be made from a scene. Retarget --to one, or write an FBX file.")
-        if len(takes) > 1:
+        if len(sources) > 1:
             raise FileError(f"{path}: it can hold only one of {len(takes)} characters. Name one with --take.")
         return super().save(takes, path)
 

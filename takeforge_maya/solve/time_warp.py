@@ -10,6 +10,7 @@ import numpy as np
 
 from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.heading import any_loop
+from takeforge_maya.errors import OptionError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, unit
 from takeforge_maya.maths.resample import cubic
@@ -17,6 +18,7 @@ from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.solve.carry import laps_of, with_reference_frames
 
 _LOOP_MARGIN = 2  # frames of the laps before and after, for the tangents at the seam
+_MOST_FRAMES_PER_FRAME = 1000
 _RAMP_SAMPLES = 1024  # at least; the clock of a ramp is tabulated at this many points, or at every frame
 
 
@@ -30,6 +32,11 @@ def warped(figure: Figure, speeds: Sequence[float], fps: float) -> tuple[Take, f
     places = np.linspace(0.0, span, 2 if len(speeds) == 1 else max(_RAMP_SAMPLES, 4 * span))
     slowness = fps / take.fps / np.interp(places, np.linspace(0.0, span, len(speeds)), speeds)
     clock = np.append(0.0, np.cumsum(np.diff(places) * (slowness[1:] + slowness[:-1]) / 2))
+    if clock[-1] > _MOST_FRAMES_PER_FRAME * span:
+        raise OptionError(
+            f"{take.title}: that would make {clock[-1] / span:.0f} frames of each one, past the limit of "
+            f"{_MOST_FRAMES_PER_FRAME}. Factor, Ramp and a higher Fps multiply: ease one of them."
+        )
     require_size(clock[-1], len(take.skeleton), take.title)
     if loop:
         period = max(2, round(clock[-1]))

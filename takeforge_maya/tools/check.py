@@ -27,6 +27,8 @@ DEFECTS = (
     *("slide", "root-speed", "float", "sink", "drift", "penetration"),
     *("knee-pop", "spike", "speed", "seam", "scale", "frame-rate"),
 )
+# The subcommands that findings advise, each before those whose work it would disturb.
+FIXES_IN_ORDER = ("rootmotion", "smooth", "retime", "loop", "footlock")
 _NO_MOTION = Note("no-motion", "Nothing moves in this take. If it should, choose another take or export it again.")
 _LOOPS = {"auto": None, "yes": True, "no": False}
 

@@ -267,5 +267,6 @@ TOOL = Tool(
     options=GaitOptions,
     run=run,
     suffix=lambda _: "_Gait",
+    changes_timing=True,
     documents=("footholds", "contacts"),
 )

@@ -245,4 +245,5 @@ TOOL = Tool(
     options=LoopOptions,
     run=run,
     suffix=lambda _: "_Loop",
+    changes_timing=True,
 )

@@ -213,6 +213,7 @@ TOOL = Tool(
     options=RetargetOptions,
     run=run,
     suffix=lambda _: "_Retargeted",
+    changes_timing=True,
     documents=("map",),
     moves_plants=lambda options: not _locks(options),
 )

@@ -131,4 +131,5 @@ TOOL = Tool(
     options=RetimeOptions,
     run=run,
     suffix=lambda _: "_Retimed",
+    changes_timing=True,
 )

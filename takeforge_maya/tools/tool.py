@@ -27,6 +27,7 @@ class Tool(Value):
     suffix: Callable[[Any], str] | None = None  # from the options, the output's suffix; None if no take is written
     documents: tuple[str, ...] = ()  # the kinds of JSON in its Result, which doors offer to save
     main_document: str = ""  # the kind, if any, that is its default output: *.markers.json in place of a take
+    changes_timing: bool = False  # so that frame numbers of the source, as in its contacts, do not fit the result
     moves_plants: Callable[[Any], bool] = lambda _: False  # from the options, whether locked feet may slide again
 
 

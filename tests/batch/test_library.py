@@ -85,7 +85,7 @@ class Deadly(Store):
 
 
 def test_a_dead_worker_costs_its_file_alone():
-    summaries = run_jobs(plan_jobs(tf.load_recipe(LOCK), ["clips"], Destination("out"), Deadly()), jobs=2)
+    summaries = run_jobs(plan_jobs(tf.load_recipe(LOCK), ["clips"], Destination("out"), Deadly()).jobs, jobs=2)
     assert [summary["verdict"] for summary in summaries] == ["pass", "error", "pass", "pass"]
     assert "exit code 9" in summaries[1]["error"]
     assert files_in("out") == ["a.bvh", "c.bvh", "d.bvh"]
@@ -99,7 +99,7 @@ class Careless(Store):
 
 
 def test_the_report_measures_the_file_and_not_the_take_in_memory():
-    (summary,) = run_jobs(plan_jobs(tf.load_recipe(LOCK), ["clips/a.bvh"], Destination("out"), Careless()))
+    (summary,) = run_jobs(plan_jobs(tf.load_recipe(LOCK), ["clips/a.bvh"], Destination("out"), Careless()).jobs)
     assert [note["code"] for note in summary["findings"]] == ["float"]
     assert "a.bvh" in summary["findings"][0]["command"]
 
@@ -110,7 +110,7 @@ class Buggy(Store):
 
 
 def test_a_fault_of_our_own_costs_its_file_alone():
-    summaries = run_jobs(plan_jobs(tf.load_recipe(LOCK), ["clips"], Destination("out"), Buggy()))
+    summaries = run_jobs(plan_jobs(tf.load_recipe(LOCK), ["clips"], Destination("out"), Buggy()).jobs)
     assert [summary["verdict"] for summary in summaries] == ["pass", "error", "pass", "pass"]
     assert "Unexpected ZeroDivisionError" in summaries[1]["error"]
 
@@ -162,7 +162,8 @@ def test_a_recipe_applies_to_a_take_in_memory():
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
 def test_a_link_neither_repeats_an_input_nor_hides_one():
     Path("clips/again").symlink_to(Path("clips").absolute())
-    assert len(tf.check_files(["clips", "clips/again/a.bvh"])) == 4
+    with pytest.warns(UserWarning, match="clips/again.* is a link to clips"):
+        assert len(tf.check_files(["clips", "clips/again/a.bvh"])) == 4
     with pytest.raises(tf.TakeForgeError, match="replace an input"):
         tf.run_recipe(LOCK, "clips/a.bvh", "clips/again")
 

@@ -39,7 +39,7 @@ def test_every_subcommand_is_listed_and_has_help(takeforge, command):
         ("check --csv a.bvh b.bvh", "needs the name of a .csv file"),
         ("check --save-rig a.bvh b.bvh", "format must be one of .json"),
         ("check a.bvh --save-rig x.json --save-contacts x.json", "two results cannot go to one file"),
-        ("check a.bvh --save-rig x.json --report x.json", "would replace a file of this run"),
+        ("check a.bvh --save-rig x.json --report x.json", "two results cannot go to one file"),
         ("check clips", "clips: no such file or folder"),
         ("check *.fbx", "no file of a known format"),
         ("retarget a.bvh", "--to"),

@@ -10,6 +10,7 @@ import takeforge_maya
 from takeforge_maya import generate_gait
 from takeforge_maya.errors import TakeError, TakeForgeError
 from takeforge_maya.model.take import Space
+from takeforge_maya.solve.gait.route import Route
 from tests import characters, creatures, figures
 from tests.gait_judge import GRAVITY, judge, s_curve
 
@@ -384,3 +385,10 @@ def test_a_short_foot_does_not_make_a_runner_crouch():
     """Its heel hardly lifts the ankle, so a stroke that was set back as for a long foot would be out of reach."""
     long, short = (generate_gait(characters.character(foot=(8, ahead)), "run").take for ahead in (14, 4))
     assert characters.place(short, "Hips")[:, 1].mean() > characters.place(long, "Hips")[:, 1].mean() - 8
+
+
+def test_a_path_of_very_many_points_is_measured_without_samples_between_them():
+    angles = np.linspace(0, np.pi, 200_000)
+    route = Route.through(1000 * np.stack([np.sin(angles), 0 * angles, np.cos(angles)], axis=1))
+    assert len(route.curve.times) == len(angles)
+    assert route.length_cm == pytest.approx(1000 * np.pi)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from takeforge_maya import TakeForgeError, load, retime
+from tests import figures
 from tests.clips import after_a_t_pose, arc, ball_slide, body_pose, seam_over_elsewhere, tail, three_laps
 from tests.figures import stand, walk, with_root_path, world
 
@@ -105,3 +106,8 @@ def test_the_shortest_takes(frames):
 def test_what_cannot_be_done_is_refused(take, options, message):
     with pytest.raises(TakeForgeError, match=message):
         retime(take, **options)
+
+
+def test_a_take_that_would_grow_past_the_limit_is_refused():
+    with pytest.raises(TakeForgeError, match="10000 frames of each one, past the limit of 1000"):
+        retime(figures.stand(frames=3), factor=0.01, ramp=(0.01, 0.01))

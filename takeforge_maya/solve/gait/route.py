@@ -8,7 +8,8 @@ from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, unit
 from takeforge_maya.maths.splines import Spline
 
-_SAMPLES_PER_SPAN = 32  # to measure the curve by
+_MOST_SAMPLES_PER_SPAN = 32  # to measure the curve by
+_ENOUGH_SAMPLES = 100_000  # in all: a path of very many points needs none between them
 _TANGENT_CM = 0.25
 _CLOSED_CM = 0.1
 
@@ -35,9 +36,10 @@ class Route(Frozen):
             first, last = spline.outgoing[:2], spline.incoming[-2:]
             spline = spline.with_end_rates(2 * first[0] - first[1], 2 * last[1] - last[0])
         spans = np.arange(len(points))
-        samples = spline.at(np.interp(np.arange(spans[-1] * _SAMPLES_PER_SPAN + 1) / _SAMPLES_PER_SPAN, spans, knots))
+        per_span = min(_MOST_SAMPLES_PER_SPAN, _ENOUGH_SAMPLES // len(points) + 1)
+        samples = spline.at(np.interp(np.arange(spans[-1] * per_span + 1) / per_span, spans, knots))
         distances = _distances(samples)
-        return cls(Spline.through(distances, samples), distances[::_SAMPLES_PER_SPAN], points[:, 1], closed)
+        return cls(Spline.through(distances, samples), distances[::per_span], points[:, 1], closed)
 
     @classmethod
     def straight(cls, start: Floats, heading: float) -> Route:
