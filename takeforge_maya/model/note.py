@@ -18,3 +18,5 @@ class Finding(Note):
 
     severity: float = 1.0  # how many times its limit the amount is
     fix: str | None = None  # the subcommand and flags that would mend it: "footlock --ground-snap take"
+    limit: float | None = None  # the one that was passed, as scaled for this character
+    limit_unit: str | None = None  # that of `value`, except "cm" for a slide that goes too far rather than too fast

@@ -124,7 +124,8 @@ def _inspect(motion: LegMotion, measures: Measures, options: CheckOptions) -> li
 
 
 def _rounded(finding: Finding) -> Finding:
-    return replace(finding, value=finding.value and round(finding.value, 3), severity=round(finding.severity, 2))
+    value, limit = (amount and round(amount, 3) for amount in (finding.value, finding.limit))
+    return replace(finding, value=value, limit=limit, severity=round(finding.severity, 2))
 
 
 def _is_still(take: Take) -> bool:

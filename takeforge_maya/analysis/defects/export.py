@@ -28,7 +28,8 @@ def absurd_scale(take: Take, leg_cm: float, shortest_cm: float, longest_cm: floa
     # Its own format is written back in its own numbers; another gets the unit that was inferred.
     other_format = "glb" if take.origin.lower().endswith(".fbx") else "fbx"
     fix = f"convert --format {other_format}" if declared else None
-    return [Finding("scale", message, value=leg_cm, severity=severity, fix=fix)]
+    limit = shortest_cm if leg_cm < shortest_cm else longest_cm
+    return [Finding("scale", message, value=leg_cm, severity=severity, fix=fix, limit=limit, limit_unit="cm")]
 
 
 def odd_rate(take: Take, rates: Sequence[float]) -> list[Finding]:

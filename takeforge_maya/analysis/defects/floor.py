@@ -27,7 +27,7 @@ def floating(motion: LegMotion, measures: Measures, max_float_cm: float) -> list
     if abs(level) > limit:
         code, where = ("float", "over") if level > 0 else ("sink", "under")
         message = f"The planted feet are {abs(level):.1f} cm {where} the floor."
-        return [Finding(code, message, typical.leg, typical.start, level, abs(level) / limit, _SNAP)]
+        return [Finding(code, message, typical.leg, typical.start, level, abs(level) / limit, _SNAP, limit, "cm")]
     if level > max_float_cm:
         message = (
             f"The planted feet's joints are {level:.1f} cm over the floor, which may be the thickness of the shoe. "
@@ -46,8 +46,8 @@ def _drift_or_terrain(motion: LegMotion, measures: Measures) -> Note:
         return Note("terrain", message, value=spread)
     worst = max(contacts, key=lambda contact: abs(contact.height_cm))
     message = f"The ground under the feet drifts by {spread:.0f} cm, and is furthest off at frame {worst.start}."
-    severity = spread / (UNEVEN * leg_cm)
-    return Finding("drift", message, worst.leg, worst.start, spread, severity, "footlock --ground-snap drift")
+    limit, fix = UNEVEN * leg_cm, "footlock --ground-snap drift"
+    return Finding("drift", message, worst.leg, worst.start, spread, spread / limit, fix, limit, "cm")
 
 
 def penetrations(motion: LegMotion, measures: Measures, max_depth_cm: float) -> list[Finding]:
@@ -60,5 +60,8 @@ def penetrations(motion: LegMotion, measures: Measures, max_depth_cm: float) -> 
             depth = float(depths[frame])
             if depth > max_depth_cm:
                 message = f"The {leg.replace('_', ' ')} foot is {depth:.1f} cm into the ground at frame {frame}."
-                findings.append(Finding("penetration", message, leg, frame, depth, depth / max_depth_cm, _CLEAR))
+                severity = depth / max_depth_cm
+                findings.append(
+                    Finding("penetration", message, leg, frame, depth, severity, _CLEAR, max_depth_cm, "cm")
+                )
     return findings

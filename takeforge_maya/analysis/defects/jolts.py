@@ -37,7 +37,9 @@ def spikes(motion: LegMotion, max_spike_cm: float) -> list[Finding]:
         joint, amount = joints[int(np.argmax(amounts[row] > max_spike_cm))], float(amounts[row].max())
         message = f"A spike of {amount:.1f} cm at frame {first + row}, from {take.skeleton.label(joint)} down."
         leg = leg_of_joint.get(joint)
-        findings.append(Finding("spike", message, leg, first + row, amount, amount / max_spike_cm, "smooth"))
+        findings.append(
+            Finding("spike", message, leg, first + row, amount, amount / max_spike_cm, "smooth", max_spike_cm, "cm")
+        )
     return findings
 
 
@@ -50,7 +52,9 @@ def knee_pops(motion: LegMotion, max_pop_cm: float, known: list[Finding]) -> lis
         for frame in np.flatnonzero(pops > max_pop_cm).tolist():
             amount = float(pops[frame])
             message = f"The {leg.replace('_', ' ')} knee pops by {amount:.1f} cm at frame {frame}."
-            findings.append(Finding("knee-pop", message, leg, frame, amount, amount / max_pop_cm, "smooth"))
+            findings.append(
+                Finding("knee-pop", message, leg, frame, amount, amount / max_pop_cm, "smooth", max_pop_cm, "cm")
+            )
     return findings
 
 
@@ -82,7 +86,7 @@ def absurd_speed(
     else:
         message += " That looks like a cut."
         fix = "smooth"
-    return [Finding("speed", message, None, frame, speed, speed / max_speed_cm_s, fix)]
+    return [Finding("speed", message, None, frame, speed, speed / max_speed_cm_s, fix, max_speed_cm_s, "cm/s")]
 
 
 def _per_frame(motion: LegMotion, steps: Floats, known: list[Finding]) -> Floats:

@@ -44,7 +44,11 @@ def seam(motion: LegMotion, footing: Footing, max_seam_cm: float, loops: bool | 
         return []
     joint = take.skeleton.label(body_joints(motion)[int(gaps.argmax())])
     message = f"{joint} jumps by {gap:.1f} cm where the clip repeats."
-    return [Finding("seam", message, None, take.frames - 1, gap, gap / max_seam_cm, "loop --window whole")]
+    return [
+        Finding(
+            "seam", message, None, take.frames - 1, gap, gap / max_seam_cm, "loop --window whole", max_seam_cm, "cm"
+        )
+    ]
 
 
 def _jumps(poses: Floats) -> Floats:

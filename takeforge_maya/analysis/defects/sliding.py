@@ -69,11 +69,14 @@ def slides(plants: list[Plant], leg_cm: float, max_slide_cm_s: float, max_skid_c
     findings = []
     for plant, limit in zip(plants, limits, strict=True):
         leg, speed, skid = plant.contact.leg, plant.rest_speed, plant.skid_cm
-        severity = max(speed / limit * (habitual or skid > max_skid_cm), plant.creep_cm / (_CREEP * max_skid_cm))
+        too_fast = speed / limit * (habitual or skid > max_skid_cm)
+        too_far = plant.creep_cm / (_CREEP * max_skid_cm)
+        severity = max(too_fast, too_far)
         if severity > 1:
             pace = f" at {speed:.1f} cm/s" if speed > limit else ""  # a low median would belie a sudden skid
             message = f"The {leg.replace('_', ' ')} foot slides{pace} around frame {plant.frame}, by {skid:.1f} cm."
-            findings.append(Finding("slide", message, leg, plant.frame, speed, severity, "footlock"))
+            passed = (limit, "cm/s") if too_fast >= too_far else (_CREEP * max_skid_cm, "cm")
+            findings.append(Finding("slide", message, leg, plant.frame, speed, severity, "footlock", *passed))
     return findings
 
 
@@ -89,4 +92,5 @@ def root_speed(plants: list[Plant], leg_cm: float, max_mismatch_percent: float) 
         return []
     message = f"The root travels {abs(percent):.0f}% {'faster' if percent > 0 else 'slower'} than the feet walk."
     frame = moving[int(np.argmin(abs(shares - share)))].frame
-    return [Finding("root-speed", message, None, frame, percent, abs(percent) / max_mismatch_percent, "footlock")]
+    severity = abs(percent) / max_mismatch_percent
+    return [Finding("root-speed", message, None, frame, percent, severity, "footlock", max_mismatch_percent, "%")]
