@@ -30,7 +30,8 @@ hour = longest.pick(np.arange(round(3600 * longest.fps)) % longest.frames)
 checked = takeforge_maya.check_take(hour)
 preview_s, check_s = best_seconds(lambda: preview(hour, checked), lambda: takeforge_maya.check_take(hour), rounds=1)
 size = len(json.dumps(preview(hour, checked))) / 1000
-print(f"An hour at {hour.fps:.0f} fps: {size:.0f} kB, in {preview_s / check_s:.0%} of the time of the check itself")
+label = f"An hour at {hour.fps:.0f} fps with {len(checked.report.findings)} findings"
+print(f"{label}: {size:.0f} kB, in {preview_s / check_s:.0%} of the time of the check itself")
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
     path = Path(folder, "report.html")

@@ -12,9 +12,10 @@ from takeforge_maya.model.skeleton import Skeleton
 
 LONGEST_WHOLE_S = 60.0  # a longer take is shown in excerpts
 EXCERPTS, EXCERPT_S = 5, 6.0
+MOMENT_S = 1.0  # shown around each note that the excerpts leave out
 MAX_DRAWN_JOINTS = 48
 
-_LIMB = 0.18  # of the figure's size: below a joint that reaches less far, there are only fingers or a face
+_LIMB = 0.18  # of the character's size: below a joint that reaches less far, there are only fingers or a face
 
 
 def choose_excerpts(first: int, frames: int, fps: float, worst_first: Iterable[int]) -> list[tuple[int, int]]:
@@ -35,8 +36,31 @@ def choose_excerpts(first: int, frames: int, fps: float, worst_first: Iterable[i
     return sorted(chosen)
 
 
+def with_moments(
+    excerpts: list[tuple[int, int]], first: int, frames: int, fps: float, wanted: Iterable[int]
+) -> list[tuple[int, int]]:
+    """The excerpts, and a moment around each wanted frame that they leave out.
+
+    Those that then overlap are joined, up to the length of a take that is shown whole.
+    """
+    reach = max(round(MOMENT_S * fps / 2), 1)
+    moments = [
+        (max(frame - reach, first), min(frame + reach + 1, frames))
+        for frame in wanted
+        if first <= frame < frames and not any(start <= frame < stop for start, stop in excerpts)
+    ]
+    joined: list[tuple[int, int]] = []
+    for start, stop in sorted([*excerpts, *moments]):
+        low, high = joined[-1] if joined else (first, first)
+        if start < high and stop - low <= LONGEST_WHOLE_S * fps:
+            joined[-1] = (low, max(stop, high))
+        elif stop > high:
+            joined.append((max(start, high), stop))
+    return joined
+
+
 def choose_joints(skeleton: Skeleton, positions: Floats, rig: Rig | None) -> list[int]:
-    """The joints that make the figure's outline in a (joints, 3) pose. Floor roots and their helpers are left out."""
+    """The joints that make the character's outline in a (joints, 3) pose. Root bones and their helpers are left out."""
     needed = {rig.root, *(joint for leg in rig.legs for joint in leg.joints)} if rig else set()
     body = skeleton.descendants(rig.root) if rig else range(len(skeleton))
     joints = sorted(set(body) - skeleton.groups | needed) or [0]

@@ -10,12 +10,14 @@ from importlib import resources
 from string import Template
 from typing import Any
 
+from takeforge_maya.report.html.notes import commands, groups
 from takeforge_maya.report.summary import Summary, without_repeats
 from takeforge_maya.report.text import error_cause, fact_rows
 
-MAX_NOTES = 200  # findings, and warnings, listed for one take
-
-_SCRIPTS = ("common", "motion", "figure", "footprints", "charts", "player", "detail", "list")
+_SCRIPTS = (
+    *("common", "motion", "skeleton", "footprints", "charts", "player"),
+    *("notes", "detail", "list", "address", "keys", "start"),
+)
 _LISTED = ("file", "take", "frames", "fps", "slide_cm_s", "ground_offset_cm", "depicted_speed_cm_s", "before")
 
 
@@ -24,9 +26,15 @@ def as_html(summaries: Iterable[Summary]) -> str:
 
     One with a "preview" gets its drawings. One for a file that failed needs only "file" and "error".
     """
+    summaries = list(summaries)
+    takes_of_error: dict[tuple[str, str], list[str | None]] = {}
+    for summary in summaries:
+        if "error" in summary:
+            takes_of_error.setdefault((summary["file"], summary["error"]), []).append(summary.get("take"))
     rows, details = [], []
     for index, summary in enumerate(without_repeats(summaries)):
-        rows.append(_row(summary))
+        takes = takes_of_error[summary["file"], summary["error"]] if "error" in summary else [summary.get("take")]
+        rows.append(_row(summary) | {"takes": takes})
         details.append(_data_block(f"take-{index}", _detail(summary)))
     style, script = _asset("page.css"), "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     return Template(_asset("page.html")).substitute(
@@ -54,18 +62,13 @@ def _row(summary: Summary) -> Summary:
 
 def _detail(summary: Summary) -> Summary:
     detail = {key: value for key, value in summary.items() if key != "legs"}
-    for kind in ("findings", "warnings"):
-        notes = summary.get(kind, [])
-        detail |= {kind: _worst(notes), f"{kind}_count": len(notes)}
-    return detail | {"facts": fact_rows(summary.get("facts", {}))}
-
-
-def _worst(notes: list[Summary]) -> list[Summary]:
-    """At most `MAX_NOTES`, in their own order: the largest of each kind, so that no kind crowds another out."""
-    ranks, seen = {}, dict.fromkeys((note["code"] for note in notes), 0)
-    for index, note in sorted(enumerate(notes), key=lambda pair: -abs(pair[1].get("value") or 0.0)):
-        ranks[index] = seen[note["code"]] = seen[note["code"]] + 1
-    return [notes[index] for index in sorted(sorted(ranks, key=ranks.__getitem__)[:MAX_NOTES])]
+    findings = summary.get("findings", [])
+    return detail | {
+        "findings": groups(findings),
+        "warnings": groups(summary.get("warnings", [])),
+        "commands": commands(findings),
+        "facts": fact_rows(summary.get("facts", {})),
+    }
 
 
 def _data_block(name: str, values: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,13 @@ from takeforge_maya.analysis.tracks import observe_as
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, length
 from takeforge_maya.model.contact import Pivot
-from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Measures, Result
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
-from takeforge_maya.report.html.excerpts import choose_excerpts, choose_joints
+from takeforge_maya.report.html.excerpts import choose_excerpts, choose_joints, with_moments
+from takeforge_maya.report.html.notes import listed
 from takeforge_maya.report.html.packing import pack
+from takeforge_maya.report.summary import Summary
 
 Preview = dict[str, Any]
 
@@ -28,7 +30,8 @@ _POSE_RATES, _FOOT_RATES = (15.0, 30.0), (30.0, 120.0)
 _LOWER_RATE_FROM_S = 30.0
 _MOST_PLANTS = 500  # in an excerpt
 _OVERVIEW_BINS = 240
-_POSE_PRECISION = 1 / 800  # of the figure's size: 2 mm of a person
+_KINDS_THAT_NAME_A_JOINT = ("spike", "seam")
+_POSE_PRECISION = 1 / 800  # of the character's size: 2 mm of a person
 _FOOT_PRECISION = 0.05  # cm and cm/s
 
 
@@ -38,10 +41,11 @@ def preview(take: Take, result: Result) -> Preview:
     changed = made is not take
     before = report.before or measure_take(take)
     after = (report.after or measure_take(made)) if changed else before
-    notes = (*report.findings, *report.warnings)
+    kinds = (report.findings, (*take.notes, *report.warnings))
+    notes = [note for kind in kinds for note in listed([asdict(note) for note in kind]) if note["frame"] is not None]
     excerpts = _excerpts(made, after, notes)
     if not changed or take.frames == 1:  # a rig's one pose is no motion to compare with
-        return {"after": _view(made, after, excerpts)}
+        return {"after": _view(made, after, excerpts, notes)}
     in_step = abs(take.seconds - made.seconds) < 1 / min(take.fps, made.fps)
     if in_step:
         ratio = take.fps / made.fps
@@ -49,20 +53,25 @@ def preview(take: Take, result: Result) -> Preview:
         own = [(min(round(start * ratio), last), last + 1) for (start, _), last in zip(excerpts, lasts, strict=True)]
     else:
         own = _excerpts(take, before, ())
-    return {"after": _view(made, after, excerpts), "before": _view(take, before, own), "in_step": in_step}
+    return {"after": _view(made, after, excerpts, notes), "before": _view(take, before, own), "in_step": in_step}
 
 
-def _excerpts(take: Take, measures: Measures | None, notes: Sequence[Note]) -> list[tuple[int, int]]:
-    """Each kind of note comes first, at its worst, and then the plants that slide most."""
-    placed = sorted((note for note in notes if note.frame is not None), key=lambda note: abs(note.value or 0.0))
-    frames = list({note.code: note.frame or 0 for note in placed}.values())
+def _excerpts(take: Take, measures: Measures | None, notes: Sequence[Summary]) -> list[tuple[int, int]]:
+    """Long excerpts go to the worst note of each kind, then to the plants that slide most. Other notes get a moment."""
+    worst: dict[str, int] = {}
+    for note in notes:
+        worst.setdefault(note["code"], note["frame"])
+    frames = list(worst.values())
     if measures:
         plants = zip(measures.contact_slides_cm_s, measures.footing.contacts, strict=True)
         frames += [contact.start for _, contact in sorted(plants, key=lambda plant: -plant[0])]
-    return choose_excerpts(measures.footing.first_frame if measures else 0, take.frames, take.fps, frames)
+    span = (measures.footing.first_frame if measures else 0, take.frames, take.fps)
+    return with_moments(choose_excerpts(*span, frames), *span, [note["frame"] for note in notes])
 
 
-def _view(take: Take, measures: Measures | None, excerpts: list[tuple[int, int]]) -> Preview:
+def _view(
+    take: Take, measures: Measures | None, excerpts: list[tuple[int, int]], notes: Sequence[Summary] = ()
+) -> Preview:
     rig = measures.footing.rig if measures else None
     pose = world_at(take, [excerpts[0][0]])[0][0]
     leg_of = {joint: index for index, leg in enumerate(rig.legs if rig else ()) for joint in leg.joints}
@@ -74,7 +83,7 @@ def _view(take: Take, measures: Measures | None, excerpts: list[tuple[int, int]]
     shown_s = sum(stop - start for start, stop in excerpts) / take.fps
     pose_stride, foot_stride = (_stride(take.fps, shown_s, *rates) for rates in (_POSE_RATES, _FOOT_RATES))
 
-    def excerpt(start: int, stop: int) -> Preview:
+    def excerpt(start: int, stop: int, plants: list[Preview]) -> Preview:
         frames = _every(pose_stride, start, stop)
         positions, rotations = world_at(take, frames)
         ends = positions[:, tipped] + quaternions.rotate(rotations[:, tipped], tips)
@@ -84,19 +93,25 @@ def _view(take: Take, measures: Measures | None, excerpts: list[tuple[int, int]]
             "stop": stop,
             "poses": pack(points.reshape(len(frames), -1), start, pose_stride, size_cm * _POSE_PRECISION),
             "feet": pack(feet[_every(foot_stride, start, stop)], start, foot_stride, _FOOT_PRECISION),
-            "plants": _plants(measures, start, stop) if measures else [],
+            "plants": plants,
         }
 
+    plants = _plants(measures, excerpts) if measures else [[] for _ in excerpts]
+    legs = [
+        {"name": leg.name, "knee": joints.index(leg.knee), "ankle": joints.index(leg.ankle)}
+        for leg in (rig.legs if rig else ())
+    ]
     return {
         "frames": take.frames,
         "fps": float(take.fps),
         "size_cm": round(size_cm, 3),
         "in_place": bool(measures and measures.footing.in_place),
-        "legs": [{"name": leg.name, "ankle": joints.index(leg.ankle)} for leg in rig.legs] if rig else [],
+        "legs": legs,
         "root": joints.index(rig.root) if rig else 0,
         "parents": _drawn_parents(take.skeleton, joints) + [joints.index(joint) for joint in tipped],
         "leg_of_joint": [_leg_holding(take.skeleton, joint, leg_of) for joint in joints + tipped],
-        "excerpts": [excerpt(*frames) for frames in excerpts],
+        "excerpts": [excerpt(*frames, own) for frames, own in zip(excerpts, plants, strict=True)],
+        "named_joints": _named_joints(take.skeleton, joints, notes),
         "overview": _overview(measures) if measures and len(excerpts) > 1 else [],
     }
 
@@ -116,13 +131,26 @@ def _drawn_parents(skeleton: Skeleton, joints: list[int]) -> list[int]:
     return [next((place[above] for above in skeleton.ancestors(joint) if above in place), -1) for joint in joints]
 
 
+def _named_joints(skeleton: Skeleton, joints: list[int], notes: Sequence[Summary]) -> list[Preview]:
+    """For each note that names a joint: that joint's place among those drawn, or that of the nearest above it."""
+    naming = [note for note in notes if note["code"] in _KINDS_THAT_NAME_A_JOINT]
+    labels = [skeleton.label(joint) for joint in range(len(skeleton))] if naming else []
+    marks = []
+    for note in naming:
+        named = [joint for joint, label in enumerate(labels) if f" {label} " in f" {note['message']}"]
+        for joint in sorted(named, key=lambda joint: len(labels[joint]))[-1:]:  # "Left Hand", and not "Hand"
+            drawn = next((joints.index(each) for each in (joint, *skeleton.ancestors(joint)) if each in joints), 0)
+            marks.append({"code": note["code"], "frame": note["frame"], "joint": drawn})
+    return marks
+
+
 def _leg_holding(skeleton: Skeleton, joint: int, leg_of: dict[int, int]) -> int:
     """A twist joint has the colour of its leg."""
     return next((leg_of[each] for each in (joint, *skeleton.ancestors(joint)) if each in leg_of), -1)
 
 
 def _feet(take: Take, measures: Measures | None) -> tuple[Floats, Floats, Floats]:
-    """Per frame: each leg's heel, ball and toe; each leg's height and speed; and the travel over a moving ground.
+    """Per frame: each leg's heel, ball and toe; each leg's height and speed; and the travel over a treadmill.
 
     A foot's speed is that of its stillest point, so that a foot that rolls without sliding has none.
     """
@@ -140,20 +168,27 @@ def _feet(take: Take, measures: Measures | None) -> tuple[Floats, Floats, Floats
     return np.hstack(soles), np.column_stack(columns), ground_steps - np.cumsum(ground_steps, axis=0)
 
 
-def _plants(measures: Measures, start: int, stop: int) -> list[Preview]:
-    """Each plant within some frames. "held" is its first and last frame at rest, without the skims at its ends."""
+def _plants(measures: Measures, excerpts: list[tuple[int, int]]) -> list[list[Preview]]:
+    """The plants of each excerpt. "held" is the first and last frame at rest, without the skims at a plant's ends."""
     footing = measures.footing
     legs = [leg.name for leg in footing.rig.legs]
     at_rest = {leg: footing.pivots(leg) > Pivot.SKIM for leg in legs}
-    plants: list[Preview] = []
-    for contact, slide in zip(footing.contacts, measures.contact_slides_cm_s, strict=True):
-        for first, last in footing.windows(contact):
-            first, last = int(max(first, start)), int(min(last, stop))
-            if first < last:
-                held = (first + np.flatnonzero(at_rest[contact.leg][first:last])).tolist()
-                plant = {"leg": legs.index(contact.leg), "start": first, "stop": last, "held": held[:1] + held[-1:]}
-                plants.append(plant | {"slide": round(slide, 2), "intended": bool(contact.intended_slide)})
-    return sorted(plants, key=lambda plant: plant["start"])[:_MOST_PLANTS]
+    windows = [
+        (int(first), int(last), contact, slide)
+        for contact, slide in zip(footing.contacts, measures.contact_slides_cm_s, strict=True)
+        for first, last in footing.windows(contact)
+    ]
+
+    def within(start: int, stop: int) -> list[Preview]:
+        plants: list[Preview] = []
+        for first, last, contact, slide in (window for window in windows if window[0] < stop and start < window[1]):
+            first, last = max(first, start), min(last, stop)
+            held = (first + np.flatnonzero(at_rest[contact.leg][first:last])).tolist()
+            plant = {"leg": legs.index(contact.leg), "start": first, "stop": last, "held": held[:1] + held[-1:]}
+            plants.append(plant | {"slide": round(slide, 2), "intended": bool(contact.intended_slide)})
+        return sorted(plants, key=lambda plant: plant["start"])[:_MOST_PLANTS]
+
+    return [within(*frames) for frames in excerpts]
 
 
 def _overview(measures: Measures) -> list[float]:

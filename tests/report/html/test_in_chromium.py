@@ -1,6 +1,5 @@
-"""The page in a real browser, which is given local files only."""
+"""What the page shows, in a real browser."""
 
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -8,67 +7,14 @@ import pytest
 
 from takeforge_maya import check_take, foot_lock
 from takeforge_maya.model.report import Report, Result
-from takeforge_maya.report.html import as_html, preview
 from takeforge_maya.report.summary import failure, summarise
 from tests import figures
+from tests.report.html.pages import BEFORE_COLOUR, LEFT_COLOUR, names, pixels, summary
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
 HOSTILE = "</script><!--<img src=x onerror=\"document.title='ran'\">$script \u2028 &amp; 歩き"
-LEFT_COLOUR, BEFORE_COLOUR = (0x2B, 0x7D, 0xE0), (0x9A, 0xA2, 0xAE)
-
-# How many of a canvas's pixels have a colour, and the mean of their x.
-FIND_COLOUR = """(canvas, wanted) => {
-  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-  let [count, sum] = [0, 0];
-  for (let at = 0; at < data.length; at += 4)
-    if (data[at + 3] > 128 && wanted.every((value, part) => Math.abs(data[at + part] - value) < 8))
-      [count, sum] = [count + 1, sum + (at / 4) % canvas.width];
-  return [count, count && sum / count];
-}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a report. The test fails if the page logs an error or asks for anything but itself."""
-    page = browser.new_page(viewport={"width": 1400, "height": 1000}, offline=True, color_scheme="light")
-    path, faults = tmp_path / "report.html", []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url))
-
-    def open_report(*summaries):
-        path.write_text(as_html(summaries), encoding="utf-8")
-        page.goto(path.as_uri())
-        page.wait_for_selector("main h2" if summaries else "main")
-        return page
-
-    yield open_report
-    page.close()
-    assert faults == []
-
-
-def summary(name, take, tool=check_take):
-    result = tool(take)
-    return summarise(take, result) | {"file": name, "preview": preview(take, result)}
-
-
-def names(page):
-    return page.locator("tbody tr").evaluate_all("rows => rows.map(row => row.title)")
-
-
-def pixels(page, drawing, colour):
-    return page.get_by_role("img", name=drawing).evaluate(FIND_COLOUR, list(colour))
 
 
 def test_four_hundred_takes_sort_filter_and_open_on_demand(show):
@@ -96,12 +42,16 @@ def test_names_stay_text(show):
     made["findings"][0] |= {"message": HOSTILE, "code": HOSTILE, "command": HOSTILE}
     made["preview"]["after"]["legs"][0]["name"] = HOSTILE
     page = show(made | {"facts": {HOSTILE: HOSTILE, "odd": np.nan}, "slide_cm_s": np.inf}, failure(HOSTILE, HOSTILE))
-    assert page.locator(".notes li").first.locator("span, code").all_text_contents() == [HOSTILE] * 2
+    assert HOSTILE in page.locator(".message").all_text_contents()
+    assert HOSTILE in page.locator(".fix code").all_text_contents()
     assert names(page)[1] == HOSTILE
-    assert (page.locator("img").count(), page.title()) == (0, "TakeForge report")
+    assert page.locator("img").count() == 0 and page.title().endswith("TakeForge report")
+    page.keyboard.press("ArrowDown")
+    page.reload()
+    expect(page.locator("main")).to_contain_text("What went wrong")
 
 
-def test_the_scrubber_findings_and_play_move_the_figure(show):
+def test_the_scrubber_findings_and_play_move_the_skeleton(show):
     made = summary("walk.bvh", figures.sliding_walk()[0])
     page = show(made)
     slider, readout = page.get_by_role("slider"), page.locator("output")
@@ -109,7 +59,7 @@ def test_the_scrubber_findings_and_play_move_the_figure(show):
     ahead = pixels(page, "The skeleton", LEFT_COLOUR)[1]
     slider.fill("48")  # and is about to leave, behind it
     assert pixels(page, "The skeleton", LEFT_COLOUR)[1] < ahead - 20
-    page.locator(".notes button").first.click()
+    page.locator("button.note").first.click()
     frame = made["findings"][0]["frame"]
     expect(readout).to_contain_text(f"frame {frame} ")
     page.keyboard.press("ArrowRight")

@@ -11,9 +11,9 @@ from takeforge_maya import check_take, foot_lock, retime
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.take import Take
-from takeforge_maya.report.html import as_html, preview
-from takeforge_maya.report.html.excerpts import EXCERPTS, MAX_DRAWN_JOINTS, choose_excerpts
-from takeforge_maya.report.html.page import MAX_NOTES
+from takeforge_maya.report.html import preview
+from takeforge_maya.report.html.excerpts import EXCERPTS, MAX_DRAWN_JOINTS, choose_excerpts, with_moments
+from takeforge_maya.report.html.notes import MAX_NOTES, groups
 from tests import figures
 
 
@@ -97,6 +97,34 @@ def test_a_crowd_of_joints_without_legs_is_thinned():
 def test_of_too_many_findings_the_worst_of_each_kind_are_kept():
     findings = [{"code": "slide", "message": f"slide {size}.", "value": size} for size in range(10, 5000)]
     findings.append({"code": "spike", "message": "the only spike", "value": 0.1})
-    page = as_html([{"file": "a.bvh", "findings": findings}])
-    assert page.count('"code":"slide"') == MAX_NOTES - 1
-    assert "slide 4999." in page and "the only spike" in page
+    slides, spikes = groups(findings)
+    assert (slides["count"], len(slides["notes"]), slides["notes"][0]["message"]) == (
+        4990,
+        MAX_NOTES - 1,
+        "slide 4999.",
+    )
+    assert spikes["notes"][0]["message"] == "the only spike"
+
+
+@given(st.integers(1, 20_000), st.sampled_from([0.1, 24, 120]), st.lists(st.integers(0, 21_000)), st.integers(0, 9000))
+def test_every_wanted_frame_is_in_exactly_one_excerpt(frames, fps, scattered, run):
+    wanted = [*scattered, *range(0, run, 10)]
+    excerpts = with_moments(choose_excerpts(0, frames, fps, wanted), 0, frames, fps, wanted)
+    cover = np.zeros(frames, int)
+    for start, stop in excerpts:
+        assert 0 <= start < stop <= frames and stop - start <= max(60 * fps + 1, 10)
+        cover[start:stop] += 1
+    assert cover.max() == 1 and cover[[frame for frame in wanted if frame < frames]].all()
+
+
+def test_a_slide_states_the_limit_that_it_passed():
+    """The limits are for an 85 cm leg, as this one is to within a tenth."""
+    creeping = figures.with_root_path(figures.stand(frames=300), lambda path: path + np.outer(range(300), [0.1, 0, 0]))
+    for take, limit, unit in ((figures.sliding_walk(speed=80, travel=1.2)[0], 8, "cm/s"), (creeping, 12.5, "cm")):
+        slide = next(note for note in check_take(take, in_place="no").report.findings if note.code == "slide")
+        assert slide.limit_unit == unit and abs(slide.limit / limit - 1) < 0.1
+
+
+def test_a_report_without_limits_gets_only_those_that_follow_from_its_severities():
+    notes = [{"code": code, "message": "", "value": -12.0, "severity": 4.8} for code in ("sink", "slide", "scale")]
+    assert [group["notes"][0]["limit"] for group in groups(notes)] == ["2.5 cm", None, None]

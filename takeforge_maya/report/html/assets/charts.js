@@ -7,29 +7,40 @@ const FEWEST_FRAMES_SHOWN = 12;
 const shareOfAxis = ({ offsetX, target }) => (offsetX - CHART.left) / (target.clientWidth - CHART.left - CHART.right);
 
 class Charts {
+  #startS = 0; // the zoom is kept in seconds, since Before and After may have different rates
+  #spanS = Infinity;
+
   constructor(seek, redraw) {
-    this.canvas = element("canvas", { className: "charts", role: "img", ariaLabel: "Foot height, speed and contacts" });
-    onDrag(this.canvas, (event) => {
-      seek(Math.round(this.from + shareOfAxis(event) * this.span));
-    });
-    onZoom(this.canvas, (factor) => {
-      const whole = this.main.last - this.main.start;
-      const span = clamp(this.span / factor, Math.min(FEWEST_FRAMES_SHOWN, whole), whole);
-      this.from = this.playhead - ((this.playhead - this.from) * span) / (this.span || 1);
-      this.span = span;
-      redraw();
-    });
+    this.canvas = drawingCanvas("Foot height, speed and contacts", "charts");
+    Object.assign(this, { seek, redraw });
+    onDrag(this.canvas, (event) => seek(Math.round(this.from + shareOfAxis(event) * this.span)));
+    onZoom(this.canvas, (factor) => this.zoomBy(factor));
   }
 
-  show(layers, findings) {
+  reset() {
+    this.#spanS = Infinity;
+  }
+
+  move(right) {
+    this.seek(Math.round(this.playhead + (right * this.span) / this.canvas.clientWidth));
+  }
+
+  zoomBy(factor) {
+    const { start, last, view } = this.main;
+    const span = Math.max(this.span / factor, FEWEST_FRAMES_SHOWN);
+    this.#startS = (this.playhead - ((this.playhead - this.from) * span) / (this.span || 1)) / view.fps;
+    this.#spanS = span < last - start ? span / view.fps : Infinity;
+    this.redraw();
+  }
+
+  show(layers, versions, findings) {
     this.main = layers.at(-1).excerpt;
-    this.findings = findings.filter(({ frame }) => frame != null);
-    [this.from, this.span] = [this.main.start, this.main.last - this.main.start];
+    Object.assign(this, { versions, findings });
     const lanes = this.main.view.legs.length * CHART.lane;
     this.canvas.style.height = `${2 * (CHART.title + CHART.plot) + 10 + lanes + CHART.axis}px`;
   }
 
-  draw(layers) {
+  draw(layers, mark) {
     const pen = new Pen(this.canvas);
     this.#follow(layers.at(-1).frame);
     const [start, last, view] = [this.from, this.from + this.span, this.main.view];
@@ -41,9 +52,13 @@ class Charts {
       pen.text(frame, x(frame), bottom + 13, "center");
     }
     pen.text("frame", 12, bottom + 13);
+    if (mark) {
+      const [left, right] = mark.plant ? [x(mark.plant.start), x(mark.plant.stop - 1)] : [x(mark.frame), x(mark.frame)];
+      this.#withinAxis(pen, () => pen.box(left - 3, CHART.title, right - left + 6, bottom - CHART.title, colour("mark"), 0.14));
+    }
     this.#plot(pen, layers, x, HEIGHT, CHART.title);
     this.#plot(pen, layers, x, SPEED, 2 * CHART.title + CHART.plot);
-    this.#bars(pen, layers, x, 2 * (CHART.title + CHART.plot) + 10);
+    this.#bars(pen, layers, x, 2 * (CHART.title + CHART.plot) + 10, mark);
     for (const { frame } of this.findings.filter(({ frame }) => start <= frame && frame <= last)) {
       pen.fill(
         [
@@ -60,7 +75,10 @@ class Charts {
   /** Zoomed in, the axis slides along when the playhead reaches either end of it. */
   #follow(frame) {
     this.playhead = frame;
-    this.from = clamp(clamp(this.from, frame - this.span, frame), this.main.start, this.main.last - this.span);
+    const { start, last, view } = this.main;
+    this.span = Math.min(this.#spanS * view.fps, last - start);
+    this.from = clamp(clamp(this.#startS * view.fps, frame - this.span, frame), start, last - this.span);
+    this.#startS = this.from / view.fps;
   }
 
   #withinAxis(pen, draw) {
@@ -72,7 +90,8 @@ class Charts {
     const lines = layers.flatMap(({ excerpt, ghost }) =>
       excerpt.view.legs.map((_, leg) => ({ excerpt, ghost, leg, values: excerpt.footTrack(leg, quantity) })),
     );
-    const [low, high] = extent([0, quantity === SPEED ? 12 : 2, ...lines.flatMap(({ values }) => extent(values))]);
+    const ends = this.versions.flatMap((own) => own.view.legs.flatMap((_, leg) => extent(own.footTrack(leg, quantity))));
+    const [low, high] = extent([0, quantity === SPEED ? 12 : 2, ...ends]);
     const warp = quantity === SPEED ? Math.sqrt : Number;
     const y = (value) => top + (CHART.plot * (warp(high) - warp(value))) / (warp(high) - warp(low));
     let lastY = Infinity;
@@ -92,18 +111,19 @@ class Charts {
   }
 
   /** The plants as they were before are a thin bar under each lane. */
-  #bars(pen, layers, x, top) {
+  #bars(pen, layers, x, top, mark) {
     const names = this.main.view.legs.map(({ name }) => name);
     names.forEach((name, leg) => pen.text(words(name), 12, top + leg * CHART.lane + 5));
     for (const { excerpt, ghost } of layers) {
-      for (const { leg, start, stop, intended } of excerpt.plants) {
+      for (const plant of excerpt.plants) {
+        const { leg, start, stop, intended } = plant;
         const lane = names.indexOf(excerpt.view.legs[leg].name);
         if (lane < 0) continue;
         const [left, y] = [x(start, excerpt.view), top + lane * CHART.lane];
         const width = Math.max(x(stop - 1, excerpt.view) - left, 2);
         this.#withinAxis(pen, () => {
           if (ghost) pen.box(left, y + 10, width, 2, colour("before"));
-          else pen.box(left, y, width, 9, legColour(leg), intended ? 0.35 : 0.9);
+          else pen.box(left, y, width, 9, plant === mark?.plant ? colour("mark") : legColour(leg), intended ? 0.35 : 0.9);
         });
       }
     }
@@ -140,10 +160,11 @@ class Overview {
       pen.box(CHART.left + bin * step, base - height, Math.max(step - 1, 1), height + 1, colour("before"));
     });
     for (const { start, stop } of excerpts) {
-      const strength = start === layers.at(-1).excerpt.start ? 0.7 : 0.3;
-      const size = Math.max((width * (stop - start)) / frames - 2, 5);
+      const strength = start === layers.at(-1).excerpt.start ? 0.6 : 0.2;
+      const size = Math.max((width * (stop - start)) / frames - 1, 2);
       pen.box(CHART.left + (width * start) / frames, top - 2, size, base - top + 4, colour("accent"), strength);
     }
+    pen.box(CHART.left + (width * layers.at(-1).frame) / frames - 1, top - 4, 2, base - top + 8, colour("text"));
     pen.text("0:00", CHART.left, base + 10);
     pen.text(clock((frames - 1) / fps), CHART.left + width, base + 10, "right");
   }

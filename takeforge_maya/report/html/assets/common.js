@@ -15,13 +15,14 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const legColour = (leg) => colour(`leg-${leg % LEG_COLOURS}`);
 const words = (key) => key.replaceAll("_", " ");
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const fixed = (value, digits) => (value == null ? "–" : value.toFixed(digits).replace(/^-(?=[0.]+$)/, ""));
 
 function card(title, aside, ...content) {
   return element("section", { className: "card" }, element("h3", {}, title, element("small", {}, aside)), ...content);
 }
 
-/** A row of buttons of which one is pressed. `labels` maps each value to its button's content. */
+/** A row of buttons of which one is pressed. `labels` maps each value to its content. Returns what presses one. */
 function choices(container, labels, first, choose) {
   const buttons = new Map();
   const press = (value) => buttons.forEach((button, own) => (button.ariaPressed = own === value));
@@ -34,7 +35,7 @@ function choices(container, labels, first, choose) {
   }
   press(first);
   container.append(...buttons.values());
-  return container;
+  return press;
 }
 
 function clock(seconds) {
@@ -91,6 +92,19 @@ class Pen {
     Object.assign(this.context, { textAlign, fillStyle, globalAlpha: 1 }).fillText(text, x, y);
   }
 
+  ring([x, y], radius, style) {
+    const context = this.#trace([], { strokeStyle: style, lineWidth: 2.5, globalAlpha: 1 });
+    context.arc(x, y, radius, 0, 2 * Math.PI);
+    context.stroke();
+  }
+
+  /** Centred text that stays readable over lines. */
+  label(text, x, y, style) {
+    const width = this.context.measureText(text).width + 6;
+    this.box(x - width / 2, y - 7, width, 14, colour("card"), 0.85);
+    this.text(text, x, y, "center", style);
+  }
+
   clipped(x, y, width, height, draw) {
     this.context.save();
     this.context.beginPath();
@@ -107,6 +121,9 @@ class Pen {
     return context;
   }
 }
+
+/** A canvas that Tab reaches, so that the keys for the view can be aimed at it. */
+const drawingCanvas = (ariaLabel, className = "") => element("canvas", { role: "img", tabIndex: 0, ariaLabel, className });
 
 /** Call `move` with each pointer event while a button is held on the target. */
 function onDrag(target, move) {

@@ -7,26 +7,32 @@ const FIGURES = [
   { key: "depicted_speed_cm_s", label: "Speed", unit: "m/s", digits: 2, factor: 0.01 },
 ];
 
-let player = null;
-let opening = null;
+/** The open take. Its `player` is null if it has no preview. */
+class Detail {
+  static async open(row) {
+    const take = dataBlock(`take-${row.index}`);
+    const placed = take.findings.flatMap((group) => group.notes).filter(({ frame }) => frame != null);
+    return new Detail(row, take, take.preview ? await Player.open(take.preview, placed) : null);
+  }
 
-async function openTake(row) {
-  opening = row;
-  const take = dataBlock(`take-${row.index}`);
-  const opened = take.preview ? await Player.open(take.preview, take.findings) : null;
-  if (opening !== row) return; // another was chosen while this one was unpacked
-  player?.play(false);
-  player = opened;
-  const sections = [
-    heading(row, take),
-    take.error ? card("What went wrong", "", element("p", {}, take.error)) : figures(take),
-    ...(player?.sections ?? []),
-    notes("Findings", take.findings, take.findings_count, "fail"),
-    notes("Warnings", take.warnings, take.warnings_count, "cannot tell"),
-    facts(take),
-  ];
-  byId("detail").replaceChildren(...sections.filter(Boolean));
-  player?.draw();
+  constructor(row, take, player) {
+    Object.assign(this, { row, player, notes: new Notes(player), fixes: take.commands.map((text) => new Fix(text)) });
+    const findings = this.notes.card("Findings", take.findings, "fail", fixRows(this.fixes));
+    const warnings = this.notes.card("Warnings", take.warnings, "tell");
+    this.sections = [
+      heading(row, take),
+      findings ?? warnings,
+      take.error ? failure(row, take) : figures(take),
+      ...(player?.sections ?? []),
+      findings && warnings,
+      facts(take),
+    ].filter(Boolean);
+  }
+}
+
+function failure({ takes }, { error }) {
+  const names = takes.length > 1 && element("p", { className: "faint" }, `Takes: ${takes.join(", ")}`);
+  return card("What went wrong", "", element("p", {}, error), names);
 }
 
 function heading(row, take) {
@@ -38,7 +44,8 @@ function heading(row, take) {
   ];
   const paths = [take.file, take.output].filter(Boolean).join(" → ");
   const line = [paths, ...traits].filter(Boolean).join("  ·  ");
-  return element("header", {}, element("h2", {}, row.name, badge), element("p", { className: "faint" }, line));
+  const keys = element("button", { className: "plain", onclick: showKeys }, "Keys ", element("kbd", {}, "?"));
+  return element("header", {}, keys, element("h2", {}, row.name, badge), element("p", { className: "faint" }, line));
 }
 
 function figures(take) {
@@ -58,34 +65,13 @@ function figures(take) {
   return element("dl", { className: "card figures" }, cells, figure("Length", String(take.frames), rate));
 }
 
-function notes(title, listed, count, verdict) {
-  if (!count) return null;
-  const items = listed.map(({ code, message, frame, command }) => {
-    const onclick = () => {
-      player.goTo(frame);
-      player.sections[0].scrollIntoView({ block: "nearest" });
-    };
-    const link = frame != null && element("button", { onclick, disabled: !player?.holds(frame) }, `frame ${frame}`);
-    return element(
-      "li",
-      {},
-      element("b", {}, code),
-      element("span", {}, message),
-      link,
-      command && element("code", {}, command),
-    );
-  });
-  const aside = listed.length < count ? `the worst ${listed.length} of ${count}` : String(count);
-  return card(title, aside, element("ul", { className: `notes ${verdictClass(verdict)}` }, items));
-}
-
 function facts(take) {
   const { space } = take;
   const rows = [
     ...take.facts,
     ["Unit", space && `${+space.cm_per_unit.toPrecision(5)} cm (${space.unit_source})`],
     ["Up axis", space && `${space.up.toUpperCase()} (${space.up_source})`],
-    ["Stance from", take.stance_source],
+    ["Reference pose from", take.stance_source],
     ["Floor from", take.floor_source],
   ].filter(([, text]) => text);
   const cells = rows.flatMap(([label, text]) => [element("dt", {}, label), element("dd", {}, text)]);

@@ -1,6 +1,11 @@
-// The list of takes, and the start of it all.
+// The list of takes, with its sorting and its filter.
 
 const VERDICTS = { error: "Error", fail: "Fail", "cannot tell": "Cannot tell", pass: "Pass", done: "Done" }; // worst first
+
+const VERDICT_WORDS = { error: "errors", fail: "failed fails failing", pass: "passed passes passing" };
+
+/** Text as the filter compares it: without case, and with accents composed, which macOS file names are not. */
+const folded = (text) => text.normalize("NFC").toLowerCase();
 
 const seconds = (row) => (row.frames ? (row.frames - 1) / row.fps : null);
 const metresPerSecond = (row) => (row.depicted_speed_cm_s == null ? null : row.depicted_speed_cm_s / 100);
@@ -57,17 +62,26 @@ function nameRows(rows) {
   }
 }
 
+function searchText({ file, takes, verdict, cause, codes, warnings }) {
+  const kinds = [...codes, ...warnings].flatMap((code) => [code, ...(KINDS.get(code) ?? [])]);
+  return folded([file, ...takes, verdict, VERDICT_WORDS[verdict], cause, ...kinds].join(" "));
+}
+
+const columnName = (column) => (column.label ?? column.title).toLowerCase();
+
 class TakeList {
   #verdict = null;
   #sorting = null;
+  #pressVerdict;
 
-  constructor(rows) {
+  /** `open` is called with the row that the user chooses. */
+  constructor(rows, open) {
     this.rows = rows;
     nameRows(rows);
     rows.forEach((row, index) => {
-      row.index = index;
+      Object.assign(row, { index, text: searchText(row) });
       const cells = COLUMNS.map(({ cell }) => element("td", {}, cell(row)));
-      row.element = element("tr", { title: row.file, onclick: () => this.choose(row) }, cells);
+      row.element = element("tr", { title: row.file, onclick: () => open(row) }, cells);
       row.element.classList.toggle("failed", row.verdict === "error");
     });
     this.headings = COLUMNS.map((column) => {
@@ -80,25 +94,42 @@ class TakeList {
     });
     byId("headings").append(...this.headings);
     byId("search").oninput = () => this.#arrange();
-    choices(byId("verdicts"), this.#tallies(), null, (verdict) => {
+    this.#pressVerdict = choices(byId("verdicts"), this.#tallies(), null, (verdict) => {
       this.#verdict = verdict;
       this.#arrange();
     });
+    byId("no-match").querySelector("button").onclick = () => this.restore({ sort: this.place.sort });
     this.#arrange();
   }
 
-  choose(row) {
-    if (!row || row === this.chosen) return;
-    if (this.chosen) this.chosen.element.ariaCurrent = false;
-    this.chosen = row;
-    row.element.ariaCurrent = true;
-    row.element.scrollIntoView({ block: "nearest" });
-    location.replace(`#${row.index + 1}`);
-    openTake(row);
+  /** The list's part of the address. A sort that falls has a minus. */
+  get place() {
+    const sort = this.#sorting && (this.#sorting.ascending ? "" : "-") + columnName(this.#sorting.column);
+    return { sort, verdict: this.#verdict, filter: byId("search").value };
   }
 
-  step(places) {
-    this.choose(this.shown[this.shown.indexOf(this.chosen) + places]);
+  restore({ sort, verdict, filter }) {
+    const before = JSON.stringify(this.place);
+    const column = COLUMNS.find((own) => columnName(own) === sort?.replace(/^-/, ""));
+    this.#sorting = column ? { column, ascending: !sort.startsWith("-") } : null;
+    this.#verdict = this.rows.some((row) => row.verdict === verdict) ? verdict : null;
+    this.#pressVerdict(this.#verdict);
+    byId("search").value = filter ?? "";
+    if (JSON.stringify(this.place) !== before) this.#arrange();
+  }
+
+  highlight(row) {
+    if (this.chosen) this.chosen.element.ariaCurrent = false;
+    this.chosen = row;
+    if (!row) return;
+    row.element.ariaCurrent = true;
+    row.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /** The row some places from the chosen one, or the first if that is filtered out. */
+  neighbour(places) {
+    const at = this.shown.indexOf(this.chosen);
+    return this.shown[at < 0 ? 0 : at + places];
   }
 
   #tallies() {
@@ -113,8 +144,6 @@ class TakeList {
   #sortBy(column) {
     const ascending = this.#sorting?.column === column ? !this.#sorting.ascending : Boolean(column.ascending);
     this.#sorting = { column, ascending };
-    const order = ascending ? "ascending" : "descending";
-    this.headings.forEach((heading, index) => (heading.ariaSort = COLUMNS[index] === column ? order : null));
     this.#arrange();
   }
 
@@ -127,37 +156,17 @@ class TakeList {
   }
 
   #arrange() {
-    const wanted = byId("search").value.toLowerCase().split(/\s+/);
-    this.shown = this.rows.filter((row) => {
-      const text = [row.file, row.take, row.cause, ...row.codes, ...row.warnings].join(" ").toLowerCase();
-      return (this.#verdict ?? row.verdict) === row.verdict && wanted.every((word) => text.includes(word));
-    });
+    const filter = byId("search").value.trim();
+    const wanted = folded(filter).split(/\s+/);
+    const matching = this.rows.filter((row) => wanted.every((word) => row.text.includes(word)));
+    this.shown = matching.filter((row) => (this.#verdict ?? row.verdict) === row.verdict);
     if (this.#sorting) this.shown.sort((a, b) => this.#compare(a, b));
+    const order = this.#sorting?.ascending ? "ascending" : "descending";
+    this.headings.forEach((heading, at) => (heading.ariaSort = COLUMNS[at] === this.#sorting?.column ? order : null));
     byId("rows").replaceChildren(...this.shown.map((row) => row.element));
+    const among = matching.length ? ` under ${VERDICTS[this.#verdict]}` : "";
+    byId("no-match").hidden = this.shown.length > 0;
+    byId("no-match").firstChild.textContent = `No take${among} matches “${filter}”.`;
+    byId("scroller").scrollTop = 0;
   }
 }
-
-function start() {
-  const list = new TakeList(dataBlock("takes"));
-  const follow = () => list.choose(list.rows[location.hash.slice(1) - 1] ?? list.rows[0]);
-  document.body.classList.toggle("single", list.rows.length < 2);
-  if (!list.rows.length) byId("detail").append("There are no takes in this report.");
-  const keys = {
-    ArrowDown: () => list.step(1),
-    ArrowUp: () => list.step(-1),
-    ArrowRight: () => player?.step(1),
-    ArrowLeft: () => player?.step(-1),
-    " ": () => player?.toggle(),
-  };
-  addEventListener("keydown", (event) => {
-    const taken = event.target.matches(event.key === " " ? "#search, select, button" : "#search, select");
-    if (taken || event.altKey || event.ctrlKey || event.metaKey || !keys[event.key]) return;
-    event.preventDefault();
-    keys[event.key]();
-  });
-  addEventListener("hashchange", follow);
-  addEventListener("resize", () => player?.draw());
-  follow();
-}
-
-start();

@@ -5,6 +5,8 @@ const PLAY_SPEEDS = [1, 0.5, 0.25, 0.1];
 class Player {
   #playing = false;
   #request = 0;
+  #pressMode = null;
+  #mark = null;
 
   static async open(preview, findings) {
     const unpacked = async (view) => view && Promise.all(view.excerpts.map((packed) => Excerpt.open(view, packed)));
@@ -15,14 +17,16 @@ class Player {
   constructor(before, after, inStep, findings) {
     Object.assign(this, { before, after, inStep, findings, mode: before && inStep ? "both" : "after" });
     const [redraw, seek] = [() => this.draw(), (frame) => this.goTo(frame)];
-    const [figure, footprints] = [new Figure(redraw), new Footprints(redraw)];
+    const [skeleton, footprints] = [new SkeletonView(redraw), new Footprints(redraw)];
     const [overview, charts] = [new Overview(seek), new Charts((frame) => this.#scrub(frame), redraw)];
-    this.drawings = [figure, footprints, overview, charts];
+    this.drawings = [skeleton, footprints, overview, charts];
+    Object.assign(this, { skeleton, footprints, charts });
+    this.modes = before ? ["before", "after", ...(inStep ? ["both"] : [])] : ["after"];
     const { legs, in_place: inPlace } = after[0].view;
     charts.canvas.hidden = !legs.length;
-    const ground = inPlace ? "laid along its moving ground" : "double-click for the whole path";
+    const ground = inPlace ? "laid along its treadmill" : "double-click for the whole path";
     const stage = [
-      card("Skeleton", "drag to turn, Ctrl + wheel to zoom", figure.canvas),
+      card("Skeleton", "drag to tumble, Ctrl + wheel to zoom", skeleton.canvas),
       card("Footprints", ground, footprints.canvas),
     ];
     const keys = legs.map(({ name }, leg) => legendKey(words(name), `leg-${leg % LEG_COLOURS}`));
@@ -50,25 +54,49 @@ class Player {
 
   draw() {
     const layers = this.#layers;
-    for (const drawing of this.drawings) if (drawing.canvas.clientWidth) drawing.draw(layers);
+    const mark = this.#mark?.excerpt === this.#main ? this.#mark : null;
+    for (const drawing of this.drawings) if (drawing.canvas.clientWidth) drawing.draw(layers, mark);
     this.slider.value = Math.round(this.frame);
     this.readout.value = `frame ${Math.round(this.frame)} · ${clock(this.frame / this.#main.view.fps)}`;
   }
 
-  holds(frame) {
-    return this.after.some(({ start, last }) => start <= frame && frame <= last);
+  /** The drawing that the keys for the view act on. */
+  get focused() {
+    return [this.footprints, this.charts].find(({ canvas }) => canvas === document.activeElement) ?? this.skeleton;
+  }
+
+  resetViews() {
+    for (const drawing of [this.skeleton, this.footprints, this.charts]) drawing.reset();
+    this.draw();
+  }
+
+  /** Go to a note's frame and mark its joint and plant. False if there is no note, or no pose at its frame. */
+  point(note) {
+    const excerpt = note?.frame != null && this.after.find(({ start, last }) => start <= note.frame && note.frame <= last);
+    this.#mark = excerpt ? markOf(note, excerpt) : null;
+    if (!excerpt) {
+      this.draw();
+      return false;
+    }
+    if (this.mode === "before") this.setMode("after"); // notes are about the take that came out
+    this.footprints.shift = [0, 0];
+    this.goTo(note.frame);
+    return true;
   }
 
   /** Stop at a frame, or as near to it as the excerpts come. */
   goTo(frame) {
-    const gaps = this.#excerpts.map(({ start, last }) => Math.max(start - frame, frame - last, 0));
-    const nearest = gaps.indexOf(Math.min(...gaps));
+    const nearest = this.#nearest(frame);
     if (nearest !== this.index) this.#show(nearest, frame);
     this.#scrub(Math.round(frame));
   }
 
+  /** From the end of an excerpt, a step leads into the next. */
   step(frames) {
-    this.#scrub(Math.round(this.frame) + frames);
+    const [frame, { start, last }] = [Math.round(this.frame), this.#main];
+    const next = frame === (frames > 0 ? last : start) && this.#excerpts[this.index + Math.sign(frames)];
+    if (next) this.goTo(frames > 0 ? next.start : next.last);
+    else this.#scrub(frame + frames);
   }
 
   toggle() {
@@ -102,16 +130,28 @@ class Player {
     const { start, last } = this.#main;
     this.frame = clamp(frame, start, last);
     Object.assign(this.slider, { min: start, max: last });
-    for (const drawing of this.drawings)
-      drawing.show(this.#layers, this.mode === "before" && !this.inStep ? [] : this.findings);
+    const versions = this.before && this.inStep ? [this.before[index], this.after[index]] : [this.#main];
+    const findings = this.mode === "before" ? [] : this.findings;
+    for (const drawing of this.drawings) drawing.show(this.#layers, versions, findings);
   }
 
-  #setMode(mode) {
+  setMode(mode) {
+    if (!this.modes.includes(mode)) return;
     const seconds = this.frame / this.#main.view.fps;
     this.mode = mode;
-    const index = this.inStep ? this.index : 0;
-    this.#show(index, seconds * this.#excerpts[index].view.fps);
+    this.#pressMode?.(mode);
+    const frame = seconds * this.#excerpts[0].view.fps;
+    this.#show(this.inStep ? this.index : this.#nearest(frame), frame);
     this.draw();
+  }
+
+  nextMode() {
+    this.setMode(this.modes[(this.modes.indexOf(this.mode) + 1) % this.modes.length]);
+  }
+
+  #nearest(frame) {
+    const gaps = this.#excerpts.map(({ start, last }) => Math.max(start - frame, frame - last, 0));
+    return gaps.indexOf(Math.min(...gaps));
   }
 
   #transport() {
@@ -127,11 +167,23 @@ class Player {
       { ariaLabel: "Speed" },
       PLAY_SPEEDS.map((value) => element("option", { value }, `${value}×`)),
     );
-    const modes = [["before", "Before"], ["after", "After"], ...(this.inStep ? [["both", "Both"]] : [])];
-    const switches =
-      this.before && choices(element("div", { className: "choices" }), modes, this.mode, (mode) => this.#setMode(mode));
+    const switches = this.before && element("div", { className: "choices" });
+    const labels = this.modes.map((mode) => [mode, capitalised(mode)]);
+    if (switches) this.#pressMode = choices(switches, labels, this.mode, (mode) => this.setMode(mode));
     return element("div", { className: "transport" }, this.button, this.slider, this.readout, this.speed, switches);
   }
+}
+
+/** A note is about the joint that it names, or else its leg's knee or foot, or else the hips. */
+function markOf({ code, title, leg: legName, frame }, excerpt) {
+  const { legs, parents, root, named_joints: namedJoints = [] } = excerpt.view;
+  const leg = legs.findIndex(({ name }) => name === legName);
+  const { ankle, knee = parents[ankle] } = legs[leg] ?? {};
+  const named = namedJoints.find((own) => own.code === code && own.frame === frame)?.joint;
+  if (code === "spike" || code === "seam") return { excerpt, frame, title, joint: named };
+  if (code === "knee-pop") return { excerpt, frame, title, joint: knee };
+  const plant = excerpt.plants.find((own) => own.leg === leg && own.start <= frame && frame < own.stop);
+  return { excerpt, frame, title, joint: ankle ?? root, plant };
 }
 
 function legendKey(label, colourName) {

@@ -1,53 +1,69 @@
-// The skeleton, seen by a camera that follows it. Each drawing has a canvas and draws `layers`: what the player
-// shows, the main one last, each as { excerpt, frame, ghost }.
+// The skeleton, seen by a camera that follows it.
+//
+// Each drawing has a canvas and draws `layers`: what the player shows, the main one last, each as
+// { excerpt, frame, ghost }. It frames `versions`, the same for Before and After, so that switching moves no camera.
+// `mark` is the chosen finding, as { frame, title, joint, plant }.
 
-const FLOOR_REACH = 0.95; // figure sizes from the body, at which the floor has faded out
+const FLOOR_REACH = 0.95; // character sizes from the body, at which the floor has faded out
 
-class Figure {
-  #turn = -0.55;
-  #tilt = 0.24;
-  #zoom = 1;
+class SkeletonView {
+  #yaw;
+  #tilt;
+  #zoom;
 
   constructor(redraw) {
-    this.canvas = element("canvas", { role: "img", ariaLabel: "The skeleton" });
-    onDrag(this.canvas, (event) => {
-      this.#turn += event.movementX / 120;
-      this.#tilt = clamp(this.#tilt + event.movementY / 160, 0, Math.PI / 2);
-      redraw();
-    });
-    onZoom(this.canvas, (factor) => {
-      this.#zoom = clamp(this.#zoom * factor, 0.3, 8);
-      redraw();
-    });
+    this.canvas = drawingCanvas("The skeleton");
+    this.redraw = redraw;
+    this.reset();
+    onDrag(this.canvas, (event) => this.move(event.movementX, event.movementY));
+    onZoom(this.canvas, (factor) => this.zoomBy(factor));
   }
 
-  show(layers) {
-    const { excerpt } = layers.at(-1);
-    this.heading = excerpt.heading();
-    const heights = layers.flatMap((layer) =>
-      layer.excerpt.poses.filter((_, column) => column % 3 === 1).flatMap(extent),
-    );
+  reset() {
+    [this.#yaw, this.#tilt, this.#zoom] = [-0.55, 0.24, 1];
+  }
+
+  move(right, down) {
+    this.#yaw += right / 120;
+    this.#tilt = clamp(this.#tilt + down / 160, 0, Math.PI / 2);
+    this.redraw();
+  }
+
+  zoomBy(factor) {
+    this.#zoom = clamp(this.#zoom * factor, 0.3, 8);
+    this.redraw();
+  }
+
+  show(layers, versions) {
+    this.heading = versions.at(-1).heading();
+    const heights = versions.flatMap(({ poses }) => poses.filter((_, column) => column % 3 === 1).flatMap(extent));
     this.heights = extent([0, ...heights]);
-    this.size = Math.max(...layers.map((layer) => layer.excerpt.view.size_cm));
+    this.size = Math.max(...versions.map(({ view }) => view.size_cm));
   }
 
-  draw(layers) {
+  draw(layers, mark) {
     const pen = new Pen(this.canvas);
     const { excerpt, frame } = layers.at(-1);
     const body = excerpt.point(excerpt.view.root, frame);
-    const project = this.#camera(pen, body);
+    const marked = mark?.joint == null ? null : excerpt.point(mark.joint, frame);
+    const project = this.#camera(pen, body, marked);
     this.#floor(pen, project, body);
     for (const layer of layers) this.#skeleton(pen, project, layer);
+    if (!marked) return;
+    const [x, y] = project(marked);
+    pen.ring([x, y], 14, colour("mark"));
+    pen.label(mark.title, x, y + (y > pen.height - 36 ? -26 : 26), colour("mark"));
   }
 
   /** An orthographic view. It rises with the body only if the take climbs out of one picture. */
-  #camera(pen, body) {
+  #camera(pen, body, marked) {
     const [low, high] = this.heights;
     const span = clamp(high - low, 0.8 * this.size, 1.4 * this.size);
     const middle = high - low > span ? clamp(body[1], low + span / 2, high - span / 2) : (low + high) / 2;
-    const centre = low + (middle - low) / Math.max(this.#zoom, 1); // zooming in closes in on the feet
+    const aim = marked?.[1] ?? low; // zooming in closes in on the marked joint, or else on the feet
+    const centre = aim + (middle - aim) / Math.max(this.#zoom, 1);
     const scale = (this.#zoom * Math.min(0.8 * pen.height, 0.7 * pen.width)) / span;
-    const angle = this.heading + this.#turn;
+    const angle = this.heading + this.#yaw;
     const [cos, sin, level, steep] = [Math.cos(angle), Math.sin(angle), Math.cos(this.#tilt), Math.sin(this.#tilt)];
     return ([x, y, z]) => {
       const [right, near] = [(x - body[0]) * cos + (z - body[2]) * sin, (z - body[2]) * cos - (x - body[0]) * sin];
