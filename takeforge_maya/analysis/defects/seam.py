@@ -35,7 +35,11 @@ def seam(motion: LegMotion, footing: Footing, max_seam_cm: float, loops: bool | 
     if (jump := closing_jump(Figure.on_feet(motion, footing))) and jump.distance_cm > max_seam_cm:
         joint, gap = take.skeleton.label(jump.joint), jump.distance_cm
         message = f"The ends meet, but {joint} jumps by {gap:.1f} cm into the last key."
-        return [Finding("seam", message, None, take.frames - 1, gap, gap / max_seam_cm, "loop --window whole")]
+        return [
+            Finding(
+                "seam", message, None, take.frames - 1, gap, gap / max_seam_cm, "loop --window whole", max_seam_cm, "cm"
+            )
+        ]
     # The last frame either repeats the first, or leads into it with no more of a jump than the clip has elsewhere.
     ordinary, (jumps,) = _jumps(_poses(motion, slice(first, None))).max(), _jumps(ends)
     gaps = min(steps[1], jumps * (jumps > _OVER_ORDINARY * ordinary), key=np.max)

@@ -54,7 +54,9 @@ class Charts {
     pen.text("frame", 12, bottom + 13);
     if (mark) {
       const [left, right] = mark.plant ? [x(mark.plant.start), x(mark.plant.stop - 1)] : [x(mark.frame), x(mark.frame)];
-      this.#withinAxis(pen, () => pen.box(left - 3, CHART.title, right - left + 6, bottom - CHART.title, colour("mark"), 0.14));
+      this.#withinAxis(pen, () =>
+        pen.box(left - 3, CHART.title, right - left + 6, bottom - CHART.title, colour("mark"), 0.14),
+      );
     }
     this.#plot(pen, layers, x, HEIGHT, CHART.title);
     this.#plot(pen, layers, x, SPEED, 2 * CHART.title + CHART.plot);
@@ -90,7 +92,9 @@ class Charts {
     const lines = layers.flatMap(({ excerpt, ghost }) =>
       excerpt.view.legs.map((_, leg) => ({ excerpt, ghost, leg, values: excerpt.footTrack(leg, quantity) })),
     );
-    const ends = this.versions.flatMap((own) => own.view.legs.flatMap((_, leg) => extent(own.footTrack(leg, quantity))));
+    const ends = this.versions.flatMap((own) =>
+      own.view.legs.flatMap((_, leg) => extent(own.footTrack(leg, quantity))),
+    );
     const [low, high] = extent([0, quantity === SPEED ? 12 : 2, ...ends]);
     const warp = quantity === SPEED ? Math.sqrt : Number;
     const y = (value) => top + (CHART.plot * (warp(high) - warp(value))) / (warp(high) - warp(low));
@@ -123,7 +127,8 @@ class Charts {
         const width = Math.max(x(stop - 1, excerpt.view) - left, 2);
         this.#withinAxis(pen, () => {
           if (ghost) pen.box(left, y + 10, width, 2, colour("before"));
-          else pen.box(left, y, width, 9, plant === mark?.plant ? colour("mark") : legColour(leg), intended ? 0.35 : 0.9);
+          else
+            pen.box(left, y, width, 9, plant === mark?.plant ? colour("mark") : legColour(leg), intended ? 0.35 : 0.9);
         });
       }
     }

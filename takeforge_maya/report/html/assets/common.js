@@ -123,7 +123,8 @@ class Pen {
 }
 
 /** A canvas that Tab reaches, so that the keys for the view can be aimed at it. */
-const drawingCanvas = (ariaLabel, className = "") => element("canvas", { role: "img", tabIndex: 0, ariaLabel, className });
+const drawingCanvas = (ariaLabel, className = "") =>
+  element("canvas", { role: "img", tabIndex: 0, ariaLabel, className });
 
 /** Call `move` with each pointer event while a button is held on the target. */
 function onDrag(target, move) {

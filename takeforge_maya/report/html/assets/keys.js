@@ -11,13 +11,25 @@ const zoomView = (factor) => (report) => report.player?.focused.zoomBy(factor);
 const KEYS = [
   ["Up, Down", "Previous and next take", { arrowup: stepTake(-1), arrowdown: stepTake(1) }],
   ["/", "Filter the list; Enter opens the first match", { "/": () => byId("search").select() }],
-  ["N, P", "Next and previous finding", { n: ({ detail }) => detail?.notes.step(1), p: ({ detail }) => detail?.notes.step(-1) }],
+  [
+    "N, P",
+    "Next and previous finding",
+    { n: ({ detail }) => detail?.notes.step(1), p: ({ detail }) => detail?.notes.step(-1) },
+  ],
   ["C", "Copy the fix", { c: ({ detail }) => detail?.fixes[0]?.copy() }],
   ["Space", "Play and pause", { " ": ({ player }, event) => event.repeat || player?.toggle() }],
   ["Left, Right", "Step a frame; with Shift, ten", { arrowleft: stepFrames(-1), arrowright: stepFrames(1) }],
   ["B", "Switch between Before, After and Both", { b: ({ player }) => player?.nextMode() }],
-  ["W, A, S, D", "Tumble the skeleton, or move in the drawing that has the focus", { w: moveView(0, -1), a: moveView(-1, 0), s: moveView(0, 1), d: moveView(1, 0) }],
-  ["+, -", "Zoom the skeleton, or the drawing that has the focus", { "+": zoomView(ZOOM_STEP), "=": zoomView(ZOOM_STEP), "-": zoomView(1 / ZOOM_STEP) }],
+  [
+    "W, A, S, D",
+    "Tumble the skeleton, or move in the drawing that has the focus",
+    { w: moveView(0, -1), a: moveView(-1, 0), s: moveView(0, 1), d: moveView(1, 0) },
+  ],
+  [
+    "+, -",
+    "Zoom the skeleton, or the drawing that has the focus",
+    { "+": zoomView(ZOOM_STEP), "=": zoomView(ZOOM_STEP), "-": zoomView(1 / ZOOM_STEP) },
+  ],
   ["F", "Frame the whole path, or follow the character again", { f: ({ player }) => player?.footprints.toggleWhole() }],
   ["0", "Reset the views", { 0: ({ player }) => player?.resetViews() }],
   ["Tab, Enter", "Move to a button or drawing; press the button", {}],
@@ -31,9 +43,16 @@ function showKeys() {
 function listenToKeys(report) {
   const actions = new Map(KEYS.flatMap(([, , own]) => Object.entries(own)));
   const lines = KEYS.flatMap(([keys, text]) => [element("dt", {}, element("kbd", {}, keys)), element("dd", {}, text)]);
-  byId("keys").querySelector("dl").append(...lines);
+  byId("keys")
+    .querySelector("dl")
+    .append(...lines);
   const isTaken = ({ target, key, altKey, ctrlKey, metaKey }) =>
-    altKey || ctrlKey || metaKey || byId("keys").open || target.matches("#search") || (target.matches("select") && /Up|Down/.test(key));
+    altKey ||
+    ctrlKey ||
+    metaKey ||
+    byId("keys").open ||
+    target.matches("#search") ||
+    (target.matches("select") && /Up|Down/.test(key));
   addEventListener("keydown", (event) => {
     const action = actions.get(event.key.toLowerCase());
     if (!action || isTaken(event)) return;

@@ -107,7 +107,8 @@ class Notes {
     note.element.ariaCurrent = true;
     const item = note.element.parentElement;
     for (const other of item.parentElement.children) other.classList.toggle("front", other === item);
-    if (!isShown) note.remark.textContent = `This report holds no pose for frame ${note.frame}. Make it again from the take to see it.`;
+    if (!isShown)
+      note.remark.textContent = `This report holds no pose for frame ${note.frame}. Make it again from the take to see it.`;
     return isShown;
   }
 }
@@ -136,5 +137,10 @@ class Fix {
 function fixRows(fixes) {
   const advice = "Each command starts from the same file. To combine them, give each the result of the one before.";
   const remark = fixes.length > 1 && element("p", { className: "remark" }, advice);
-  return element("div", {}, fixes.map((fix) => fix.element), remark);
+  return element(
+    "div",
+    {},
+    fixes.map((fix) => fix.element),
+    remark,
+  );
 }

@@ -72,7 +72,8 @@ class Player {
 
   /** Go to a note's frame and mark its joint and plant. False if there is no note, or no pose at its frame. */
   point(note) {
-    const excerpt = note?.frame != null && this.after.find(({ start, last }) => start <= note.frame && note.frame <= last);
+    const excerpt =
+      note?.frame != null && this.after.find(({ start, last }) => start <= note.frame && note.frame <= last);
     this.#mark = excerpt ? markOf(note, excerpt) : null;
     if (!excerpt) {
       this.draw();
