@@ -5,15 +5,31 @@ It models only what TakeForge and its tests call, and raises on anything else. T
     @cmds.command                    a function becomes maya.cmds.<name>; its keywords are its only flags
     @mel.statement(r"pattern")       a function of the pattern's groups answers maya.mel.eval
     add_module("maya.utils", ...)    a further module
-    schema.define("nodeType", ...)   a further type of node
+    schema.define("nodeType", ...)   a further type of node; schema.formulas(...) also gives it outputs
 
+`cmds.file(path, open=True, force=True)` opens Maya ASCII, and `fidelity` says what of it is not modelled.
 `graph.scene` is the one scene, and `graph.scene.readings` says which way Maya's unverified facts fall in it.
 """
 
 import sys
 from types import ModuleType
 
-from tests.standin import cmds, interface, layers, mel, open_maya, open_maya_anim, plugins, rig_commands  # noqa: F401
+from tests.standin import (  # noqa: F401
+    cmds,
+    constraints,
+    geometry,
+    ik,
+    interface,
+    layers,
+    matrix_nodes,
+    mel,
+    open_maya,
+    open_maya_anim,
+    plugins,
+    rig_commands,
+    scene_files,
+    utility_nodes,
+)
 
 
 def add_module(name, **members):

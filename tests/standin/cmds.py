@@ -8,11 +8,12 @@ import numpy as np
 from tests.standin.graph import is_locked, plain, redo_all, scene, undo_all
 from tests.standin.schema import Attribute
 
-CM_PER_UNIT = {"mm": 0.1, "cm": 1.0, "m": 100.0, "in": 2.54}
+CM_PER_UNIT = {"mm": 0.1, "cm": 1.0, "m": 100.0, "in": 2.54, "ft": 30.48, "yd": 91.44, "km": 1e5, "mi": 160934.4}
 RADIANS_PER_UNIT = {"deg": math.pi / 180, "rad": 1.0}
 FPS = {"film": 24.0, "pal": 25.0, "ntsc": 30.0, "ntscf": 60.0, "120fps": 120.0, "23.976fps": 24000 / 1001}
+FPS |= {"game": 15.0, "show": 48.0, "palf": 50.0, "29.97fps": 30000 / 1001, "59.94fps": 60000 / 1001, "100fps": 100.0}
 KIND_OF_TYPE = {"doubleAngle": "angle", "doubleLinear": "linear"}
-NUMBERS = ("double", "angle", "linear", "bool", "enum")
+NUMBERS = ("double", "angle", "linear", "bool", "enum", "int")
 TIME_SLIDER = "timeControl1"
 
 COMMANDS = {}
@@ -84,44 +85,72 @@ def namespace(*, addNamespace=None, exists=None, setNamespace=None):
 
 
 @command
-def addAttr(name, *, longName, dataType=None, attributeType=None, enumName=None, keyable=False):
+def addAttr(
+    name,
+    *,
+    longName,
+    dataType=None,
+    attributeType=None,
+    enumName=None,
+    keyable=False,
+    defaultValue=0.0,
+    minValue=-math.inf,
+    maxValue=math.inf,
+):
     node, kind = scene.find(name), dataType or KIND_OF_TYPE.get(attributeType, attributeType)
     if node.attribute(longName):
         raise RuntimeError(f"Found no valid items to add the attribute to: {longName} exists")
-    scene.assign(node.extra, longName, Attribute(longName, kind, 0.0 if kind in NUMBERS else None, keyable=keyable))
+    default = defaultValue if kind in NUMBERS else None
+    added = Attribute(longName, kind, default, keyable=keyable, bounds=(minValue, maxValue), fields=enumName or "")
+    scene.assign(node.extra, longName, added)
 
 
 @command
-def listAttr(name, *, userDefined, keyable=False, scalar=False):
-    extras = scene.find(name).extra.values()
-    return [each.name for each in extras if each.keyable >= keyable and (each.kind in NUMBERS) >= scalar] or None
+def listAttr(name, *, userDefined=False, keyable=False, scalar=False):
+    if not (userDefined or keyable):
+        raise NotImplementedError("the stand-in does not know all of a node's attributes")
+    node = scene.find(name)
+    own = {} if userDefined else {each.name: each for each in node.type.attributes.values()}
+    return [
+        key
+        for key, each in (own | node.extra).items()
+        if node.is_keyable(key) >= keyable and (each.kind in NUMBERS) >= scalar
+    ] or None
 
 
 @command
-def setAttr(name, *values, type=None, lock=None):
+def setAttr(name, *values, type=None, lock=None, keyable=None):
     node, key = scene.find_plug(name)
     attribute = node.attribute(key)
-    if lock is not None:
-        scene.assign(node.locks, key, lock or None)
+    if lock is not None or keyable is not None:
+        if lock is not None:
+            scene.assign(node.locks, key, lock or None)
+        if keyable is not None:
+            scene.assign(node.keyable, key, keyable)
     elif attribute.kind in ("string", "matrix"):
         if type != attribute.kind:
             raise RuntimeError(f"setAttr: {name} needs -type {attribute.kind}")
         scene.set_value(node, key, plain(values[0], str) if type == "string" else np.reshape(values, (4, 4)))
     else:
-        for part, value in zip([child.name for child in attribute.children] or [key], values, strict=True):
-            scene.set_value(node, part, plain(value, float, int, bool) * _unit_of(node, part))
+        for part, value in zip(node.child_keys(key) or [key], values, strict=True):
+            least, most = node.attribute(part).bounds
+            if not least <= plain(value, float, int, bool) * _unit_of(node, part) <= most:
+                raise RuntimeError(f"setAttr: Cannot set the attribute '{name}' past its min or max.")
+            scene.set_value(node, part, value * _unit_of(node, part))
 
 
 @command
-def getAttr(name, *, lock=False, type=False):
+def getAttr(name, *, lock=False, type=False, keyable=False):
     node, key = scene.find_plug(name)
     attribute = node.attribute(key)
     if type:
         return {kind: word for word, kind in KIND_OF_TYPE.items()}.get(attribute.kind, attribute.kind)
+    if keyable:
+        return node.is_keyable(key)
     if lock:
         return is_locked(node, key)
     if attribute.children:
-        return [tuple(node.get(child.name, scene.time) / _unit_of(node, child.name) for child in attribute.children)]
+        return [tuple(node.get(part, scene.time) / _unit_of(node, part) for part in node.child_keys(key))]
     value = node.get(key, scene.time)
     if attribute.kind == "matrix":
         return value.ravel().tolist()
@@ -130,12 +159,20 @@ def getAttr(name, *, lock=False, type=False):
 
 @command
 def connectAttr(source, destination):
-    scene.connect(scene.find_plug(source), scene.find_plug(destination))
+    """As in Maya, a plain number stands for an angle or a length in the interface's units."""
+    source, destination = scene.find_plug(source), scene.find_plug(destination)
+    given, taken = (_unit_of(node, (node.child_keys(key) or [key])[0]) for node, key in (source, destination))
+    if given != taken and not source[0].is_a("animCurve"):
+        conversion = scene.create("unitConversion")
+        scene.set_value(conversion, "conversionFactor", taken / given)
+        scene.connect(source, (conversion, "input"))
+        source = (conversion, "output")
+    scene.connect(source, destination)
 
 
 @command
 def disconnectAttr(source, destination):
-    assert scene.find_plug(destination)[0].inputs[destination.partition(".")[2]] == scene.find_plug(source)
+    assert scene.find_plug(destination)[0].inputs[scene.find_plug(destination)[1]] == scene.find_plug(source)
     scene.disconnect(scene.find_plug(destination))
 
 
@@ -172,7 +209,7 @@ def nodeType(name):
 @command
 def objExists(name):
     node_name, _, key = name.partition(".")
-    return any(not key or node.attribute(key) for node in scene.matches(node_name))
+    return any(not key or node.key_of(key) for node in scene.matches(node_name))
 
 
 @command

@@ -3,11 +3,13 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
+from tests.standin.cache import CLOCK
+from tests.standin.graph import scene
 from tests.standin.schema import output
 
 FIXED, LINEAR, FLAT, SMOOTH, STEP, CLAMPED, PLATEAU, AUTO = 1, 2, 3, 4, 5, 8, 9, 11
 STEP_NEXT, AUTO_EASE = 10, 28
-CONSTANT, CYCLE = 0, 3
+CONSTANT, STRAIGHT, CYCLE, CYCLE_WITH_OFFSET, OSCILLATE = 0, 1, 3, 4, 5
 SAME_TIME = 1e-8
 
 
@@ -29,12 +31,15 @@ def slope(keys, index, side):
     kind = key.types[side]
     if kind == FIXED:
         return key.slopes[side]
-    if kind not in (LINEAR, FLAT, SMOOTH, STEP, AUTO, AUTO_EASE):
+    if kind not in (LINEAR, FLAT, SMOOTH, STEP, STEP_NEXT, CLAMPED, PLATEAU, AUTO, AUTO_EASE):
         raise NotImplementedError(f"the stand-in has no tangent type {kind}")
-    if kind in (FLAT, STEP) or (
-        kind in (AUTO, AUTO_EASE) and (key.value - earlier.value) * (later.value - key.value) <= 0
-    ):
+    rises = (key.value - earlier.value) * (later.value - key.value)
+    if kind in (FLAT, STEP, STEP_NEXT) or (kind in (PLATEAU, AUTO, AUTO_EASE) and rises <= 0):
         return 0.0
+    if kind == CLAMPED and any(other is not key and other.value == key.value for other in (earlier, later)):
+        return 0.0
+    if kind == LINEAR and (later if side else earlier) is key:
+        side = not side  # an end key's outer tangent continues its inner one
     if kind == LINEAR:
         earlier, later = (key, later) if side else (earlier, key)
     return (later.value - earlier.value) / (later.time - earlier.time) if later is not earlier else 0.0
@@ -44,14 +49,24 @@ def value_at(curve, time):
     keys = curve.keys
     if not keys:
         return 0.0
-    if time > keys[-1].time + SAME_TIME and curve.data.get("post") == CYCLE:
-        time = keys[0].time + (time - keys[0].time) % (keys[-1].time - keys[0].time)
+    first, last = keys[0], keys[-1]
+    is_after = time > last.time + SAME_TIME
+    if (is_after or time < first.time - SAME_TIME) and first is not last:
+        infinity, end = curve.data.get("post" if is_after else "pre"), last if is_after else first
+        if infinity == STRAIGHT:
+            return end.value + (time - end.time) * slope(keys, is_after * (len(keys) - 1), is_after)
+        if infinity in (CYCLE, CYCLE_WITH_OFFSET, OSCILLATE):
+            laps, rest = divmod(time - first.time, last.time - first.time)
+            time = last.time - rest if infinity == OSCILLATE and laps % 2 else first.time + rest
+            return value_at(curve, time) + (infinity == CYCLE_WITH_OFFSET) * laps * (last.value - first.value)
     index = index_at(keys, time)
     if index in (0, len(keys)) or keys[index].time < time + SAME_TIME:
         return keys[min(index, len(keys) - 1)].value
     start, end = keys[index - 1], keys[index]
     if start.types[1] == STEP:
         return start.value
+    if start.types[1] == STEP_NEXT:
+        return end.value
     span = end.time - start.time
     u = (time - start.time) / span
     ease = u * u * (3 - 2 * u)
@@ -89,4 +104,7 @@ def with_inserted(curve, time):
 
 @output("animCurve", "output")
 def _output(curve, _, time):
-    return value_at(curve, curve.get("input", time) if "input" in curve.inputs else time)
+    if "input" in curve.inputs or curve.type_name.startswith("animCurveU"):
+        return value_at(curve, curve.get("input", time))
+    scene.cache.note(CLOCK)
+    return value_at(curve, time)

@@ -4,12 +4,16 @@ A plug is a node and a key such as "rotateX", "worldMatrix[0]" or "target[1].tar
 """
 
 import re
+import sys
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
+from tests.standin.cache import CLOCK, Cache
 from tests.standin.schema import TYPES
+
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))  # a plug is pulled through the whole depth of a rig
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,13 @@ READINGS = {
 
 
 class Node:
-    def __init__(self, type_name, name):
-        if type_name not in TYPES:
+    def __init__(self, type_name, name, node_type=None):
+        if not node_type and type_name not in TYPES:
             raise NotImplementedError(f"the stand-in has no node type {type_name}")
-        self.type_name, self.type, self.name = type_name, TYPES[type_name], name
+        self.type_name, self.type, self.name = type_name, node_type or TYPES[type_name], name
+        self.aliases = {}  # short names of added attributes, and what a file names that the type does not model
+        self.keyable = {}  # where it differs from the attribute's own flag
+        self.posed = {}  # values set on keyed channels, which last until the time changes
         self.parent, self.children = None, []
         self.values, self.locks, self.extra = {}, {}, {}
         self.inputs, self.outputs = {}, {}  # key: (node, key), and key: tuple of those
@@ -49,7 +56,40 @@ class Node:
 
     def attribute(self, key):
         name = attribute_name(key)
-        return self.type.attributes.get(name) or self.extra.get(name)
+        return self.type.attributes.get(name) or self.extra.get(name) or self.aliases.get(name)
+
+    def key_of(self, text):
+        """The one spelling of a plug: long names, and no compound above it but array elements. None if unknown."""
+        parts = []
+        for part in text.split("."):
+            if not (attribute := self.attribute(part)):
+                return None
+            parts.append(attribute.name + "".join(part.partition("[")[1:]))
+        if attribute.is_array and self.is_a("dagNode") and parts[-1] in _PER_INSTANCE:
+            parts[-1] += "[0]"
+        if attribute.parent and attribute.parent.name == "worldPosition" and len(parts) == 1:
+            parts.insert(0, "worldPosition[0]")
+        return ".".join([*(part for part in parts[:-1] if part.endswith("]")), parts[-1]])
+
+    def parent_key(self, key):
+        parent, element = self.attribute(key).parent, key.rpartition(".")[0]
+        return parent and (element if parent.is_array else f"{element}.{parent.name}".lstrip("."))
+
+    def child_keys(self, key):
+        stem = f"{key}." if key.endswith("]") else key[: key.rfind(".") + 1]
+        return [stem + child.name for child in self.attribute(key).children]
+
+    def indices(self, key):
+        """Of the elements of an array that are set or fed."""
+
+        def find(*_):
+            keys = [each for each in (*self.inputs, *self.values) if each.startswith(f"{key}[")]
+            return sorted({int(each[len(key) + 1 : each.index("]", len(key))]) for each in keys})
+
+        return self.get(f"indices of {key}", scene.time, find)
+
+    def is_keyable(self, key):
+        return self.keyable.get(key, self.attribute(key).keyable)
 
     @property
     def path(self):
@@ -59,36 +99,82 @@ class Node:
         """What feeds a plug, or the matching part of what feeds its compound."""
         if key in self.inputs:
             return self.inputs[key]
-        attribute = self.attribute(key)
-        if attribute.parent and attribute.parent.name in self.inputs:
-            node, compound = self.inputs[attribute.parent.name]
-            return node, node.attribute(compound).children[attribute.parent.children.index(attribute)].name
+        if (above := self.inputs and self.parent_key(key)) and (source := self.source(above)):
+            parts, own = source[0].child_keys(source[1]), self.child_keys(above)
+            return (source[0], parts[own.index(key)]) if len(parts) == len(own) else source
         return None
 
-    def get(self, key, time):
-        known = scene.cache.get((self, key, time))
-        if known is None:
-            known = scene.cache[self, key, time] = self._compute(key, time)
-        return known
+    def get(self, key, time, compute=None):
+        """A plug's value, a tuple for a compound. With `compute`, any result that is worth keeping under a label."""
+        return scene.cache.get(self, key, time, time == scene.time, compute or Node._compute)
 
-    def vector(self, name, time):
-        """Plain values, which most are, skip the cache."""
-        inputs, computed, values = self.inputs, self.type.outputs, self.values
-        return [
-            self.get(child.name, time)
-            if name in inputs or child.name in inputs or child.name in computed
-            else values.get(child.name, child.default)
-            for child in self.type.attributes[name].children
-        ]
+    vector = get
+
+    def read(self, key, time):
+        """Like `get`, but a whole array gives the list of its elements."""
+        if self.attribute(key).is_array and not key.endswith("]"):
+            return [self.get(f"{key}[{index}]", time) for index in self.indices(key)]
+        return self.get(key, time)
 
     def stored(self, key):
+        scene.cache.note((self, key))
         return self.values.get(key, self.attribute(key).default)
 
+    def saved(self, key):
+        """What a plug holds when nothing computes it."""
+        if not (attribute := self.attribute(key)):
+            return None
+        return tuple(map(self.saved, self.child_keys(key))) if attribute.children else self.stored(key)
+
+    def fed(self, key, time):
+        """What a plug's input gives. An input that is not modelled gives None, so the saved value holds."""
+        scene.cache.note((self, key))
+        if key in self.posed and time == scene.time:
+            return self.posed[key]
+        source = self.inputs.get(key) or self.source(key)
+        value = source and source[0].get(source[1], time)
+        if isinstance(value, tuple) and (attribute := self.attribute(key)).kind != "generic":
+            parts = attribute.parent.children if attribute.parent else ()
+            value = value[parts.index(attribute)] if len(parts) == len(value) else None
+        return self.stored(key) if value is None else value
+
+    def _is_plain(self, key):
+        """Nothing feeds or computes the plug, so it is the same at any time."""
+        attribute, outputs = self.attribute(key), self.type.outputs
+        if attribute.name in outputs or attribute.name in self.type.overrides or self.source(key):
+            return False
+        return not (attribute.parent and attribute.parent.name in outputs) and all(
+            map(self._is_plain, self.child_keys(key))
+        )
+
+    def _method(self, key):
+        """The function of (node, key, time) that gives a plug's value, which holds until the graph changes."""
+        attribute, outputs = self.attribute(key), self.type.outputs
+        if override := self.type.overrides.get(attribute.name):
+            return override
+        if attribute.name in outputs and key not in self.inputs:
+            return outputs[attribute.name]
+        if self._is_plain(key):
+            scene.cache.keep_steady((self, key))
+            return lambda *_: self.saved(key)
+        if parts := self.child_keys(key):
+            return lambda node, _, time: tuple([node.get(part, time) for part in parts])
+        if attribute.parent and attribute.parent.name in outputs:
+            whole, index = self.parent_key(key), attribute.parent.children.index(attribute)
+            return lambda node, _, time: (values := node.get(whole, time)) and float(values[index])
+        return Node.fed
+
     def _compute(self, key, time):
-        if source := self.inputs and self.source(key):
-            return source[0].get(source[1], time)
-        compute = self.type.outputs.get(attribute_name(key))
-        return compute(self, key, time) if compute else self.stored(key)
+        methods = scene.cache.methods
+        if (self, key) not in methods:
+            methods[self, key] = self._method(key)
+        return methods[self, key](self, key, time)
+
+
+_PER_INSTANCE = (
+    *("worldMatrix", "worldInverseMatrix", "parentMatrix", "parentInverseMatrix"),
+    *("worldPosition", "worldSpace", "worldMesh"),
+)
 
 
 @cache
@@ -102,7 +188,9 @@ class Scene:
         self.clear()
 
     def clear(self):
-        self.nodes, self.selection, self.cache = [], [], {}
+        self.nodes, self.selection, self.cache = [], [], Cache()
+        self.posed = set()  # nodes with an unkeyed pose
+        self.skipped = []  # statements of a file that could not be followed, each with the reason
         self.time, self.context, self.namespace = 1 / 24, None, ""
         self.units, self.up = {"time": "film", "linear": "cm", "angle": "deg"}, "y"
         self.playback = {"minTime": 1 / 24, "maxTime": 5.0}
@@ -114,9 +202,11 @@ class Scene:
 
     # Every edit goes through `change`, which can take it back.
 
-    def change(self, undo, redo):
+    def change(self, undo, redo, plug=None):
+        """An edit to one plug's value dirties what read it; any other edit dirties everything."""
+
         def cleared(action):
-            return lambda: (action(), self.cache.clear())
+            return lambda: (action(), self.cache.dirty(plug) if plug else self.cache.clear())
 
         cleared(redo)()
         if self.journal is not None:
@@ -130,17 +220,18 @@ class Scene:
         finally:
             self.journal = outer
 
-    def assign(self, mapping, key, value):
+    def assign(self, mapping, key, value, plug=None):
         """Set an entry of a dict; None removes it."""
 
         def put(new):
             return lambda: mapping.pop(key, None) if new is None else mapping.__setitem__(key, new)
 
-        self.change(put(mapping.get(key)), put(value))
+        self.change(put(mapping.get(key)), put(value), plug)
 
     def set_field(self, node, name, value):
         old = getattr(node, name)
-        self.change(lambda: setattr(node, name, old), lambda: setattr(node, name, value))
+        plug = {"keys": (node, "output"), "selection": (node, name)}.get(name)
+        self.change(lambda: setattr(node, name, old), lambda: setattr(node, name, value), plug)
 
     def create(self, type_name, name=None, parent=None):
         return self.add(Node(type_name, name or f"{type_name}1"), parent)
@@ -176,7 +267,11 @@ class Scene:
         source = node.source(key)
         if is_locked(node, key) or (source and not source[0].is_a("animCurve")):
             raise RuntimeError(f"The attribute '{node.name}.{key}' is locked or connected and cannot be modified.")
-        self.assign(require_alive(node).values, key, value)
+        is_new_element = "[" in key and key not in node.values
+        self.assign(require_alive(node).values, key, value, None if is_new_element else (node, key))
+        if source:
+            self.posed.add(node)
+            self.assign(node.posed, key, value, (node, key))
 
     def connect(self, source, destination):
         (giver, given), (taker, taken) = source, destination
@@ -197,10 +292,11 @@ class Scene:
     def matches(self, name):
         if "*" in name:
             raise NotImplementedError("the stand-in has no wildcards")
-        own = name.rpartition("|")[2]
-        return [
-            node for node in self.nodes if node.name == own and (node.path == name or node.path.endswith(f"|{name}"))
-        ]
+        if not self.cache.named:
+            for node in self.nodes:
+                self.cache.named.setdefault(node.name, []).append(node)
+        found = self.cache.named.get(name.rpartition("|")[2], ())
+        return [node for node in found if "|" not in name or node.path == name or node.path.endswith(f"|{name}")]
 
     def find(self, name):
         found = self.matches(name)
@@ -211,7 +307,7 @@ class Scene:
     def find_plug(self, name):
         node_name, _, key = name.partition(".")
         node = self.find(node_name)
-        if node.attribute(key) is None:
+        if (key := node.key_of(key)) is None:
             raise ValueError(f"No object matches name: {name}")
         return node, key
 
@@ -222,7 +318,11 @@ class Scene:
 
     def set_time(self, seconds):
         self.time = seconds
-        self.cache.clear()
+        self.cache.dirty(CLOCK)
+        while self.posed:
+            node = self.posed.pop()
+            while node.posed:
+                self.cache.dirty((node, node.posed.popitem()[0]))
 
     def queue(self, steps):
         """Put one command on the undo queue, or into the open chunk."""
@@ -238,8 +338,8 @@ def _unit(attribute):
 
 
 def is_locked(node, key):
-    parent = node.attribute(key).parent
-    return bool(node.locks.get(key) or (parent and node.locks.get(parent.name)))
+    parent = node.parent_key(key)
+    return bool(node.locks.get(key) or (parent and is_locked(node, parent)))
 
 
 def require_alive(node):

@@ -92,6 +92,7 @@ class MPlug:
     isNull = property(lambda self: self._node is None)
     isChild = property(lambda self: self._node.attribute(self._key).parent is not None)
     isLocked = property(lambda self: bool(self._node.locks.get(self._key)))
+    isKeyable = property(lambda self: self._node.is_keyable(self._key))
     isDestination = property(lambda self: self._key in self._node.inputs)
 
     def node(self):
@@ -101,11 +102,11 @@ class MPlug:
         return MObject(self._node.attribute(self._key))
 
     def parent(self):
-        return MPlug(self._node, self._key.rpartition(".")[0] or self._node.attribute(self._key).parent.name)
+        return MPlug(self._node, self._node.parent_key(self._key))
 
     def child(self, attribute):
         assert attribute._target.parent is self._node.attribute(self._key)
-        return MPlug(self._node, f"{self._key}." * self._key.endswith("]") + attribute._target.name)
+        return MPlug(self._node, self._node.key_of(f"{self._key}.{attribute._target.name}"))
 
     def elementByLogicalIndex(self, index):
         assert self._node.attribute(self._key).is_array
@@ -115,8 +116,7 @@ class MPlug:
         return int(self._key.rpartition("[")[2].removesuffix("]"))
 
     def getExistingArrayAttributeIndices(self):
-        keys = [key for key in (*self._node.inputs, *self._node.values) if key.startswith(f"{self._key}[")]
-        return sorted({int(key[len(self._key) + 1 : key.index("]")]) for key in keys})
+        return list(self._node.indices(self._key))
 
     def source(self):
         return MPlug(*self._node.inputs.get(self._key, ()))
@@ -135,7 +135,7 @@ class MPlug:
         return float(self._read("double", "linear", "angle", "int", "bool", "enum"))
 
     def asInt(self):
-        return int(self._read("int"))
+        return int(self._read("int", "enum"))
 
     def asBool(self):
         return bool(self._read("bool"))
@@ -206,7 +206,7 @@ class MFnDependencyNode:
     def findPlug(self, name, want_networked):
         if want_networked or not self.hasAttribute(name):
             raise RuntimeError(f"(kInvalidParameter): Cannot find the plug {name}")
-        return MPlug(self._node, name)
+        return MPlug(self._node, self._node.attribute(name).name)
 
     def getConnections(self):
         return [MPlug(self._node, key) for key in {**self._node.inputs, **self._node.outputs}]

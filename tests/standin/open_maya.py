@@ -159,7 +159,7 @@ class MFnNurbsCurve:
     def __init__(self, path):
         self._node = plain(path, MDagPath)._valid()
         assert self._node.is_a("nurbsCurve")
-        self._spline = self._node.data["spline"]
+        self._spline = self._node.get("local", scene.time).spline()
 
     knotDomain = property(lambda self: tuple(self._spline.t[[0, -1]].tolist()))
     numSpans = property(lambda self: len(self._spline.c) - self._spline.k)

@@ -48,7 +48,7 @@ class MFnAnimCurve(om.MFnDependencyNode):
         super().__init__(handle)
 
     numKeys = property(lambda self: len(self._node.keys))
-    preInfinityType = property(lambda self: curves.CONSTANT)
+    preInfinityType = property(lambda self: self._node.data.get("pre", curves.CONSTANT))
     postInfinityType = property(lambda self: self._node.data.get("post", curves.CONSTANT))
 
     def setPostInfinityType(self, kind):

@@ -1,4 +1,4 @@
-"""Scene files and maya.standalone. A file is the stand-in's own pickle, whatever its suffix.
+"""Scene files and maya.standalone. It opens Maya ASCII, but saves a pickle of its own, whatever the suffix.
 
 As in Maya, the playback range lives in a script node, which is rewritten on saving and need not be run on opening.
 """
@@ -10,14 +10,14 @@ import sys
 from pathlib import Path
 
 from tests import standin
-from tests.standin import cmds, mel, schema
+from tests.standin import cmds, maya_ascii, mel, schema
 from tests.standin.graph import READINGS, Node, scene
 
 CONFIGURATION = "sceneConfigurationScriptNode"
 _MAGIC = b"//stand-in scene\n"
 _TYPE_OF_SUFFIX = {".ma": "mayaAscii", ".mb": "mayaBinary"}
 
-schema.define("script", "node", schema.Attribute("before", "string"))
+schema.define("script", "node", "before/b:string")
 _session = {"name": None, "fbx": False, "take": 0}
 
 
@@ -46,7 +46,10 @@ def write(path):
 
 def read(path, run_scripts=True):
     with Path(path).open("rb") as stream:
-        if stream.read(len(_MAGIC)) != _MAGIC:
+        start = stream.read(len(_MAGIC))
+        if start.removeprefix(b"\xef\xbb\xbf").startswith(b"//Maya ASCII"):
+            return maya_ascii.open_scene(Path(path), run_scripts)
+        if start != _MAGIC:
             raise RuntimeError(f"Error reading file.\n{path}\n")
         scene.clear()
         reader = _Reader(stream)
@@ -60,11 +63,26 @@ def read(path, run_scripts=True):
             ends = re.match(r"playbackOptions -min (\S+) -max (\S+)", node.values["before"])
             assert ends, "a script node of the scene's author was run"
             cmds.playbackOptions(minTime=float(ends[1]), maxTime=float(ends[2]))
+    return None
 
 
-def file(path=None, *, newFile=False, open=False, save=False, rename=None, force=False, type=None, **opening):
-    assert opening.keys() <= {"prompt", "executeScriptNodes"} and (force or rename)
-    if newFile:
+def file(
+    path=None,
+    *,
+    newFile=False,
+    open=False,
+    reference=False,
+    namespace=None,
+    save=False,
+    rename=None,
+    force=False,
+    type=None,
+    **opening,
+):
+    assert opening.keys() <= {"prompt", "executeScriptNodes"} and (force or rename or reference)
+    if reference:
+        maya_ascii.reference(Path(path), namespace)
+    elif newFile:
         scene.clear()
     elif open:
         os.write(1, b"File read in 0.1 seconds.\n")
@@ -74,6 +92,9 @@ def file(path=None, *, newFile=False, open=False, save=False, rename=None, force
         write(_session["name"])
     else:
         _session["name"] = rename
+
+
+cmds.COMMANDS["file"] = file
 
 
 def playbackOptions(*, animationStartTime=None, animationEndTime=None, **flags):
@@ -114,7 +135,7 @@ def pose_as_mayapy(reading):
     def initialize(name):
         assert name == "python" and not cmds.COMMANDS
         print("Maya started", file=sys.stderr)
-        cmds.COMMANDS.update(commands, file=file, playbackOptions=playbackOptions, loadPlugin=load_plugin)
+        cmds.COMMANDS.update(commands, playbackOptions=playbackOptions, loadPlugin=load_plugin)
 
     cmds.COMMANDS.clear()
     standin.add_module("maya.standalone", initialize=initialize, uninitialize=cmds.COMMANDS.clear)

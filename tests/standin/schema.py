@@ -1,5 +1,7 @@
 """Types of node, and their attributes."""
 
+import inspect
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,12 +10,15 @@ import numpy as np
 @dataclass(eq=False)
 class Attribute:
     name: str
-    kind: str  # double, linear, angle, int, bool, string, matrix, message or compound
+    kind: str  # double, linear, angle, int, bool, string, matrix, message, generic or compound
     default: object = 0.0
     children: tuple = ()
     is_array: bool = False
     keyable: bool = False
     parent: "Attribute | None" = None
+    short: str = ""
+    bounds: tuple = (-np.inf, np.inf)
+    fields: str = ""  # of an enum
 
     def __post_init__(self):
         for child in self.children:
@@ -25,124 +30,164 @@ class NodeType:
     families: frozenset  # its own name and those of its bases
     attributes: dict
     outputs: dict = field(default_factory=dict)  # attribute name: function of (node, plug key, time)
+    overrides: dict = field(default_factory=dict)  # the same, but asked even when the plug has an input
+    is_modelled: bool = True
 
 
 TYPES = {}
+_SPEC = re.compile(r"(\w+)(?:/(\w+))?(\[\])?(?::(\w+))?(?:\*([\w,]+))?(?:=([-\d.,]+))?(\()?|\)")
+_DEFAULTS = {"matrix": np.eye(4), "int": 0, "bool": False, "string": None, "message": None, "generic": None}
 
 
-def define(name, base, *attributes):
+def attributes(spec):
+    """Read `long/short[]:kind*XYZ=default` and `long/short(children)`. All but `long` is optional."""
+    levels = [[]]
+    for match in _SPEC.finditer(spec):
+        name, short, array, kind, axes, default, opens = match.groups("")
+        if not name:
+            children = levels.pop()
+            adopt(levels[-1][-1], *children)
+            continue
+        kind = "compound" if opens else kind or "double"
+        cast = {"int": int, "bool": bool}.get(kind, float)
+        defaults = [cast(float(word)) for word in default.split(",")] if default else [_DEFAULTS.get(kind, 0.0)]
+        own = Attribute(name, "compound" if axes else kind, defaults[0], is_array=bool(array), short=short)
+        for index, axis in enumerate(axes.split(",") if "," in axes else axes):
+            adopt(own, Attribute(name + axis, kind, defaults[index % len(defaults)], short=short + axis.lower()))
+        levels[-1].append(own)
+        if opens:
+            levels.append([])
+    return levels[0]
+
+
+def adopt(compound, *children):
+    compound.children += children
+    for child in children:
+        child.parent = compound
+
+
+def family_of(attribute):
+    return [attribute, *(each for child in attribute.children for each in family_of(child))]
+
+
+def define(name, base, *given):
+    """Attributes are objects, or text for `attributes`."""
     inherited = TYPES[base] if base else NodeType(frozenset(), {})
-    own = {each.name: each for attribute in attributes for each in (attribute, *attribute.children)}
-    TYPES[name] = NodeType(inherited.families | {name}, inherited.attributes | own)
+    tops = [top for each in given for top in (attributes(each) if isinstance(each, str) else [each])]
+    own = {word: each for top in tops for each in family_of(top) for word in (each.short, each.name) if word}
+    TYPES[name] = NodeType(
+        inherited.families | {name},
+        inherited.attributes | own,
+        dict(inherited.outputs),
+        dict(inherited.overrides),
+    )
 
 
-def output(type_name, *names):
+def output(type_name, *names, overrides=False):
     """Declare the function that computes some attributes of a type, and of the types derived from it."""
 
     def declare(compute):
         for node_type in TYPES.values():
             if type_name in node_type.families:
-                node_type.outputs.update(dict.fromkeys(names, compute))
+                (node_type.overrides if overrides else node_type.outputs).update(dict.fromkeys(names, compute))
         return compute
 
     return declare
 
 
-def triple(name, kind, default=0.0, axes="XYZ"):
-    return Attribute(name, "compound", children=tuple(Attribute(name + axis, kind, default) for axis in axes))
+def formulas(type_name, spec, base="node", **functions):
+    """Define a type whose outputs are functions of the attributes that their parameters name."""
+    define(type_name, base, spec)
+    for name, function in functions.items():
+        needs = tuple(inspect.signature(function).parameters)
 
+        def compute(node, _, time, function=function, needs=needs):
+            return function(*[node.read(each, time) for each in needs])
 
-def matrix(name, is_array=False, default=None):
-    return Attribute(name, "matrix", default, is_array=is_array)
+        output(type_name, name)(compute)
 
 
 def message(name, is_array=False):
     return Attribute(name, "message", None, is_array=is_array)
 
 
-define("node", None, message("message"))
-define("dagNode", "node", matrix("matrix"), matrix("worldMatrix", True), matrix("parentMatrix", True))
+def _limits(channel, letter, kind, size):
+    spec = ""
+    for end, short, sign in (("min", "m", "-"), ("max", "x", "")):
+        for word, last, value in (("Limit", "l", f"{kind}={sign}{size}"), ("LimitEnable", "e", "bool")):
+            parts = " ".join(
+                f"{end}{channel}{axis}{word}/{short}{letter}{axis.lower()}{last}:{value}" for axis in "XYZ"
+            )
+            spec += f" {end}{channel}{word}/m{end[-1]}{letter}{last}({parts})"
+    return spec
+
+
+define("node", None, "message/msg:message nodeState/nds:int")
+define(
+    "dagNode",
+    "node",
+    """matrix/m:matrix inverseMatrix/im:matrix worldMatrix/wm[]:matrix worldInverseMatrix/wim[]:matrix
+    parentMatrix/pm[]:matrix parentInverseMatrix/pim[]:matrix visibility/v:bool=1 intermediateObject/io:bool
+    template/tmp:bool lodVisibility/lodv:bool=1 drawOverride/do(overrideDisplayType/ovdt:int overrideEnabled/ove:bool
+    overrideVisibility/ovv:bool=1 overrideColor/ovc:int)""",
+)
 define(
     "transform",
     "dagNode",
-    *(triple(name, "linear") for name in ("translate", "rotatePivot", "rotatePivotTranslate")),
-    *(triple(name, "linear") for name in ("scalePivot", "scalePivotTranslate")),
-    *(triple(name, "angle") for name in ("rotate", "rotateAxis")),
-    triple("scale", "double", 1.0),
-    triple("shear", "double", axes=("XY", "XZ", "YZ")),
-    Attribute("rotateOrder", "int", 0),
-    Attribute("inheritsTransform", "bool", True),
-    matrix("offsetParentMatrix", default=np.eye(4)),
+    """translate/t:linear*XYZ rotate/r:angle*XYZ scale/s*XYZ=1 shear/sh*XY,XZ,YZ rotateOrder/ro:int
+    rotatePivot/rp:linear*XYZ rotatePivotTranslate/rpt:linear*XYZ scalePivot/sp:linear*XYZ
+    scalePivotTranslate/spt:linear*XYZ rotateAxis/ra:angle*XYZ inheritsTransform/it:bool=1
+    offsetParentMatrix/opm:matrix xformMatrix/xm:matrix dagLocalMatrix/dlm:matrix displayHandle/dh:bool""",
+    _limits("Trans", "t", "linear", 1) + _limits("Rot", "r", "angle", np.pi / 4) + _limits("Scale", "s", "double", 1),
 )
+for _name in ("visibility", *(group + axis for group in ("translate", "rotate", "scale") for axis in "XYZ")):
+    TYPES["transform"].attributes[_name].keyable = True
 define(
     "joint",
     "transform",
-    *(triple(name, "angle") for name in ("jointOrient", "preferredAngle")),
-    triple("inverseScale", "double", 1.0),
-    Attribute("segmentScaleCompensate", "bool", True),
-    Attribute("radius", "double", 1.0),
-    matrix("bindPose"),
+    """jointOrient/jo:angle*XYZ preferredAngle/pa:angle*XYZ inverseScale/is*XYZ=1 segmentScaleCompensate/ssc:bool=1
+    radius/radi=1 side/sd:int type/typ:int otherType/otp:string drawStyle/ds:int""",
+    Attribute("bindPose", "matrix", None, short="bps"),
 )
-define("shape", "dagNode", Attribute("intermediateObject", "bool", False))
-define("locator", "shape", triple("localScale", "linear", 1.0))
-define("nurbsCurve", "shape")
-define("ikEffector", "transform", message("handlePath", True))
-define(
-    "ikHandle",
-    "transform",
-    *map(message, ("startJoint", "endEffector", "inCurve")),
-    triple("poleVector", "double"),
-    Attribute("ikBlend", "double", 1.0),
-)
-define(
-    "constraint",
-    "transform",
-    Attribute(
-        "target", "compound", None, (matrix("targetParentMatrix"), Attribute("targetWeight", "double", 1.0)), True
-    ),
-    triple("constraintTranslate", "linear"),
-    triple("constraintRotate", "angle"),
-)
-for _kind in ("point", "orient", "parent", "poleVector"):
-    define(f"{_kind}Constraint", "constraint")
+define("hikFKJoint", "joint")
+define("hikIKEffector", "transform", "reachTranslation/rt reachRotation/rr pinning/pin:int")
+define("shape", "dagNode")
+define("locator", "shape", "localScale/los:linear*XYZ=1 localPosition/lp:linear*XYZ worldPosition/wp[]:linear*XYZ")
 define(
     "animCurve",
     "node",
-    Attribute("input", "double"),
-    message("keyTimeValue"),
-    Attribute("rotationInterpolation", "int", 1),
+    "input/i keyTimeValue/ktv:message rotationInterpolation/roti:int=1 weightedTangents/wgt:bool",
 )
-for _letters, _kind in (("TL", "linear"), ("TA", "angle"), ("TU", "double"), ("TT", "double"), ("UA", "angle")):
-    define(f"animCurve{_letters}", "animCurve", Attribute("output", _kind))
+for _letter, _kind in (("L", "linear"), ("A", "angle"), ("U", "double"), ("T", "double")):
+    for _driver in "TU":
+        define(f"animCurve{_driver}{_letter}", "animCurve", f"output/o:{_kind}")
 define(
     "animLayer",
     "node",
-    Attribute("weight", "double", 1.0),
-    *(Attribute(name, "bool", False) for name in ("mute", "lock", "override")),
-    *(Attribute(name, "double") for name in ("foregroundWeight", "backgroundWeight")),
-    Attribute("rotationAccumulationMode", "int", 0),
-    message("blendNodes", True),
+    """weight/wgth=1 mute/mt:bool lock/lo:bool override/ovrd:bool foregroundWeight/fgwt backgroundWeight/bgwt
+    rotationAccumulationMode/oram:int blendNodes/bnds[]:message""",
 )
-define("animBlendNodeBase", "node", Attribute("weightA", "double", 1.0), Attribute("weightB", "double", 1.0))
-for _name, _kind in (("AdditiveDL", "linear"), ("AdditiveDA", "angle"), ("Additive", "double")):
+define("animBlendNodeBase", "node", "weightA/wa=1 weightB/wb=1")
+for _name, _kind in (("DL", "linear"), ("DA", "angle"), ("", "double"), ("Rotation", "angle*XYZ")):
     define(
-        f"animBlendNode{_name}",
-        "animBlendNodeBase",
-        *(Attribute(name, _kind) for name in ("inputA", "inputB", "output")),
+        f"animBlendNodeAdditive{_name}", "animBlendNodeBase", f"inputA/ia:{_kind} inputB/ib:{_kind} output/o:{_kind}"
     )
-define(
-    "animBlendNodeAdditiveRotation",
-    "animBlendNodeBase",
-    *(triple(name, "angle") for name in ("inputA", "inputB", "output")),
-)
-define("blendColors", "node", triple("color1", "double", axes="RGB"), triple("output", "double", axes="RGB"))
 define(
     "character",
     "node",
-    *(Attribute(f"{name}Values", kind, is_array=True) for name, kind in (("linear", "linear"), ("angular", "angle"))),
+    "linearValues/lv[]:linear angularValues/av[]:angle unitlessValues/uv[] dagSetMembers/dsm[]:message",
+    "dnSetMembers/dnsm[]:message",
 )
-define("dagPose", "node", message("members", True), matrix("worldMatrix", True), Attribute("bindPose", "bool", False))
-define("skinCluster", "node", matrix("matrix", True), matrix("bindPreMatrix", True, np.eye(4)))
+define(
+    "dagPose",
+    "node",
+    "members/m[]:message parents/p[]:message world/w:message bindPose/bp:bool xformMatrix/xm[]:generic",
+    Attribute("worldMatrix", "matrix", None, is_array=True, short="wm"),
+)
+define("objectSet", "node", "dagSetMembers/dsm[]:message dnSetMembers/dnsm[]:message")
+define("controller", "node", "controllerObject/act:message")
+define("network", "node")
+define("reference", "node")
 define(
     "HIKCharacterNode",
     "node",

@@ -1,0 +1,101 @@
+"""Pieces of a control rig, made with maya.cmds alone in a scene in centimetres. At rest all have the world's axes."""
+
+import numpy as np
+from maya import cmds
+
+from tests import figures
+
+FIGURE = figures.biped()
+LEG = ("UpLeg", "Leg", "Foot", "ToeBase")
+PARENT = {name: FIGURE.names[above] for name, above in zip(FIGURE.names, FIGURE.parents, strict=True) if above >= 0}
+
+
+def rest(role):
+    """Where a joint of the test figure stands, by its name there."""
+    return FIGURE.rest.translations[FIGURE.index(role)] + (rest(PARENT[role]) if role in PARENT else 0)
+
+
+def position(node):
+    return np.array(cmds.getAttr(f"{node}.worldMatrix[0]")[12:15])
+
+
+def _move(node, parent, at):
+    cmds.setAttr(f"{node}.translate", *np.subtract(at, position(parent) if parent else 0).astype(float).tolist())
+
+
+def place(name, parent=None, at=None, kind="transform"):
+    cmds.createNode(kind, name=name, skipSelect=True, **({"parent": parent} if parent else {}))
+    if at is not None:
+        _move(name, parent, at)
+    return name
+
+
+def control(name, parent, at):
+    """A curve, zeroed under a group of its own."""
+    cmds.curve(point=[(-5, 0, 0), (5, 0, 0)], degree=1, name=name)
+    cmds.parent(name, place(f"{name}_offset", parent, at), relative=True)
+    return name
+
+
+def utility(kind, name, **inputs):
+    """Each input is a plug to connect or a value to set. `a_0` stands for `a[0]`."""
+    cmds.createNode(kind, name=name, skipSelect=True)
+    for attribute, value in inputs.items():
+        stem, _, index = attribute.partition("_")
+        plug = f"{name}.{stem}" + f"[{index}]" * bool(index)
+        if isinstance(value, str):
+            cmds.connectAttr(value, plug)
+        else:
+            cmds.setAttr(plug, *np.ravel(value).tolist())
+    return name
+
+
+def skeleton(name_of, parent, between=lambda role: (), kind="joint"):
+    """The figure's joints by role. `between(role)` names joints to space along the bone that ends there."""
+    joints = {}
+    for role in FIGURE.names:
+        above, extra = joints.get(PARENT.get(role), parent), between(role)
+        for index, name in enumerate(extra, 1):
+            share = index / (len(extra) + 1)
+            above = place(name, above, (1 - share) * rest(PARENT[role]) + share * rest(role), kind)
+        joints[role] = place(name_of(role), above, rest(role), kind)
+    return joints
+
+
+def bind(root, name):
+    joints, waiting = [], [root]
+    while waiting:
+        joints.append(waiting.pop())
+        waiting += [
+            each for each in cmds.listRelatives(joints[-1], children=True) or [] if cmds.nodeType(each) == "joint"
+        ]
+    mesh = cmds.polyCube(name=name, constructionHistory=False)[0]
+    cmds.skinCluster(*joints, mesh, toSelectedBones=True)
+    return mesh
+
+
+def fk_controls(name_of, parent, roles):
+    controls = {}
+    for role in roles:
+        controls[role] = control(name_of(role), controls.get(PARENT.get(role), parent), rest(role))
+    return controls
+
+
+def ik_leg(hip, knee, ankle, holder, pole):
+    """The handle lies under `holder`, which also turns the ankle."""
+    cmds.setAttr(f"{knee}.preferredAngleX", 30)
+    at = position(ankle)
+    handle = cmds.ikHandle(startJoint=hip, endEffector=ankle, solver="ikRPsolver", name=f"{ankle}_handle")[0]
+    cmds.parent(handle, holder, relative=True)
+    _move(handle, holder, at)
+    cmds.poleVectorConstraint(pole, handle)
+    cmds.orientConstraint(holder, ankle)
+
+
+def follow_by_matrix(leader, node):
+    """Drive translate and rotate through a matrix network."""
+    inputs = {"matrixIn_0": f"{leader}.worldMatrix[0]", "matrixIn_1": f"{node}.parentInverseMatrix[0]"}
+    local = utility("multMatrix", f"{node}_local", **inputs)
+    parts = utility("decomposeMatrix", f"{node}_parts", inputMatrix=f"{local}.matrixSum")
+    cmds.connectAttr(f"{parts}.outputTranslate", f"{node}.translate")
+    cmds.connectAttr(f"{parts}.outputRotate", f"{node}.rotate")

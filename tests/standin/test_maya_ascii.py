@@ -1,0 +1,121 @@
+"""Opening Maya ASCII text that the tests write, and evaluating its nodes against answers worked out by hand."""
+
+import pytest
+
+from tests.standin import fidelity
+from tests.standin.fixtures import one_reading
+from tests.standin.graph import scene
+
+pytestmark = one_reading
+
+RIG = """currentUnit -l meter -a degree -t pal;
+createNode transform -n "ctl";
+    addAttr -ci true -k true -sn "rl" -ln "roll" -min 0 -max 10 -at "double";
+    setAttr -l on -k off ".sx";
+    setAttr ".t" -type "double3" 1 2 3 ;
+    setAttr ".mxtl" -type "double3" 1 2.5 1 ;
+    setAttr ".xtye" yes;
+createNode joint -n "bone" -p "ctl";
+    setAttr ".ty" 0.5; // a comment; with a "quote
+createNode vendorSolver -n "solver";
+    setAttr ".note" -type "string" ("a;" + "b");
+createNode animCurveUA -n "driven";
+    setAttr ".tan" 2;
+    setAttr -s 2 ".ktv[0:1]" 0 0 10 90;
+vendorCommand -x 1;
+connectAttr "solver.out" "bone.ty";
+connectAttr "ctl.rl" "driven.i";
+connectAttr "driven.o" "bone.rz";
+"""
+SHOT = """file -r -ns "a" -dr 1 -rfn "aRN" -typ "mayaAscii" "C:/gone/rig.ma";
+file -r -ns "b" -rfn "bRN" "missing.ma";
+currentUnit -l centimeter -a degree -t film;
+createNode reference -n "aRN";
+    setAttr ".ed" -type "dataReferenceEdits"
+        "aRN"
+        "aRN" 2
+        2 "|a:ctl" "roll" " -k 1 5"
+        5 4 "aRN" "|a:ctl.translateX" "aRN.placeHolderList[1]" "";
+createNode animCurveTL -n "slide";
+    setAttr ".tan" 2;
+    setAttr -s 2 ".ktv[0:1]" 0 0 10 20;
+    setAttr ".pst" 4;
+connectAttr "slide.o" "aRN.phl[1]";
+"""
+
+
+@pytest.fixture
+def opened(maya, tmp_path):
+    def write_and_open(text):
+        for name, body in (("rig.ma", RIG), ("scene.ma", text)):
+            (tmp_path / name).write_text(f"//Maya ASCII 2024 scene\n{body}")
+        maya.file(str(tmp_path / "scene.ma"), open=True, force=True)
+
+    return write_and_open
+
+
+def test_units_flags_limits_and_what_is_not_modelled(maya, opened):
+    opened(RIG)
+    assert maya.getAttr("bone.wm[0]")[12:15] == [100, 250, 300]
+    assert maya.getAttr("ctl.scaleX", lock=True) and not maya.getAttr("ctl.sx", keyable=True)
+    maya.setAttr("ctl.ty", 9)
+    assert maya.getAttr("ctl.translateY") == 2.5
+    with pytest.raises(RuntimeError, match="past its min or max"):
+        maya.setAttr("ctl.roll", 11)
+    assert fidelity.unmodelled_nodes() == {"solver": "vendorSolver"}
+    assert fidelity.held_plugs() == {"bone.translateY": "solver.out"}
+    assert [statement for statement, _ in scene.skipped] == ["vendorCommand -x 1"]
+
+
+def test_a_reference_takes_its_edits_and_a_missing_one_is_listed(maya, opened):
+    opened(SHOT)
+    assert maya.getAttr("a:bone.rotateZ") == pytest.approx(45)
+    maya.currentTime(25)
+    assert maya.getAttr("a:ctl.translate") == [pytest.approx((50, 200, 300))]
+    assert any("missing.ma" in reason for _, reason in scene.skipped)
+
+
+def test_a_value_set_on_a_keyed_channel_lasts_until_the_time_changes(maya, opened):
+    opened(SHOT)
+    maya.setAttr("a:ctl.translateX", 7)
+    assert maya.getAttr("a:bone.worldMatrix[0]")[12] == 7
+    maya.currentTime(5)
+    assert maya.getAttr("a:bone.worldMatrix[0]")[12] == pytest.approx(10)
+
+
+@pytest.mark.parametrize(
+    ("kind", "inputs", "result", "expected"),
+    [
+        ("multiplyDivide", {"op": "3", "i1x": "9", "i2x": "0.5"}, "ox", 3),
+        ("plusMinusAverage", {"op": "2", "i3[0]": "5 6 7", "i3[3].i3y": "2"}, "o3y", 4),
+        ("condition", {"op": "2", "ft": "1", "ctr": "8"}, "ocr", 8),
+        ("setRange", {"vx": "5", "omx": "10", "nx": "2", "mx": "4"}, "ox", 3),
+        ("remapValue", {"i": "0.75", "vl[0:2]": "0 0 1 0.5 1 1 1 0 1", "omx": "10"}, "ov", 5),
+        ("blendTwoAttr", {"i[0:1]": "2 6", "ab": "0.25"}, "o", 3),
+        ("blendWeighted", {"i[0:1]": "2 6", "w[1]": "0.5"}, "o", 5),
+        ("pairBlend", {"ir2": "0 0 80", "w": "0.25", "ri": "1"}, "orz", 20),
+        ("vectorProduct", {"op": "2", "i1": "2 0 0", "i2": "0 3 0"}, "oz", 6),
+        ("angleBetween", {"v1": "1 0 0", "v2": "1 1 0"}, "a", 45),
+        ("quatToEuler", {"iq": "0 1 0 1"}, "ory", 90),
+        ("aimConstraint", {"tg[0].tt": "0 0 -4"}, "cry", 90),
+        ("orientConstraint", {"tg[0].tr": "0 0 80", "tg[1].tw": "3"}, "crz", 20),
+    ],
+)
+def test_a_node_gives_the_answer_worked_out_by_hand(maya, opened, kind, inputs, result, expected):
+    opened(f'createNode {kind} -n "n";' + "".join(f'setAttr ".{name}" {value};' for name, value in inputs.items()))
+    assert maya.getAttr(f"n.{result}") == pytest.approx(expected)
+
+
+def test_ik_blend_mixes_the_solution_with_the_joints_own_rotation_and_twist_turns_the_plane(maya):
+    above = None
+    for name in ("hip", "knee", "ankle"):
+        above = maya.createNode("joint", name=name, parent=above)
+        maya.setAttr(f"{name}.translateY", -10 * (name != "hip"))
+    maya.setAttr("knee.preferredAngleX", 10)
+    maya.ikHandle(startJoint="hip", endEffector="ankle", solver="ikRPsolver", name="goal")
+    maya.setAttr("goal.translateY", -10)
+    assert maya.getAttr("knee.rotateX") == pytest.approx(120)
+    maya.setAttr("goal.twist", 90)
+    assert maya.getAttr("knee.worldMatrix[0]")[12:15] == pytest.approx([-(75**0.5), -5, 0])
+    maya.setAttr("goal.ikBlend", 0.25)
+    assert maya.getAttr("knee.rotateX") == pytest.approx(30)
