@@ -23,6 +23,7 @@ from tests.standin import (  # noqa: F401
     layers,
     matrix_nodes,
     mel,
+    mgear_nodes,
     open_maya,
     open_maya_anim,
     plugins,

@@ -8,7 +8,7 @@ from tests.standin import transforms as tr
 from tests.standin.schema import formulas, output
 
 
-def _parts(matrix):
+def parts_of(matrix):
     """Scale, shear, turn and translation."""
     turn = tr.proper(tr.orientation(matrix))
     rest = (matrix @ turn.T)[:3, :3]
@@ -17,16 +17,16 @@ def _parts(matrix):
     return tuple(scale.tolist()), tuple(shear.tolist()), turn, tuple(matrix[3, :3].tolist())
 
 
-def _composed(scale, shear, turn, translate):
+def composed(scale, shear, turn, translate):
     skew = tr.IDENTITY.copy()
     skew[[1, 2, 2], [0, 0, 1]] = shear
     return tr.scaling(scale) @ skew @ turn @ tr.translation(translate)
 
 
-def _between(first, second, shares):
+def between(first, second, shares):
     """With a share for each of the four parts."""
-    parts = zip(_parts(first), _parts(second), shares, strict=True)
-    return _composed(
+    parts = zip(parts_of(first), parts_of(second), shares, strict=True)
+    return composed(
         *(tr.slerp(a, b, share) if np.ndim(a) == 2 else a + share * np.subtract(b, a) for a, b, share in parts)
     )
 
@@ -35,19 +35,19 @@ def _blend(inputMatrix, envelope, target):
     result = inputMatrix
     for matrix, _, weight, *shares in target:
         uses, weights = shares[:4], shares[4:]
-        result = _between(result, matrix, np.multiply(uses, weights) * weight * envelope)
+        result = between(result, matrix, np.multiply(uses, weights) * weight * envelope)
     return result
 
 
 def _compose(inputScale, inputShear, inputRotate, inputRotateOrder, inputQuat, useEulerRotation, inputTranslate):
     euler = tr.rotation(inputRotate, tr.ORDERS[int(inputRotateOrder)])
-    return _composed(
+    return composed(
         inputScale, inputShear, euler if useEulerRotation else tr.from_quaternion(inputQuat), inputTranslate
     )
 
 
 def _aim(inputMatrix, primary, secondary):
-    scale, shear, turn, place = _parts(inputMatrix)
+    scale, shear, turn, place = parts_of(inputMatrix)
 
     def wanted(axis, mode, vector, matrix):
         """The mode locks the axis, aims it or aligns it."""
@@ -56,7 +56,7 @@ def _aim(inputMatrix, primary, secondary):
     aim = wanted(*primary)
     turn = turn @ tr.swing(primary[0] @ turn[:3, :3], aim)
     turn = turn @ tr.about(aim, tr.angle_round(aim, secondary[0] @ turn[:3, :3], wanted(*secondary)))
-    return _composed(scale, shear, turn, place)
+    return composed(scale, shear, turn, place)
 
 
 def _quaternion(matrix):
@@ -88,8 +88,8 @@ formulas(
     "decomposeMatrix",
     """inputMatrix/imat:matrix inputRotateOrder/ro:int outputTranslate/ot:linear*XYZ outputRotate/or:angle*XYZ
     outputScale/os*XYZ outputShear/osh*XYZ outputQuat/oq*XYZW""",
-    outputScale=lambda inputMatrix: _parts(inputMatrix)[0],
-    outputShear=lambda inputMatrix: _parts(inputMatrix)[1],
+    outputScale=lambda inputMatrix: parts_of(inputMatrix)[0],
+    outputShear=lambda inputMatrix: parts_of(inputMatrix)[1],
     outputRotate=lambda inputMatrix, inputRotateOrder: tr.angles_of(inputMatrix, tr.ORDERS[int(inputRotateOrder)]),
     outputQuat=lambda inputMatrix: _quaternion(inputMatrix),
     outputTranslate=lambda inputMatrix: tuple(inputMatrix[3, :3].tolist()),
@@ -111,7 +111,7 @@ formulas(
     "pickMatrix",
     """inputMatrix/imat:matrix outputMatrix/omat:matrix useScale/sca:bool=1 useShear/she:bool=1 useRotate/rot:bool=1
     useTranslate/tra:bool=1""",
-    outputMatrix=lambda inputMatrix, useScale, useShear, useRotate, useTranslate: _between(
+    outputMatrix=lambda inputMatrix, useScale, useShear, useRotate, useTranslate: between(
         tr.IDENTITY, inputMatrix, (useScale, useShear, useRotate, useTranslate)
     ),
 )

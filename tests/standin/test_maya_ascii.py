@@ -119,3 +119,35 @@ def test_ik_blend_mixes_the_solution_with_the_joints_own_rotation_and_twist_turn
     assert maya.getAttr("knee.worldMatrix[0]")[12:15] == pytest.approx([-(75**0.5), -5, 0])
     maya.setAttr("goal.ikBlend", 0.25)
     assert maya.getAttr("knee.rotateX") == pytest.approx(30)
+
+
+def at(x, y, z):
+    return f'-type "matrix" 1 0 0 0 0 1 0 0 0 0 1 0 {x} {y} {z} 1'
+
+
+def test_an_mgear_limb_bends_towards_its_pole_and_carries_a_joint(maya, opened):
+    opened(f"""createNode mgear_ikfk2Bone -n "leg"; setAttr ".b" 1; setAttr ".lA" 5; setAttr ".lB" 5;
+        setAttr ".ikref" {at(0, -8, 0)}; setAttr ".upv" {at(0, 0, 9)};
+        createNode mgear_matrixConstraint -n "follow"; createNode joint -n "knee";
+        connectAttr "leg.outB" "follow.driverMatrix"; connectAttr "follow.translate" "knee.t";
+        connectAttr "follow.rotate" "knee.r";""")
+    knee = maya.getAttr("knee.worldMatrix[0]")
+    assert knee[12:15] == pytest.approx([0, -4, 3]) and knee[:3] == pytest.approx([0, -0.8, -0.6])
+
+
+def test_an_mgear_division_lies_evenly_along_its_spline(maya, opened):
+    ends = "".join(
+        f'setAttr ".{name}[0]" {at(0, 0, 0)}; setAttr ".{name}[1]" {at(40, 0, 0)};' for name in ("in", "ctlp")
+    )
+    opened(f"""createNode mgear_rollSplineKine -n "n"; {ends}
+        setAttr ".inr[0:1]" 0 120; setAttr ".u" 0.25; setAttr ".re" yes;""")
+    frame = maya.getAttr("n.output")
+    assert frame[12:15] == pytest.approx([10, 0, 0], abs=0.01) and frame[6] == pytest.approx(0.5)
+
+
+def test_matrix_nodes_take_apart_what_they_put_together_and_blend_it(maya, opened):
+    opened("""createNode composeMatrix -n "whole"; setAttr ".it" 2 4 6; setAttr ".ir" 0 0 80; setAttr ".is" 3 1 1;
+        createNode blendMatrix -n "half"; setAttr ".tgt[0].wgt" 0.5; createNode decomposeMatrix -n "parts";
+        connectAttr "whole.omat" "half.tgt[0].tmat"; connectAttr "half.omat" "parts.imat";""")
+    for name, expected in (("ot", (1, 2, 3)), ("or", (0, 0, 40)), ("os", (2, 1, 1))):
+        assert maya.getAttr(f"parts.{name}") == [pytest.approx(expected)]

@@ -33,13 +33,15 @@ def test_a_rig_evaluates_to_what_maya_saved(opened, name, counts):
 
 
 def test_the_single_chain_rig_stands_as_it_was_bound_once_its_left_foot_is_flat(maya, opened):
-    """Its own nodes roll that foot by a degree, which one constraint's saved rotation does not show."""
+    """Its own nodes roll that foot by a degree, which all saved rotations but one constraint's show."""
     opened("single_chain_rig.ma")
     assert maya.getAttr("toeTip_L_Ctrl_ptr1.rotateZ") == pytest.approx(1)
-    assert [each.size > 0.02 for each in fidelity.differences()["constraint"]] == [True] + [False] * 135
+    stale, *others = fidelity.differences()["constraint"]
+    assert len(others) == 135 and others[0].size < 0.02
     maya.setAttr("toeTip_L_Ctrl.rotateZ", -1)
     found = fidelity.differences()
-    assert all(found[kind][0].size < 0.02 for kind in ("constraint", "bind place", "bind axes"))
+    assert all(found[kind][0].size < 0.02 for kind in ("bind place", "bind axes"))
+    assert next(each.size for each in found["constraint"] if each.plug == stale.plug) < 0.02
 
 
 def test_a_shot_animates_its_referenced_rig_and_the_ankle_follows_the_foot(maya, opened):
