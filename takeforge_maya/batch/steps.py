@@ -45,8 +45,15 @@ class Step(NamedTuple):
 
     def target(self) -> Path | None:
         """The file whose skeleton the result has, if that is not the source's."""
+        return next((path for path, _ in self._targets()), None)
+
+    def target_reading(self) -> Mapping[str, Any]:
+        """The keywords of `load` for that file."""
+        return next((reading for _, reading in self._targets()), {})
+
+    def _targets(self) -> list[tuple[Path, dict[str, Any]]]:
         names = (option.name for option in describe(self.tool.options) if option.kind == "take" and option.required)
-        return next((_file_and_reading(self.values[name])[0] for name in names), None)
+        return [_file_and_reading(self.values[name]) for name in names]
 
     def validate(self) -> None:
         self.options()
