@@ -10,7 +10,8 @@ from timing import shared_takes
 
 import takeforge_maya
 from takeforge_maya import Take
-from takeforge_maya.maths.arrays import Floats, runs
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.runs import Runs
 
 Windows = dict[str, list[tuple[int, int]]]
 TRIALS = {"walk": "opensim_s01_walk", "run": "opensim_s02_run"}
@@ -18,7 +19,7 @@ TRIALS = {"walk": "opensim_s01_walk", "run": "opensim_s02_run"}
 
 def plate_windows(trial: str) -> Windows:
     table = np.genfromtxt(shared_takes() / f"bvh/{trial}.contacts.tsv", names=True, delimiter="\t")
-    return {side: runs(table[f"{side}_contact_gt50N"] > 0) for side in ("left", "right")}
+    return {side: list(Runs.of(table[f"{side}_contact_gt50N"] > 0)) for side in ("left", "right")}
 
 
 def heights(take: Take) -> Floats:

@@ -1,6 +1,6 @@
 """Poses to and from a table of channels, which joints differ between two takes, and whether all numbers are sound."""
 
-from libc.math cimport M_PI, fabs
+from libc.math cimport M_PI, fabs, rint
 from libc.stdint cimport uint64_t
 from libc.string cimport memcmp, memcpy
 
@@ -47,7 +47,7 @@ def update_channels(const double[:, ::1] wanted, const int[::1] columns, double 
         for frame in range(values.shape[0]):
             for axis in range(3):
                 if columns[axis] >= 0 and fabs(values[frame, columns[axis]] - wanted[frame, axis]) > 1e-8:
-                    values[frame, columns[axis]] = nearest_whole(wanted[frame, axis] * steps_per_unit) / steps_per_unit
+                    values[frame, columns[axis]] = rint(wanted[frame, axis] * steps_per_unit) / steps_per_unit
 
 
 def mark_turned(const double[:, :, ::1] before, const double[:, :, ::1] after, unsigned char[::1] turned):

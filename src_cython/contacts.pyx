@@ -1,6 +1,6 @@
 """The inner loops of contact detection and of measuring slide. A step is the move from one frame to the next."""
 
-from libc.math cimport INFINITY, fabs, sqrt
+from libc.math cimport INFINITY, fabs
 
 from geometry cimport Quat, Vec, add, dot, load_quat, load_vec, rotate, scale, store_vec, sub, vec
 
@@ -25,17 +25,6 @@ def place_foot_points(
             store_vec(&points[0, frame, 0], add(load_vec(&ankles[frame, 0]), heel))
             store_vec(&points[1, frame, 0], ball)
             store_vec(&points[2, frame, 0], add(ball, rotate(end, load_vec(&offsets[2, 0]))))
-
-
-def step_motion(const double[:, ::1] path, double factor, double fps, double[:, ::1] velocities, double[::1] heights):
-    """A path's velocity and mean height in each step, both times `factor`."""
-    cdef Py_ssize_t step
-    cdef Vec start, end
-    with nogil:
-        for step in range(heights.shape[0]):
-            start, end = load_vec(&path[step, 0]), load_vec(&path[step + 1, 0])
-            store_vec(&velocities[step, 0], scale(sub(end, start), factor * fps))
-            heights[step] = (start.y + end.y) * factor / 2
 
 
 def vote_on_drift(
@@ -73,35 +62,6 @@ def vote_on_drift(
             store_vec(&votes[step, 0], scale(best, weight * weight / weights[step]))
 
 
-def slip_shares(
-    const double[:, :, ::1] velocities,
-    const double[:, ::1] heights,
-    const double[:, ::1] drift,
-    const double[::1] limits,
-    double edge_limit,
-    double touching,
-    double[:, ::1] slips,
-):
-    """Each point's speed over the drifting ground or over the fixed one, whichever is less, as a share of the limit.
-
-    Heel and toe tip are held to `edge_limit` of that limit, and only count within `touching` of the sole's lowest.
-    """
-    cdef Py_ssize_t point, step
-    cdef Vec velocity, relative
-    cdef double strictness, ceiling
-    with nogil:
-        for point in range(3):
-            strictness = 1 if point == 1 else 1 / edge_limit
-            ceiling = INFINITY if point == 1 else touching
-            for step in range(slips.shape[1]):
-                slips[point, step] = INFINITY
-                if heights[point, step] <= min(heights[0, step], heights[1, step]) + ceiling:
-                    velocity = load_vec(&velocities[point, step, 0])
-                    relative = sub(velocity, load_vec(&drift[step, 0]))
-                    slips[point, step] = sqrt(min(dot(velocity, velocity), dot(relative, relative)))
-                    slips[point, step] *= strictness / limits[step]
-
-
 def clear_slow_turns(
     const Py_ssize_t[::1] edges,
     const unsigned char[::1] moving,
@@ -136,3 +96,15 @@ def pivot_slips(
                 slip = sub(load_vec(&points[held[step], step + 1, 0]), load_vec(&points[held[step], step, 0]))
                 slip = sub(slip, load_vec(&ground[step, 0]))
             store_vec(&slips[step, 0], slip)
+
+
+def turn_about_ball(const double[:, :, ::1] points, const double[:, ::1] turns, double[:, :, ::1] out):
+    """A foot's points, turned in the world about its ball."""
+    cdef Py_ssize_t frame, point
+    cdef Vec ball, arm
+    with nogil:
+        for frame in range(turns.shape[0]):
+            ball = load_vec(&points[1, frame, 0])
+            for point in range(3):
+                arm = sub(load_vec(&points[point, frame, 0]), ball)
+                store_vec(&out[point, frame, 0], add(ball, rotate(load_quat(&turns[frame, 0]), arm)))

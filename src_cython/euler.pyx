@@ -1,6 +1,6 @@
 """Euler angles to and from quaternions. Angles are stored as x, y, z; `first`, `middle` and `last` are their order."""
 
-from libc.math cimport M_PI, fabs, sqrt
+from libc.math cimport M_PI, atan2, cos, fabs, rint, sin, sqrt
 
 from geometry cimport load_quat, same_rotation
 
@@ -11,16 +11,17 @@ cdef inline double handedness(int first, int middle) noexcept nogil:
 
 
 cdef inline void compose_euler(const double* angles, int first, int middle, int last, double* q) noexcept nogil:
-    cdef Bearing a = bearing(angles[first] / 2), b = bearing(angles[middle] / 2), c = bearing(angles[last] / 2)
+    cdef double a = angles[first] / 2, b = angles[middle] / 2, c = angles[last] / 2
+    cdef double sin_a = sin(a), cos_a = cos(a), sin_b = sin(b), cos_b = cos(b), sin_c = sin(c), cos_c = cos(c)
     cdef double hand = handedness(first, middle)
-    q[first] = a.sine * b.cosine * c.cosine - hand * a.cosine * b.sine * c.sine
-    q[middle] = a.cosine * b.sine * c.cosine + hand * a.sine * b.cosine * c.sine
-    q[last] = a.cosine * b.cosine * c.sine - hand * a.sine * b.sine * c.cosine
-    q[3] = a.cosine * b.cosine * c.cosine + hand * a.sine * b.sine * c.sine
+    q[first] = sin_a * cos_b * cos_c - hand * cos_a * sin_b * sin_c
+    q[middle] = cos_a * sin_b * cos_c + hand * sin_a * cos_b * sin_c
+    q[last] = cos_a * cos_b * sin_c - hand * sin_a * sin_b * cos_c
+    q[3] = cos_a * cos_b * cos_c + hand * sin_a * sin_b * sin_c
 
 
 cdef inline double nearest_turn(double angle, double near) noexcept nogil:
-    return angle + 2 * M_PI * nearest_whole((near - angle) * (0.5 / M_PI))
+    return angle + 2 * M_PI * rint((near - angle) * (0.5 / M_PI))
 
 
 cdef inline void decompose_euler(const double* q, int first, int middle, int last, double* angles) noexcept nogil:
@@ -35,10 +36,10 @@ cdef inline void decompose_euler(const double* q, int first, int middle, int las
     cdef double gap_x = q[3] + q[middle], gap_y = q[first] - hand * q[last]
     cdef double sum_x = q[3] - q[middle], sum_y = q[first] + hand * q[last]
     cdef double gap_size = sqrt(gap_x * gap_x + gap_y * gap_y), sum_size = sqrt(sum_x * sum_x + sum_y * sum_y)
-    cdef double half_gap = arctan2(gap_y, gap_x) if gap_size > 1e-9 else (angles[first] - hand * angles[last]) / 2
-    cdef double half_sum = arctan2(sum_y, sum_x) if sum_size > 1e-9 else (angles[first] + hand * angles[last]) / 2
+    cdef double half_gap = atan2(gap_y, gap_x) if gap_size > 1e-9 else (angles[first] - hand * angles[last]) / 2
+    cdef double half_sum = atan2(sum_y, sum_x) if sum_size > 1e-9 else (angles[first] + hand * angles[last]) / 2
     cdef double a = nearest_turn(half_sum + half_gap, angles[first])
-    cdef double b = nearest_turn(2 * arctan2(gap_size, sum_size) - M_PI / 2, angles[middle])
+    cdef double b = nearest_turn(2 * atan2(gap_size, sum_size) - M_PI / 2, angles[middle])
     cdef double c = nearest_turn(hand * (half_sum - half_gap), angles[last])
     cdef double miss = fabs(a - angles[first]) + fabs(b - angles[middle]) + fabs(c - angles[last])
     cdef double twin_a, twin_b, twin_c

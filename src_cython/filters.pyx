@@ -48,16 +48,3 @@ def lower_to_envelope(const double[::1] slopes, double[::1] values):
         for frame in range(values.shape[0] - 2, -1, -1):
             slope = max(slopes[frame * step], slopes[(frame + 1) * step])
             values[frame] = min(values[frame], values[frame + 1] + slope)
-
-
-def find_bounds(const unsigned char[::1] mask, Py_ssize_t[::1] bounds):
-    """0, then where each run of true values starts and stops, then the length. Returns how many numbers that is."""
-    cdef Py_ssize_t frame, count = 1
-    cdef bint inside = False
-    with nogil:
-        bounds[0] = 0
-        for frame in range(mask.shape[0]):
-            if (mask[frame] != 0) != inside:
-                bounds[count], count, inside = frame, count + 1, not inside
-        bounds[count] = bounds[count + inside] = mask.shape[0]
-    return count + inside + 1

@@ -1,6 +1,6 @@
 """Rolling a foot about its ball. A `foot` is (3, frames, 3), with the rows named below."""
 
-from libc.math cimport fabs, sqrt
+from libc.math cimport sqrt
 
 from geometry cimport (
     Quat, Vec, about, add, clamp, conjugate, cross, dot, load_quat, load_vec, mul, norm, quat, rotate, seen_from,
@@ -94,31 +94,6 @@ def deepen_drops(
                 room = longest[frame] * longest[frame] - ankle.x * ankle.x - ankle.z * ankle.z
                 steep = min(longest[frame] / 2, -ankle.y)
                 drops[frame] = max(drops[frame], -ankle.y - sqrt(max(room, steep * steep)))
-
-
-def bends_to_reach(
-    const double[:, :, ::1] foot,
-    const double[::1] longest,
-    const double[::1] angles,
-    const double[::1] base,
-    const double[::1] swing,
-    double straightest,
-    double[::1] bends,
-    double[::1] gains,
-):
-    """The further bend of the knee that meets the ankle, and how far the ankle moves there per radian of bend."""
-    cdef Py_ssize_t frame
-    cdef double distance, angle
-    with nogil:
-        for frame in range(bends.shape[0]):
-            distance = norm(add(load_vec(&foot[BALLS, frame, 0]), load_vec(&foot[ARMS, frame, 0])))
-            gains[frame] = min(distance, longest[frame])
-        for frame in range(bends.shape[0]):
-            bends[frame] = knee_angle(base[frame], swing[frame], gains[frame])
-        for frame in range(bends.shape[0]):
-            angle = on_own_side(bends[frame], angles[frame])
-            bends[frame] = angle - angles[frame]
-            gains[frame] = 2 * swing[frame] * bearing(max(fabs(angle), straightest)).sine / max(gains[frame], 1e-9)
 
 
 def rolls_to_reach(

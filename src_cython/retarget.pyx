@@ -1,5 +1,7 @@
 """Carrying rotations from one skeleton over to another."""
 
+from libc.math cimport atan2, cos, sin
+
 from geometry cimport (
     Quat, Vec, conjugate, dot, load_quat, load_vec, mul, normalised, quat, scale, store_quat, store_vec, sub, unrotate,
     vec
@@ -111,17 +113,15 @@ def measure_roll(
     with nogil:
         for frame in range(rotations.shape[0]):
             away = in_hemisphere_of(mul(undo, load_quat(&rotations[frame, joint, 0])), quat(0, 0, 0, 1))
-            angles[frame] = 2 * arctan2(dot(vec(away.x, away.y, away.z), load_vec(&axis[0])), away.w)
+            angles[frame] = 2 * atan2(dot(vec(away.x, away.y, away.z), load_vec(&axis[0])), away.w)
 
 
 def rolls_about(const double[::1] axis, const double[::1] angles, double[:, ::1] rolls):
     cdef Py_ssize_t frame
-    cdef Bearing half
     with nogil:
         for frame in range(angles.shape[0]):
-            half = bearing(angles[frame] / 2)
-            store_vec(&rolls[frame, 0], scale(load_vec(&axis[0]), half.sine))
-            rolls[frame, 3] = half.cosine
+            store_vec(&rolls[frame, 0], scale(load_vec(&axis[0]), sin(angles[frame] / 2)))
+            rolls[frame, 3] = cos(angles[frame] / 2)
 
 
 def roll_joint(

@@ -1,9 +1,9 @@
 """Two-bone IK. A leg is (joints, frames, ...) from hip to ankle in the world; its hinge is in the knee's frame."""
 
-from libc.math cimport sqrt
+from libc.math cimport atan2, sqrt
 
 from geometry cimport (
-    Quat, Vec, about, add, clamp, conjugate, cross, dot, load_quat, load_vec, mul, rotate, seen_from, shortest_arc,
+    Quat, Vec, about, add, conjugate, cross, dot, load_quat, load_vec, mul, rotate, seen_from, shortest_arc,
     store_quat, store_vec, sub
 )
 
@@ -26,51 +26,7 @@ def knee_terms(
             along = dot(thigh, axis) * dot(shin, axis)
             cosine, sine = dot(thigh, shin) - along, dot(cross(thigh, shin), axis)
             out[1, frame] = dot(thigh, thigh) + dot(shin, shin) + 2 * along
-            out[0, frame], out[2, frame] = sine, cosine
-        for frame in range(out.shape[1]):  # in a pass of their own, the frames' arctangents overlap
-            sine, cosine = out[0, frame], out[2, frame]
-            out[0, frame], out[2, frame] = arctan2(sine, cosine), 2 * sqrt(sine * sine + cosine * cosine)
-
-
-cdef inline double knee_distance(double base, double swing, double angle) noexcept nogil:
-    return sqrt(max(base + swing * bearing(angle).cosine, 0.0))
-
-
-cdef inline double knee_angle(double base, double swing, double distance) noexcept nogil:
-    cdef double cosine = clamp((distance * distance - base) / max(swing, 1e-12), -1, 1)
-    return arctan2(sqrt((1 - cosine) * (1 + cosine)), cosine)
-
-
-cdef inline double on_own_side(double angle, double present) noexcept nogil:
-    """A forward bend, made continuous with a hyperextended knee: that stays back until it has to shorten."""
-    cdef double back = -present, share
-    if back <= 0:
-        return angle
-    if angle < back:
-        return -angle
-    share = min((angle - back) / (2 * back + 1e-12), 1.0)
-    return angle - 2 * back * (1 - share * share * (3 - 2 * share))
-
-
-def knee_distances(const double[::1] base, const double[::1] swing, const double[::1] angles, double[::1] out):
-    cdef Py_ssize_t frame
-    with nogil:
-        for frame in range(out.shape[0]):
-            out[frame] = knee_distance(base[frame], swing[frame], angles[frame])
-
-
-def knee_angles(const double[::1] base, const double[::1] swing, const double[::1] distances, double[::1] out):
-    cdef Py_ssize_t frame
-    with nogil:
-        for frame in range(out.shape[0]):
-            out[frame] = knee_angle(base[frame], swing[frame], distances[frame])
-
-
-def knee_sides(const double[::1] present, const double[::1] angles, double[::1] out):
-    cdef Py_ssize_t frame
-    with nogil:
-        for frame in range(out.shape[0]):
-            out[frame] = on_own_side(angles[frame], present[frame])
+            out[0, frame], out[2, frame] = atan2(sine, cosine), 2 * sqrt(sine * sine + cosine * cosine)
 
 
 def pose_two_bones(

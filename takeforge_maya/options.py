@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
 from takeforge_maya.errors import OptionError, did_you_mean, shown
-from takeforge_maya.frozen import Value
 
 Kind = Literal["bool", "int", "float", "choice", "text", "numbers", "range", "file", "take"]
 _OptionsT = TypeVar("_OptionsT", bound="Options")
@@ -28,7 +27,8 @@ TRUTH_OF_WORD = {
 }
 
 
-class Option(Value):
+@dataclass(frozen=True)
+class Option:
     """One option. Its `kind` says what a value is:
 
     bool, int, float   themselves

@@ -10,7 +10,8 @@ import numpy as np
 from takeforge_maya.analysis.flights import find_hovers
 from takeforge_maya.analysis.pivots import find_stances
 from takeforge_maya.analysis.tracks import ANKLE, LegMotion, LegTrack, observe
-from takeforge_maya.maths.arrays import Floats, Ints, runs
+from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Contact, Footing, Pivot
 from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.take import Take
@@ -93,7 +94,7 @@ def _past_the_seam(footing: Footing, values: Floats | Ints, per_lap: float = 0) 
 
 def _windows(footing: Footing, leg: str, pivots: Ints) -> list[Contact]:
     loop = footing.loop
-    windows = runs(pivots[: loop.stop if loop else None] > 0)
+    windows = list(Runs.of(pivots[: loop.stop if loop else None] > 0))
     if loop and len(windows) > 1 and windows[0][0] == loop.start and windows[-1][1] == loop.stop:
         windows = [*windows[1:-1], (windows[-1][0], windows[0][1] + loop.period)]
     return [Contact(leg, start, stop, (), 0.0, False) for start, stop in windows]

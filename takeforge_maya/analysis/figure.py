@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +13,6 @@ from takeforge_maya.analysis.measures import measure
 from takeforge_maya.analysis.survey import survey
 from takeforge_maya.analysis.timeline import Timeline, find_loop
 from takeforge_maya.analysis.tracks import LegMotion, observe
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
 from takeforge_maya.model.changes import moving_joints
 from takeforge_maya.model.contact import Footing, Loop
@@ -24,7 +24,8 @@ _SHIFTS = 0.05  # of the widest shift of any joint: less is noise
 _SMALLEST_CM = 1.0
 
 
-class Feet(Frozen):
+@dataclass(frozen=True, eq=False)
+class Feet:
     motion: LegMotion
     footing: Footing
 
@@ -43,7 +44,8 @@ class Feet(Frozen):
         return Feet(motion, detect_footing(motion, None, self.footing.in_place if same_ground else None))
 
 
-class Figure(Frozen):
+@dataclass(frozen=True, eq=False)
+class Figure:
     take: Take
     root: int  # carries the body
     hips: int  # shows where the body is and how it faces

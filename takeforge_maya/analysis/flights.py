@@ -7,7 +7,8 @@ import math
 import numpy as np
 
 from takeforge_maya.analysis.tracks import LegMotion
-from takeforge_maya.maths.arrays import Bools, Floats, runs
+from takeforge_maya.maths.arrays import Bools, Floats
+from takeforge_maya.maths.runs import Runs
 
 GRAVITY_CM_S2 = 981.0
 
@@ -33,7 +34,7 @@ def find_hovers(motion: LegMotion, down: Bools) -> Bools:
 
     A landing on something raised would slow the body's fall, and push it off again. A hover does neither.
     """
-    soles, hovering, supports = lowest_soles(motion), np.zeros_like(down), runs(down)
+    soles, hovering, supports = lowest_soles(motion), np.zeros_like(down), list(Runs.of(down))
     for (_, left), (start, stop), (landed, _) in zip(supports, supports[1:], supports[2:], strict=False):
         if soles[start:stop].min() - max(soles[left - 1], soles[landed]) > _SKIMMING * motion.rig.leg_length_cm:
             rises = np.diff(motion.root[start - 1 : stop + 1, 1]) * motion.fps
@@ -56,7 +57,7 @@ def find_flights(motion: LegMotion, off_feet: Bools, speed: Floats, longest_s: f
     near = _NEAR_GROUND * leg_cm
     body = _lowest_of_body(motion, soles + near, ~off_feet)
     flight, hop = np.zeros_like(off_feet), _HOP * natural_s(motion) * motion.fps
-    for start, stop in runs(off_feet):
+    for start, stop in Runs.of(off_feet):
         edges = [frame for frame in (start - 1, stop) if 0 <= frame < len(flight)]
         ground = soles[edges].min(initial=np.inf)
         longest = longest_s * motion.fps if len(edges) == 2 else hop
@@ -99,8 +100,8 @@ def _lowest_of_body(motion: LegMotion, low: Floats, on_feet: Bools) -> Floats:
 def _looks_airborne(clearance: Floats, root: Floats) -> Bools:
     """A foot that skids or spins makes no plant, but stays low; and a body that hangs by its hands makes no arc."""
     clear = clearance > _SKIMMING
-    for start, stop in runs(~clear):
+    for start, stop in Runs.of(~clear):
         clear[start:stop] = (start == 0 or stop == len(clear)) and stop - start < _TAKE_OFF * len(clear)
-    for start, stop in runs(clear):
+    for start, stop in Runs.of(clear):
         clear[start:stop] = root[start:stop].mean() - (root[start] + root[stop - 1]) / 2 > _LEAST_ARC
     return clear

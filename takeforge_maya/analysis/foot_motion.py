@@ -9,8 +9,7 @@ import numpy as np
 
 from takeforge_maya.analysis.holds import find_holds
 from takeforge_maya.analysis.tracks import BALL, HEEL, LegMotion
-from takeforge_maya.maths.arrays import Floats, median
-from takeforge_maya.maths.core import kernels
+from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.filters import gaussian, lower_envelope
 
 NOISE_S = 0.015  # marker noise is blurred over this
@@ -43,7 +42,8 @@ class FootMotion(NamedTuple):
         for leg, track in enumerate(motion.tracks):
             for point, path in enumerate(points[leg]):
                 smooth = gaussian(path, blur)
-                kernels.step_motion(smooth, 1 / leg_cm, fps, velocities[leg, point], heights[leg, point])
+                velocities[leg, point] = (smooth[1:] - smooth[:-1]) * (fps / leg_cm)
+                heights[leg, point] = (smooth[1:, 1] + smooth[:-1, 1]) / (2 * leg_cm)
             heights[leg, BALL] -= track.leg.sole.ball_height_cm / leg_cm
         return cls._with_floor(fps, velocities, heights, (root[1:] - root[:-1]) * (fps / leg_cm))
 
@@ -75,4 +75,4 @@ def _jitter_variance(balls: list[Floats]) -> float:
     windows = np.array([path.take(firsts + np.arange(4)[:, None], axis=0) for path in balls])
     lowest = windows[windows[..., 1].max(axis=1).argmin(axis=0), :, np.arange(len(firsts))]
     bends = np.diff(lowest, 2, axis=1)
-    return max(0.0, -median(np.einsum("ij,ij->i", bends[:, 0], bends[:, 1])) / 4)
+    return max(0.0, -float(np.median(np.einsum("ij,ij->i", bends[:, 0], bends[:, 1]))) / 4)

@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya.analysis.foot_motion import FootMotion
 from takeforge_maya.analysis.tracks import TOE
-from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, floats, length, medians
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, floats, length
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve
 
@@ -64,7 +64,7 @@ def find_belt(feet: FootMotion, in_place: bool | None) -> Floats | None:
 
 def typical_velocity(velocities: Floats) -> Floats:
     """The median of (n, 3) velocities; level, unless it clearly climbs."""
-    median = medians(velocities)
+    median = np.median(velocities, axis=0)
     level = median * HORIZONTAL
     return median if abs(median[1]) > max(_SLOWEST_CLIMB, _GENTLEST_CLIMB * length(level)) else level
 

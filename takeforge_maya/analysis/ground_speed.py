@@ -6,7 +6,8 @@ import numpy as np
 
 from takeforge_maya.analysis.holds import moves_of_ground
 from takeforge_maya.analysis.tracks import BALL, LegMotion
-from takeforge_maya.maths.arrays import Floats, dot, runs
+from takeforge_maya.maths.arrays import Floats, dot
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Footing
 
 _MOST_CREEP = 0.15  # of the ground's speed
@@ -26,7 +27,7 @@ def stance_ground_velocity(motion: LegMotion, footing: Footing) -> Floats:
     for track in motion.tracks:
         down = timeline.lay_out(footing.pivots(track.leg.name, intended_slides=False)) > 0
         middles = np.zeros(len(sizes), dtype=bool)
-        for start, stop in runs(down[1:] & down[:-1]):
+        for start, stop in Runs.of(down[1:] & down[:-1]):
             if start > 0 and stop < len(sizes):  # the middle of a plant that is cut short may be its landing
                 middles[start + (stop - start) // 4 : stop - (stop - start) // 4] = True
         middles &= sizes > sizes.mean() / 4

@@ -11,7 +11,7 @@ from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.timeline import Timeline, find_loop
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, medians
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats
 from takeforge_maya.maths.filters import running_max
 from takeforge_maya.model.contact import Loop, TurningLoop
 
@@ -29,7 +29,7 @@ def headings(figure: Figure) -> Floats:
     """
     rotations = figure.hips_world[1][figure.first_frame :]
     ups = quaternions.rotate(quaternions.inverse(rotations), UP)
-    usual = int(np.argmax(ups @ medians(ups)))
+    usual = int(np.argmax(ups @ np.median(ups, axis=0)))
     turns = quaternions.multiply(rotations, quaternions.inverse(rotations[usual]))
     tumbling = ups @ ups[usual] < math.cos(_MOST_TILT)
     near_a_tumble = running_max(tumbling * 1.0, round(_WIND_UP_S * figure.take.fps)) > 0

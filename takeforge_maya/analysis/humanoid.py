@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from takeforge_maya.analysis import names
@@ -13,7 +13,6 @@ from takeforge_maya.analysis.reference import with_stance_from
 from takeforge_maya.analysis.rig import rig_of
 from takeforge_maya.analysis.survey import Survey, survey
 from takeforge_maya.errors import RigError
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
 from takeforge_maya.model.humanoid import ROLE_ABOVE, SPINE, Bones, arm_roles, fault_in, leg_roles, mirrored
@@ -36,7 +35,8 @@ _SAME_BONE = 0.03  # leg lengths between two bones, each in its parent's axes; s
 _REMEDY = "Name the joints in a bone map (--map)."
 
 
-class Humanoid(Frozen):
+@dataclass(frozen=True, eq=False)
+class Humanoid:
     survey: Survey
     rig: Rig  # its root is at or above the hips
     bones: Bones

@@ -65,7 +65,7 @@ def measure(motion: LegMotion, footing: Footing) -> Measures:
         footing=replace(footing, contacts=tuple(contacts)),
         contact_slides_cm_s=tuple(slides),
         slide_cm_s=total / count if count else None,
-        ground_offset_cm=(levels[len(levels) // 2] + levels[(len(levels) - 1) // 2]) / 2 if levels else None,
+        ground_offset_cm=float(np.median(levels)) if levels else None,
         ground_spread_cm=levels[-1] - levels[0] if levels else None,
         depicted_speed_cm_s=speed,
         heading_degrees=heading,

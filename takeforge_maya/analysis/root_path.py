@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.heading import any_loop, headings
 from takeforge_maya.analysis.strides import stride_frames
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length, runs
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length
 from takeforge_maya.maths.filters import gaussian
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Loop, TurningLoop
 
 _USUAL_STRIDE_S = 1.0  # for a take that shows none
@@ -22,7 +23,8 @@ _SHORTEST_STAND_S = 0.5
 _STAND_WANDER = 0.1  # leg lengths: feet that move further are shuffling or pivoting
 
 
-class RootPath(Frozen):
+@dataclass(frozen=True, eq=False)
+class RootPath:
     """A value per frame of the take. Any leading reference frames repeat the first frame of motion."""
 
     positions: Floats  # (frames, 3): under the hips, at the height of the lowest sole
@@ -89,7 +91,7 @@ def _standing(feet: Feet) -> Bools:
     motion = feet.motion
     standing = np.logical_and.reduce(feet.down[:, feet.footing.first_frame :])
     points = np.concatenate([track.points[:2, motion.timeline.own] for track in motion.tracks]) * HORIZONTAL
-    for start, stop in runs(standing):
+    for start, stop in Runs.of(standing):
         standing[start:stop] = (
             stop - start >= min(_SHORTEST_STAND_S * motion.fps, len(standing))
             and length(np.ptp(points[:, start:stop], axis=1)).max() < _STAND_WANDER * motion.rig.leg_length_cm
@@ -100,6 +102,6 @@ def _standing(feet: Feet) -> Bools:
 def _held(track: Floats, standing: Bools) -> Floats:
     """The track, at its median through each stand: hips that shift over still feet are not travelling."""
     held = track.copy()
-    for start, stop in runs(standing):
+    for start, stop in Runs.of(standing):
         held[start:stop] = np.median(track[start:stop], axis=0)
     return held

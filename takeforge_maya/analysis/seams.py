@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from takeforge_maya.analysis.figure import Feet, Figure
 from takeforge_maya.analysis.strides import STRIDE_LIMITS_S, foot_events
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, Ints, dot, length
 
@@ -25,7 +25,8 @@ _JUMP_OVER_STEPS = 1.7  # times the steps beside it; one dropped frame makes it 
 _LEAST_JUMP = 0.02  # leg lengths
 
 
-class Jump(Frozen):
+@dataclass(frozen=True, eq=False)
+class Jump:
     """A last step that is far longer than those beside it, because the last key is only a copy of the first."""
 
     steps: float  # how many ordinary steps long it is
@@ -33,7 +34,8 @@ class Jump(Frozen):
     distance_cm: float
 
 
-class _Moments(Frozen):
+@dataclass(frozen=True, eq=False)
+class _Moments:
     """Frames as points of a space in which the seam between two is |a - b|^2 = |a|^2 + |b|^2 - 2 a.b."""
 
     frames: Ints

@@ -9,7 +9,6 @@ import numpy as np
 from takeforge_maya.analysis.legs import LegJoints, find_legs
 from takeforge_maya.analysis.survey import Survey, survey
 from takeforge_maya.errors import OptionError, RigError
-from takeforge_maya.maths.arrays import median
 from takeforge_maya.maths.arrays import unit as normalised
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.space import CM_PER_UNIT, UP_AXES, parse_unit, to_engine_space
@@ -68,6 +67,6 @@ def _guess_up(poses: Survey, legs: list[LegJoints], leg_units: float) -> str:
     """Z if the legs point down it, unless the figure is plainly lying on a Y-up floor."""
     hips, ankles = (poses.positions[:, [leg.chain[end] for leg in legs]] / (leg_units or 1.0) for end in (0, -1))
     _, along_y, along_z = normalised(hips - ankles).mean(axis=(0, 1))
-    on_z_floor = abs(median(ankles[..., 2].min(axis=1))) < _NEAR_A_PLANE
-    on_y_floor = 0 < median(hips[..., 1]) < _NEAR_A_PLANE
+    on_z_floor = abs(float(np.median(ankles[..., 2].min(axis=1)))) < _NEAR_A_PLANE
+    on_y_floor = 0 < float(np.median(hips[..., 1])) < _NEAR_A_PLANE
     return "z" if along_z > max(abs(along_y), 0.5) and (on_z_floor or not on_y_floor) else "y"

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from takeforge_maya.analysis.foot_motion import FootMotion
 from takeforge_maya.analysis.ground import find_drift
-from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, LegMotion
-from takeforge_maya.frozen import Frozen
-from takeforge_maya.maths.arrays import Bools, Floats, length, median
-from takeforge_maya.maths.core import kernels
+from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, TOE, LegMotion
+from takeforge_maya.maths.arrays import Bools, Floats, dot, length
 from takeforge_maya.maths.filters import fit_curve, running_max
 
 # A point is still under this speed over the drifting ground, plus a share of the body's.
@@ -28,6 +26,8 @@ _SURE_SHARE = 0.15  # of the body's speed: a foot this much slower is surely dow
 _TOUCHING = 0.04  # how far over the foot's lowest point heel or tip can be, and bear weight
 _END_FRAMES_S = 0.04  # filters distort this much at each end of a take
 
+_ENDS = slice(HEEL, TOE + 1, TOE - HEEL)
+
 _CAPTURED_SLIP = 0.16  # of the limit: the most that the stillest point typically slips in a clean capture,
 _FLIGHT_S = 0.1  # looking this far to either side, past a runner's flight
 _ROUGHEST = 2.5
@@ -36,7 +36,8 @@ _MOST_LEEWAY = 4.0
 _FASTEST_SKATE = 2.0  # a faster foot is swinging, however low
 
 
-class Stillness(Frozen):
+@dataclass(frozen=True, eq=False)
+class Stillness:
     """One foot, step by step."""
 
     fps: float
@@ -72,8 +73,10 @@ def judge_stillness(motion: LegMotion, feet: FootMotion) -> list[Stillness]:
 
 def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, limit: Floats, drift: Floats) -> Stillness:
     velocities, heights = feet.velocities[leg], feet.heights[leg]
-    slips = np.empty(heights.shape)
-    kernels.slip_shares(velocities, heights, drift, limit, _SURE, _TOUCHING, slips)
+    over_drift = velocities - drift
+    slips = np.sqrt(np.minimum(dot(velocities, velocities), dot(over_drift, over_drift))) / limit
+    # Heel and toe tip are held to a stricter limit, and count only near the sole's lowest point.
+    slips[_ENDS] = np.where(heights[_ENDS] <= feet.soles[leg] + _TOUCHING, slips[_ENDS] / _SURE, np.inf)
     if ends := min(int(_END_FRAMES_S * feet.fps), (slips.shape[1] - 1) // 2):
         for outer, inner in ((slice(0, ends), ends), (slice(-ends, None), -ends - 1)):
             stays_down = heights[:, outer] < heights[:, inner, None] + _TOUCHING / 2
@@ -87,7 +90,7 @@ def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, lim
 def _allowing_for_roughness(feet: list[Stillness]) -> list[Stillness]:
     """In a take solved from video or made by a network, no foot is ever as still as in a capture."""
     best = np.min([foot.least_slip for foot in feet], axis=0)
-    typical = -median(running_max(-best, round(_FLIGHT_S * feet[0].fps)))
+    typical = -float(np.median(running_max(-best, round(_FLIGHT_S * feet[0].fps))))
     roughness = min(typical / _CAPTURED_SLIP, _ROUGHEST)
     if roughness <= 1:
         return feet
@@ -98,7 +101,7 @@ def _allowing_for_roughness(feet: list[Stillness]) -> list[Stillness]:
 def _allowing_for_skating(feet: list[Stillness], floor: Floats) -> list[Stillness]:
     """In a loosely keyed cycle, feet lie on the floor without ever being still. There, height has to decide."""
     on_floor = [foot.sole < floor + _ON_THE_FLOOR for foot in feet]
-    typical = median(np.concatenate([foot.least_slip[low] for foot, low in zip(feet, on_floor, strict=True)]))
+    typical = float(np.median(np.concatenate([foot.least_slip[low] for foot, low in zip(feet, on_floor, strict=True)])))
     if typical <= 1:
         return feet
     leeway = np.clip(_FASTEST_SKATE / feet[0].limit, 1.0, min(2 * typical - 1, _MOST_LEEWAY))

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from takeforge_maya.analysis.survey import world_at
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Bools, Floats, Ints, length
 from takeforge_maya.model.contact import Loop, TurningLoop
@@ -24,7 +23,8 @@ _SAME_POSE = 1e-4  # leg lengths
 _LEAD_S = 3.0  # of repeats on either side: longer than any correction takes to die away
 
 
-class Timeline(Frozen):
+@dataclass(frozen=True, eq=False)
+class Timeline:
     frames: int  # of the take
     first_frame: int
     loop: Loop | None

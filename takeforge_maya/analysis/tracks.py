@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from takeforge_maya.analysis.rig import rig_of
 from takeforge_maya.analysis.survey import survey
 from takeforge_maya.analysis.timeline import Timeline, find_loop
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats, read_only
 from takeforge_maya.maths.core import kernels
@@ -21,7 +21,8 @@ HEEL, BALL, TOE = range(3)  # the points of a foot
 HIP, KNEE, ANKLE = 0, 1, -1  # the joints of a leg's track
 
 
-class LegTrack(Frozen):
+@dataclass(frozen=True, eq=False)
+class LegTrack:
     leg: Leg
     positions: Floats  # (joints, frames, 3): along the leg's chain
     rotations: Floats  # (joints, frames, 4)
@@ -39,7 +40,8 @@ class LegTrack(Frozen):
         return quaternions.rotate(self.rotations[ANKLE], self.leg.sole.up)
 
 
-class LegMotion(Frozen):
+@dataclass(frozen=True, eq=False)
+class LegMotion:
     """A take's legs along its timeline: what detection, measures and solvers all start from."""
 
     take: Take

@@ -220,7 +220,9 @@ def _read_back(job: Job, output: Path, made: Take) -> Take:
     reading: dict[str, Any] = {"take": job.store.name_when_saved(made, output)}
     if _is_patched(output, home_of(job.source, job.steps)):
         space = made.space
-        encoding = next((step.target_reading() for step in reversed(job.steps) if step.target()), job.reading).get("encoding")
+        encoding = next((step.target_reading() for step in reversed(job.steps) if step.target()), job.reading).get(
+            "encoding"
+        )
         reading |= {"encoding": encoding} if encoding else {}
         reading |= {"unit": space.cm_per_unit} if space.unit_source == "given" else {}
         reading |= {"up": space.up} if space.up_source == "given" else {}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,6 @@ from takeforge_maya.batch.chain import checked, order_notes, run_chain
 from takeforge_maya.batch.provenance import folded
 from takeforge_maya.batch.steps import Step, check_reading
 from takeforge_maya.errors import OptionError
-from takeforge_maya.frozen import Value
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Result
 from takeforge_maya.model.take import Take
@@ -34,7 +33,8 @@ class Override(NamedTuple):
         return any(_fits(name, pattern) for name in names for pattern in self.patterns)
 
 
-class Recipe(Value):
+@dataclass(frozen=True)
+class Recipe:
     steps: Mapping[str, Step]  # in order, by the name that overrides call them
     reading: Mapping[str, Any] = field(default_factory=dict)  # keywords of `load`
     all_takes: bool = False  # of a file that has several; else the one that `reading` names, or its first

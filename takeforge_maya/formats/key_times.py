@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from takeforge_maya.errors import FileError
-from takeforge_maya.frozen import Value
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.take import MAX_FPS
 
@@ -22,7 +22,8 @@ _ON_FRAME = 0.02  # frames
 _SINGLE_PRECISION = 2.0**-23
 
 
-class FrameGrid(Value):
+@dataclass(frozen=True)
+class FrameGrid:
     start_s: float
     fps: float
     frames: int

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from maya import cmds
 
 from takeforge_maya.errors import SceneError
-from takeforge_maya.frozen import Value
 from takeforge_maya.host.nodes import Node, destinations, find_node
 
 _FEWEST_JOINTS = 7  # a pelvis and two legs
 _RIVAL_SHARE = 0.6  # a skeleton with this share of the largest one's joints may be another character
 
 
-class Character(Value):
+@dataclass(frozen=True)
+class Character:
     """A skeleton, with the groups above and between its joints. Parents come first."""
 
     top: Node  # its topmost joint

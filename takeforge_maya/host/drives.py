@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from takeforge_maya.errors import RigError, SceneError
-from takeforge_maya.frozen import Value
 from takeforge_maya.host.drivers import driver_of, is_keyed
 from takeforge_maya.host.nodes import Node, matching
 from takeforge_maya.host.rigging import REMEDY, Handle, Rigging, has_curve_shape, is_free, require_free
@@ -17,7 +16,8 @@ from takeforge_maya.scene.change import Change
 from takeforge_maya.scene.controls_file import NamedControls
 
 
-class Drive(Value):
+@dataclass(frozen=True)
+class Drive:
     """A node that is keyed to bring a joint to its new place."""
 
     joint: int
@@ -27,7 +27,8 @@ class Drive(Value):
     stage: int = 0  # a control may follow earlier ones in any way, so the scene is read again before each stage
 
 
-class _Limb(Value):
+@dataclass(frozen=True)
+class _Limb:
     solved: tuple[int, ...]  # the joints that IK turns
     handle: Handle | None = None
     foot: Node | None = None  # as the user named them

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.host import progress
 from takeforge_maya.host.clock import frame_of, time_of
 from takeforge_maya.host.drivers import curve_of, keyed_plug
@@ -31,7 +31,8 @@ _STEPS = (_Curve.kTangentStep, _Curve.kTangentStepNext)
 _ONE_SIDED = (_Curve.kTangentFixed, _Curve.kTangentLinear, _Curve.kTangentFlat, *_STEPS)
 
 
-class Track(Frozen):
+@dataclass(frozen=True, eq=False)
+class Track:
     """Channels that are keyed at the same times, as the three rotations must be."""
 
     plugs: Sequence[om.MPlug]
@@ -40,7 +41,8 @@ class Track(Frozen):
     tolerance: float = 0.0  # keys within this of a straight line are left out
 
 
-class Span(Frozen):
+@dataclass(frozen=True, eq=False)
+class Span:
     """The scene frames that are being keyed."""
 
     frames: Floats

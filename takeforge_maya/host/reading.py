@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from maya import cmds
@@ -13,7 +13,6 @@ from takeforge_maya.analysis.legs import find_legs
 from takeforge_maya.analysis.space import settle
 from takeforge_maya.analysis.survey import survey
 from takeforge_maya.errors import RigError
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.host.character import Character
 from takeforge_maya.host.clock import scene_fps
 from takeforge_maya.host.drivers import is_keyed
@@ -35,7 +34,8 @@ from takeforge_maya.scene.sparse import fill_between, telling_rows
 CURRENT_POSE = "current pose"
 
 
-class Reading(Frozen):
+@dataclass(frozen=True, eq=False)
+class Reading:
     character: Character
     frames: range
     take: Take

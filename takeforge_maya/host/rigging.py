@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 from maya import cmds
 from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.errors import SceneError
-from takeforge_maya.frozen import Value
 from takeforge_maya.host.drivers import curve_of, driver_of, is_keyed, is_layered, obstacle
 from takeforge_maya.host.nodes import Node, destinations, find_node, plug_name, source_node
 from takeforge_maya.host.sampling import sample
@@ -20,7 +21,8 @@ _PROBES = 6  # frames in which weights and switches are looked at
 _OFF = 1e-4
 
 
-class Handle(Value):
+@dataclass(frozen=True)
+class Handle:
     """An IK handle that is switched on."""
 
     node: Node

@@ -13,7 +13,6 @@ from maya import cmds
 from takeforge_maya.batch.steps import Step, require_files
 from takeforge_maya.batch.store import Store
 from takeforge_maya.errors import FileError, OptionError, SceneError
-from takeforge_maya.frozen import Value
 from takeforge_maya.host import standalone
 from takeforge_maya.host.cast import find_cast, keyed_frames
 from takeforge_maya.host.character import Character, find_character
@@ -30,7 +29,8 @@ from takeforge_maya.scene.frames import contacts_within, frames_of
 from takeforge_maya.storage import with_rest
 
 
-class SceneSource(Value):
+@dataclass(frozen=True)
+class SceneSource:
     """A take's `source`: enough to find its character again, whichever scene is open by then."""
 
     path: Path

@@ -79,24 +79,5 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), 1e-300)[..., None]
 
 
-def median(values: ArrayLike) -> float:
-    """Of all the values."""
-    return float(medians(np.ravel(values)))
-
-
-def medians(rows: Floats) -> Floats:
-    """Along the first axis. numpy.median would import numpy.ma, which costs more than a whole foot lock."""
-    ordered = np.sort(rows, axis=0)
-    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
-
-
-def runs(mask: Bools) -> list[tuple[int, int]]:
-    """The half-open ranges over which a one-dimensional mask is true."""
-    padded = np.zeros(len(mask) + 2, dtype=bool)
-    padded[1:-1] = mask
-    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
-
-
 UP: Floats = read_only([0.0, 1.0, 0.0])
 HORIZONTAL: Floats = read_only([1.0, 0.0, 1.0])

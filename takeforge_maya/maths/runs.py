@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from takeforge_maya.maths.arrays import Bools, Floats, Ints
-from takeforge_maya.maths.core import kernels
 
 
 class Runs:
     """The half-open ranges over which a one-dimensional mask is true."""
 
-    def __init__(self, bounds: Ints) -> None:
-        self._bounds = bounds  # 0, then the edges, then the size
-        self.edges: Ints = bounds[1:-1]  # start, stop, start, stop...
-        self.starts: Ints = bounds[1:-1:2]
-        self.stops: Ints = bounds[2::2]
-        self.size = int(bounds[-1])
+    def __init__(self, edges: Ints, size: int) -> None:
+        self.edges: Ints = edges  # start, stop, start, stop...
+        self.starts: Ints = edges[::2]
+        self.stops: Ints = edges[1::2]
+        self.size = size  # of the mask
 
     @classmethod
     def of(cls, mask: Bools) -> Runs:
-        bounds = np.empty(len(mask) + 3, dtype=np.intp)
-        return cls(bounds[: kernels.find_bounds(np.ascontiguousarray(mask, dtype=bool).view(np.uint8), bounds)].copy())
+        padded = np.zeros(len(mask) + 2, dtype=bool)
+        padded[1:-1] = mask
+        return cls((padded[1:] != padded[:-1]).nonzero()[0], len(mask))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return zip(self.starts.tolist(), self.stops.tolist(), strict=True)
 
     @property
     def lengths(self) -> Ints:
@@ -43,7 +50,8 @@ class Runs:
         """A value per run, in each of its frames; zero or false elsewhere."""
         levels = np.zeros((len(self.edges) + 1, *values.shape[1:]), dtype=values.dtype)
         levels[1::2] = values
-        return levels.repeat(self._bounds[1:] - self._bounds[:-1], axis=0)
+        bounds = np.concatenate(([0], self.edges, [self.size]))
+        return levels.repeat(bounds[1:] - bounds[:-1], axis=0)
 
     def _reduce(self, operation: np.ufunc, values: Floats) -> Floats:
         if not len(self.edges):

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats, Ints
 
 
-class Spline(Frozen):
+@dataclass(frozen=True, eq=False)
+class Spline:
     times: Floats  # (keys,), rising
     values: Floats  # (keys, ..., columns)
     incoming: Floats  # the rate of change as each key is reached, shaped like the values

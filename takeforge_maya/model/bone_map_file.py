@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from takeforge_maya.frozen import Value
 from takeforge_maya.model.documents import DocumentLike, Entry, open_document
 from takeforge_maya.model.humanoid import ROLE_ABOVE, Bones, fault_in
 from takeforge_maya.model.rig_file import joint_named
@@ -14,7 +14,8 @@ from takeforge_maya.model.skeleton import Skeleton
 VERSION = 1
 
 
-class BoneMap(Value):
+@dataclass(frozen=True)
+class BoneMap:
     """A part that is None is left to analysis."""
 
     source: Bones | None = None

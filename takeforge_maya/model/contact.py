@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
-from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths.arrays import Floats, Ints, read_only
 from takeforge_maya.model.rig import Rig
 
@@ -23,7 +23,8 @@ class Pivot(IntEnum):
     FLAT = 5
 
 
-class Contact(Value):
+@dataclass(frozen=True)
+class Contact:
     """One plant, from touch-down to lift-off. Across a loop's seam, `stop` runs on past the loop's end."""
 
     leg: str
@@ -37,7 +38,8 @@ class Contact(Value):
         return Contact(self.leg, self.start, self.stop, self.phases, height_cm, self.intended_slide)
 
 
-class Loop(Frozen):
+@dataclass(frozen=True, eq=False)
+class Loop:
     """The frames `start` to `stop` repeat. Frame `stop`, if the take has it, is a closing key."""
 
     start: int
@@ -49,6 +51,7 @@ class Loop(Frozen):
         return self.stop - self.start
 
 
+@dataclass(frozen=True, eq=False)
 class TurningLoop(Loop):
     """Each lap is the one before, swung about a vertical axis. Its `travel` is only what it climbs."""
 
@@ -56,7 +59,8 @@ class TurningLoop(Loop):
     centre: Floats  # (3,): a point of that axis
 
 
-class Footing(Frozen):
+@dataclass(frozen=True, eq=False)
+class Footing:
     """How a take stands on its ground: what the contact detector finds, and what solvers and measures need."""
 
     rig: Rig

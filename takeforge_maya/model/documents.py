@@ -6,20 +6,21 @@ import json
 import math
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
 
 from takeforge_maya.errors import FileError, did_you_mean
 from takeforge_maya.files import PathLike, as_path, read_text, write_text
-from takeforge_maya.frozen import Value
 
 DocumentLike = PathLike | Mapping[str, Any]
 
 _FLAT_LIST = re.compile(r"\[\n[^\[\]{}]*?\n *\]")
 
 
-class Entry(Value):
+@dataclass(frozen=True)
+class Entry:
     """A value in a document that knows where it stands, so that every complaint can name the place."""
 
     value: Any

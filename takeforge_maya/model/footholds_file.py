@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from takeforge_maya.frozen import Value
 from takeforge_maya.model.documents import DocumentLike, Entry, open_document
 
 VERSION = 1
@@ -14,7 +14,8 @@ VERSION = 1
 _DECIMALS = 4
 
 
-class Foothold(Value):
+@dataclass(frozen=True)
+class Foothold:
     time_s: float  # any moment of its plant, from the take's first frame
     position: tuple[float, ...]  # x, y, z: the ground under the flat foot's ankle
     heading: float | None  # from +Z towards +X; None leaves it as planned

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from takeforge_maya.frozen import Value
+from dataclasses import dataclass
 
 
-class Note(Value):
+@dataclass(frozen=True)
+class Note:
     code: str  # stable, for scripts: "frame-count"
     message: str  # whole sentences, for people
     leg: str | None = None
@@ -13,6 +14,7 @@ class Note(Value):
     value: float | None = None
 
 
+@dataclass(frozen=True)
 class Finding(Note):
     """A defect of a take."""
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 from takeforge_maya.errors import OptionError, shown
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 
 
-class Measures(Frozen):
+@dataclass(frozen=True, eq=False)
+class Measures:
     """A take's feet in figures. Those that need a contact are None without one."""
 
     footing: Footing
@@ -26,7 +26,8 @@ class Measures(Frozen):
     heading_degrees: float | None  # of that travel, from +Z towards +X
 
 
-class Report(Frozen):
+@dataclass(frozen=True, eq=False)
+class Report:
     tool: str  # its Python name
     before: Measures | None = None  # of the take that went in, if it has legs
     after: Measures | None = None  # of the one that came out, if the tool changes it
@@ -35,7 +36,8 @@ class Report(Frozen):
     findings: tuple[Note, ...] = ()  # defects of the take, from a check
 
 
-class Result(Frozen):
+@dataclass(frozen=True, eq=False)
+class Result:
     take: Take
     report: Report
     documents: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # JSON that users may keep, by kind

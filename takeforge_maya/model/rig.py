@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
 
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Pose
 
 
-class Sole(Frozen):
+@dataclass(frozen=True, eq=False)
+class Sole:
     """The underside of a flat foot, in its ankle joint's frame."""
 
     up: Floats  # the world's up while the foot is flat
@@ -25,7 +26,8 @@ class Sole(Frozen):
         return self.ankle_height_cm + float(self.ball @ self.up)
 
 
-class Leg(Frozen):
+@dataclass(frozen=True, eq=False)
+class Leg:
     """A chain of any length, under its own parent. Twist joints within it are not listed, and ride along."""
 
     name: str  # left, right; with more legs also front_left, middle_right and so on
@@ -63,7 +65,8 @@ class Leg(Frozen):
         return self.name.rpartition("_")[0]
 
 
-class Rig(Frozen):
+@dataclass(frozen=True, eq=False)
+class Rig:
     root: int  # carries the body: moving it moves every leg and the spine. A floor root lies above it
     pelvis: int  # where the hind legs meet; often the root itself
     legs: tuple[Leg, ...]

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from takeforge_maya.errors import RigError, TakeError, did_you_mean
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, read_only
 
@@ -34,7 +33,8 @@ def at_unit_length(rotations: Floats, place: Callable[..., str]) -> Floats:
     return read_only(rotations / lengths[..., None])
 
 
-class Pose(Frozen):
+@dataclass(frozen=True, eq=False)
+class Pose:
     """One local transform per joint: a joint's frame is its parent's, translated and then rotated."""
 
     rotations: Floats  # (joints, 4)
@@ -51,7 +51,8 @@ class Pose(Frozen):
         object.__setattr__(self, "rotations", at_unit_length(self.rotations, lambda joint: f"Joint #{joint} of a pose"))
 
 
-class Roles(Frozen):
+@dataclass(frozen=True, eq=False)
+class Roles:
     """What a file or a user says about the joints. Analysis works out whatever is left unsaid."""
 
     legs: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # leg name: its joints from hip to ankle
@@ -60,7 +61,8 @@ class Roles(Frozen):
     humanoid: Mapping[str, int] = field(default_factory=dict)  # VRM 1.0 bone name ("leftUpperLeg"): joint
 
 
-class Skeleton(Frozen):
+@dataclass(frozen=True, eq=False)
+class Skeleton:
     """Every node that places a joint, parents first. Groups above and between the joints are nodes too."""
 
     names: tuple[str, ...]

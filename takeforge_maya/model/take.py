@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import field, replace
-from weakref import WeakValueDictionary
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from takeforge_maya.errors import OptionError, TakeError, shown
-from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, Ints, copied, floats, read_only
 from takeforge_maya.maths.core import kernels
@@ -19,9 +17,6 @@ from takeforge_maya.model.skeleton import Pose, Skeleton, at_unit_length
 
 MAX_JOINT_FRAMES = 100_000_000  # frames x joints: 5.6 GB of poses, or 3.5 hours of 65 joints at 120 fps
 MIN_FPS, MAX_FPS = 0.1, 10_000.0
-
-# The poses that some take has checked, by id. They are read-only, so a take that shares them need not check again.
-_FINITE: WeakValueDictionary[int, Floats] = WeakValueDictionary()
 
 
 def parse_fps(rate: str | float) -> float:
@@ -32,7 +27,8 @@ def parse_fps(rate: str | float) -> float:
     raise OptionError(f"The source's rate must be from {MIN_FPS:g} to {MAX_FPS:g} fps, not {shown(rate)}.")
 
 
-class Space(Value):
+@dataclass(frozen=True)
+class Space:
     """The unit and up axis of a take's file or scene, and how each is known: declared, given, guessed or assumed."""
 
     cm_per_unit: float = 1.0
@@ -41,7 +37,8 @@ class Space(Value):
     up_source: str = "assumed"
 
 
-class Take(Frozen):
+@dataclass(frozen=True, eq=False)
+class Take:
     """Local poses at a steady rate. Between `load` and `save` they are in centimetres, Y up and right-handed."""
 
     skeleton: Skeleton
@@ -58,8 +55,7 @@ class Take(Frozen):
     is_new_clip: bool = False  # the motion came from elsewhere, and so did its start: it is no edit of the source's
 
     def __post_init__(self) -> None:
-        unchecked = [name for name in ("rotations", "translations") if id(getattr(self, name)) not in _FINITE]
-        for name in unchecked:
+        for name in ("rotations", "translations"):
             object.__setattr__(self, name, read_only(getattr(self, name)))
         object.__setattr__(self, "curves", {name: read_only(curve) for name, curve in self.curves.items()})
         shape = (self.frames, len(self.skeleton))
@@ -72,12 +68,9 @@ class Take(Frozen):
             raise TakeError(f"{self.title}: each extra curve needs a value for each of the {self.frames} frames.")
         if not MIN_FPS <= self.fps <= MAX_FPS:
             raise TakeError(f"{self.title}: {self.fps:g} fps is not from {MIN_FPS:g} to {MAX_FPS:g}. Set the rate.")
-        for name in unchecked:
-            self._require_finite(getattr(self, name))
-        if "rotations" in unchecked:
-            object.__setattr__(self, "rotations", at_unit_length(self.rotations, self._place))
-        for name in unchecked:
-            _FINITE[id(getattr(self, name))] = getattr(self, name)
+        self._require_finite(self.rotations)
+        self._require_finite(self.translations)
+        object.__setattr__(self, "rotations", at_unit_length(self.rotations, self._place))
 
     @property
     def frames(self) -> int:
@@ -115,14 +108,14 @@ class Take(Frozen):
             if kernels.all_finite(rows.reshape(-1)):  # else the new take names the frame
                 rows = at_unit_length(rows, lambda row, joint=joint: self._place(start + row, joint))
             kernels.turn_joint(changing, range(len(self.skeleton))[joint], rows)
-        return replace(self, rotations=_edited(rotations, turns.values()))
+        return replace(self, rotations=rotations)
 
     def moved(self, joint: int, offsets: Floats) -> Take:
         """The take with offsets, in its parent's frame, added to a joint: (3,) for all frames, or (frames, 3)."""
         self.require_editable([joint])
         translations = copied(self.translations)
         translations[:, joint] += offsets
-        return replace(self, translations=_edited(translations, [floats(offsets)]))
+        return replace(self, translations=translations)
 
     def require_editable(self, joints: Iterable[int]) -> None:
         """Refuse, by name, any of these joints that could not be written back if it changed."""
@@ -139,18 +132,6 @@ class Take(Frozen):
 
     def _place(self, frame: int, joint: int) -> str:
         return f"{self.title}: joint {self.skeleton.label(joint)} at frame {frame}"
-
-
-def known_finite(poses: Floats) -> Floats:
-    """The poses, read-only, for a take that need not check them: finite, and rotations of length 1."""
-    poses = read_only(poses)
-    _FINITE[id(poses)] = poses
-    return poses
-
-
-def _edited(poses: Floats, edits: Iterable[Floats]) -> Floats:
-    """Finite edits of finite poses need no second look at all the rest."""
-    return known_finite(poses) if all(kernels.all_finite(edit.reshape(-1)) for edit in edits) else poses
 
 
 def require_size(frames: float, joints: int, title: str) -> None:

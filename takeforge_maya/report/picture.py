@@ -12,7 +12,8 @@ import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, TOE, LegMotion, LegTrack, observe_as
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, Ints, runs
+from takeforge_maya.maths.arrays import UP, Floats, Ints
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Pivot
 from takeforge_maya.model.report import Measures, Result
 from takeforge_maya.model.take import Take
@@ -85,7 +86,7 @@ def _plants(motion: LegMotion, measures: Measures) -> Iterator[tuple[LegTrack, I
     """The leg, frames and pivots of each plant that the take holds whole."""
     for track in motion.tracks:
         pivots = measures.footing.pivots(track.leg.name)
-        for start, stop in runs(pivots > 0):
+        for start, stop in Runs.of(pivots > 0):
             if start > 0 and stop < len(pivots):
                 yield track, np.arange(start, stop), pivots[start:stop]
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.model.changes import moved_axes, turned_joints
 from takeforge_maya.model.skeleton import Skeleton
@@ -14,7 +15,8 @@ from takeforge_maya.scene.matrices import distances, local_poses, worlds_of
 NO_DISTANCE_CM = 1e-6
 
 
-class Change(Frozen):
+@dataclass(frozen=True, eq=False)
+class Change:
     """By the joints and rows of the result."""
 
     skeleton: Skeleton

@@ -6,10 +6,11 @@ Whatever stands left of R is the same before and after a change, so only the ter
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from takeforge_maya.errors import SceneError
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.scene.matrices import rotations_of
@@ -18,7 +19,8 @@ _MOST_SKEW = 1e-3
 _LEAST_VOLUME = 1e-18
 
 
-class Channels(Frozen):
+@dataclass(frozen=True, eq=False)
+class Channels:
     """One node over some frames, in centimetres and radians."""
 
     name: str

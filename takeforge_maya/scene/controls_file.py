@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 
-from takeforge_maya.frozen import Value
 from takeforge_maya.model.documents import DocumentLike, Entry, open_document
 
 VERSION = 1
 
 
-class NamedControls(Value):
+@dataclass(frozen=True)
+class NamedControls:
     """Each entry holds a node's name."""
 
     body: Entry | None = None  # carries the pelvis

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Pose
@@ -14,7 +14,8 @@ from takeforge_maya.model.space import axis_vector
 from takeforge_maya.scene.matrices import compose, local_poses, positions_of, rigid, rotations_of
 
 
-class GroupMove(Frozen):
+@dataclass(frozen=True, eq=False)
+class GroupMove:
     """The world matrix of a skeleton's group when it was bound, and now."""
 
     then: Floats

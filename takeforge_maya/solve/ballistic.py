@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from takeforge_maya.analysis.flights import GRAVITY_CM_S2, find_flights, is_running, lowest_soles, natural_s
 from takeforge_maya.analysis.measures import held_pivots, pivot_slips
 from takeforge_maya.analysis.tracks import ANKLE, HIP, LegMotion
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, Ints, length, runs
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, Ints, length
 from takeforge_maya.maths.filters import gaussian
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.body import move_joint
@@ -30,7 +30,8 @@ _PLANT_END = 0.2  # of a plant
 _CLOSE_CM = 0.01
 
 
-class Rebuilt(Frozen):
+@dataclass(frozen=True, eq=False)
+class Rebuilt:
     take: Take
     lift: Floats  # (frames,): how far the root was raised
     flights: list[tuple[int, int]]  # the frames in which it now falls freely
@@ -57,7 +58,13 @@ def rebuild_height(
     else:
         lift = blend * _lift(motion, wanted, flight, trust, _room(motion, pivots, flight, speed))
         take = _raised_over_feet(motion, lift, flight)
-    return Rebuilt(take, timeline.gather(lift), runs(timeline.gather(flight)), runs(timeline.gather(carried)), relocked)
+    return Rebuilt(
+        take,
+        timeline.gather(lift),
+        list(Runs.of(timeline.gather(flight))),
+        list(Runs.of(timeline.gather(carried))),
+        relocked,
+    )
 
 
 def _step_frames(motion: LegMotion) -> float:
@@ -88,7 +95,7 @@ def _wanted(
     slope = _step_mean(motion, own)  # as on to stairs
     wanted = np.where(flight, -GRAVITY_CM_S2, own + striding * (push + slope - own))
     trust = _STANDING_TRUST ** (1 - striding)
-    for start, stop in runs(flight):  # a runner's brief flights count towards its mean height, and a jump does not
+    for start, stop in Runs.of(flight):  # a runner's brief flights count towards its mean height, and a jump does not
         trust[start:stop] = 1.0 if stop - start < _step_frames(motion) else _FLYING_TRUST
     return wanted, trust
 
@@ -100,7 +107,7 @@ def _lift(motion: LegMotion, wanted: Floats, flight: Bools, trust: Floats, room:
     for _ in range(_PIN_ROUNDS):
         lift = driven(reference, wanted, flight, motion.fps, settle_s, trust) - heights
         excess = lift - room
-        worst = [start + int(excess[start:stop].argmax()) for start, stop in runs(excess > _CLOSE_CM)]
+        worst = [start + int(excess[start:stop].argmax()) for start, stop in Runs.of(excess > _CLOSE_CM)]
         if not worst:
             break
         reference[worst], trust[worst] = (heights + room)[worst], _PINNED_TRUST
@@ -119,7 +126,7 @@ def _feet_bob(motion: LegMotion, pivots: Ints, lift: Floats) -> bool:
     for track, own in zip(motion.tracks, pivots, strict=True):
         held = held_pivots(own)
         rises = pivot_slips(track.points, held, np.zeros((len(held), 3)))[:, 1]
-        for start, stop in runs(held > 0):
+        for start, stop in Runs.of(held > 0):
             margin = round(_PLANT_END * (stop - start))
             lifts.append(np.diff(lift[start + margin : stop - margin + 1]))
             sinks.append(-rises[start + margin : stop - margin])
@@ -137,7 +144,7 @@ def _room(motion: LegMotion, pivots: Ints, flight: Bools, speed: Floats) -> Floa
         for track, own in zip(motion.tracks, pivots, strict=True)
     ]
     room = np.maximum(np.min(rooms, axis=0), 0.0)
-    for start, stop in runs(flight):
+    for start, stop in Runs.of(flight):
         if stop - start >= _step_frames(motion) or not is_running(motion, speed[start:stop]):
             room[[frame for frame in (start - 1, stop) if 0 <= frame < len(room)]] = 0.0
     return room

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from takeforge_maya.analysis.ground_speed import stance_ground_velocity
 from takeforge_maya.analysis.heading import headings
 from takeforge_maya.analysis.seams import Window
 from takeforge_maya.analysis.tracks import LegMotion, observe_as
-from takeforge_maya.frozen import Frozen
-from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length, runs
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Contact, Footing, Loop
 from takeforge_maya.model.take import Take
 from takeforge_maya.solve.carry import laps_of
@@ -25,7 +25,8 @@ _TRAVELS = 0.2  # leg lengths a cycle: less is wander, and is closed like any ot
 _CLIMBS = 0.1  # and less than this upwards is an uneven floor
 
 
-class Cycle(Frozen):
+@dataclass(frozen=True, eq=False)
+class Cycle:
     take: Take  # without a closing key
     loop: Loop
     source_start: int
@@ -82,7 +83,7 @@ def with_plants_of(feet: Feet, source: Feet) -> Feet:
 def _footing_as(motion: LegMotion, down: Bools, source: Feet) -> Footing:
     """With contacts where (legs, frames) `down` says, on the source's kind of ground."""
     given = {
-        leg.name: [Contact(leg.name, *plant) for plant in runs(frames)]
+        leg.name: [Contact(leg.name, *plant) for plant in Runs.of(frames)]
         for leg, frames in zip(source.footing.rig.legs, down, strict=True)
     }
     return detect_footing(motion, given, source.footing.in_place)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.heading import any_loop
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, dot, unit
 from takeforge_maya.maths.filters import fit_curve
@@ -25,7 +24,8 @@ _SETTLING_PERIODS = 4.0  # of the cut-off: the filter forgets an end within thes
 _FAINTEST_STIFFNESS = 1e-6  # changes nothing, but still bridges a spike
 
 
-class Smoothed(Frozen):
+@dataclass(frozen=True, eq=False)
+class Smoothed:
     take: Take
     spikes: Bools  # (frames, joints)
     swings: Floats  # (2, joints): the RMS angle of each joint about its mean, spikes aside, before and after

@@ -8,9 +8,9 @@ import numpy as np
 
 from takeforge_maya.analysis.foot_motion import NOISE_S
 from takeforge_maya.analysis.measures import held_pivots, pivot_slips
-from takeforge_maya.analysis.tracks import ANKLE, LegTrack
+from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, LegTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Bools, Floats, Ints
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, dot
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian
 from takeforge_maya.model.contact import Pivot
@@ -33,10 +33,12 @@ def held_turn(track: LegTrack, pivots: Ints, plan: Plan) -> Floats:
     """(frames, 4): world turns that stop a flat foot from turning, and a rolling one from trembling."""
     held, rotation = held_pivots(pivots), plan.settings.foot_rotation
     whole = held >= _HELD_WHOLE_FROM[rotation]
-    spins, to_hold, tremble = np.empty((3, len(held), 3))
-    kernels.foot_spins(track.rotations[ANKLE], spins)
-    blurred, roll_left = gaussian(spins, NOISE_S * plan.fps), 0.0 if rotation == "world" else _ROLL_LEFT
-    kernels.sort_spins(spins, blurred, track.points, held, whole.view(np.uint8), roll_left, to_hold, tremble)
+    ankle, roll_left = track.rotations[ANKLE], 0.0 if rotation == "world" else _ROLL_LEFT
+    spins = quaternions.to_rotvec(quaternions.multiply(ankle[1:], quaternions.inverse(ankle[:-1])))
+    along = track.points[BALL, 1:] - track.points[HEEL, 1:]
+    rolls = along * (dot(spins, along) / (dot(along, along) + 1e-300))[:, None]
+    to_hold = (spins - roll_left * rolls) * whole[:, None]
+    tremble = (spins - gaussian(spins, NOISE_S * plan.fps)) * ((held > 0) & ~whole)[:, None]
     return quaternions.from_rotvec(_Hold.of(to_hold, whole, plan, also_cancel=tremble).offsets(_TURN_FADE_S))
 
 
@@ -66,10 +68,10 @@ class _Hold(NamedTuple):
     @classmethod
     def of(cls, slips: Floats, held: Bools, plan: Plan, also_cancel: Floats | None = None) -> _Hold:
         sigma = _TREND_S * plan.fps
-        blurred, coverage = gaussian(slips, sigma), gaussian(held, sigma)
-        trend, noise_offset = np.empty(slips.shape), np.empty((len(held) + 1, 3))
-        slips = slips if also_cancel is None else slips + also_cancel
-        kernels.split_slips(slips, blurred, coverage, held.view(np.uint8), trend, noise_offset)
+        coverage = np.where(held, gaussian(held, sigma), np.inf)  # so that the trend is of the held steps alone
+        trend = gaussian(slips, sigma) / coverage[:, None]
+        noise_offset = np.zeros((len(held) + 1, 3))
+        np.cumsum(trend - (slips if also_cancel is None else slips + also_cancel), axis=0, out=noise_offset[1:])
         return cls(plan, held, trend, noise_offset)
 
     def offsets(self, fade_s: float, axes: slice = slice(None), size_weights: Floats | float = 1.0) -> Floats:

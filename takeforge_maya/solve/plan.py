@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +11,6 @@ import numpy as np
 
 from takeforge_maya.analysis.holds import moves_of_ground
 from takeforge_maya.analysis.tracks import ANKLE, BALL, LegMotion, LegTrack
-from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, floats
 from takeforge_maya.maths.filters import smoothstep
@@ -19,7 +19,8 @@ from takeforge_maya.model.contact import Footing, Pivot
 _RANGE_FADE_S = 0.15
 
 
-class LockSettings(Value):
+@dataclass(frozen=True)
+class LockSettings:
     unlocked: frozenset[str] = frozenset()  # legs, by name, that are left to slide
     method: str = "pivot"  # or "ankle"
     blend_frames: float = 3.0
@@ -62,7 +63,8 @@ class Plan(NamedTuple):
         return path - np.cumsum(np.vstack([np.zeros(3), self.ground_steps]), axis=0)
 
 
-class FootTarget(Frozen):
+@dataclass(frozen=True, eq=False)
+class FootTarget:
     """Where a foot should be in each frame of the timeline, as a change from where it is."""
 
     track: LegTrack

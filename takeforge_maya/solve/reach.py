@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, BALL, HIP, LegTrack
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import UP, Floats, cross, length, unit
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian, running_max
@@ -28,7 +29,8 @@ _STRAIGHTEST = 0.03  # radians: a straight knee counts as bent this far, or its 
 _FROZEN_WEIGHT = 1e12
 
 
-class PosedLeg(Frozen):
+@dataclass(frozen=True, eq=False)
+class PosedLeg:
     turns: LocalTurns
     miss: Floats  # (frames,): how far the ankle ends from where it should be
 
@@ -133,8 +135,10 @@ def _pose(track: LegTrack, bend: Floats, distance: Floats, aim: Floats, foot_tur
 
 def _smooth_bend(reach: Reach, plan: Plan) -> Floats:
     """Near full reach a millimetre is worth degrees of knee. So the fit weighs misses in length, not in angle."""
-    bends, gains = np.empty((2, len(reach.rolls)))
-    kernels.bends_to_reach(reach.foot, reach.longest, *reach.knee, _STRAIGHTEST, bends, gains)
+    knee, distance = reach.knee, np.minimum(length(reach.ball + reach.arm), reach.longest)
+    angle = knee.on_its_own_side(knee.angle_for(distance))
+    bends = angle - knee.angle
+    gains = 2 * knee.swing * np.sin(np.maximum(abs(angle), _STRAIGHTEST)) / np.maximum(distance, 1e-9)  # cm a radian
     planted = gaussian(reach.target.planted, _KNEE_S * plan.fps)
     weights = (gains / reach.target.track.leg.length_cm) ** 2 * (_SWING_WEIGHT + planted)
     total = plan.unless_frozen(weights + _KNEE_RELUCTANCE * (1 - planted) + 1e-6, _FROZEN_WEIGHT)

@@ -6,7 +6,6 @@ so a straight leg cannot flip. In a longer chain, all below the knee moves as on
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ import numpy as np
 from takeforge_maya.analysis.tracks import KNEE, LegTrack
 from takeforge_maya.maths.arrays import Floats, floats
 from takeforge_maya.maths.core import kernels
+from takeforge_maya.maths.filters import smoothstep
 
 LocalTurns = dict[int, Floats]  # joint: a (frames, 4) turn in its own frame, to follow its rotation
 
@@ -32,20 +32,18 @@ class Knee(NamedTuple):
         return cls(*terms)
 
     def distance_at(self, angle: Floats) -> Floats:
-        return self._per_frame(kernels.knee_distances, self.base, self.swing, angle)
+        return np.sqrt(np.maximum(self.base + self.swing * np.cos(angle), 0.0))
 
     def angle_for(self, distance: Floats) -> Floats:
         """The forward bend, 0 to pi, that comes nearest to a distance."""
-        return self._per_frame(kernels.knee_angles, self.base, self.swing, distance)
+        return np.arccos(((distance**2 - self.base) / np.maximum(self.swing, 1e-12)).clip(-1, 1))
 
     def on_its_own_side(self, angle: Floats) -> Floats:
         """A forward bend, made continuous with a hyperextended knee: that stays back until it has to shorten."""
-        return self._per_frame(kernels.knee_sides, self.angle, angle)
-
-    def _per_frame(self, kernel: Callable[..., None], *values: Floats) -> Floats:
-        result = np.empty(len(self.angle))
-        kernel(*(floats(each) if each.shape == result.shape else np.full_like(result, each) for each in values), result)
-        return result
+        back = np.maximum(-self.angle, 0.0)
+        if not back.any():
+            return angle
+        return np.where(angle < back, -angle, angle - 2 * back * (1 - smoothstep((angle - back) / (2 * back + 1e-12))))
 
 
 def pose_leg(track: LegTrack, bend: Floats, hip_to_ankle: Floats, foot_turn: Floats) -> LocalTurns:

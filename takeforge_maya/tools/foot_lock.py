@@ -11,7 +11,7 @@ from takeforge_maya.analysis.heading import with_turning_loop
 from takeforge_maya.analysis.measures import floor_under, measure
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.errors import OptionError, TakeError
-from takeforge_maya.maths.arrays import UP, median
+from takeforge_maya.maths.arrays import UP
 from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.contacts_file import contacts_document
 from takeforge_maya.model.documents import DocumentLike
@@ -134,7 +134,7 @@ def run(take: Take, options: FootLockOptions) -> Result:
     after = measure(motion.of(planted), footing)
     facts = {"method": options.method, "ground_snap": options.ground_snap}
     if options.ground_snap == "take":
-        shift = options.ground_offset_cm - median(_plant_heights(after, frames))
+        shift = options.ground_offset_cm - float(np.median(_plant_heights(after, frames)))
         planted = _shifted(planted, motion, frames, shift)
         after = measure(motion.of(planted), footing)
         if frames and abs(shift) > 0.01:

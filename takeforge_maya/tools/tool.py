@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from inspect import Parameter, Signature
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from takeforge_maya.errors import OptionError
-from takeforge_maya.frozen import Value
 from takeforge_maya.model.report import Result, require_take
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, describe
@@ -16,7 +16,8 @@ _Arguments = ParamSpec("_Arguments")
 _OptionsT = TypeVar("_OptionsT", bound=Options)
 
 
-class Tool(Value):
+@dataclass(frozen=True)
+class Tool:
     name: str  # in Python: foot_lock
     command: str  # on the command line and in recipes: footlock
     maya_command: str

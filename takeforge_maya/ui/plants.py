@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from takeforge_maya.frozen import Value
 from takeforge_maya.model.contact import Contact
 from takeforge_maya.model.contacts_file import windows_document
 
 
+@dataclass(frozen=True)
 class Plant(Contact):
     slide_cm_s: float | None = None  # None once its frames have changed, until it is measured again
 
 
-class Plants(Value):
+@dataclass(frozen=True)
+class Plants:
     frames: int = 0
     legs: tuple[str, ...] = ()
     plants: tuple[Plant, ...] = ()

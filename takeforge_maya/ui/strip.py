@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from itertools import pairwise
 
-from takeforge_maya.frozen import Value
 from takeforge_maya.ui.look import ACCENT, BAD, FAIR, GOOD, NEUTRAL, leg_title
 from takeforge_maya.ui.plants import Plant, Plants
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui
@@ -17,7 +17,8 @@ _BAR_INSET = 3.0
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
-class Strip(Value):
+@dataclass(frozen=True)
+class Strip:
     """A ruler over one lane per leg. Row r of the take covers the positions r to r + 1."""
 
     plants: Plants

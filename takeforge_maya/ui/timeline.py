@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from takeforge_maya.frozen import Value
 from takeforge_maya.ui.look import leg_title
 from takeforge_maya.ui.plants import Plant, Plants
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui, QtWidgets, mouse_position
@@ -20,7 +19,8 @@ _WHEEL_NOTCH = 120
 _HELP = "Click to go to a frame. Drag along an empty stretch to add a plant. Ctrl+wheel zooms; a middle drag pans."
 
 
-class _Hold(Value):
+@dataclass(frozen=True)
+class _Hold:
     """What the pointer is on."""
 
     plant: Plant

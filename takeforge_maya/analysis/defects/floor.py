@@ -5,7 +5,7 @@ from __future__ import annotations
 from takeforge_maya.analysis.floor_drift import looks_like_drift
 from takeforge_maya.analysis.measures import UNEVEN, floor_under, is_uneven
 from takeforge_maya.analysis.tracks import LegMotion
-from takeforge_maya.maths.arrays import runs
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.note import Finding, Note
 from takeforge_maya.model.report import Measures
 
@@ -55,7 +55,9 @@ def penetrations(motion: LegMotion, measures: Measures, max_depth_cm: float) -> 
     floor, findings = floor_under(measures), []
     for track in motion.tracks:
         leg, depths = track.leg.name, motion.timeline.gather(floor - track.sole_heights)
-        for start, stop in runs(depths > max_depth_cm / 2):  # half, so that a dip near the limit is not cut in pieces
+        for start, stop in Runs.of(
+            depths > max_depth_cm / 2
+        ):  # half, so that a dip near the limit is not cut in pieces
             frame = start + int(depths[start:stop].argmax())
             depth = float(depths[frame])
             if depth > max_depth_cm:

@@ -6,7 +6,8 @@ import numpy as np
 
 from takeforge_maya.analysis.names import is_helper
 from takeforge_maya.analysis.tracks import ANKLE, HIP, KNEE, LegMotion
-from takeforge_maya.maths.arrays import Floats, length, runs
+from takeforge_maya.maths.arrays import Floats, length
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.maths.spikes import find_spikes, longest_spike
 from takeforge_maya.model.note import Finding
 
@@ -27,12 +28,12 @@ def spikes(motion: LegMotion, max_spike_cm: float) -> list[Finding]:
     for column in range(len(joints)):
         path = positions[:, column]
         if len(path) > 2 and length(np.diff(path, 2, axis=0)).max() > max_spike_cm:  # most joints end here
-            for start, stop in runs(find_spikes(path, max_spike_cm, longest_spike(take.fps))):
+            for start, stop in Runs.of(find_spikes(path, max_spike_cm, longest_spike(take.fps))):
                 bridge = np.linspace(path[start - 1], path[stop], stop - start + 2)[1:-1]
                 amounts[start:stop, column] = length(path[start:stop] - bridge)
     leg_of_joint = {joint: leg.name for leg in motion.rig.legs for joint in leg.joints}
     findings = []
-    for start, stop in runs(amounts.max(axis=1) > max_spike_cm):
+    for start, stop in Runs.of(amounts.max(axis=1) > max_spike_cm):
         row = start + int(amounts[start:stop].max(axis=1).argmax())
         joint, amount = joints[int(np.argmax(amounts[row] > max_spike_cm))], float(amounts[row].max())
         message = f"A spike of {amount:.1f} cm at frame {first + row}, from {take.skeleton.label(joint)} down."

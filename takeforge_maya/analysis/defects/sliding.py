@@ -12,7 +12,7 @@ import numpy as np
 
 from takeforge_maya.analysis.holds import moves_of_ground
 from takeforge_maya.analysis.tracks import LegMotion
-from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, median, unit
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, unit
 from takeforge_maya.maths.filters import gaussian
 from takeforge_maya.model.contact import Contact, Footing
 from takeforge_maya.model.note import Finding
@@ -57,7 +57,13 @@ def plants_of(motion: LegMotion, footing: Footing) -> list[Plant]:
             start, stop = max(footing.windows(contact), key=lambda window: window[1] - window[0])
             travel = body[steps].mean(axis=0)
             skid, creep = (length(np.cumsum(part, axis=0)).max(initial=0.0) / fps for part in (slips, slips[1:-1]))
-            figures = median(length(slips)), skid, creep, median(slips @ unit(travel)), length(travel)
+            figures = (
+                float(np.median(length(slips))),
+                skid,
+                creep,
+                float(np.median(slips @ unit(travel))),
+                length(travel),
+            )
             plants.append(Plant(contact, (start + stop - 1) // 2, len(slips) / fps, *map(float, figures)))
     return plants
 
@@ -86,7 +92,7 @@ def root_speed(plants: list[Plant], leg_cm: float, max_mismatch_percent: float) 
     if len(moving) < 2:
         return []
     shares = np.array([plant.slip_ahead / plant.body_speed for plant in moving])
-    share = median(shares)
+    share = float(np.median(shares))
     percent = 100 * share / max(1 - share, 0.01)
     if abs(percent) <= max_mismatch_percent or (shares * share > 0).mean() < _AGREEING:
         return []

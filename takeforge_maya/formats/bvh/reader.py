@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,12 @@ from takeforge_maya import files
 from takeforge_maya.errors import FileError
 from takeforge_maya.formats.bvh.hierarchy import Joint, channel_columns, parse_hierarchy
 from takeforge_maya.formats.encoding import encoding_notes
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, empty, floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Skeleton
-from takeforge_maya.model.take import MAX_FPS, MAX_JOINT_FRAMES, MIN_FPS, Take, known_finite, require_size
+from takeforge_maya.model.take import MAX_FPS, MAX_JOINT_FRAMES, MIN_FPS, Take, require_size
 
 MAX_HIERARCHY_BYTES = 16 << 20
 
@@ -29,7 +29,8 @@ _TIMING = re.compile(
 _ROW_WRONG_LENGTH = 2  # as in numbers.pyx
 
 
-class BvhSource(Frozen):
+@dataclass(frozen=True, eq=False)
+class BvhSource:
     """A file as it was read."""
 
     hierarchy: bytes  # all before MOTION
@@ -127,7 +128,7 @@ def _poses(joints: list[Joint], values: Floats) -> tuple[Floats, Floats]:
     orders = indices([euler.axes_of(joint.order) for joint in joints])
     offsets = floats([joint.offset for joint in joints])
     kernels.poses_from_channels(values, indices(channel_columns(joints)), orders, offsets, rotations, translations)
-    return known_finite(rotations), known_finite(translations)  # the parser lets in no other numbers
+    return rotations, translations
 
 
 def _skeleton(joints: list[Joint], first_translations: Floats) -> Skeleton:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 from takeforge_maya.formats.fbx.records import FbxError, past_limit
 from takeforge_maya.formats.fbx.scene import ROOT_ID, Element, Link, Scene
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.model.skeleton import MAX_JOINTS
 
 JOINT_KINDS = ("LimbNode", "Limb", "Root")
@@ -29,7 +29,8 @@ _BONE_OF_SLOT = _BODY | {
 _SPINE_SLOTS = ("Spine", *(f"Spine{number}" for number in range(1, 10)))
 
 
-class Hierarchy(Frozen):
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
     models: list[Element]  # parents first
     parents: list[int]
     groups: frozenset[int]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from takeforge_maya.formats.choosing import listed
 from takeforge_maya.formats.fbx.editing import BOOLEAN, set_property
 from takeforge_maya.formats.fbx.scene import Element
 from takeforge_maya.formats.fbx.transforms import ORDERS, Channels
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Bools, Floats
 
@@ -51,7 +51,8 @@ class _Space(NamedTuple):
         return np.degrees(euler.from_quaternions(quaternions.multiply(turns, quaternions.inverse(self.post)), "xyz"))
 
 
-class Limits(Frozen):
+@dataclass(frozen=True, eq=False)
+class Limits:
     models: Sequence[Element]
     bounds: Floats  # (min and max, channel, node, axis); infinite where there is no limit
     spaces: Mapping[int, _Space]  # by node, where rotation limits are not on the channels themselves

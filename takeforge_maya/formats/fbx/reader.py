@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,6 @@ from takeforge_maya.formats.fbx.records import naming
 from takeforge_maya.formats.fbx.scene import Scene
 from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
 from takeforge_maya.formats.fbx.transforms import Channels, Transforms
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
@@ -29,7 +28,8 @@ from takeforge_maya.model.take import Space, Take
 _CONSTRAINED = ("Constrained ", "First Joint")  # how a constraint's links to what it drives begin
 
 
-class FbxSource(Frozen):
+@dataclass(frozen=True, eq=False)
+class FbxSource:
     """A file as it was read. The writer parses it afresh, so that one source serves any number of results."""
 
     data: bytes

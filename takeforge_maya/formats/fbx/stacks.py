@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +12,6 @@ import numpy as np
 from takeforge_maya.formats.fbx.curves import Curve
 from takeforge_maya.formats.fbx.records import past_limit
 from takeforge_maya.formats.fbx.scene import Element, Scene
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints
 
@@ -37,7 +37,8 @@ class Driver(NamedTuple):
         return values
 
 
-class Layer(Frozen):
+@dataclass(frozen=True, eq=False)
+class Layer:
     element: Element
     drivers: dict[Plug, Driver]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from takeforge_maya.formats.fbx.records import past_limit
 from takeforge_maya.formats.fbx.scene import Scene
 from takeforge_maya.formats.fbx.stacks import Stack
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys, require_enough_keys
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats, Ints
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take, require_size
@@ -27,7 +27,8 @@ _FEWEST_BAKED_KEYS = 5
 _MOST_FRAMES_PER_BAKED_KEY = 2
 
 
-class Timing(Frozen):
+@dataclass(frozen=True, eq=False)
+class Timing:
     fps: float
     ticks: Ints  # of each frame
     notes: tuple[Note, ...] = ()

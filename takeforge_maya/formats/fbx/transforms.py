@@ -6,6 +6,7 @@ A node's matrix is T Roff Rp Rpre R Rpost^-1 Rp^-1 Soff Sp S Sp^-1, on column ve
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ import numpy as np
 from takeforge_maya.formats.fbx.scene import Element
 from takeforge_maya.formats.fbx.stacks import ROTATION, SCALING, TRANSFORM, TRANSLATION, Stack
 from takeforge_maya.formats.scale import IN_PARENT_AXES, Folded, fold_scales, per_node, unfold_scales
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 
@@ -28,7 +28,8 @@ class Channels(NamedTuple):
     scales: Floats
 
 
-class Transforms(Frozen):
+@dataclass(frozen=True, eq=False)
+class Transforms:
     """All that is constant about the transforms of a hierarchy's nodes."""
 
     models: Sequence[Element]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from takeforge_maya.formats.gltf.accessors import most_rows, read_accessor
@@ -11,7 +13,6 @@ from takeforge_maya.formats.gltf.entries import Entry
 from takeforge_maya.formats.gltf.transforms import unit_rotations
 from takeforge_maya.formats.gltf.tree import TRANSFORM_PATHS, Tree, channel_target, curve_nodes
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys, require_enough_keys
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.take import MAX_FPS, MIN_FPS, require_size
@@ -23,7 +24,8 @@ _FEWEST_BAKED_KEYS = 6  # fewer even keys are poses, to be interpolated
 _ROWS_PER_KEY = {"LINEAR": 1, "STEP": 1, "CUBICSPLINE": 3}  # a cubic key is in-tangent, value, out-tangent
 
 
-class Samples(Frozen):
+@dataclass(frozen=True, eq=False)
+class Samples:
     """Local transforms as the file has them, scale and all."""
 
     grid: FrameGrid

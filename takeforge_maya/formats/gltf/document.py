@@ -7,6 +7,7 @@ import json
 import os
 import re
 import struct
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,6 @@ from urllib.parse import unquote
 from takeforge_maya import files
 from takeforge_maya.errors import FileError
 from takeforge_maya.formats.gltf.entries import Entry
-from takeforge_maya.frozen import Frozen
 
 MAX_NESTING = 100
 
@@ -27,7 +27,8 @@ _ABSOLUTE = re.compile(r"[a-z][a-z0-9+.-]*:|[/\\]", re.IGNORECASE)  # a scheme, 
 _UNNAMEABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")  # control characters, and halves of surrogate pairs
 
 
-class Document(Frozen):
+@dataclass(frozen=True, eq=False)
+class Document:
     path: Path  # absolute
     root: Entry
     buffers: tuple[bytes | None, ...]  # None for the stand-in of a compressed buffer

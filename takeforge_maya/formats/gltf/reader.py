@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,6 @@ from takeforge_maya.formats.gltf.transforms import Transform
 from takeforge_maya.formats.gltf.tree import Tree, read_tree
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid
 from takeforge_maya.formats.scale import NO_SCALE, fold_scales, is_steady
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
 from takeforge_maya.model.take import Space, Take
@@ -25,7 +24,8 @@ from takeforge_maya.model.take import Space, Take
 GLTF_SPACE = Space(100.0, "y", "declared", "declared")
 
 
-class GltfSource(Frozen):
+@dataclass(frozen=True, eq=False)
+class GltfSource:
     """A file as it was read."""
 
     document: Document

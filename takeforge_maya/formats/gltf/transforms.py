@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from takeforge_maya.formats.gltf.entries import Entry
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, length
 
 _IDENTITY_MATRIX = np.eye(4).ravel().tolist()
 
 
-class Transform(Frozen):
+@dataclass(frozen=True, eq=False)
+class Transform:
     translation: Floats
     rotation: Floats
     scale: Floats

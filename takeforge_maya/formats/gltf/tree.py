@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
 
 from takeforge_maya.formats.gltf.document import Document
 from takeforge_maya.formats.gltf.entries import Entry
 from takeforge_maya.formats.gltf.transforms import Transform, node_transform
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import MAX_JOINTS
 
@@ -19,7 +19,8 @@ VRM_ANIMATION = "VRMC_vrm_animation"
 _VRM0_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
 
 
-class Tree(Frozen):
+@dataclass(frozen=True, eq=False)
+class Tree:
     """The joints, whatever else is animated, and all above them: parents first, and indexed as a skeleton is."""
 
     nodes: tuple[int, ...]  # the index of each in the file

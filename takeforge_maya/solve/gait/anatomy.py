@@ -6,7 +6,7 @@ The body's axes are the figure's own: +X to its left, +Y up and +Z ahead, from t
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,6 @@ import numpy as np
 from takeforge_maya.analysis.figure import Figure
 from takeforge_maya.analysis.tracks import ANKLE, HIP, LegTrack, observe_as
 from takeforge_maya.errors import RigError
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
 from takeforge_maya.model.contact import Footing
@@ -34,7 +33,8 @@ _LONGEST_STROKE, _SHORTEST_STROKE = 1.1, 0.3  # in hip heights or leg lengths, w
 _SHARE_OF_SPACING = 0.85  # of the gap to the next foot on its side, where there are more than four
 
 
-class Limb(Frozen):
+@dataclass(frozen=True, eq=False)
+class Limb:
     """A leg in the body's axes. Heel, ball and tip are from the ankle of a flat foot."""
 
     leg: Leg
@@ -69,7 +69,8 @@ class Limb(Frozen):
         return cross(UP, self.toes)
 
 
-class Anatomy(Frozen):
+@dataclass(frozen=True, eq=False)
+class Anatomy:
     stance: Take  # one frame
     rig: Rig
     origin: Floats  # of the body's axes, in the world

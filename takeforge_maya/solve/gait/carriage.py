@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.errors import TakeError
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats
 from takeforge_maya.maths.filters import gaussian, running_max
@@ -32,7 +32,8 @@ _FORWARD_LEAN = (2.0, 8.0)
 _LEAN_PER_SLOPE, _LEAN_PER_G = 0.35, 0.4
 
 
-class Carriage(Frozen):
+@dataclass(frozen=True, eq=False)
+class Carriage:
     """A value per frame."""
 
     root: Floats  # (frames, 3)

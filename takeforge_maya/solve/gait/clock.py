@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Bools, Floats, Ints
 from takeforge_maya.solve.gait.schedule import Pacing
 
@@ -14,7 +14,8 @@ _NO_TRAVEL_CM = 1e-3
 _INSTANT_S = 1e-9  # a foot that lands on a frame, but for rounding, is down in it
 
 
-class Steps(Frozen):
+@dataclass(frozen=True, eq=False)
+class Steps:
     """The swings of one leg, in seconds. Plant i comes before step i, and plant i + 1 after it."""
 
     mid_before: Floats  # mid-stance

@@ -6,12 +6,11 @@ pitched toes down, and how far the toes are bent back.
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, dot, length, unit
 from takeforge_maya.maths.splines import Spline
@@ -29,7 +28,8 @@ _LEAVING_SPEED, _LANDING_SPEED = 0.2, 0.55  # of the body's: a foot that eased t
 _RATE_S = 1e-5
 
 
-class SwingShape(Value):
+@dataclass(frozen=True)
+class SwingShape:
     """What a user can change about the swing."""
 
     height: float = 1.0  # times the usual lift
@@ -38,7 +38,8 @@ class SwingShape(Value):
     bias: float = 0.0
 
 
-class _Style(Frozen):
+@dataclass(frozen=True, eq=False)
+class _Style:
     """Each has a row for a walk and one for a run. Rows of three are at the swing's inner keys."""
 
     full_stride: float  # in longest strokes: from this on a foot rolls and lifts fully
@@ -74,7 +75,8 @@ _ANIMAL = _Style(
 _STUMP = replace(_ANIMAL, push=np.zeros(2))  # a paw or a point with no toe joint to roll over
 
 
-class Foot(Frozen):
+@dataclass(frozen=True, eq=False)
+class Foot:
     """A value per frame, in the world."""
 
     ankle: Floats
@@ -84,7 +86,8 @@ class Foot(Frozen):
     pivots: Ints
 
 
-class _Stepping(Frozen):
+@dataclass(frozen=True, eq=False)
+class _Stepping:
     """One leg's steps, with the manner of each."""
 
     limb: Limb

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from takeforge_maya.errors import OptionError
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.footholds_file import Foothold
@@ -25,7 +24,8 @@ _LEAST_TRACK = 0.6  # of the standing width
 _UPHILL = 0.6  # of the way to where the ground is nearest to the hips
 
 
-class Holds(Frozen):
+@dataclass(frozen=True, eq=False)
+class Holds:
     """One leg's plants."""
 
     references: Floats  # (frames, 3): where it would be put down for a mid-stance in each frame

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from takeforge_maya.analysis.tracks import ANKLE, observe_as
 from takeforge_maya.errors import TakeError
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Ints, runs
+from takeforge_maya.maths.arrays import Ints
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Contact, Footing, Pivot
 from takeforge_maya.model.footholds_file import Foothold
 from takeforge_maya.model.take import Take, require_size
@@ -35,7 +35,8 @@ _PIVOTS = {pivot.value: pivot for pivot in Pivot}
 _MOST_MISS = 0.002  # of a planted ankle, in leg lengths
 
 
-class Walked(Frozen):
+@dataclass(frozen=True, eq=False)
+class Walked:
     take: Take
     footing: Footing  # as planned, not as detected
     footholds: Mapping[str, Sequence[Foothold]]
@@ -76,7 +77,7 @@ def generate(
 def _contacts(leg: str, pivots: Ints) -> list[Contact]:
     changes = np.flatnonzero(np.diff(pivots, prepend=0))
     phases = [(frame, _PIVOTS[pivot]) for frame, pivot in zip(changes.tolist(), pivots[changes].tolist(), strict=True)]
-    windows = runs(pivots > 0)
+    windows = list(Runs.of(pivots > 0))
     bounds = np.searchsorted(changes, windows).tolist()
     return [
         Contact(leg, *window, tuple(phases[first:last])) for window, (first, last) in zip(windows, bounds, strict=True)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.errors import OptionError, TakeError
-from takeforge_maya.frozen import Value
 from takeforge_maya.solve.gait.anatomy import Anatomy
 
 
-class Preset(Value):
+@dataclass(frozen=True)
+class Preset:
     phases: tuple[tuple[float, float], ...]  # when the left and the right foot land, for each pair from the back
     duty: float
     froude: float  # speed^2 / (g x hip height) at its usual speed
@@ -39,7 +40,8 @@ _LEAST_DUTY = 0.2  # to which a running gait shortens its plants when the stroke
 _SHORTEST_SUPPORT, _SHORTEST_TRANSFER = 0.25, 0.5
 
 
-class Wish(Value):
+@dataclass(frozen=True)
+class Wish:
     """What a user asks for from some moment on. Whatever is None comes from the preset and the figure's size."""
 
     time_s: float
@@ -50,7 +52,8 @@ class Wish(Value):
     period_s: float | None = None
 
 
-class Gait(Value):
+@dataclass(frozen=True)
+class Gait:
     """A steady way of going."""
 
     speed_cm_s: float

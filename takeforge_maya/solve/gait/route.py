@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, unit
 from takeforge_maya.maths.splines import Spline
 
@@ -14,7 +15,8 @@ _TANGENT_CM = 0.25
 _CLOSED_CM = 0.1
 
 
-class Route(Frozen):
+@dataclass(frozen=True, eq=False)
+class Route:
     """Distances are measured from above. An open route runs straight on past its ends, and a closed one goes round."""
 
     curve: Spline  # from above, by distance

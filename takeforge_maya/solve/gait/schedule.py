@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from takeforge_maya.analysis.flights import GRAVITY_CM_S2
-from takeforge_maya.frozen import Frozen, Value
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.filters import smoothstep
 from takeforge_maya.solve.gait.presets import Gait
@@ -21,13 +20,15 @@ _WAITING_PERIODS = 0.75  # before it starts, while the first foot lifts
 _SEARCH_SAMPLES, _FADE_SAMPLES = 2048, 17
 
 
-class Change(Value):
+@dataclass(frozen=True)
+class Change:
     time_s: float  # when it starts
     gait: Gait
     blend_s: float = 0.0
 
 
-class Pacing(Frozen):
+@dataclass(frozen=True, eq=False)
+class Pacing:
     """A value for each of some evenly spaced times, which include 0."""
 
     times: Floats
@@ -41,7 +42,8 @@ class Pacing(Frozen):
         return total - np.interp(since_s, self.times, total)
 
 
-class Schedule(Value):
+@dataclass(frozen=True)
+class Schedule:
     changes: tuple[Change, ...]  # the first has always been in force
 
     @classmethod

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from takeforge_maya.analysis.flights import GRAVITY_CM_S2
 from takeforge_maya.errors import TakeError
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Bools, Floats, dot, floats
 from takeforge_maya.maths.core import kernels
@@ -29,7 +29,8 @@ _FIRM = 1e4  # the weight of a condition that a fit has to meet
 _WALKING_DUTY, _RUNNING_DUTY = 0.58, 0.38
 
 
-class Travel(Frozen):
+@dataclass(frozen=True, eq=False)
+class Travel:
     """A value per frame, from some periods before the take to some after it."""
 
     figure: Anatomy

@@ -6,11 +6,12 @@ vertical, because their angles are anatomy: that is how a figure in heels keeps 
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.analysis.legs import SIDES
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, cross, dot, length, unit
 from takeforge_maya.model.humanoid import FINGERS, arm_roles, finger_roles, leg_roles
@@ -23,7 +24,8 @@ _SAME_PLACE = 2e-4  # leg lengths
 _TRUSTED_STANCES = ("rest pose", "given")
 
 
-class Alignment(Frozen):
+@dataclass(frozen=True, eq=False)
+class Alignment:
     """World rotations, (joints, 4), at which the two skeletons are in the same pose."""
 
     source: Floats

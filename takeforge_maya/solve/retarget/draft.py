@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from takeforge_maya.analysis.humanoid import Humanoid
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats, floats
 from takeforge_maya.maths.core import kernels
@@ -19,7 +18,8 @@ from takeforge_maya.model.take import Take
 WorldPoses = tuple[Floats, Floats]  # of one joint: positions (frames, 3) and rotations (frames, 4)
 
 
-class LowerBody(Frozen):
+@dataclass(frozen=True, eq=False)
+class LowerBody:
     """A skeleton of only the legs and what they hang from: all that planting and root motion read or change."""
 
     joints: list[int]  # in the whole skeleton
@@ -48,7 +48,8 @@ class LowerBody(Frozen):
         )
 
 
-class RollShare(Frozen):
+@dataclass(frozen=True, eq=False)
+class RollShare:
     """How a bone's roll is shared among its twist joints. No limb moves by it, and no hand or foot turns."""
 
     joints: list[int]  # the bone, its twist joints, and the joint at its end

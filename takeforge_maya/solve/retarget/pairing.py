@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,7 +12,6 @@ import numpy as np
 from takeforge_maya.analysis import names
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.errors import RigError
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths.arrays import Floats, length
 
 _SAME_LENGTH = 1e-4  # leg lengths
@@ -25,7 +25,8 @@ class Drive(NamedTuple):
     blend: float = 0.0
 
 
-class Pairing(Frozen):
+@dataclass(frozen=True, eq=False)
+class Pairing:
     source: Humanoid
     target: Humanoid
     drives: Mapping[int, Drive]  # by target joint

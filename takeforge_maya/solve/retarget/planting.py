@@ -9,7 +9,7 @@ import numpy as np
 from takeforge_maya.analysis.humanoid import Humanoid
 from takeforge_maya.analysis.tracks import LegMotion
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, median, unit
+from takeforge_maya.maths.arrays import UP, unit
 from takeforge_maya.model.contact import Footing, Pivot
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.rig import Rig
@@ -49,7 +49,7 @@ def with_flat_feet(alignment: Alignment, source: Humanoid, footing: Footing) -> 
         ups = quaternions.rotate(quaternions.multiply(rotations[joints], quaternions.inverse(planted)), UP)
         flat = ups[:, 0, 1] > _MEANT_TILT
         if flat.any():
-            levelling = quaternions.between(unit(np.apply_along_axis(median, 0, ups[flat])), UP)
+            levelling = quaternions.between(unit(np.median(ups[flat], axis=0)), UP)
             rotations[joints] = quaternions.multiply(levelling, rotations[joints])
     return replace(alignment, source=rotations)
 
@@ -62,7 +62,7 @@ def plant_on_floor(
     pivots = np.array([motion.timeline.lay_out(footing.pivots(leg.name)) for leg in footing.rig.legs])
     gaps = wanted - np.array([track.sole_heights for track in motion.tracks])
     # The body takes what the plants have in common, so that the legs only have to make up the differences.
-    shift = median(gaps[pivots == pivots.max()])
+    shift = float(np.median(gaps[pivots == pivots.max()]))
     heights = {leg.name: row - shift for leg, row in zip(footing.rig.legs, wanted, strict=True)}
     # Toes bend before the lock, which may have to hold a tip where it lies, and again for what the lock has moved.
     floor = float(wanted.min())

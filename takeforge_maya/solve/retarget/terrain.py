@@ -6,7 +6,7 @@ import numpy as np
 
 from takeforge_maya.analysis.contacts import TRUST_IN_HEIGHT
 from takeforge_maya.analysis.tracks import BALL, LegMotion
-from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, median
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Footing
 
@@ -31,7 +31,7 @@ def ground_heights(source: LegMotion, footing: Footing) -> Floats:
     nearest = heights[np.abs(heights).argmin()]
     # A climb that never comes near the floor began further up. A low step floats with its floor, as a flat take may.
     is_aloft = min(abs(nearest), np.ptp(heights)) > _MOST_TILT * leg_cm
-    floor = 0.0 if is_aloft else median(heights[abs(heights - nearest) < _LOWEST_STEP * leg_cm])
+    floor = 0.0 if is_aloft else float(np.median(heights[abs(heights - nearest) < _LOWEST_STEP * leg_cm]))
     for row, track in zip(ground, source.tracks, strict=True):
         pivots = source.timeline.lay_out(footing.pivots(track.leg.name))
         plants = Runs.of(pivots > 0)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from takeforge_maya.analysis.humanoid import Humanoid
-from takeforge_maya.frozen import Frozen
 from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, indices
 from takeforge_maya.maths.core import kernels
@@ -21,7 +21,8 @@ _NEAR_AN_AXIS = math.radians(10.0)  # a figure that faces this close to an axis 
 _DEEPEST_STAND = 0.9  # of the height on straight legs: a stance with its hips any lower is a crouch
 
 
-class Reframing(Frozen):
+@dataclass(frozen=True, eq=False)
+class Reframing:
     """From the source's world to the target's."""
 
     facing: float  # radians about the up axis
