@@ -11,11 +11,11 @@ from pymotion.ops.skeleton import fk
 from timing import compare, shared_takes
 
 import takeforge_maya
-from takeforge_maya.analysis.contacts import detect_footing
-from takeforge_maya.analysis.tracks import observe
+from takeforge_maya.contacts.detect import detect_footing
+from takeforge_maya.contacts.tracks import observe
 from takeforge_maya.model.take import Take
-from takeforge_maya.solve.lock import plant_feet
-from takeforge_maya.solve.plan import LockSettings
+from takeforge_maya.planting.lock import plant_feet
+from takeforge_maya.planting.settings import LockSettings
 
 
 def lock(take: Take) -> Take:

@@ -14,7 +14,8 @@ from playwright.sync_api import sync_playwright
 from timing import best_seconds, shared_takes
 
 import takeforge_maya
-from takeforge_maya.report.html import as_html, preview
+from takeforge_maya.report.html.page import as_html
+from takeforge_maya.report.html.previews import preview
 from takeforge_maya.report.summary import summarise
 
 TAKES = 400

@@ -11,7 +11,7 @@ def initializePlugin(plugin: object) -> None:
     desktop.require_numpy()
     from takeforge_maya.host import commands, shelf
 
-    commands.register(plugin)
+    commands.register_commands(plugin)
     shelf.add_menu()
 
 

@@ -14,54 +14,54 @@ from takeforge_maya.errors import TakeForgeError as TakeForgeError
 from takeforge_maya.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from takeforge_maya.library import apply_recipe as apply_recipe
-    from takeforge_maya.library import check_files as check_files
-    from takeforge_maya.library import load_recipe as load_recipe
-    from takeforge_maya.library import run_recipe as run_recipe
+    from takeforge_maya.batch_api import apply_recipe as apply_recipe
+    from takeforge_maya.batch_api import check_files as check_files
+    from takeforge_maya.batch_api import load_recipe as load_recipe
+    from takeforge_maya.batch_api import run_recipe as run_recipe
+    from takeforge_maya.io import load as load
+    from takeforge_maya.io import save as save
+    from takeforge_maya.io import take_names as take_names
     from takeforge_maya.model.report import Report as Report
     from takeforge_maya.model.report import Result as Result
     from takeforge_maya.model.take import Take as Take
     from takeforge_maya.report.merging import merge_reports as merge_reports
     from takeforge_maya.report.saving import write_report as write_report
-    from takeforge_maya.storage import load as load
-    from takeforge_maya.storage import save as save
-    from takeforge_maya.storage import take_names as take_names
-    from takeforge_maya.tools.ballistic import rebuild_vertical as rebuild_vertical
-    from takeforge_maya.tools.check import check_take as check_take
-    from takeforge_maya.tools.foot_lock import foot_lock as foot_lock
-    from takeforge_maya.tools.gait import generate_gait as generate_gait
-    from takeforge_maya.tools.make_loop import make_loop as make_loop
-    from takeforge_maya.tools.measure_ground import measure_ground_contact as measure_ground_contact
-    from takeforge_maya.tools.retarget import retarget as retarget
-    from takeforge_maya.tools.retime import retime as retime
+    from takeforge_maya.tools.ballistic.tool import rebuild_vertical as rebuild_vertical
+    from takeforge_maya.tools.check.tool import check_take as check_take
+    from takeforge_maya.tools.foot_lock.measure_ground import measure_ground_contact as measure_ground_contact
+    from takeforge_maya.tools.foot_lock.tool import foot_lock as foot_lock
+    from takeforge_maya.tools.gait.tool import generate_gait as generate_gait
+    from takeforge_maya.tools.loop.tool import make_loop as make_loop
+    from takeforge_maya.tools.markers import sync_markers as sync_markers
+    from takeforge_maya.tools.retarget.tool import retarget as retarget
+    from takeforge_maya.tools.retime.tool import retime as retime
     from takeforge_maya.tools.root_motion import root_motion as root_motion
-    from takeforge_maya.tools.smooth import smooth as smooth
-    from takeforge_maya.tools.sync_markers import sync_markers as sync_markers
+    from takeforge_maya.tools.smooth.tool import smooth as smooth
 
 _MODULE_OF_NAME = {
     "Report": "model.report",
     "Result": "model.report",
     "Take": "model.take",
-    "apply_recipe": "library",
-    "check_files": "library",
-    "run_recipe": "library",
-    "load_recipe": "library",
+    "apply_recipe": "batch_api",
+    "check_files": "batch_api",
+    "run_recipe": "batch_api",
+    "load_recipe": "batch_api",
     "merge_reports": "report.merging",
     "write_report": "report.saving",
-    "load": "storage",
-    "save": "storage",
-    "take_names": "storage",
-    "check_take": "tools.check",
-    "foot_lock": "tools.foot_lock",
-    "generate_gait": "tools.gait",
-    "rebuild_vertical": "tools.ballistic",
-    "measure_ground_contact": "tools.measure_ground",
-    "make_loop": "tools.make_loop",
+    "load": "io",
+    "save": "io",
+    "take_names": "io",
+    "check_take": "tools.check.tool",
+    "foot_lock": "tools.foot_lock.tool",
+    "generate_gait": "tools.gait.tool",
+    "rebuild_vertical": "tools.ballistic.tool",
+    "measure_ground_contact": "tools.foot_lock.measure_ground",
+    "make_loop": "tools.loop.tool",
     "root_motion": "tools.root_motion",
-    "retime": "tools.retime",
-    "smooth": "tools.smooth",
-    "sync_markers": "tools.sync_markers",
-    "retarget": "tools.retarget",
+    "retime": "tools.retime.tool",
+    "smooth": "tools.smooth.tool",
+    "sync_markers": "tools.markers",
+    "retarget": "tools.retarget.tool",
 }
 
 

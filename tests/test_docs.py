@@ -8,7 +8,7 @@ import pytest
 import takeforge_maya
 from takeforge_maya.cli.commands import COMMANDS
 from takeforge_maya.cli.main import main
-from takeforge_maya.tools import MODULE_OF_COMMAND
+from takeforge_maya.tools import TOOL_OF_COMMAND
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
@@ -28,7 +28,7 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
-@pytest.mark.parametrize("command", [*MODULE_OF_COMMAND, *COMMANDS])
+@pytest.mark.parametrize("command", [*TOOL_OF_COMMAND, *COMMANDS])
 def test_every_flag_is_in_the_manual_under_one_of_its_spellings(command, capsys):
     main([command, "--help"])
     entries = re.findall(r"^  (-.*?, -\S+|-\S+)", capsys.readouterr().out, re.MULTILINE)

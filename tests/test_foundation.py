@@ -10,7 +10,7 @@ import pytest
 import takeforge_maya
 from takeforge_maya.errors import FileError, OptionError, TakeError
 from takeforge_maya.files import atomic_write, read_bytes
-from takeforge_maya.tools.foot_lock import FootLockOptions
+from takeforge_maya.tools.foot_lock.tool import FootLockOptions
 from tests import figures
 
 

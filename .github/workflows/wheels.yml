@@ -27,7 +27,7 @@ jobs:
           CIBW_ARCHS_MACOS: universal2
           CIBW_TEST_REQUIRES: hypothesis pytest scipy
           CIBW_TEST_SOURCES: tests pyproject.toml
-          CIBW_TEST_COMMAND: python -m pytest -q tests/maths tests/analysis tests/solve tests/tools
+          CIBW_TEST_COMMAND: python -m pytest -q tests/maths tests/anatomy tests/contacts tests/posing tests/tools
       - uses: actions/upload-artifact@v4
         with:
           name: wheels-${{ matrix.os }}

@@ -30,10 +30,10 @@ def find_inputs(words: Iterable[PathLike], suffixes: Collection[str], avoid: Pat
     Folders are searched through, but for hidden entries and for the folder `avoid`. A missing file is passed on,
     to fail by itself.
     """
-    search = _Search(suffixes, avoid and identity(avoid), [])
+    search = _Search(suffixes, avoid and file_identity(avoid), [])
     found: dict[object, Input] = {}
     for item in (item for word in words for item in _expand(typed_path(word), search)):
-        kept = found.setdefault(key := identity(item.path), item)
+        kept = found.setdefault(key := file_identity(item.path), item)
         if os.path.islink(kept.path) and not os.path.islink(item.path):  # noqa: PTH114 never raises
             found[key], kept, item = item, item, kept
         if _place_of(kept.path) != _place_of(item.path):
@@ -60,7 +60,7 @@ def typed_path(word: PathLike) -> Path:
     return Path(os.path.expanduser(text.removesuffix('"') if os.name == "nt" else text))  # noqa: PTH111 never raises
 
 
-def identity(path: Path) -> object:
+def file_identity(path: Path) -> object:
     """Equal for two paths to one file, through links or in another letter case."""
     try:
         stat = path.stat()
@@ -99,7 +99,7 @@ def _matches(root: Path, pattern: Path, search: _Search) -> Iterator[Path]:
     # Only * and ? are wild, since brackets are common in names.
     for match in glob.iglob(str(pattern).replace("[", "[[]"), root_dir=root, recursive=True):  # noqa: PTH207
         path = root / match
-        if any(identity(root / folder) == search.avoid for folder in (Path(match), *Path(match).parents[:-1])):
+        if any(file_identity(root / folder) == search.avoid for folder in (Path(match), *Path(match).parents[:-1])):
             continue
         if path.is_dir():
             yield from _walk(path, search)
@@ -111,16 +111,16 @@ def _walk(root: Path, search: _Search) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise FileError(f"{error.filename}: cannot be searched ({error.strerror}). Leave that folder out.")
 
-    seen = {identity(root): root}  # also stops a link that leads back up
+    seen = {file_identity(root): root}  # also stops a link that leads back up
     inside = real_path(root)
     for folder, folders, files in os.walk(root, onerror=refuse, followlinks=True):
         fresh = []
         for path in (Path(folder, name) for name in sorted(folders) if not name.startswith(".")):
-            if identity(path) == search.avoid:
+            if file_identity(path) == search.avoid:
                 continue
             if path.is_symlink() and _is_searched(real_path(path), inside):
                 search.links.append((path, root / real_path(path).relative_to(inside)))
-            elif (first := seen.setdefault(identity(path), path)) != path:
+            elif (first := seen.setdefault(file_identity(path), path)) != path:
                 search.links.append((path, first))
             else:
                 fresh.append(path.name)

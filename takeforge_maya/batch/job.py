@@ -8,17 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from takeforge_maya.analysis.measures import measure_take
-from takeforge_maya.batch.chain import checked, run_chain
+from takeforge_maya.batch.backend import Backend
 from takeforge_maya.batch.mending import mending_steps
 from takeforge_maya.batch.once import remainder
+from takeforge_maya.batch.pipeline import checked, run_chain
 from takeforge_maya.batch.provenance import Applied, History, history_of, record_history
 from takeforge_maya.batch.replacing import claim
 from takeforge_maya.batch.steps import Step, home_of, reading_files
-from takeforge_maya.batch.store import Store
+from takeforge_maya.contacts.measures import measure_take
+from takeforge_maya.documents.base import save_document
 from takeforge_maya.errors import TakeError, explain
 from takeforge_maya.files import written_together
-from takeforge_maya.model.documents import save_document
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
@@ -32,7 +32,7 @@ _FEET = ("contacts", "in-place", "left-foot", "right-foot")  # flags that every 
 class Job(NamedTuple):
     source: Path
     steps: tuple[Step, ...]  # at most one, unless this is a chain
-    store: Store
+    backend: Backend
     reading: Mapping[str, Any] = {}  # keywords of `load`
     all_takes: bool = False
     is_chain: bool = False  # the written file is read again and checked
@@ -72,10 +72,10 @@ def run_job(job: Job) -> list[Summary]:
     to_save: list[_Outcome] = []
     try:
         history = history_of(job.source) if job.in_place else {}
-        names = job.store.take_names_as_read(job.source, job.reading) if job.all_takes else ()
+        names = job.backend.take_names_as_read(job.source, job.reading) if job.all_takes else ()
         for name in names or [job.reading.get("take")]:
             try:
-                take = job.store.load(job.source, **{**job.reading, "take": name})
+                take = job.backend.load(job.source, **{**job.reading, "take": name})
                 outcome = _run_once(job, take, name, history) if job.in_place else _run(job, take, job.steps)
                 if job.writes:
                     to_save.append(outcome)
@@ -92,7 +92,7 @@ def run_job(job: Job) -> list[Summary]:
 
 
 def _run(job: Job, take: Take, steps: Sequence[Step]) -> _Outcome:
-    steps = job.store.steps_for(take, steps)
+    steps = job.backend.steps_for(take, steps)
     if job.mends:
         steps = mending_steps(take, *steps)
     if job.is_chain:
@@ -130,7 +130,7 @@ def _kinds_of(step: Step, job: Job) -> set[str]:
 
 
 def _takes_left_out(job: Job, take: Take) -> tuple[Note, ...]:
-    others = 0 if job.all_takes or "take" in job.reading else len(job.store.take_names(job.source)) - 1
+    others = 0 if job.all_takes or "take" in job.reading else len(job.backend.take_names(job.source)) - 1
     message = f"Only the take '{take.name}' was used, of {others + 1} in the file. Choose with --take or --all-takes."
     return (Note("other-takes", message, value=others),) if others > 0 else ()
 
@@ -154,7 +154,7 @@ def _save(job: Job, outcomes: Sequence[_Outcome], history: History) -> tuple[Not
                 raise TakeError(f"{take.title}: with these options there is no {kind} file to save.")
         if job.output and new:
             changed = [each.result.take for each in new if each.result.take is not each.take or not job.mends]
-            notes += job.store.save(changed or [new[0].take], job.output)
+            notes += job.backend.save(changed or [new[0].take], job.output)
             if job.in_place:
                 later = {name: steps for each in new for name, steps in each.history.items()}
                 record_history(job.output, drafts[job.output], {**history, **later})
@@ -171,7 +171,7 @@ def _summary(job: Job, outcome: _Outcome) -> Summary:
     if job.is_chain and not any(step.command == "check" for step in job.steps):
         summary["judged"] = False
     if job.preview:
-        from takeforge_maya.report.html import preview
+        from takeforge_maya.report.html.previews import preview
 
         summary["preview"] = preview(take, result)
     # A value that JSON cannot hold must fail here, and not in the report of the whole library.
@@ -188,7 +188,7 @@ def with_paths(summaries: Sequence[Summary], job: Job) -> list[Summary]:
     summaries = [each if "error" in each else each | files for each in summaries]
     if not any(each["findings"] for each in summaries):
         return summaries
-    has_other_takes = len(job.store.take_names(job.output or job.source)) > 1
+    has_other_takes = len(job.backend.take_names(job.output or job.source)) > 1
     return with_commands(summaries, *_flags_to_repeat(job), has_other_takes)
 
 
@@ -217,7 +217,7 @@ def _is_patched(output: Path, home: Path) -> bool:
 
 def _read_back(job: Job, output: Path, made: Take) -> Take:
     """The written take as anyone would load it, helped only by what the user said about the one that went in."""
-    reading: dict[str, Any] = {"take": job.store.name_when_saved(made, output)}
+    reading: dict[str, Any] = {"take": job.backend.name_when_saved(made, output)}
     if _is_patched(output, home_of(job.source, job.steps)):
         space = made.space
         encoding = next((step.target_reading() for step in reversed(job.steps) if step.target()), job.reading).get(
@@ -226,7 +226,7 @@ def _read_back(job: Job, output: Path, made: Take) -> Take:
         reading |= {"encoding": encoding} if encoding else {}
         reading |= {"unit": space.cm_per_unit} if space.unit_source == "given" else {}
         reading |= {"up": space.up} if space.up_source == "given" else {}
-    take = job.store.load(output, **reading)
+    take = job.backend.load(output, **reading)
     if take.skeleton.names != made.skeleton.names:
         return take
     return replace(take, skeleton=replace(take.skeleton, roles=made.skeleton.roles, stance=made.skeleton.stance))

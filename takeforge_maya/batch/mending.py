@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from takeforge_maya.batch.chain import run_chain
+from takeforge_maya.batch.pipeline import run_chain
 from takeforge_maya.batch.steps import Step
 from takeforge_maya.model.note import Finding
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import describe
 from takeforge_maya.report.fixes import flags_by_command
 from takeforge_maya.tools import find_tool
-from takeforge_maya.tools.check import FIXES_IN_ORDER
+from takeforge_maya.tools.check.tool import FIXES_IN_ORDER
 
 
 def mending_steps(take: Take, check: Step) -> list[Step]:

@@ -10,11 +10,11 @@ from itertools import chain, repeat, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from takeforge_maya.batch.backend import Backend
 from takeforge_maya.batch.inputs import Input, typed_path
 from takeforge_maya.batch.job import Job
 from takeforge_maya.batch.provenance import folded
 from takeforge_maya.batch.recipe import Recipe
-from takeforge_maya.batch.store import Store
 from takeforge_maya.errors import OptionError, did_you_mean
 from takeforge_maya.files import PathLike
 
@@ -40,9 +40,9 @@ class Place(NamedTuple):
         return self.path if self.is_file else self.path / clip.name.parent / (clip.name.name + ending)
 
 
-def check_naming(recipe: Recipe, store: Store) -> None:
-    if recipe.format and dotted(recipe.format) not in store.suffixes:
-        raise OptionError(_unknown_format(recipe.format, store.suffixes))
+def check_naming(recipe: Recipe, backend: Backend) -> None:
+    if recipe.format and dotted(recipe.format) not in backend.suffixes:
+        raise OptionError(_unknown_format(recipe.format, backend.suffixes))
     if _UNSAFE_IN_A_NAME.search(recipe.suffix):
         raise OptionError(f"The suffix {recipe.suffix!r} cannot be part of a file's name. Use letters, digits and _.")
 

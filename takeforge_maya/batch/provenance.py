@@ -20,8 +20,8 @@ from takeforge_maya.errors import FileError
 from takeforge_maya.files import read_bytes, real_path, write_text
 from takeforge_maya.tools import all_tools
 
-FOLDER = ".takeforge"
-VERSION = 1
+RECORDS_FOLDER = ".takeforge"
+_VERSION = 1
 
 _UNREADABLE = (FileError, ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError)
 
@@ -40,7 +40,7 @@ History = Mapping[str, Sequence[Applied]]  # by take; "" stands for the one that
 def is_our_output(path: Path) -> bool:
     """Whether the file is a result that was made from another file, and has not been changed since."""
     path = real_path(path)
-    if not os.path.isdir(path.parent / FOLDER):  # noqa: PTH112 never raises
+    if not os.path.isdir(path.parent / RECORDS_FOLDER):  # noqa: PTH112 never raises
         return False
     with suppress(*_UNREADABLE):
         if _output_record(path, path).exists():
@@ -54,13 +54,13 @@ def is_our_output(path: Path) -> bool:
 def record_output(path: Path, draft: Path) -> None:
     """Call this before the draft takes the path's place."""
     path = real_path(path)
-    write_text(_output_record(path, draft), json.dumps({"version": VERSION, "output": path.name}))
+    write_text(_output_record(path, draft), json.dumps({"version": _VERSION, "output": path.name}))
 
 
 def history_of(path: Path) -> History:
     """The steps of the last run that replaced this file by its own result."""
     path = real_path(path)
-    if not os.path.isdir(path.parent / FOLDER):  # noqa: PTH112 never raises
+    if not os.path.isdir(path.parent / RECORDS_FOLDER):  # noqa: PTH112 never raises
         return {}
     record = _history_record(path, path)
     if not record.exists():
@@ -77,11 +77,11 @@ def history_of(path: Path) -> History:
 def record_history(path: Path, draft: Path, history: History) -> None:
     """Call this before the draft takes the path's place."""
     path = real_path(path)
-    write_text(_history_record(path, draft), json.dumps({"version": VERSION, "file": path.name, "takes": history}))
+    write_text(_history_record(path, draft), json.dumps({"version": _VERSION, "file": path.name, "takes": history}))
 
 
 def resume_record(output: Path) -> Path:
-    return output.parent / FOLDER / f"{text_digest(output.name)}.json"
+    return output.parent / RECORDS_FOLDER / f"{text_digest(output.name)}.json"
 
 
 def read_resume_record(output: Path) -> Any:
@@ -109,12 +109,12 @@ def folded(name: str) -> str:
 
 
 def _output_record(path: Path, content: Path) -> Path:
-    return path.parent / FOLDER / f"output-{text_digest(folded(path.name) + _bytes_digest(content))}.json"
+    return path.parent / RECORDS_FOLDER / f"output-{text_digest(folded(path.name) + _bytes_digest(content))}.json"
 
 
 def _history_record(path: Path, content: Path) -> Path:
     """The name plays no part, so that a file which is renamed keeps its history."""
-    return path.parent / FOLDER / f"steps-{_bytes_digest(content)}.json"
+    return path.parent / RECORDS_FOLDER / f"steps-{_bytes_digest(content)}.json"
 
 
 def _bytes_digest(path: Path) -> str:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from takeforge_maya.batch.chain import checked, order_notes, run_chain
+from takeforge_maya.batch.pipeline import checked, order_notes, run_chain
 from takeforge_maya.batch.provenance import folded
 from takeforge_maya.batch.steps import Step, check_reading
 from takeforge_maya.errors import OptionError

@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from takeforge_maya.batch.backend import Backend
 from takeforge_maya.batch.recipe import Override, Recipe
 from takeforge_maya.batch.steps import READING, Step, names_a_file
-from takeforge_maya.batch.store import Store
+from takeforge_maya.documents.base import Entry
 from takeforge_maya.errors import FileError, TakeForgeError
 from takeforge_maya.files import PathLike, as_path, read_text
-from takeforge_maya.model.documents import Entry
 from takeforge_maya.options import Option, describe
 from takeforge_maya.tools import find_tool
 
@@ -24,7 +24,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-VERSION = 1
+RECIPE_VERSION = 1
 MAX_RECIPE_BYTES = 1 << 20
 
 RecipeLike = Recipe | PathLike | Mapping[str, Any]
@@ -33,9 +33,9 @@ _CLIP_KEYS = ("match", "exclude", "read")
 
 
 def read_recipe(
-    source: RecipeLike, settings: Mapping[str, Any] | None = None, store_type: type[Store] = Store
+    source: RecipeLike, settings: Mapping[str, Any] | None = None, backend_type: type[Backend] = Backend
 ) -> Recipe:
-    """The validated recipe, with `settings` in place of its own values. Its targets are read by a `store_type`."""
+    """The validated recipe, with `settings` in place of its own values. Its targets are read by a `backend_type`."""
     if isinstance(source, Recipe):
         recipe, title = source, "The recipe"
     else:
@@ -43,7 +43,9 @@ def read_recipe(
         title = str(as_path(source, "The recipe, unless it is a dictionary,")) if is_file else "The recipe"
         root = Entry(_parse(Path(title)) if is_file else source, title)
         recipe = _recipe(root, Path(title).parent)
-    recipe = replace(recipe, steps={name: step._replace(store_type=store_type) for name, step in recipe.steps.items()})
+    recipe = replace(
+        recipe, steps={name: step._replace(backend_type=backend_type) for name, step in recipe.steps.items()}
+    )
     for key, entry in Entry(settings or {}, title, "settings").items().items():
         table, _, name = key.partition(".")
         tables = _fields(Entry({table: {name: entry.value}}, f"The setting '{key}'"), optional=["read", *recipe.steps])
@@ -72,9 +74,11 @@ def _parse(path: Path) -> Any:
 def _recipe(root: Entry, folder: Path) -> Recipe:
     top = _fields(root, optional=["version", "read", "write", "step", "clip"])
     if "version" not in top:
-        root.fail(f"needs 'version = {VERSION}' as its first line.")
-    if not 1 <= top["version"].whole_number() <= VERSION:
-        top["version"].fail(f"is {top['version'].value}, but this release reads recipes up to version {VERSION}.")
+        root.fail(f"needs 'version = {RECIPE_VERSION}' as its first line.")
+    if not 1 <= top["version"].whole_number() <= RECIPE_VERSION:
+        top["version"].fail(
+            f"is {top['version'].value}, but this release reads recipes up to version {RECIPE_VERSION}."
+        )
     read = _fields(top["read"], optional=[*READING, "all_takes"]) if "read" in top else {}
     all_takes = "all_takes" in read and _truth(read.pop("all_takes"))
     write = _fields(top["write"], optional=["format", "suffix"]) if "write" in top else {}

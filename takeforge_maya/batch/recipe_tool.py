@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from takeforge_maya.batch.recipe_file import read_recipe
+from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import OptionError
-from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.report import Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Options, option
-from takeforge_maya.tools.feet import contacts_option
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
+from takeforge_maya.tools.shared_options import contacts_option
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class RecipeOptions(Options):
     contacts: DocumentLike | None = contacts_option()  # for the first step alone, which may change the timing
 
 
-def run(take: Take, options: RecipeOptions) -> Result:
+def _run(take: Take, options: RecipeOptions) -> Result:
     recipe = read_recipe(options.recipe)
     for step in recipe.steps.values():
         if step.target():
@@ -37,13 +37,13 @@ def run(take: Take, options: RecipeOptions) -> Result:
     return replace(recipe, steps=steps).apply(take)
 
 
-TOOL = Tool(
+RECIPE = Tool(
     name="apply_recipe",
     command="recipe",
     maya_command="takeForgeRecipe",
     title="Recipe",
     summary="Run a recipe's tools one after another, as one undo step.",
     options=RecipeOptions,
-    run=run,
+    run=_run,
     suffix=lambda options: read_recipe(options.recipe).suffix or "_Recipe",
 )

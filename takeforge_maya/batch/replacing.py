@@ -16,7 +16,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from takeforge_maya.batch.inputs import identity
+from takeforge_maya.batch.inputs import file_identity
 from takeforge_maya.batch.provenance import folded, is_our_output, record_output
 from takeforge_maya.errors import FileError, OptionError
 from takeforge_maya.files import real_path, require_writable
@@ -63,7 +63,7 @@ class Rule(NamedTuple):
     def _refusals(self, tasks: Sequence[Task]) -> Iterator[str]:
         readers: dict[object, list[Task]] = defaultdict(list)
         for task in tasks:
-            for key in set(map(identity, task.reads)):
+            for key in set(map(file_identity, task.reads)):
                 readers[key].append(task)
         written = set()
         for task, path in ((each, path) for each in tasks for path in each.writes):
@@ -73,8 +73,8 @@ class Rule(NamedTuple):
             if not os.path.exists(path):  # noqa: PTH110 never raises
                 continue
             try:
-                if identity(path) in readers:
-                    self._require_own_input(path, task, readers[identity(path)])
+                if file_identity(path) in readers:
+                    self._require_own_input(path, task, readers[file_identity(path)])
                 elif not self.may_replace(path):
                     raise _not_ours(path)
                 require_writable(path)
@@ -82,7 +82,7 @@ class Rule(NamedTuple):
                 yield str(refusal)
 
     def _require_own_input(self, path: Path, task: Task, readers: Sequence[Task]) -> None:
-        is_source = task.source is not None and identity(path) == identity(task.source)
+        is_source = task.source is not None and file_identity(path) == file_identity(task.source)
         if any(reader is not task for reader in readers):
             result = f"the result of {task.source}" if task.source else "another result"
             raise OptionError(
@@ -101,12 +101,12 @@ class Rule(NamedTuple):
 def folders_apart(folders: Iterable[Path], inputs: Iterable[Path], searched: Iterable[Path]) -> list[Path]:
     """The folders that hold none of the input files, and lie in none of the folders that were searched for them."""
     holders = {parent for path in inputs for parent in (real_path(path.parent), real_path(path).parent)}
-    holding = {identity(above) for holder in holders for above in (holder, *holder.parents)}
-    roots = set(map(identity, searched))
+    holding = {file_identity(above) for holder in holders for above in (holder, *holder.parents)}
+    roots = set(map(file_identity, searched))
     return [
         folder
         for folder in folders
-        if identity(folder) not in holding and roots.isdisjoint(map(identity, real_path(folder).parents))
+        if file_identity(folder) not in holding and roots.isdisjoint(map(file_identity, real_path(folder).parents))
     ]
 
 

@@ -11,7 +11,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 from takeforge_maya.batch.job import Job, run_job
-from takeforge_maya.batch.records import plan_digest, resume_job, sweep_drafts
+from takeforge_maya.batch.resume import plan_digest, resume_job, sweep_drafts
 from takeforge_maya.errors import OptionError, shown
 from takeforge_maya.report.summary import Summary
 

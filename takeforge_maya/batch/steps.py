@@ -7,16 +7,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from takeforge_maya.batch.store import Store, stamp
+from takeforge_maya.batch.backend import Backend, stamp
+from takeforge_maya.documents.base import DocumentLike, require_document
 from takeforge_maya.errors import OptionError
 from takeforge_maya.files import parse_encoding, require_file
-from takeforge_maya.model.documents import DocumentLike, require_document
-from takeforge_maya.model.space import UP_AXES, parse_unit
+from takeforge_maya.io import is_frame
 from takeforge_maya.model.take import Take, parse_fps
+from takeforge_maya.model.units import UP_AXES, parse_unit
 from takeforge_maya.options import Options, describe
-from takeforge_maya.storage import is_frame
 from takeforge_maya.tools import find_tool
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
 
 READING = ("take", "rig", "rest", "unit", "up", "fps", "encoding")  # the keywords of `load`
 
@@ -25,7 +25,7 @@ class Step(NamedTuple):
     command: str
     # By option name. One of kind "take" is a path, or a mapping with a "file" and keywords of `load`.
     values: Mapping[str, Any] = {}
-    store_type: type[Store] = Store  # what reads those takes
+    backend_type: type[Backend] = Backend  # what reads those takes
 
     @property
     def tool(self) -> Tool:
@@ -34,7 +34,7 @@ class Step(NamedTuple):
     def options(self) -> Options:
         """The checked options. One that is a take is read only once, however many clips it serves."""
         targets = self._of_kind("take").items()
-        takes = {name: _load_target(self.store_type, *_file_and_reading(value)) for name, value in targets}
+        takes = {name: _load_target(self.backend_type, *_file_and_reading(value)) for name, value in targets}
         return self.tool.options.from_mapping({**self.values, **takes})
 
     def with_contacts(self, contacts: DocumentLike | None) -> Step:
@@ -115,13 +115,13 @@ def _file_and_reading(value: Any) -> tuple[Path, dict[str, Any]]:
     return Path(reading.pop("file")), reading
 
 
-def _load_target(store_type: type[Store], path: Path, reading: dict[str, Any]) -> Take:
+def _load_target(backend_type: type[Backend], path: Path, reading: dict[str, Any]) -> Take:
     files = [path, *reading_files(reading)]
     require_files(files)
     stamps = tuple(map(stamp, files))
-    return _load_once(store_type, path, tuple(reading.items()), stamps)  # type: ignore[arg-type]  # a class hashes
+    return _load_once(backend_type, path, tuple(reading.items()), stamps)  # type: ignore[arg-type]  # a class hashes
 
 
 @lru_cache(maxsize=4)
-def _load_once(store_type: type[Store], path: Path, reading: tuple[tuple[str, Any], ...], _stamps: object) -> Take:
-    return store_type().load(path, **dict(reading))
+def _load_once(backend_type: type[Backend], path: Path, reading: tuple[tuple[str, Any], ...], _stamps: object) -> Take:
+    return backend_type().load(path, **dict(reading))

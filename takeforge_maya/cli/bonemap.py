@@ -6,17 +6,18 @@ import argparse
 
 from takeforge_maya.batch.inputs import typed_path
 from takeforge_maya.cli import flags
-from takeforge_maya.cli.console import in_ascii, show, tell
-from takeforge_maya.host.stores import find_store
-from takeforge_maya.model.documents import document_text, save_document
+from takeforge_maya.cli.commands import Command
+from takeforge_maya.cli.console import in_ascii, show_result, tell
+from takeforge_maya.documents.base import document_text, save_document
+from takeforge_maya.host.batch.choose import find_backend
 from takeforge_maya.report.text import printable
-from takeforge_maya.solve.retarget.pairing import Drive, Pairing
-from takeforge_maya.tools.retarget import map_document, pair_takes
+from takeforge_maya.tools.retarget.pairing import JointSource, Pairing
+from takeforge_maya.tools.retarget.tool import map_document, pair_takes
 
-SUMMARY = "Show which joint would drive which in a retarget, and save that as a map to edit."
+_SUMMARY = "Show which joint would drive which in a retarget, and save that as a map to edit."
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def _add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="The take that has the motion.")
     parser.add_argument("--to", metavar="RIG", required=True, help="The rig that would get it.")
     parser.add_argument("--map", metavar="FILE", help="A bone map to check, in place of the roles found.")
@@ -26,16 +27,16 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_reading_flags(parser, all_takes=None)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    store = find_store()
-    source = store.load(typed_path(arguments.source), **flags.given_reading(arguments))
-    target = store.load(typed_path(arguments.to), **flags.given_reading(arguments, "to_"))
+def _run(arguments: argparse.Namespace) -> int:
+    backend = find_backend()
+    source = backend.load(typed_path(arguments.source), **flags.given_reading(arguments))
+    target = backend.load(typed_path(arguments.to), **flags.given_reading(arguments, "to_"))
     pairing = pair_takes(source, target, arguments.map)
     for note in (*pairing.source.notes, *pairing.target.notes):
         tell(printable(note.message))
     if arguments.save_map:
         save_document(map_document(pairing), arguments.save_map)
-    show(in_ascii(document_text(map_document(pairing)).rstrip()) if arguments.json else _table(pairing))
+    show_result(in_ascii(document_text(map_document(pairing)).rstrip()) if arguments.json else _table(pairing))
     return 0
 
 
@@ -50,8 +51,11 @@ def _table(pairing: Pairing) -> str:
     return "\n".join(f"{role:{widths[0]}}  {joint:{widths[1]}}  {printable(driver)}" for role, joint, driver in rows)
 
 
-def _driver(pairing: Pairing, drive: Drive | None) -> str:
+def _driver(pairing: Pairing, drive: JointSource | None) -> str:
     if drive is None:
         return "(keeps its rest)"
     first, second = map(pairing.source.skeleton.label, drive[:2])
     return f"{1 - drive.blend:.0%} {first}, {drive.blend:.0%} {second}" if drive.blend else first
+
+
+BONEMAP_COMMAND = Command(_SUMMARY, _add_flags, _run)

@@ -1,23 +1,22 @@
-"""The subcommands that are not tools. Each is a module of this package with the three names of `Command`."""
+"""The subcommands that are not tools. Each is a module of this package that defines its `Command`."""
 
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import import_module
-from typing import Protocol, cast
 
 # Each has the name of its module, and is listed after the tools. It is imported only when needed.
 COMMANDS = ("fix", "convert", "bonemap", "run", "merge", "demo")
 
 
-class Command(Protocol):
-    SUMMARY: str  # one sentence, for --help
-
-    def add_flags(self, parser: argparse.ArgumentParser) -> None: ...
-
-    def run(self, arguments: argparse.Namespace) -> int:
-        """The exit code. A TakeForgeError is shown by the caller, and exits with 2."""
+@dataclass(frozen=True)
+class Command:
+    summary: str  # one sentence, for --help
+    add_flags: Callable[[argparse.ArgumentParser], None]
+    run: Callable[[argparse.Namespace], int]  # gives the exit code. A TakeForgeError is shown by the caller
 
 
 def find_command(name: str) -> Command:
-    return cast(Command, import_module(f"{__package__}.{name}"))
+    return getattr(import_module(f"{__package__}.{name}"), f"{name.upper()}_COMMAND")

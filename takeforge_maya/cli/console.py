@@ -24,7 +24,7 @@ def in_ascii(json_text: str) -> str:
     return re.sub(r"[^\x00-\x7f]+", lambda match: json.dumps(match[0])[1:-1], json_text)
 
 
-def show(text: str) -> None:
+def show_result(text: str) -> None:
     """Print a result. A reader that has gone, as `head` does, is no failure; a full disk is."""
     error = _write(sys.stdout, text)
     # Windows reports a closed pipe as an invalid argument.
@@ -49,14 +49,14 @@ def _write(stream: TextIO | None, text: str) -> OSError | None:
     return None
 
 
-class Progress:
+class ProgressBar:
     """A bar on a terminal that has tqdm, else a line for each file. Errors are told as they happen."""
 
     def __init__(self, *, quiet: bool) -> None:
         self._quiet = quiet
         self._bar: Any = None
 
-    def __enter__(self) -> Progress:
+    def __enter__(self) -> ProgressBar:
         return self
 
     def __exit__(self, *_: object) -> None:

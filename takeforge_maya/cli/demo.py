@@ -9,20 +9,22 @@ from pathlib import Path
 
 from takeforge_maya.batch.inputs import typed_path
 from takeforge_maya.batch.replacing import Rule, Task, claim
-from takeforge_maya.cli.console import show
+from takeforge_maya.cli.commands import Command
+from takeforge_maya.cli.console import show_result
+from takeforge_maya.cli.mannequin import mannequin
 from takeforge_maya.files import write_text, written_together
+from takeforge_maya.io import load, save
 from takeforge_maya.maths.arrays import HORIZONTAL
-from takeforge_maya.model.mannequin import mannequin
 from takeforge_maya.model.take import Take
-from takeforge_maya.report.html import as_html, preview
+from takeforge_maya.posing.body import move_joint
+from takeforge_maya.report.html.page import as_html
+from takeforge_maya.report.html.previews import preview
 from takeforge_maya.report.picture import before_and_after
 from takeforge_maya.report.summary import summarise
-from takeforge_maya.solve.body import move_joint
-from takeforge_maya.storage import load, save
-from takeforge_maya.tools.foot_lock import foot_lock
-from takeforge_maya.tools.gait import generate_gait
+from takeforge_maya.tools.foot_lock.tool import foot_lock
+from takeforge_maya.tools.gait.tool import generate_gait
 
-SUMMARY = "Walk a built-in figure, make its feet slide, and repair them with Foot Lock."
+_SUMMARY = "Walk a built-in figure, make its feet slide, and repair them with Foot Lock."
 
 _FOLDER = "takeforge_demo"
 _FILES = ("walk.bvh", "walk_FootLocked.bvh", "before_and_after.svg", "report.html")
@@ -31,13 +33,13 @@ _SECONDS = 5.0
 _EXTRA_TRAVEL = 0.2  # the commonest cause of slide: a root that goes further than the stride
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def _add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FOLDER", default=_FOLDER, help=f"Where to write. Default: {_FOLDER}."
     )
 
 
-def run(arguments: argparse.Namespace) -> int:
+def _run(arguments: argparse.Namespace) -> int:
     folder = typed_path(arguments.output)
     sliding, locked, picture, page = (folder / name for name in _FILES)
     rule = Rule(folders=[Path(_FOLDER)])
@@ -56,13 +58,18 @@ def run(arguments: argparse.Namespace) -> int:
     summary = summarise(take, result) | {"output": str(locked), "preview": preview(take, result)}
     write(page, partial(write_text, text=as_html([summary])))
     before, after = (measures and measures.slide_cm_s for measures in (result.report.before, result.report.after))
-    show(f"Generated a {_SECONDS:g} s walk, made its root travel {_EXTRA_TRAVEL:.0%} too far, and ran Foot Lock.")
-    show(f"  Slide before  {before:6.2f} cm/s  {sliding}")
-    show(f"  Slide after   {after:6.2f} cm/s  {locked}")
-    show(f"  Picture                    {picture}")
-    show(f"  Report, with a player      {page}")
+    show_result(
+        f"Generated a {_SECONDS:g} s walk, made its root travel {_EXTRA_TRAVEL:.0%} too far, and ran Foot Lock."
+    )
+    show_result(f"  Slide before  {before:6.2f} cm/s  {sliding}")
+    show_result(f"  Slide after   {after:6.2f} cm/s  {locked}")
+    show_result(f"  Picture                    {picture}")
+    show_result(f"  Report, with a player      {page}")
     return 0
 
 
 def _sliding(walk: Take) -> Take:
     return move_joint(walk, 0, _EXTRA_TRAVEL * walk.translations[:, 0] * HORIZONTAL)
+
+
+DEMO_COMMAND = Command(_SUMMARY, _add_flags, _run)

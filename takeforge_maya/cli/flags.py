@@ -10,7 +10,7 @@ from typing import Any
 from takeforge_maya.batch.inputs import typed_path
 from takeforge_maya.batch.steps import READING as READING
 from takeforge_maya.options import Option, describe
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
 
 _READING_HELP = {
     "take": ("NAME", "Which take, in a file that has several."),

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from takeforge_maya.batch.process import tune_process, unwind_when_ended
 from takeforge_maya.cli.commands import COMMANDS, Command, find_command
-from takeforge_maya.cli.console import show, tell, tolerate_any_encoding
+from takeforge_maya.cli.console import show_result, tell, tolerate_any_encoding
 from takeforge_maya.cli.parser import EXIT_CODES, Parser
 from takeforge_maya.errors import OptionError, did_you_mean, explain
 from takeforge_maya.version import __version__
@@ -23,7 +23,7 @@ def start() -> int:
     unwind_when_ended(signal.default_int_handler)
     tolerate_any_encoding()
     code = main()
-    if maya := sys.modules.get("takeforge_maya.host.standalone"):
+    if maya := sys.modules.get("takeforge_maya.host.batch.standalone"):
         maya.leave(code)
     gc.freeze()  # so that the collector does not look through every object at exit
     return code
@@ -51,20 +51,20 @@ def _dispatch(words: list[str]) -> int:
     if name == "help" and rest:
         name, rest = rest[0], ["--help"]
     if name in ("-h", "--help", "help", "--version"):
-        show(f"takeforge {__version__}" if name == "--version" else _overview())
+        show_result(f"takeforge {__version__}" if name == "--version" else _overview())
         return 0
     if name not in COMMANDS and name not in _names() and (late := [word for word in rest if word in _names()]):
         raise OptionError(f"The subcommand comes first: takeforge {late[0]} IN... [options]")
     command = _find(name)
-    parser = Parser(name, command.SUMMARY)
+    parser = Parser(name, command.summary)
     command.add_flags(parser)
     return command.run(parser.read(rest))
 
 
 def _names() -> list[str]:
-    from takeforge_maya.tools import MODULE_OF_COMMAND
+    from takeforge_maya.tools import TOOL_OF_COMMAND
 
-    return [*MODULE_OF_COMMAND, *COMMANDS]
+    return [*TOOL_OF_COMMAND, *COMMANDS]
 
 
 def _find(name: str) -> Command:
@@ -72,14 +72,15 @@ def _find(name: str) -> Command:
         return find_command(name)
     if name not in _names():
         raise OptionError(f"There is no subcommand '{name}'.{did_you_mean(name, _names())} See 'takeforge --help'.")
-    from takeforge_maya.cli.tool import ToolCommand
+    from takeforge_maya.cli.tool import ToolSubcommand
     from takeforge_maya.tools import find_tool
 
-    return ToolCommand(find_tool(name))
+    subcommand = ToolSubcommand(tool := find_tool(name))
+    return Command(tool.summary, subcommand.add_flags, subcommand.run)
 
 
 def _overview() -> str:
-    commands = "\n".join(f"  {name:11} {_find(name).SUMMARY}" for name in _names())
+    commands = "\n".join(f"  {name:11} {_find(name).summary}" for name in _names())
     return f"""usage: takeforge SUBCOMMAND IN... [options]
 
 Plants feet, retargets and loops animation in BVH, FBX and glTF files.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from takeforge_maya.batch.inputs import find_inputs, typed_path
 from takeforge_maya.cli import flags
+from takeforge_maya.cli.commands import Command
 from takeforge_maya.cli.console import tell
 from takeforge_maya.cli.results import present
 from takeforge_maya.cli.run import REPORT_STEM
@@ -14,15 +15,15 @@ from takeforge_maya.errors import FileError
 from takeforge_maya.report.merging import merge
 from takeforge_maya.report.text import error_line, printable
 
-SUMMARY = "Join the JSON reports of shards or of separate runs, and show them in any form."
+_SUMMARY = "Join the JSON reports of shards or of separate runs, and show them in any form."
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def _add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("reports", nargs="+", metavar="REPORT", help="JSON reports, or the folder that `run` wrote to.")
     flags.add_report_flags(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def _run(arguments: argparse.Namespace) -> int:
     merged = merge(path for word in arguments.reports for path in _reports(typed_path(word)))
     summaries = merged.summaries
     if len(summaries) == 1 and "error" in summaries[0]:
@@ -41,3 +42,6 @@ def _reports(path: Path) -> list[Path]:
     if not found:
         raise FileError(f"{path}: there is no {REPORT_STEM}*.json here. Name the reports themselves.")
     return found
+
+
+MERGE_COMMAND = Command(_SUMMARY, _add_flags, _run)

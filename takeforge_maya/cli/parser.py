@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import zip_longest
 from typing import Any, NoReturn
 
-from takeforge_maya.cli.console import show
+from takeforge_maya.cli.console import show_result
 from takeforge_maya.errors import OptionError, did_you_mean
 from takeforge_maya.options import TRUTH_OF_WORD
 
@@ -62,7 +62,7 @@ class Parser(argparse.ArgumentParser):
         raise OptionError(f"{message[:1].upper()}{message[1:]}{end} See '{self.prog} --help'.")
 
     def print_help(self, file: Any = None) -> None:
-        show(self.format_help().rstrip())
+        show_result(self.format_help().rstrip())
 
 
 class _Layout(argparse.HelpFormatter):

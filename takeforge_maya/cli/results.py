@@ -6,26 +6,26 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from takeforge_maya.batch.plan import Destination, plan_jobs
+from takeforge_maya.batch.planning import Destination, plan_jobs
 from takeforge_maya.batch.recipe import Recipe
 from takeforge_maya.batch.runner import run_jobs
-from takeforge_maya.cli.console import Progress, in_ascii, show, tell
+from takeforge_maya.cli.console import ProgressBar, in_ascii, show_result, tell
+from takeforge_maya.documents.base import document_text
 from takeforge_maya.errors import FileError
-from takeforge_maya.host.stores import find_store
-from takeforge_maya.model.documents import document_text
+from takeforge_maya.host.batch.choose import find_backend
 from takeforge_maya.report.summary import Summary, without_repeats
 from takeforge_maya.report.text import as_text, error_line, printable
 
 
 def work_through(recipe: Recipe, destination: Destination, arguments: argparse.Namespace) -> list[Summary]:
     """Plan and run, with the inputs and the batch flags that were typed."""
-    store = find_store(arguments.maya_fbx, arguments.maya_output)
+    backend = find_backend(arguments.maya_fbx, arguments.maya_output)
     destination = destination._replace(reports=_reports(arguments))
-    plan = plan_jobs(recipe, arguments.inputs, destination, store, preview=arguments.html is not None)
+    plan = plan_jobs(recipe, arguments.inputs, destination, backend, preview=arguments.html is not None)
     for caution in (*(note.message for note in recipe.cautions()), *plan.cautions):
         tell(printable(f"takeforge: warning: {caution}"))
     told: set[tuple[str, str]] = set()
-    with Progress(quiet=arguments.quiet) as progress:
+    with ProgressBar(quiet=arguments.quiet) as progress:
 
         def advance(summaries: list[Summary], done: int, total: int) -> None:
             failures = {(each["file"], each["error"]): each for each in without_repeats(summaries) if "error" in each}
@@ -41,7 +41,7 @@ def present(summaries: Sequence[Summary], arguments: argparse.Namespace) -> int:
     """Write and print the reports that were asked for, and give the exit code."""
     saved = _save_reports(summaries, arguments)
     if text := _for_stdout(summaries, arguments):
-        show(text)
+        show_result(text)
     if not saved or any("error" in summary for summary in summaries):
         return 2
     return int(any(summary["findings"] and summary.get("judged", True) for summary in summaries))

@@ -7,18 +7,19 @@ import os
 from dataclasses import replace
 
 from takeforge_maya.batch.inputs import typed_path
-from takeforge_maya.batch.plan import Destination
+from takeforge_maya.batch.planning import Destination
 from takeforge_maya.batch.steps import check_reading
+from takeforge_maya.batch_api import load_recipe
 from takeforge_maya.cli import flags
+from takeforge_maya.cli.commands import Command
 from takeforge_maya.cli.results import present, work_through
-from takeforge_maya.library import load_recipe
 from takeforge_maya.report.summary import worst_first
 
-SUMMARY = "Chain tools over a library by a recipe, and check each file that is written."
+_SUMMARY = "Chain tools over a library by a recipe, and check each file that is written."
 REPORT_STEM = "takeforge-report"
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def _add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recipe", metavar="RECIPE", help="A .toml file with a [[step]] for each tool.")
     flags.add_inputs(parser)
     group = parser.add_argument_group("the recipe")
@@ -33,7 +34,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_batch_flags(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def _run(arguments: argparse.Namespace) -> int:
     recipe = load_recipe(typed_path(arguments.recipe), dict(arguments.set))
     reading = flags.given_reading(arguments)
     check_reading(reading)
@@ -51,3 +52,6 @@ def _setting(word: str) -> tuple[str, str]:
     if not equals or "." not in key:
         raise argparse.ArgumentTypeError(f"needs STEP.KEY=VALUE, as in footlock.ground_snap=take, not '{word}'")
     return key, value
+
+
+RUN_COMMAND = Command(_SUMMARY, _add_flags, _run)

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import argparse
 
-from takeforge_maya.batch.plan import Destination
+from takeforge_maya.batch.planning import Destination
 from takeforge_maya.batch.recipe import Recipe
 from takeforge_maya.batch.steps import Step
 from takeforge_maya.cli import flags
 from takeforge_maya.cli.results import present, work_through
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX
-from takeforge_maya.host.stores import find_store
+from takeforge_maya.host.batch.choose import find_backend
 from takeforge_maya.report.summary import worst_first
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
 
 
-class ToolCommand:
+class ToolSubcommand:
     def __init__(self, tool: Tool) -> None:
-        self.SUMMARY = tool.summary
         self._tool = tool
         self._only_reads = not tool.suffix and not tool.main_document
 
@@ -32,7 +31,7 @@ class ToolCommand:
         flags.add_batch_flags(parser)
 
     def run(self, arguments: argparse.Namespace) -> int:
-        step = Step(self._tool.command, flags.given_options(arguments, self._tool), type(find_store()))
+        step = Step(self._tool.command, flags.given_options(arguments, self._tool), type(find_backend()))
         default_suffix = self._tool.suffix(step.options()) if self._tool.suffix else ""
         suffix = default_suffix if getattr(arguments, "suffix", None) is None else arguments.suffix
         reading, format = flags.given_reading(arguments), getattr(arguments, "format", "")

@@ -1,11 +1,12 @@
-"""File formats. Each is a package with the three functions of `Format`."""
+"""File formats. Each is a package that defines its `Format`."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol, cast
 
 from takeforge_maya.errors import FileError
 from takeforge_maya.model.note import Note
@@ -16,21 +17,18 @@ SCENE_SUFFIXES = (".ma", ".mb")
 NEEDS_MAYAPY = "Maya scenes need Maya's own Python. Run 'mayapy -m takeforge_maya' with the same words after it."
 
 
-class Format(Protocol):
-    def take_names(self, path: Path, encoding: str | None = None) -> tuple[str, ...]:
-        """The takes that `read` can be asked for."""
+@dataclass(frozen=True)
+class Format:
+    """Three functions. An encoding is the code page of text that is not Unicode, as `parse_encoding` spells it."""
 
-    def read(self, path: Path, name: str | None = None, encoding: str | None = None) -> Take:
-        """A take in the file's own numbers, with the unit and up axis that the file declares as its `space`.
-
-        `encoding` is the code page of text that is not Unicode, as `files.parse_encoding` spells it.
-        """
-
-    def write(self, take: Take, path: Path) -> tuple[Note, ...]:
-        """Write an engine-space take atomically, and say what had to be dropped.
-
-        If its `source` is of this format, only what changed is patched into that, in the file's own space.
-        """
+    # From a path and an encoding: the takes that `read` can be asked for.
+    take_names: Callable[[Path, str | None], tuple[str, ...]]
+    # From a path, a take's name and an encoding: a take in the file's own numbers, with the unit and up axis that the
+    # file declares as its `space`.
+    read: Callable[[Path, str | None, str | None], Take]
+    # Writes an engine-space take atomically, and says what had to be dropped. If the take's `source` is of this format,
+    # only what changed is patched into that, in the file's own space.
+    write: Callable[[Take, Path], tuple[Note, ...]]
 
 
 def format_of(path: Path) -> Format:
@@ -43,4 +41,4 @@ def format_of(path: Path) -> Format:
     if package is None:
         cause = f"unknown format '{path.suffix}'" if path.suffix else "there is no suffix to tell the format by"
         raise FileError(f"{path}: {cause}. Use one of {', '.join(PACKAGE_OF_SUFFIX)}.")
-    return cast(Format, import_module(f"{__name__}.{package}"))
+    return getattr(import_module(f"{__name__}.{package}"), package.upper())

@@ -15,7 +15,7 @@ _RIVAL_SHARE = 0.6  # a skeleton with this share of the largest one's joints may
 
 
 @dataclass(frozen=True)
-class Character:
+class SceneCharacter:
     """A skeleton, with the groups above and between its joints. Parents come first."""
 
     top: Node  # its topmost joint
@@ -23,7 +23,7 @@ class Character:
     parents: tuple[int, ...]
 
     @classmethod
-    def under(cls, top: Node) -> Character:
+    def under(cls, top: Node) -> SceneCharacter:
         nodes = [*reversed(top.ancestors()), *_down_to_joints(top)]
         index_of = {node: index for index, node in enumerate(nodes)}
         parents = (node.parent for node in nodes)
@@ -48,7 +48,7 @@ class Character:
         return next((node for node in self.holders if node.has(attribute)), self.top)
 
 
-def find_character(objects: Sequence[str | Node] | None = None) -> Character:
+def find_character(objects: Sequence[str | Node] | None = None) -> SceneCharacter:
     """The character of some joints, groups, controls or meshes; by default, of the selection."""
     names = (cmds.ls(selection=True, long=True, objectsOnly=True) or []) if objects is None else objects
     nodes = [find_node(name) if isinstance(name, str) else name for name in names]
@@ -57,7 +57,7 @@ def find_character(objects: Sequence[str | Node] | None = None) -> Character:
         raise SceneError("Select a joint, a control or the group of a character.")
     if len(tops) > 1:
         raise SceneError(f"Several characters are selected: {_listed(tops)}. Select one at a time.")
-    return Character.under(tops[0])
+    return SceneCharacter.under(tops[0])
 
 
 def all_skeletons() -> list[Node]:

@@ -14,11 +14,11 @@ from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.nodes import nodes_in
 from takeforge_maya.host.progress import progress_window
 from takeforge_maya.host.run import run_tool
+from takeforge_maya.maya_data import measure_ground
+from takeforge_maya.maya_data.flags import command_options, maya_flag, path_or_document, short_flag
 from takeforge_maya.options import Option
-from takeforge_maya.scene import ground
-from takeforge_maya.scene.flags import command_options, maya_flag, path_or_document, short_flag
 from takeforge_maya.tools import all_tools
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
 from takeforge_maya.version import __version__
 
 
@@ -72,14 +72,14 @@ class ToolCommand(om.MPxCommand):
 
 def offered_tools() -> list[Tool]:
     """Those with a tab, a shelf button and a menu item."""
-    return [*all_tools(), recipe_tool.TOOL]
+    return [*all_tools(), recipe_tool.RECIPE]
 
 
 def command_tools() -> list[Tool]:
-    return [*offered_tools(), ground.TOOL]
+    return [*offered_tools(), measure_ground.MEASURE_GROUND]
 
 
-def register(plugin: om.MObject) -> None:
+def register_commands(plugin: om.MObject) -> None:
     functions = om.MFnPlugin(plugin, "TakeForge", __version__, "Any")
     for tool in command_tools():
         command: Any = type(tool.maya_command, (ToolCommand,), {"tool": tool})

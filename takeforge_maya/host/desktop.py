@@ -44,7 +44,7 @@ def set_up() -> None:
     from takeforge_maya.host import shelf
 
     _extend_path("MAYA_PLUG_IN_PATH", plugin_file().parent.as_posix())
-    _extend_path("XBMLANGPATH", icons.FOLDER.as_posix() + "/%B" * (sys.platform == "linux"))
+    _extend_path("XBMLANGPATH", icons.ICONS_FOLDER.as_posix() + "/%B" * (sys.platform == "linux"))
     load_plugin()
     cmds.pluginInfo(PLUGIN, edit=True, autoload=True)
     shelf.add_shelf()

@@ -9,16 +9,16 @@ from typing import Any, TypeVar
 from takeforge_maya.errors import OptionError
 from takeforge_maya.host.character import find_character
 from takeforge_maya.host.clock import highlighted_range, playback_range
-from takeforge_maya.host.gait import footholds_of_locators, path_of_curve
-from takeforge_maya.host.reading import Reading, read_character
+from takeforge_maya.host.read.gait_inputs import footholds_of_locators, path_of_curve
+from takeforge_maya.host.read.reading import Reading, read_character
 from takeforge_maya.host.stored import ATTRIBUTE_OF_KIND, read_stored
+from takeforge_maya.io import load
+from takeforge_maya.maya_data.flags import TARGET, ReadingOptions, SourceOptions, has_target
+from takeforge_maya.maya_data.frames import contacts_within, covers
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import Option, Options, describe
-from takeforge_maya.scene.flags import TARGET, ReadingOptions, SourceOptions, has_target
-from takeforge_maya.scene.frames import contacts_within, covers
-from takeforge_maya.storage import load
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
 
 _OptionsT = TypeVar("_OptionsT", bound=Options)
 

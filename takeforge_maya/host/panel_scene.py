@@ -11,8 +11,9 @@ from maya import cmds
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
+from takeforge_maya.batch_api import run_recipe
 from takeforge_maya.errors import OptionError, SceneError, TakeForgeError
-from takeforge_maya.host.character import Character, find_character
+from takeforge_maya.host.character import SceneCharacter, find_character
 from takeforge_maya.host.clock import time_of
 from takeforge_maya.host.commands import ToolCommand
 from takeforge_maya.host.desktop import load_plugin
@@ -21,14 +22,13 @@ from takeforge_maya.host.nodes import find_node, matching
 from takeforge_maya.host.progress import CancelledError, reporting_to
 from takeforge_maya.host.run import run_tool
 from takeforge_maya.host.stored import read_stored, write_stored
-from takeforge_maya.library import run_recipe
+from takeforge_maya.io import load
+from takeforge_maya.maya_data.echo import mel_command
+from takeforge_maya.maya_data.flags import command_keywords, command_options
 from takeforge_maya.options import Option
 from takeforge_maya.report.summary import Summary
-from takeforge_maya.scene.echo import mel_command
-from takeforge_maya.scene.flags import command_keywords, command_options
-from takeforge_maya.storage import load
-from takeforge_maya.tools.tool import Tool
-from takeforge_maya.ui.scene import Document, Progress
+from takeforge_maya.tools.base import Tool
+from takeforge_maya.ui.host_protocol import StageProgress, StoredDocument
 
 _SETTINGS = "takeForgePanel"
 
@@ -53,14 +53,14 @@ class PanelScene:
         character = find_character([skeleton])
         return [character.nodes[joint].own_name for joint in character.joints]
 
-    def preview(self, tool: Tool, values: Mapping[str, Any], progress: Progress) -> Summary:
+    def preview(self, tool: Tool, values: Mapping[str, Any], progress: StageProgress) -> Summary:
         values = {**values, "dry_run": True}
         if ends := _whole_range(values):
             values["scene_range"] = ends[0], ends[1] + 1
         with _reporting(progress):  # not through the command, which would repeat its warnings at every reading
             return run_tool(tool, self._character(), values, Edit())
 
-    def run(self, tool: Tool, values: Mapping[str, Any], progress: Progress) -> tuple[Summary, str]:
+    def run(self, tool: Tool, values: Mapping[str, Any], progress: StageProgress) -> tuple[Summary, str]:
         _whole_range(values)
         path, keywords = self._character().top.path, command_keywords(tool, values)
         command = mel_command(tool.maya_command, keywords)
@@ -77,7 +77,7 @@ class PanelScene:
             cmds.undoInfo(closeChunk=True)
         return json.loads(result if isinstance(result, str) else result[0]), command
 
-    def run_over_files(self, recipe: str, inputs: str, output: str, progress: Progress) -> list[Summary]:
+    def run_over_files(self, recipe: str, inputs: str, output: str, progress: StageProgress) -> list[Summary]:
         def advance(_: object, done: int, total: int) -> None:
             if done < total and not progress(f"{done} of {total} files", done / total):
                 raise TakeForgeError(f"Stopped after {done} of {total} files. Run again to do the rest.")
@@ -85,10 +85,10 @@ class PanelScene:
         progress("Starting", 0.0)
         return run_recipe(recipe, inputs, output, progress=advance)
 
-    def stored(self, kind: str) -> Document | None:
+    def stored(self, kind: str) -> StoredDocument | None:
         return read_stored(self._character(), kind)
 
-    def store(self, kind: str, document: Document | None) -> None:
+    def store(self, kind: str, document: StoredDocument | None) -> None:
         write_stored(self._character(), kind, document)
 
     def go_to(self, frame: float) -> None:
@@ -100,7 +100,7 @@ class PanelScene:
     def keep_settings(self, text: str) -> None:
         om.MGlobal.setOptionVarValue(_SETTINGS, text)  # the command would be an undo step
 
-    def _character(self) -> Character:
+    def _character(self) -> SceneCharacter:
         """With nothing selected, or a prop, the last character stays: animators click about all the time."""
         try:
             character = find_character()
@@ -119,7 +119,7 @@ def _whole_range(values: Mapping[str, Any]) -> tuple[int, int] | None:
     return ends
 
 
-def _reporting(progress: Progress) -> AbstractContextManager[None]:
+def _reporting(progress: StageProgress) -> AbstractContextManager[None]:
     def listen(stage: str, share: float) -> None:
         if not progress(stage, share):
             raise CancelledError

@@ -9,33 +9,33 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.analysis.rig import find_rig
+from takeforge_maya.anatomy.detect import find_character_of
 from takeforge_maya.errors import RigError
 from takeforge_maya.host import progress
-from takeforge_maya.host.character import Character
+from takeforge_maya.host.character import SceneCharacter
 from takeforge_maya.host.clock import scene_fps
 from takeforge_maya.host.edit import Edit
-from takeforge_maya.host.gait import make_locators
 from takeforge_maya.host.inputs import frames_for, pick, tool_inputs
-from takeforge_maya.host.reading import Reading, read_character
+from takeforge_maya.host.read.gait_inputs import make_locators
+from takeforge_maya.host.read.reading import Reading, read_character
 from takeforge_maya.host.stored import read_stored
-from takeforge_maya.host.verifying import verify
-from takeforge_maya.host.writing import Writer, Written
-from takeforge_maya.model.changes import moved_axes, turned_joints
+from takeforge_maya.host.write.verifying import verify
+from takeforge_maya.host.write.writing import Writer, Written
+from takeforge_maya.maya_data.flags import LocatorOptions, ReadingOptions, WritingOptions
+from takeforge_maya.maya_data.frames import START_KEY, frames_of, plain_frame, with_scene_frames
+from takeforge_maya.model.character import Character
+from takeforge_maya.model.diff import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Result
-from takeforge_maya.model.rig import Rig
 from takeforge_maya.model.take import Take
 from takeforge_maya.report.summary import Summary, summarise
-from takeforge_maya.scene.flags import LocatorOptions, ReadingOptions, WritingOptions
-from takeforge_maya.scene.frames import START_KEY, frames_of, plain_frame, with_scene_frames
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
 
 _LEGS_ONLY = ("foot_lock", "measure_ground_contact", "sync_markers")
 _STALE_CONTACTS = Note("stale-contacts", "The stored contacts belong to the old motion. Detect or forget them.")
 
 
-def run_tool(tool: Tool, character: Character, values: Mapping[str, Any], edit: Edit) -> Summary:
+def run_tool(tool: Tool, character: SceneCharacter, values: Mapping[str, Any], edit: Edit) -> Summary:
     """`values` go by the names of `command_options`, with the range as a half-open pair of scene frames.
 
     Whatever is written is recorded in `edit`. After any failure, the scene is as it was.
@@ -91,11 +91,11 @@ def write_result(
     return _with_warnings(result, writer.notes), writer.written
 
 
-def _rig_of(result: Result) -> Rig | None:
+def _rig_of(result: Result) -> Character | None:
     if result.report.after:
         return result.report.after.footing.rig
     with suppress(RigError):
-        return find_rig(result.take)
+        return find_character_of(result.take)
     return None
 
 

@@ -8,8 +8,8 @@ from maya import cmds, mel
 
 from takeforge_maya.host.clock import is_interactive
 from takeforge_maya.host.commands import offered_tools
-from takeforge_maya.tools.tool import Tool
-from takeforge_maya.ui.icons import FOLDER, icon_name
+from takeforge_maya.tools.base import Tool
+from takeforge_maya.ui.icons import ICONS_FOLDER, icon_name
 
 SHELF = "TakeForge"
 MENU = "takeForgeMenu"
@@ -49,7 +49,7 @@ def add_menu() -> None:
     window = mel.eval("global string $gMainWindow; $takeForgeWindow = $gMainWindow")
     cmds.menu(MENU, label="TakeForge", parent=window, tearOff=True)
     for tool in offered_tools():
-        image = (FOLDER / icon_name(tool.command)).as_posix()
+        image = (ICONS_FOLDER / icon_name(tool.command)).as_posix()
         _add_item(f"{tool.title}...", tool.summary, _opening(tool), image=image)
     cmds.menuItem(parent=MENU, divider=True)
     _add_item(

@@ -12,8 +12,8 @@ from typing import Any
 from maya import cmds
 
 from takeforge_maya.errors import SceneError
-from takeforge_maya.host.character import Character
-from takeforge_maya.scene.flags import path_or_document
+from takeforge_maya.host.character import SceneCharacter
+from takeforge_maya.maya_data.flags import path_or_document
 
 ATTRIBUTE_OF_KIND = {
     "contacts": "takeForgeContacts",
@@ -23,7 +23,7 @@ ATTRIBUTE_OF_KIND = {
 }
 
 
-def read_stored(character: Character, kind: str) -> Mapping[str, Any] | None:
+def read_stored(character: SceneCharacter, kind: str) -> Mapping[str, Any] | None:
     attribute = ATTRIBUTE_OF_KIND[kind]
     holder = character.holder(attribute)
     text = holder.plug(attribute).asString() if holder.has(attribute) else ""
@@ -35,7 +35,7 @@ def read_stored(character: Character, kind: str) -> Mapping[str, Any] | None:
     return document
 
 
-def write_stored(character: Character, kind: str, document: Mapping[str, Any] | None) -> None:
+def write_stored(character: SceneCharacter, kind: str, document: Mapping[str, Any] | None) -> None:
     """Store a document, or with None forget it, as one undo step. Not for use inside a command."""
     attribute = ATTRIBUTE_OF_KIND[kind]
     holder = character.holder(attribute)

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from takeforge_maya.maths.arrays import Floats, Ints, read_only
-from takeforge_maya.model.rig import Rig
+from takeforge_maya.model.character import Character
 
 
-class Pivot(IntEnum):
+class Phase(IntEnum):
     """What bears the weight, and so stays still. From one frame to the next, the lesser of their two pivots holds."""
 
     NONE = 0
@@ -30,7 +30,7 @@ class Contact:
     leg: str
     start: int
     stop: int
-    phases: tuple[tuple[int, Pivot], ...] = ()  # each pivot with the frame at which it takes over
+    phases: tuple[tuple[int, Phase], ...] = ()  # each pivot with the frame at which it takes over
     height_cm: float = 0.0  # of the sole over the floor
     intended_slide: bool = False  # the foot is down but is not to be locked
 
@@ -63,7 +63,7 @@ class TurningLoop(Loop):
 class Footing:
     """How a take stands on its ground: what the contact detector finds, and what solvers and measures need."""
 
-    rig: Rig
+    rig: Character
     contacts: tuple[Contact, ...]  # by leg, then in time
     ground_velocity: Floats  # (frames, 3) in cm/s: zero, but for the moving ground of an in-place take
     first_frame: int = 0  # those before it are a reference pose, not motion
@@ -91,7 +91,7 @@ class Footing:
         return [(windows[0][0], self.frames)] if len(windows) == 2 and windows[0][1] >= windows[1][0] else windows
 
     def pivots(self, leg: str, *, intended_slides: bool = True) -> Ints:
-        """(frames,): the leg's `Pivot` in each frame. A contact without phases is flat throughout."""
+        """(frames,): the leg's `Phase` in each frame. A contact without phases is flat throughout."""
         if (leg, intended_slides) not in self._painted:
             self._painted[leg, intended_slides] = read_only(self._paint(leg, intended_slides), np.uint8)
         return self._painted[leg, intended_slides]
@@ -101,12 +101,12 @@ class Footing:
         return {}
 
     def _paint(self, leg: str, intended_slides: bool) -> Ints:
-        marks: list[tuple[int, Pivot]] = []
+        marks: list[tuple[int, Phase]] = []
         for contact in sorted(self.of_leg(leg), key=lambda contact: contact.start):
             if intended_slides or not contact.intended_slide:
-                marks += contact.phases or [(contact.start, Pivot.FLAT)]
-                marks.append((contact.stop, Pivot.NONE))
-        frames, kinds = zip((0, Pivot.NONE), *marks, (2 * self.frames, Pivot.NONE), strict=True)
+                marks += contact.phases or [(contact.start, Phase.FLAT)]
+                marks.append((contact.stop, Phase.NONE))
+        frames, kinds = zip((0, Phase.NONE), *marks, (2 * self.frames, Phase.NONE), strict=True)
         # A phase ends at the next mark, or at a later mark that lies earlier, as the stop of a shortened contact may.
         bounds = np.minimum.accumulate(np.array(frames[::-1]))[::-1].clip(0)
         pivots = np.frombuffer(bytes(kinds[:-1]), dtype=np.uint8).repeat(bounds[1:] - bounds[:-1])

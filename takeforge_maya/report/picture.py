@@ -10,11 +10,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from takeforge_maya.analysis.tracks import ANKLE, BALL, HEEL, TOE, LegMotion, LegTrack, observe_as
+from takeforge_maya.contacts.tracks import ANKLE, BALL, HEEL, TOE, LegMotion, LimbTrack, observe_as
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.contact import Pivot
+from takeforge_maya.model.contact import Phase
 from takeforge_maya.model.report import Measures, Result
 from takeforge_maya.model.take import Take
 
@@ -82,7 +82,7 @@ def _ends(take: Take) -> Floats:
     return positions + quaternions.rotate(rotations, tips)
 
 
-def _plants(motion: LegMotion, measures: Measures) -> Iterator[tuple[LegTrack, Ints, Ints]]:
+def _plants(motion: LegMotion, measures: Measures) -> Iterator[tuple[LimbTrack, Ints, Ints]]:
     """The leg, frames and pivots of each plant that the take holds whole."""
     for track in motion.tracks:
         pivots = measures.footing.pivots(track.leg.name)
@@ -109,7 +109,7 @@ def _figure(motion: LegMotion, frame: int) -> Iterator[str]:
     """Seen from its right, so that its left limbs are behind the trunk."""
     take, root = motion.take.pick(slice(frame, frame + 1)), motion.rig.root
     skeleton, joints, ends = take.skeleton, take.world()[0][0], _ends(take)[0]
-    thickness = _STROKE_OF_LEG * motion.rig.leg_length_cm
+    thickness = _STROKE_OF_LEG * motion.rig.size_cm
     head = int(ends[:, 1].argmax())
     trunk = [head, *skeleton.ancestors(head)]
     feet = {joint for leg in motion.rig.legs for joint in skeleton.descendants(leg.ankle)}
@@ -128,7 +128,7 @@ def _figure(motion: LegMotion, frame: int) -> Iterator[str]:
             yield f'<circle cx="{z:.1f}" cy="{y:.1f}" r="{radius:.1f}" fill="{_GREY}"/>'
 
 
-def _foot(track: LegTrack, frame: int) -> str:
+def _foot(track: LimbTrack, frame: int) -> str:
     return _line(track.positions[ANKLE, frame], *track.points[[HEEL, BALL, TOE], frame]) + "Z"
 
 
@@ -142,7 +142,7 @@ def _footprints(motion: LegMotion, measures: Measures) -> Iterator[str]:
         sole = track.leg.sole
         to_ball = float((sole.ball - sole.heel) @ sole.forward)
         size = to_ball + float(np.linalg.norm(sole.toe))
-        behind = {Pivot.HEEL: (HEEL, 0.0), Pivot.TOE: (TOE, size)}
+        behind = {Phase.HEEL: (HEEL, 0.0), Phase.TOE: (TOE, size)}
         across = -size if track.leg.side == "left" else size
         for frame, pivot in zip(frames, pivots.tolist(), strict=True):
             point, back = behind.get(pivot, (BALL, to_ball))

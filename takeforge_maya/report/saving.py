@@ -22,7 +22,7 @@ def write_report(summaries: Sequence[Summary], path: PathLike) -> None:
 
         text = as_csv(summaries)
     elif suffix == ".html":
-        from takeforge_maya.report.html import as_html
+        from takeforge_maya.report.html.page import as_html
 
         text = as_html(summaries)
     else:

@@ -105,7 +105,7 @@ def _feet(measures: Measures, skeleton: Skeleton) -> Summary:
     return {
         "loops": footing.loop is not None,
         "first_frame": footing.first_frame,
-        "stance_source": rig.stance_source,
+        "stance_source": rig.reference_source,
         "floor_source": rig.floor_source,
         "legs": legs,
     }

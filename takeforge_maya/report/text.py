@@ -21,7 +21,7 @@ _UNIT_OF_ENDING = {
     "_s": "s",
 }
 
-Row = tuple[str, str]
+LabelledRow = tuple[str, str]
 
 
 def as_text(summary: Summary) -> str:
@@ -75,7 +75,7 @@ def measured(summary: Summary) -> str:
     )
 
 
-def fact_rows(facts: Mapping[str, Any]) -> list[Row]:
+def fact_rows(facts: Mapping[str, Any]) -> list[LabelledRow]:
     """A label and a text for each of a tool's own figures; for a recipe, for each step."""
     rows = [("Step", _step(step)) for step in facts.get("steps", ())]
     for key, value in facts.items():
@@ -90,7 +90,7 @@ def _step(facts: Mapping[str, Any]) -> str:
     return f"{facts['tool']}: {', '.join(' '.join(_fact(*item)) for item in plain)}".removesuffix(": ")
 
 
-def _fact(key: str, value: Any) -> Row:
+def _fact(key: str, value: Any) -> LabelledRow:
     ending = next((ending for ending in _UNIT_OF_ENDING if key.endswith(ending)), "")
     return key.removesuffix(ending).replace("_", " "), _value(value, _UNIT_OF_ENDING.get(ending, ""))
 
@@ -116,7 +116,7 @@ def _item(key: str, value: Any, unit: str) -> str:
     return f"{key} ({text})" if isinstance(value, Mapping | list | tuple) else f"{key}: {text}"
 
 
-def _finding_rows(findings: list[Summary]) -> Iterator[Row]:
+def _finding_rows(findings: list[Summary]) -> Iterator[LabelledRow]:
     for code in dict.fromkeys(note["code"] for note in findings):
         notes = [note for note in findings if note["code"] == code]
         yield from (("Finding", note["message"]) for note in notes[:_LISTED])

@@ -1,32 +1,33 @@
-"""One module per tool: its options, one function, and the `TOOL` from which every door is derived."""
+"""One module or package per tool: its options, its function, and the `Tool` from which every interface is derived."""
 
 from __future__ import annotations
 
 from importlib import import_module
 
 from takeforge_maya.errors import OptionError, did_you_mean
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
 
-# In the order in which doors list them. A module is imported only when needed, to keep start-up short.
-MODULE_OF_COMMAND = {
-    "footlock": "foot_lock",
-    "check": "check",
-    "loop": "make_loop",
-    "rootmotion": "root_motion",
-    "retime": "retime",
-    "smooth": "smooth",
-    "markers": "sync_markers",
-    "retarget": "retarget",
-    "gait": "gait",
-    "ballistic": "ballistic",
+# Where each is defined, in the order in which interfaces list them. A module is imported only when it is needed.
+TOOL_OF_COMMAND = {
+    "footlock": "foot_lock.tool.FOOT_LOCK",
+    "check": "check.tool.CHECK",
+    "loop": "loop.tool.LOOP",
+    "rootmotion": "root_motion.ROOT_MOTION",
+    "retime": "retime.tool.RETIME",
+    "smooth": "smooth.tool.SMOOTH",
+    "markers": "markers.MARKERS",
+    "retarget": "retarget.tool.RETARGET",
+    "gait": "gait.tool.GAIT",
+    "ballistic": "ballistic.tool.BALLISTIC",
 }
 
 
 def find_tool(command: str) -> Tool:
-    if command not in MODULE_OF_COMMAND:
-        raise OptionError(f"There is no tool '{command}'.{did_you_mean(command, MODULE_OF_COMMAND)}")
-    return import_module(f"{__name__}.{MODULE_OF_COMMAND[command]}").TOOL
+    if command not in TOOL_OF_COMMAND:
+        raise OptionError(f"There is no tool '{command}'.{did_you_mean(command, TOOL_OF_COMMAND)}")
+    module, _, name = TOOL_OF_COMMAND[command].rpartition(".")
+    return getattr(import_module(f"{__name__}.{module}"), name)
 
 
 def all_tools() -> list[Tool]:
-    return [find_tool(command) for command in MODULE_OF_COMMAND]
+    return [find_tool(command) for command in TOOL_OF_COMMAND]

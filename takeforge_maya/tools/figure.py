@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from takeforge_maya.analysis.characters import has_several_characters
-from takeforge_maya.analysis.figure import Figure
-from takeforge_maya.analysis.survey import survey
+from takeforge_maya.anatomy.characters import has_several_characters
+from takeforge_maya.anatomy.samples import sample_poses
 from takeforge_maya.errors import RigError
 from takeforge_maya.model.take import Take
-from takeforge_maya.tools.feet import FootingOptions, read_feet
+from takeforge_maya.motion.motion import Figure
+from takeforge_maya.tools.shared_options import FootingOptions, read_feet
 
 
 def read_figure(take: Take, options: FootingOptions, *, needs_legs: bool = False, moves_root: bool = False) -> Figure:
@@ -20,6 +20,6 @@ def read_figure(take: Take, options: FootingOptions, *, needs_legs: bool = False
     except RigError:
         if needs_legs or options.left_foot or options.contacts is not None:
             raise
-        if moves_root and has_several_characters(survey(take)):
+        if moves_root and has_several_characters(sample_poses(take)):
             raise
         return Figure.legless(take)

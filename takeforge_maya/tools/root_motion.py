@@ -8,25 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.analysis.figure import Figure
-from takeforge_maya.analysis.ground_speed import stance_ground_velocity
-from takeforge_maya.analysis.measures import measure_take
-from takeforge_maya.analysis.root_path import RootPath, find_root_path
+from takeforge_maya.contacts.measures import measure_take
+from takeforge_maya.contacts.treadmill_speed import true_ground_velocity
+from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length, unit
-from takeforge_maya.model.documents import DocumentLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.report import Measures, Report, Result
-from takeforge_maya.model.space import axis_vector, turn_upright
 from takeforge_maya.model.take import Take
+from takeforge_maya.model.units import axis_vector, turn_upright
+from takeforge_maya.motion.motion import Figure
+from takeforge_maya.motion.root_path import RootPath, find_root_path
 from takeforge_maya.options import Options, option
-from takeforge_maya.solve.carry import placed_alone, shifted, turned
-from takeforge_maya.solve.floor_root import find_floor_root, with_floor_root, with_root_on_path
-from takeforge_maya.tools.feet import contacts_option, foot_option, in_place_option
+from takeforge_maya.posing.carry import placed_alone, shifted, yawed
+from takeforge_maya.posing.root_bone import find_root_bone, with_root_bone, with_root_on_path
+from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.figure import read_figure
+from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option
 from takeforge_maya.tools.speeds import doubt_unit
-from takeforge_maya.tools.tool import Tool, as_function
 
 _SUFFIX_OF_MODE = {"in-place": "_InPlace", "travel": "_Travel", "extract": "_Root"}
 _SPEED_TOLERANCE = 0.05  # a given speed further than this from the feet's own makes them slide visibly
@@ -100,7 +100,7 @@ class RootMotionOptions(Options):
             raise OptionError("Root Name (root_name) must not be empty.")
 
 
-def run(take: Take, options: RootMotionOptions) -> Result:
+def _run(take: Take, options: RootMotionOptions) -> Result:
     """Strip a take's travel, put travel into an in-place take, or move travel and heading to a floor root."""
     needs_legs = options.mode == "travel" and options.speed_cm_s is None
     figure = read_figure(take, options, needs_legs=needs_legs, moves_root=True)
@@ -131,23 +131,23 @@ _Made = tuple[Take, dict[str, Any], list[Note]]
 
 
 def _in_place(figure: Figure, options: RootMotionOptions) -> _Made:
-    floor_root = find_floor_root(figure)
-    if floor_root is None or floor_root not in figure.carriers:
+    root_bone = find_root_bone(figure)
+    if root_bone is None or root_bone not in figure.carriers:
         path = _path(figure, options)
         return _stripped(figure, path, options), _path_facts(path), []
-    path = _path_of_joint(figure, floor_root)  # root motion that someone has authored comes out exactly
+    path = _path_of_joint(figure, root_bone)  # root motion that someone has authored comes out exactly
     made = _stripped(figure, path, options)
     if not options.keep_sway or options.window_s is not None:  # the body follows its own path, over that still root
         path = _path(figure, options)
         made = placed_alone(
-            _stripped(figure, path, options), floor_root, *(each[:, 0] for each in made.world([floor_root]))
+            _stripped(figure, path, options), root_bone, *(each[:, 0] for each in made.world([root_bone]))
         )
     return made, _path_facts(path), []
 
 
 def _stripped(figure: Figure, path: RootPath, options: RootMotionOptions) -> Take:
     take, anchor = figure.take, path.positions[0] * (UP if options.centre else 1.0)
-    made = turned(take, figure.carriers, -path.headings * (options.turn == "yes"), path.positions)
+    made = yawed(take, figure.carriers, -path.headings * (options.turn == "yes"), path.positions)
     offsets, first = anchor - path.positions, figure.first_frame
     if first and options.centre:  # a leading T-pose is off the path, and goes to the origin by a way of its own
         offsets[:first] = -take.pick(slice(first)).world(figure.carriers[:1])[0][:, 0] * HORIZONTAL
@@ -174,9 +174,9 @@ def _steps_on_the_spot(figure: Figure) -> bool:
 
 
 def _extract(figure: Figure, options: RootMotionOptions) -> _Made:
-    take, path, root = figure.take, _path(figure, options), find_floor_root(figure)
+    take, path, root = figure.take, _path(figure, options), find_root_bone(figure)
     if root is None:
-        take, root = with_floor_root(figure, options.root_name.strip())
+        take, root = with_root_bone(figure, options.root_name.strip())
     positions = path.positions * _axes(take, options.axes)
     made = with_root_on_path(take, root, positions, path.headings * (options.turn != "no"))
     facts = {"root": made.skeleton.label(root), "root_added": take is not figure.take, **_path_facts(path)}
@@ -189,7 +189,7 @@ def _extract(figure: Figure, options: RootMotionOptions) -> _Made:
 def _travel(figure: Figure, options: RootMotionOptions) -> _Made:
     take, first = figure.take, figure.first_frame
     feet = figure.feet
-    added = -(stance_ground_velocity(feet.motion, feet.footing) if feet else np.zeros((take.frames, 3)))[first:]
+    added = -(true_ground_velocity(feet.motion, feet.footing) if feet else np.zeros((take.frames, 3)))[first:]
     notes = []
     if options.speed_cm_s is not None or options.direction_degrees is not None:
         own = _mean_velocity(figure)
@@ -203,8 +203,8 @@ def _travel(figure: Figure, options: RootMotionOptions) -> _Made:
         notes.append(Note("not-in-place", "The feet show no moving ground, so no travel was added. Give a Speed."))
     offsets = np.zeros((take.frames, 3))
     offsets[first + 1 :] = np.cumsum(added[:-1], axis=0) / take.fps
-    floor_root = find_floor_root(figure)
-    made = shifted(take, figure.carriers if floor_root is None else [floor_root], offsets)
+    root_bone = find_root_bone(figure)
+    made = shifted(take, figure.carriers if root_bone is None else [root_bone], offsets)
     return made, {"travel_cm": round(float(length(offsets[-1])), 3)}, notes
 
 
@@ -253,16 +253,16 @@ def _path_facts(path: RootPath) -> dict[str, Any]:
     }
 
 
-root_motion = as_function("root_motion", RootMotionOptions, run)
+root_motion = as_function("root_motion", RootMotionOptions, _run)
 
-TOOL = Tool(
+ROOT_MOTION = Tool(
     name="root_motion",
     command="rootmotion",
     maya_command="takeForgeRootMotion",
     title="Root Motion",
     summary="Strip a clip's travel, put it back, or move it to a floor root.",
     options=RootMotionOptions,
-    run=run,
+    run=_run,
     suffix=lambda options: _SUFFIX_OF_MODE[options.mode],
     moves_plants=lambda options: options.mode == "in-place" or options.speed_cm_s is not None,
 )

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from takeforge_maya.maya_data.frames import START_KEY
 from takeforge_maya.report.summary import Summary
-from takeforge_maya.scene.frames import START_KEY
+from takeforge_maya.ui.contact_editor import ContactEditor
+from takeforge_maya.ui.host_protocol import StoredDocument
 from takeforge_maya.ui.legs import LegsSection
 from takeforge_maya.ui.look import leg_title, row, small_button, text_label
 from takeforge_maya.ui.plants import Plants
 from takeforge_maya.ui.qt import Qt, QtWidgets
-from takeforge_maya.ui.scene import Document
-from takeforge_maya.ui.tab import FOOTING, READING, ToolTab
-from takeforge_maya.ui.timeline import Timeline
+from takeforge_maya.ui.tab import FOOTING, READING_OPTIONS, ToolTab
 
-_DETECTING = (*FOOTING, *READING, "method", "contact_height")  # the options that decide which plants are found
+_DETECTING = (*FOOTING, *READING_OPTIONS, "method", "contact_height")  # the options that decide which plants are found
 _MEASURE_ONLY = {"lock_left": False, "lock_right": False}
 _ON_THE_FLOOR_CM = 0.05
 
@@ -53,7 +53,7 @@ class FootLockTab(ToolTab):
         self.timeline.show_frame(frame)
 
     def _lay_out_contacts(self) -> None:
-        self.timeline = Timeline()
+        self.timeline = ContactEditor()
         self.timeline.frame_picked.connect(self.go_to)
         self.timeline.edited.connect(self._store_edits)
         self.timeline.selection_changed.connect(self._show_selection)
@@ -93,7 +93,7 @@ class FootLockTab(ToolTab):
         """Legs that were never edited stay with the detector."""
         self._store(self.timeline.plants.document({leg, *self._edited_legs}) | {START_KEY: self._start_frame})
 
-    def _store(self, contacts: Document | None) -> None:
+    def _store(self, contacts: StoredDocument | None) -> None:
         with self.outcome.attempt():
             self.scene.store("contacts", contacts)
         self.refresh()

@@ -5,16 +5,15 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
+from takeforge_maya.documents import controls, rig
 from takeforge_maya.errors import TakeForgeError
-from takeforge_maya.model import rig_file
 from takeforge_maya.report.summary import Summary
-from takeforge_maya.scene import controls_file
 from takeforge_maya.tools import find_tool
 from takeforge_maya.ui.fields import Line
+from takeforge_maya.ui.host_protocol import Host, StageProgress
 from takeforge_maya.ui.look import Section, leg_title, row, small_button
 from takeforge_maya.ui.outcome import Outcome
 from takeforge_maya.ui.qt import QtCore
-from takeforge_maya.ui.scene import Progress, Scene
 
 _BIPED = ("left", "right")
 # By each part's key in its document: its label, and what it is.
@@ -31,7 +30,7 @@ class LegsSection(Section):
 
     changed = QtCore.Signal()
 
-    def __init__(self, scene: Scene, outcome: Outcome) -> None:
+    def __init__(self, scene: Host, outcome: Outcome) -> None:
         super().__init__("Legs and controls", unfolded=False)
         self._scene, self._outcome = scene, outcome
         self.lines: dict[tuple[str, str], Line] = {}
@@ -93,7 +92,7 @@ class LegsSection(Section):
             self._scene.store("controls", None)
         self.changed.emit()
 
-    def _rig(self, leg: str, part: str, progress: Progress) -> dict[str, Any] | None:
+    def _rig(self, leg: str, part: str, progress: StageProgress) -> dict[str, Any] | None:
         """A rig names all legs, so the parts that were not edited come from the stored rig or from analysis."""
         text, found = self.lines[leg, part].value(), self._scene.stored("rig")
         if part == "chain" and text is None:
@@ -107,7 +106,7 @@ class LegsSection(Section):
             joints["chain"] = [name for name in text.replace(",", " ").split() if name != joints.get("toe")]
         else:
             joints["toe"] = text
-        return {"version": rig_file.VERSION, "legs": legs}
+        return {"version": rig.RIG_VERSION, "legs": legs}
 
     def _controls(self) -> dict[str, Any]:
         named = {
@@ -115,4 +114,4 @@ class LegsSection(Section):
             for part in ("feet", "poles")
         }
         body = self.lines["", "body"].value()
-        return {**(self._scene.stored("controls") or {}), "version": controls_file.VERSION, "body": body, **named}
+        return {**(self._scene.stored("controls") or {}), "version": controls.CONTROLS_VERSION, "body": body, **named}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
-from takeforge_maya.ui.icons import FOLDER, icon_name
+from takeforge_maya.ui.icons import ICONS_FOLDER, icon_name
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui, QtWidgets
 
 GOOD = QtGui.QColor("#6cc47c")
@@ -17,7 +17,7 @@ ACCENT = QtGui.QColor("#5fc4d0")
 
 
 def icon(command: str) -> QtGui.QIcon:
-    return QtGui.QIcon(str(FOLDER / icon_name(command)))
+    return QtGui.QIcon(str(ICONS_FOLDER / icon_name(command)))
 
 
 def leg_title(leg: str) -> str:

@@ -9,9 +9,9 @@ from html import escape
 from takeforge_maya.errors import explain
 from takeforge_maya.report.summary import Summary
 from takeforge_maya.report.text import change, fact_rows
+from takeforge_maya.ui.host_protocol import StageProgress
 from takeforge_maya.ui.look import BAD, FAIR, GOOD, row, small_button
 from takeforge_maya.ui.qt import Qt, QtGui, QtWidgets
-from takeforge_maya.ui.scene import Progress
 
 _PATIENCE_MS = 400  # shorter work shows no dialog
 _STEPS = 1000
@@ -38,7 +38,7 @@ class Outcome(QtWidgets.QWidget):
         self.hide()
 
     @contextmanager
-    def attempt(self, on_error: Callable[[str], None] | None = None) -> Iterator[Progress]:
+    def attempt(self, on_error: Callable[[str], None] | None = None) -> Iterator[StageProgress]:
         """Any error ends the block and is shown. The dialog is modal, so that nobody edits the scene meanwhile."""
         dialog = QtWidgets.QProgressDialog("", "Cancel", 0, _STEPS + 1, self.parentWidget())
         dialog.setWindowTitle("TakeForge")

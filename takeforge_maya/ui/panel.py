@@ -8,17 +8,17 @@ from contextlib import suppress
 from typing import Any
 
 from takeforge_maya.errors import TakeForgeError
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
 from takeforge_maya.ui.check_tab import CheckTab
+from takeforge_maya.ui.contact_editor import DELETE_KEYS
 from takeforge_maya.ui.foot_lock_tab import FootLockTab
+from takeforge_maya.ui.host_protocol import Host
 from takeforge_maya.ui.look import icon, row, small_button, text_label, tooltip
 from takeforge_maya.ui.outcome import Outcome
 from takeforge_maya.ui.qt import QtCore, QtGui, QtWidgets
 from takeforge_maya.ui.recipe_tab import RecipeTab
 from takeforge_maya.ui.retarget_tab import RetargetTab
-from takeforge_maya.ui.scene import Scene
 from takeforge_maya.ui.tab import ToolTab
-from takeforge_maya.ui.timeline import DELETE_KEYS
 
 _TAB_OF_COMMAND: dict[str, type[ToolTab]] = {
     "footlock": FootLockTab,
@@ -30,7 +30,7 @@ _SETTLE_MS = 200  # a burst of selections or undos is read once
 
 
 class Panel(QtWidgets.QWidget):
-    def __init__(self, scene: Scene, tools: Sequence[Tool]) -> None:
+    def __init__(self, scene: Host, tools: Sequence[Tool]) -> None:
         super().__init__()
         self._scene = scene
         self._character = ""

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from takeforge_maya.documents.contacts import windows_document
 from takeforge_maya.model.contact import Contact
-from takeforge_maya.model.contacts_file import windows_document
 
 
 @dataclass(frozen=True)
-class Plant(Contact):
+class EditedPlant(Contact):
     slide_cm_s: float | None = None  # None once its frames have changed, until it is measured again
 
 
@@ -19,7 +19,7 @@ class Plant(Contact):
 class Plants:
     frames: int = 0
     legs: tuple[str, ...] = ()
-    plants: tuple[Plant, ...] = ()
+    plants: tuple[EditedPlant, ...] = ()
     period: int | None = None  # of a loop with a plant across its seam
 
     @classmethod
@@ -27,7 +27,9 @@ class Plants:
         plants, period = [], None
         for leg in summary["legs"]:
             plants += [
-                Plant(leg["name"], p["start"], p["stop"], (), p["height_cm"], p["intended_slide"], p["slide_cm_s"])
+                EditedPlant(
+                    leg["name"], p["start"], p["stop"], (), p["height_cm"], p["intended_slide"], p["slide_cm_s"]
+                )
                 for p in leg["plants"]
             ]
             # A plant across the seam shows as one more window, at the start of the take.
@@ -38,10 +40,10 @@ class Plants:
     def document(self, legs: Collection[str]) -> dict[str, Any]:
         return windows_document(self.frames, {leg: self.of_leg(leg) for leg in self.legs if leg in legs})
 
-    def of_leg(self, leg: str) -> list[Plant]:
+    def of_leg(self, leg: str) -> list[EditedPlant]:
         return sorted((plant for plant in self.plants if plant.leg == leg), key=lambda plant: plant.start)
 
-    def shifts(self, plant: Plant) -> tuple[int, ...]:
+    def shifts(self, plant: EditedPlant) -> tuple[int, ...]:
         """The offsets at which a plant shows: one across the seam shows again, a period earlier."""
         return (0, -self.period) if self.period and plant.stop > self.period else (0,)
 
@@ -58,7 +60,7 @@ class Plants:
                     return None
         return (low, high) if low <= frame < high else None
 
-    def fitted(self, plant: Plant, start: int, stop: int) -> Plant:
+    def fitted(self, plant: EditedPlant, start: int, stop: int) -> EditedPlant:
         """The plant with other ends, as near to those as its neighbours allow. It keeps at least one frame."""
         others = self.without(plant)
         low, high = others.room(plant.leg, plant.start) or (plant.start, plant.stop)
@@ -70,11 +72,11 @@ class Plants:
         same = (start, stop) == (plant.start, plant.stop)
         return plant if same else replace(plant, start=start, stop=stop, slide_cm_s=None)
 
-    def without(self, plant: Plant) -> Plants:
+    def without(self, plant: EditedPlant) -> Plants:
         return self._holding(other for other in self.plants if other != plant)
 
-    def plus(self, plant: Plant) -> Plants:
+    def plus(self, plant: EditedPlant) -> Plants:
         return self._holding((*self.plants, plant))
 
-    def _holding(self, plants: Iterable[Plant]) -> Plants:
+    def _holding(self, plants: Iterable[EditedPlant]) -> Plants:
         return replace(self, plants=tuple(plants))

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from takeforge_maya.documents.base import save_document
+from takeforge_maya.documents.bone_map import BONE_MAP_VERSION
 from takeforge_maya.errors import TakeForgeError
-from takeforge_maya.model.bone_map_file import VERSION
-from takeforge_maya.model.documents import save_document
-from takeforge_maya.model.humanoid import ROLE_ABOVE
+from takeforge_maya.model.roles import ROLE_ABOVE
 from takeforge_maya.report.summary import Summary
+from takeforge_maya.ui.host_protocol import StoredDocument
 from takeforge_maya.ui.look import GOOD, Listing, row, small_button
 from takeforge_maya.ui.qt import Qt, QtWidgets
-from takeforge_maya.ui.scene import Document
 from takeforge_maya.ui.tab import ToolTab
 
 _SIDE_OF_COLUMN = {1: "source", 2: "target"}
@@ -32,7 +32,7 @@ class RetargetTab(ToolTab):
         self._items = {role: self.bones.add([role, "", ""]) for role in ROLE_ABOVE}
         for item in self._items.values():
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-        self._extras: Document | None = None
+        self._extras: StoredDocument | None = None
         self.bones.itemChanged.connect(self._store_side)
         self.find_map = small_button("Find", "Show the map that a run would use.", self._find)
         self.forget_map = small_button("Forget edits", "Remove the map that is stored on the character.", self._unstore)
@@ -54,7 +54,7 @@ class RetargetTab(ToolTab):
         super().show_result(summary, command)
         self._show(summary["documents"]["map"])
 
-    def _show(self, document: Document) -> None:
+    def _show(self, document: StoredDocument) -> None:
         self._extras = document.get("extras", self._extras)
         self.bones.blockSignals(True)
         for column, side in _SIDE_OF_COLUMN.items():
@@ -73,7 +73,9 @@ class RetargetTab(ToolTab):
     def _store_side(self, _: object, column: int) -> None:
         with self.outcome.attempt():
             stored = self.scene.stored("map") or {}
-            self.scene.store("map", {**stored, "version": VERSION, _SIDE_OF_COLUMN[column]: self._side(column)})
+            self.scene.store(
+                "map", {**stored, "version": BONE_MAP_VERSION, _SIDE_OF_COLUMN[column]: self._side(column)}
+            )
             self.forget_map.setEnabled(True)
 
     def _unstore(self) -> None:
@@ -88,7 +90,7 @@ class RetargetTab(ToolTab):
             sides = {side: self._side(column) for column, side in _SIDE_OF_COLUMN.items()}
             filled = {side: roles for side, roles in sides.items() if any(roles.values())}
             with self.outcome.attempt():
-                save_document({"version": VERSION, **filled, "extras": self._extras}, path)
+                save_document({"version": BONE_MAP_VERSION, **filled, "extras": self._extras}, path)
                 self.outcome.show_lines(GOOD, f"Saved {path}.")
 
     def _joints(self, column: int) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from takeforge_maya.ui.look import ACCENT, BAD, FAIR, GOOD, NEUTRAL, leg_title
-from takeforge_maya.ui.plants import Plant, Plants
+from takeforge_maya.ui.plants import EditedPlant, Plants
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui
 
 COLOUR_AT_SLIDE_CM_S = ((1.0, GOOD), (5.0, FAIR), (10.0, BAD))
@@ -65,7 +65,7 @@ class Strip:
         top = self.ruler_height + self.plants.legs.index(leg) * self.lane_height
         return QtCore.QRectF(self.left, top, self.width - self.left - _MARGIN, self.lane_height)
 
-    def bar(self, plant: Plant, shift: int = 0) -> QtCore.QRectF:
+    def bar(self, plant: EditedPlant, shift: int = 0) -> QtCore.QRectF:
         bar = self.lane(plant.leg).adjusted(0, _BAR_INSET, 0, -_BAR_INSET)
         bar.setLeft(self.x(plant.start + shift))
         bar.setRight(self.x(plant.stop + shift))
@@ -108,7 +108,7 @@ def paint_lanes(painter: QtGui.QPainter, strip: Strip, palette: QtGui.QPalette, 
     painter.setClipRect(QtCore.QRectF(strip.left, 0, strip.width - strip.left - _MARGIN, strip.height))
 
 
-def paint_plant(painter: QtGui.QPainter, strip: Strip, plant: Plant, selected: bool) -> None:
+def paint_plant(painter: QtGui.QPainter, strip: Strip, plant: EditedPlant, selected: bool) -> None:
     colour = NEUTRAL if plant.intended_slide else slide_colour(plant.slide_cm_s)
     pattern = Qt.BrushStyle.BDiagPattern if plant.intended_slide else Qt.BrushStyle.SolidPattern
     label = "" if plant.intended_slide or plant.slide_cm_s is None else f"{plant.slide_cm_s:.1f}"

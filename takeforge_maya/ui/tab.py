@@ -5,23 +5,23 @@ from __future__ import annotations
 from typing import Any
 
 from takeforge_maya.report.summary import Summary
-from takeforge_maya.tools.tool import Tool
+from takeforge_maya.tools.base import Tool
 from takeforge_maya.ui.form import Form
+from takeforge_maya.ui.host_protocol import Host
 from takeforge_maya.ui.look import Section, row, small_button, text_label
 from takeforge_maya.ui.outcome import Outcome
 from takeforge_maya.ui.qt import Qt, QtCore, QtWidgets
-from takeforge_maya.ui.scene import Scene
 
 # Options that most tools have, and that are seldom needed.
 FOOTING = ("contacts", "in_place", "left_foot", "right_foot")
-READING = ("scene_range", "rig_file", "rest_frame", "up_axis", "scene_unit", "use_stored")
+READING_OPTIONS = ("scene_range", "rig_file", "rest_frame", "up_axis", "scene_unit", "use_stored")
 _WRITING = ("controls", "key_tolerance")
 
 
 class ToolTab(QtWidgets.QWidget):
     scene_changed = QtCore.Signal()  # by this tab
 
-    def __init__(self, tool: Tool, scene: Scene, outcome: Outcome) -> None:
+    def __init__(self, tool: Tool, scene: Host, outcome: Outcome) -> None:
         super().__init__()
         self.tool, self.scene, self.outcome = tool, scene, outcome
         self.form = Form((option for option in scene.options(tool) if option.name != "dry_run"), self._selected)
@@ -52,7 +52,7 @@ class ToolTab(QtWidgets.QWidget):
     def lay_out(self) -> None:
         """Add the tab's sections. Options that are not placed here go under More options."""
         section = self.add_section("Options")
-        seldom = (*FOOTING, *READING, *_WRITING, "output")
+        seldom = (*FOOTING, *READING_OPTIONS, *_WRITING, "output")
         self.form.place(section, *(name for name in self.form.unplaced if name not in seldom))
         self.place_output(section)
 

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import takeforge_maya as tf
-from takeforge_maya.batch.plan import Destination, plan_jobs
+from takeforge_maya.batch.backend import Backend
+from takeforge_maya.batch.planning import Destination, plan_jobs
 from takeforge_maya.batch.runner import run_jobs
-from takeforge_maya.batch.store import Store
 from tests import figures
 from tests.library import clip_bytes, files_in, put_clip, put_two_takes
 
@@ -77,7 +77,7 @@ def test_any_executor_gives_the_same_summaries(pool):
     assert seen == [(1, 4), (2, 4), (3, 4), (4, 4)]
 
 
-class Deadly(Store):
+class Deadly(Backend):
     def load(self, path, **reading):
         if path.stem == "b":
             os._exit(9)
@@ -91,7 +91,7 @@ def test_a_dead_worker_costs_its_file_alone():
     assert files_in("out") == ["a.bvh", "c.bvh", "d.bvh"]
 
 
-class Careless(Store):
+class Careless(Backend):
     def save(self, takes, path):
         return super().save(
             [figures.with_root_path(take, lambda root: np.add(root, [0, 10, 0])) for take in takes], path
@@ -104,7 +104,7 @@ def test_the_report_measures_the_file_and_not_the_take_in_memory():
     assert "a.bvh" in summary["findings"][0]["command"]
 
 
-class Buggy(Store):
+class Buggy(Backend):
     def load(self, path, **reading):
         return 1 / 0 if path.stem == "b" else super().load(path, **reading)
 

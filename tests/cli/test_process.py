@@ -94,5 +94,5 @@ def test_a_foot_lock_imports_nothing_that_it_does_not_need(tmp_path):
     _, _, err = finish(start("footlock", put_clip(tmp_path / "a.bvh"), before=report))
     with_numpy = subprocess.check_output([sys.executable, "-c", "import sys, numpy; print(*sys.modules)"])
     unwanted = {"multiprocessing", "concurrent", "tomllib", "tqdm", "csv", "numpy.ma", "takeforge_maya.formats.fbx"}
-    assert "takeforge_maya.tools.foot_lock" in err.decode().split()
+    assert "takeforge_maya.tools.foot_lock.tool" in err.decode().split()
     assert not unwanted & set(err.decode().split()) - set(with_numpy.decode().split())

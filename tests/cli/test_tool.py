@@ -8,11 +8,11 @@ import pytest
 
 import takeforge_maya as tf
 from takeforge_maya.cli.commands import COMMANDS
-from takeforge_maya.tools import MODULE_OF_COMMAND
+from takeforge_maya.tools import TOOL_OF_COMMAND
 from tests.library import clip_bytes, files_in, put_clip, put_two_takes
 
 
-@pytest.mark.parametrize("command", [*MODULE_OF_COMMAND, *COMMANDS])
+@pytest.mark.parametrize("command", [*TOOL_OF_COMMAND, *COMMANDS])
 def test_every_subcommand_is_listed_and_has_help(takeforge, command):
     assert f"  {command} " in takeforge("--help").out
     done = takeforge(command, "--help")

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from takeforge_maya import TakeForgeError, foot_lock, load, save
 from takeforge_maya.errors import FileError
 from takeforge_maya.maths.core import kernels
-from takeforge_maya.model.space import to_file_space
+from takeforge_maya.model.units import to_file_space
 from tests import figures
 
 SAMPLE = """HIERARCHY

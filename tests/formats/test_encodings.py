@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from takeforge_maya import check_files, files, load, save, take_names
+from takeforge_maya.batch.backend import Backend
 from takeforge_maya.batch.recipe_file import read_recipe
-from takeforge_maya.batch.store import Store
 from takeforge_maya.cli.main import main
 from takeforge_maya.errors import FileError, OptionError
 from tests.formats.fbx.scenes import Builder, R
@@ -164,5 +164,5 @@ def test_the_flag_a_recipe_and_check_files_take_an_encoding(tmp_path):
 
 def test_a_store_names_takes_as_they_are_read(tmp_path):
     path = saved(tmp_path, "binary.fbx", RUSSIAN, "cp1251")
-    assert Store().take_names_as_read(path, {"encoding": "cp1251"}) == (f"_{RUSSIAN[0]}_",)
-    assert Store().name_when_saved(load(path, encoding="cp1251"), path) == f"_{RUSSIAN[0]}_"
+    assert Backend().take_names_as_read(path, {"encoding": "cp1251"}) == (f"_{RUSSIAN[0]}_",)
+    assert Backend().name_when_saved(load(path, encoding="cp1251"), path) == f"_{RUSSIAN[0]}_"

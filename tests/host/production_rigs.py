@@ -31,7 +31,7 @@ _ADVANCED_NAMES |= {"ForeArm": "Elbow", "Hand": "Wrist", "UpLeg": "Hip", "Leg": 
 _ADVANCED_NAMES |= {"ToeBase": "Toes"}
 
 
-class Rig(NamedTuple):
+class Character(NamedTuple):
     joints: dict  # the skinned ones, by role
     mesh: str
     body: str  # carries the pelvis and upper body, but not the feet
@@ -91,7 +91,7 @@ def advanced_skeleton():
             constraint = cmds.parent(constrain(*targets, joints[role])[0], kept, relative=True)[0]
             for index, weight in enumerate(weights[role[0]] if role in _LEGS else ()):
                 cmds.connectAttr(weight, f"{constraint}.{targets[index]}W{index}")
-    return Rig(joints, mesh, body, feet, poles, fk)
+    return Character(joints, mesh, body, feet, poles, fk)
 
 
 def _aimed(name, parent, origin, aim, pole):
@@ -173,7 +173,7 @@ def mgear():
                 follow_by_matrix(division, joint)
     for role, leader in (leaders | fk).items():
         follow_by_matrix(leader, joints[role])
-    return Rig(joints, mesh, body, feet, poles, fk)
+    return Character(joints, mesh, body, feet, poles, fk)
 
 
 def human_ik():
@@ -202,7 +202,7 @@ def human_ik():
         cmds.connectAttr(f"{joint}.rotate", f"{solved[role]}.rotate")
     for role, joint in joints.items():
         follow_by_matrix(solved[role], joint)
-    return Rig(joints, mesh, body, feet, poles, turning)
+    return Character(joints, mesh, body, feet, poles, turning)
 
 
 def two_target_pelvis():
@@ -222,7 +222,7 @@ def two_target_pelvis():
     for role, joint in joints.items():
         cmds.parentConstraint(proxy[role], joint)
     cmds.character(body, *targets, *feet.values(), *poles.values(), *fk.values(), name="human_set")
-    return Rig(joints, mesh, body, feet, poles, fk)
+    return Character(joints, mesh, body, feet, poles, fk)
 
 
 BUILDERS = (advanced_skeleton, mgear, human_ik, two_target_pelvis)

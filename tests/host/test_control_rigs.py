@@ -6,12 +6,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import takeforge_maya
-from takeforge_maya.analysis.measures import measure, measure_take
-from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.contacts.measures import measure, measure_take
+from takeforge_maya.contacts.tracks import observe_as
 from takeforge_maya.host.character import find_character
-from takeforge_maya.host.reading import read_character
+from takeforge_maya.host.read.reading import read_character
 from takeforge_maya.host.stored import write_stored
-from takeforge_maya.scene.flags import ReadingOptions
+from takeforge_maya.maya_data.flags import ReadingOptions
 from tests import figures
 from tests.host.rigs import FEET, NS, build_rig, control, referenced_rig, rigged, set_weight, weight_plug
 from tests.host.scenes import animate, build, codes, euler, frames_of, key, positions, run, set_vector, slider, snapshot

@@ -10,11 +10,11 @@ import pytest
 import takeforge_maya
 from takeforge_maya.host.character import find_character
 from takeforge_maya.host.commands import command_tools
-from takeforge_maya.host.reading import read_character
-from takeforge_maya.host.sampling import sample
+from takeforge_maya.host.read.reading import read_character
+from takeforge_maya.host.read.sampling import sample
 from takeforge_maya.host.stored import read_stored, write_stored
-from takeforge_maya.scene.flags import ReadingOptions, command_keywords, command_options, maya_flag, short_flag
-from takeforge_maya.scene.frames import with_scene_frames
+from takeforge_maya.maya_data.flags import ReadingOptions, command_keywords, command_options, maya_flag, short_flag
+from takeforge_maya.maya_data.frames import with_scene_frames
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import build, codes, frames_of, keys_on, matrix, positions, run, set_vector, slider, snapshot

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import takeforge_maya
-from takeforge_maya.scene.echo import mel_command
+from takeforge_maya.maya_data.echo import mel_command
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import build, frames_of, positions, run, slider, snapshot

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 
 import takeforge_maya
 from takeforge_maya.host.character import find_character
-from takeforge_maya.host.reading import read_character
+from takeforge_maya.host.read.reading import read_character
 from takeforge_maya.host.stored import read_stored, write_stored
-from takeforge_maya.scene.flags import ReadingOptions
+from takeforge_maya.maya_data.flags import ReadingOptions
 from tests import figures
 from tests.host import scenes
 from tests.host.scenes import FEET, build, codes, frames_of, matrix, positions, run, set_vector, slider, snapshot

@@ -7,8 +7,8 @@ from maya import cmds
 
 from takeforge_maya.host import desktop, shelf
 from takeforge_maya.host.commands import offered_tools
-from takeforge_maya.scene.echo import mel_command
-from takeforge_maya.ui.icons import FOLDER
+from takeforge_maya.maya_data.echo import mel_command
+from takeforge_maya.ui.icons import ICONS_FOLDER
 from tests.standin import interface
 from tests.standin.fixtures import only_stand_in
 from tests.standin.graph import scene
@@ -33,7 +33,7 @@ def test_each_tool_gets_a_button_and_a_menu_item_with_an_icon_of_its_own(ui):
     assert [button["image"] for button in buttons] == [f"takeforge_{command}.png" for command in commands]
     assert [re.search(r"show\('(\w+)'\)", button["command"])[1] for button in buttons] == commands
     assert [item["command"] for item in items[: len(commands)]] == [button["command"] for button in buttons]
-    assert FOLDER.as_posix() in os.environ["XBMLANGPATH"] and ui.autoloaded == {"takeforge"}
+    assert ICONS_FOLDER.as_posix() in os.environ["XBMLANGPATH"] and ui.autoloaded == {"takeforge"}
 
 
 def test_restoring_the_shelf_adds_what_is_missing_and_keeps_the_users_own(ui):

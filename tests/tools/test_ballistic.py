@@ -3,8 +3,8 @@ import pytest
 
 import takeforge_maya
 from takeforge_maya import generate_gait, rebuild_vertical
-from takeforge_maya.analysis.flights import find_flights
-from takeforge_maya.analysis.tracks import observe
+from takeforge_maya.contacts.tracks import observe
+from takeforge_maya.motion.flights import find_flights
 from tests import creatures, figures
 from tests.gait_judge import GRAVITY
 

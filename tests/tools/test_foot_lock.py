@@ -200,10 +200,10 @@ def test_an_in_place_walk_is_locked_to_its_moving_ground(heading):
     rotations[:, 0] = turn.as_quat()
     take = figures.with_root_path(replace(take, rotations=rotations), lambda hips: turn.apply(hips))
     result = foot_lock(take)
-    belt = result.report.before.footing.ground_velocity[0]
-    assert belt == pytest.approx(turn.apply([0, 0, -110]), abs=4)
-    assert ball_slide(take, plants, ground=belt) > 5
-    assert ball_slide(result.take, plants, ground=belt) < 0.3
+    treadmill = result.report.before.footing.ground_velocity[0]
+    assert treadmill == pytest.approx(turn.apply([0, 0, -110]), abs=4)
+    assert ball_slide(take, plants, ground=treadmill) > 5
+    assert ball_slide(result.take, plants, ground=treadmill) < 0.3
 
 
 @pytest.mark.parametrize("closing_key", [False, True])

@@ -10,7 +10,7 @@ import takeforge_maya
 from takeforge_maya import generate_gait
 from takeforge_maya.errors import TakeError, TakeForgeError
 from takeforge_maya.model.take import Space
-from takeforge_maya.solve.gait.route import Route
+from takeforge_maya.tools.gait.route import Route
 from tests import characters, creatures, figures
 from tests.gait_judge import GRAVITY, judge, s_curve
 

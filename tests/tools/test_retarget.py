@@ -8,11 +8,11 @@ from scipy.spatial.transform import Rotation
 
 import takeforge_maya
 from takeforge_maya import retarget
-from takeforge_maya.analysis.space import settle
+from takeforge_maya.anatomy.guess_units import settle
 from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.model.skeleton import Pose
-from takeforge_maya.model.space import transformed
 from takeforge_maya.model.take import Space
+from takeforge_maya.model.units import transformed
 from tests import figures
 from tests.characters import (
     character,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from takeforge_maya import retarget
-from takeforge_maya.analysis.humanoid import find_humanoid
+from takeforge_maya.anatomy.humanoid import find_humanoid
 from tests import figures
 from tests.characters import character, performance, performing, place, rebound, renamed, turn, turning
 from tests.conventions import LAYOUTS, conventional

@@ -5,9 +5,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from takeforge_maya import retarget
-from takeforge_maya.analysis.tracks import observe
+from takeforge_maya.contacts.tracks import observe
 from takeforge_maya.model.skeleton import Pose
-from takeforge_maya.solve.clearance import with_feet_lifted
+from takeforge_maya.planting.clearance import with_feet_lifted
 from tests import figures
 from tests.characters import character, degrees_apart, performance, performing, place, rebound, turn, turning
 

@@ -5,8 +5,8 @@ import pytest
 
 from takeforge_maya import TakeForgeError, check_take, load, root_motion, save
 from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
-from takeforge_maya.model.space import to_file_space
 from takeforge_maya.model.take import Space, Take
+from takeforge_maya.model.units import to_file_space
 from tests.clips import about, after_a_t_pose, arc, tail, times, with_restless_arm, with_rotation
 from tests.figures import sliding_walk, stand, walk, with_random_axes, with_root_path, world
 

@@ -9,7 +9,7 @@ from maya import cmds
 from takeforge_maya import save
 from takeforge_maya.host import desktop, panel_scene
 from takeforge_maya.host.commands import offered_tools
-from takeforge_maya.scene.flags import command_options
+from takeforge_maya.maya_data.flags import command_options
 from takeforge_maya.ui.fields import field_for
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui, QtWidgets
 from tests import figures

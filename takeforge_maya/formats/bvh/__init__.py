@@ -1,6 +1,7 @@
 """Biovision hierarchy files."""
 
-from takeforge_maya.formats.bvh.reader import read, take_names
-from takeforge_maya.formats.bvh.writer import write
+from takeforge_maya.formats import Format
+from takeforge_maya.formats.bvh.reader import bvh_take_names, read_bvh
+from takeforge_maya.formats.bvh.writer import write_bvh
 
-__all__ = ["read", "take_names", "write"]
+BVH = Format(bvh_take_names, read_bvh, write_bvh)

@@ -42,12 +42,12 @@ class BvhSource:
     encoding: str = "utf-8"  # of the hierarchy
 
 
-def take_names(path: Path, encoding: str | None = None) -> tuple[str, ...]:
+def bvh_take_names(path: Path, encoding: str | None = None) -> tuple[str, ...]:
     """A BVH file holds one take, which goes by the file's name."""
     return (path.stem,)
 
 
-def read(path: Path, name: str | None = None, encoding: str | None = None) -> Take:
+def read_bvh(path: Path, name: str | None = None, encoding: str | None = None) -> Take:
     """The file's one take, whatever `name` asks for."""
     data = files.read_bytes(path)
     detected = files.detect_encoding(data[:MAX_HIERARCHY_BYTES])

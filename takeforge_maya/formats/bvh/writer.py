@@ -16,11 +16,11 @@ from takeforge_maya.formats.bvh.reader import BvhSource
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints, copied, floats, indices
 from takeforge_maya.maths.core import kernels
-from takeforge_maya.model.changes import moved_axes, turned_joints
+from takeforge_maya.model.diff import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Skeleton
-from takeforge_maya.model.space import to_file_space
 from takeforge_maya.model.take import Take
+from takeforge_maya.model.units import to_file_space
 
 _DECIMALS = 6  # of the values that changed
 _LETTERS_PER_NUMBER = 27  # as in numbers.pyx
@@ -28,7 +28,7 @@ _NUMBERS_PER_BLOCK = 1 << 15
 _POSITIONS, _ROTATIONS = [0, 1, 2], [5, 3, 4]  # ZXY is the order that most readers expect
 
 
-def write(take: Take, path: Path) -> tuple[Note, ...]:
+def write_bvh(take: Take, path: Path) -> tuple[Note, ...]:
     """Write a take, in its BVH source's unit and axes if it has one, else in centimetres and Y up."""
     source = take.source if isinstance(take.source, BvhSource) else None
     take = _depth_first(_without_rest_rotations(to_file_space(take) if source else take))

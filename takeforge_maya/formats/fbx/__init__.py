@@ -1,6 +1,7 @@
 """Autodesk FBX, binary and ASCII."""
 
-from takeforge_maya.formats.fbx.reader import read, take_names
-from takeforge_maya.formats.fbx.writer import write
+from takeforge_maya.formats import Format
+from takeforge_maya.formats.fbx.reader import fbx_take_names, read_fbx
+from takeforge_maya.formats.fbx.writer import write_fbx
 
-__all__ = ["read", "take_names", "write"]
+FBX = Format(fbx_take_names, read_fbx, write_fbx)

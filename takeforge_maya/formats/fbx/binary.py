@@ -12,7 +12,7 @@ import numpy as np
 
 from takeforge_maya import files
 from takeforge_maya.formats.fbx import records
-from takeforge_maya.formats.fbx.records import Bits, Document, FbxError, Label, Long, PackedArray, Record, Row
+from takeforge_maya.formats.fbx.records import Bits, FbxDocument, FbxError, Label, Long, PackedArray, Record, Row
 from takeforge_maya.formats.fbx.strings import Strings
 from takeforge_maya.maths.core import kernels
 
@@ -92,7 +92,7 @@ class _Stored(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class BinaryDocument(Document):
+class BinaryDocument(FbxDocument):
     footer: bytes  # all after the records, which starts with an id that the SDK checks against CreationTime
     strings: Strings = field(default_factory=Strings)
 
@@ -112,7 +112,7 @@ def new_footer(footer_id: bytes, version: int) -> bytes:
     return footer_id + bytes(4) + _WORD.pack(version) + bytes(120) + _FOOTER_MAGIC
 
 
-def parse(data: bytes, encoding: str | None = None) -> BinaryDocument:
+def parse_binary(data: bytes, encoding: str | None = None) -> BinaryDocument:
     """The record tree, with every offset in it checked."""
     if len(data) < _FIRST_RECORD:
         raise _cut_short(len(data))

@@ -8,7 +8,7 @@ import numpy as np
 
 from takeforge_maya.formats.fbx.hierarchy import Hierarchy
 from takeforge_maya.formats.fbx.records import MAX_MAGNITUDE, FbxError, Record
-from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats, floats
 from takeforge_maya.model.skeleton import Pose
@@ -16,7 +16,7 @@ from takeforge_maya.model.skeleton import Pose
 _FLAT = 1e-30  # a matrix with a determinant this small places nothing
 
 
-def bind_matrices(scene: Scene, hierarchy: Hierarchy) -> dict[int, Floats]:
+def bind_matrices(scene: FbxScene, hierarchy: Hierarchy) -> dict[int, Floats]:
     """World matrices by node. Where a mesh was bound in a pose of its own, its own joints follow their parents."""
     bound: dict[int, Floats] = {}
     index, parents = hierarchy.index, hierarchy.parents
@@ -39,7 +39,7 @@ def bind_matrices(scene: Scene, hierarchy: Hierarchy) -> dict[int, Floats]:
     return bound
 
 
-def _bindings(scene: Scene) -> Iterator[tuple[str, dict[int, Record]]]:
+def _bindings(scene: FbxScene) -> Iterator[tuple[str, dict[int, Record]]]:
     """Each skin, largest first, and then each bind pose: the name of its matrices, and their records by model id."""
     skins = [
         {

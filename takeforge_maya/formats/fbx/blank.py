@@ -9,7 +9,7 @@ import numpy as np
 from takeforge_maya.formats.fbx import binary
 from takeforge_maya.formats.fbx.editing import DOUBLE, INTEGER, STRING, set_property
 from takeforge_maya.formats.fbx.records import Long, Record
-from takeforge_maya.formats.fbx.scene import ROOT_ID, Element, Scene
+from takeforge_maya.formats.fbx.scene import ROOT_ID, Element, FbxScene
 from takeforge_maya.maths import quaternions
 from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.take import Take
@@ -27,7 +27,7 @@ _STAMP = {"Version": 1000, "Year": 1970, "Month": 1, "Day": 1, "Hour": 10, "Minu
 _AXES = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0, "OriginalUpAxis": 1}
 
 
-def blank_scene() -> Scene:
+def blank_scene() -> FbxScene:
     """Binary, in centimetres and Y up."""
     document = Element(Record("Document", Long(_DOCUMENT_ID), "Scene", "Scene"))
     set_property(document, "SourceObject", ("object", "", ""))
@@ -45,7 +45,7 @@ def blank_scene() -> Scene:
         Record("Definitions", children=[Record("Version", 100), Record("Count", 1), settings_type]),
         *(Record(name, children=()) for name in ("Objects", "Connections", "Takes")),
     ]
-    return Scene(
+    return FbxScene(
         binary.BinaryDocument(Record("", children=sections), _VERSION, binary.new_footer(_FOOTER_ID, _VERSION))
     )
 

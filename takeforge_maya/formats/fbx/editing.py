@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from takeforge_maya.formats.fbx.records import MAX_RECORDS, Label, Long, Record
-from takeforge_maya.formats.fbx.scene import FIRST_VALUE, FLAGS, Element, Link, Scene
+from takeforge_maya.formats.fbx.scene import FIRST_VALUE, FLAGS, Element, FbxScene, Link
 
 _FIRST_NEW_ID = 1_000_000
 _CLASS_OF_KIND = {
@@ -49,7 +49,7 @@ def _own_property(element: Element, name: str) -> Record | None:
 
 
 class Editor:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: FbxScene) -> None:
         self.scene = scene
         self._objects, self._connections = scene.root.block("Objects"), scene.root.block("Connections")
         self._link_records = self._connections.all("C")

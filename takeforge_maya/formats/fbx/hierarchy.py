@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from takeforge_maya.formats.fbx.records import FbxError, past_limit
-from takeforge_maya.formats.fbx.scene import ROOT_ID, Element, Link, Scene
+from takeforge_maya.formats.fbx.scene import ROOT_ID, Element, FbxScene, Link
 from takeforge_maya.model.skeleton import MAX_JOINTS
 
 JOINT_KINDS = ("LimbNode", "Limb", "Root")
@@ -41,7 +41,7 @@ class Hierarchy:
         return {model.id: node for node, model in enumerate(self.models)}
 
 
-def find_hierarchy(scene: Scene) -> Hierarchy:
+def find_hierarchy(scene: FbxScene) -> Hierarchy:
     """The joints, all above them, and the locators below them. In a scene without joints, every model."""
     models, parents = _depth_first(scene)
     skinned = {
@@ -66,7 +66,7 @@ def find_hierarchy(scene: Scene) -> Hierarchy:
     return Hierarchy([models[node] for node in order], [place[parents[node]] for node in order], groups)
 
 
-def parent_link(scene: Scene, model: Element) -> Link | None:
+def parent_link(scene: FbxScene, model: Element) -> Link | None:
     """The connection that hangs a model under another, or else under the scene's root."""
     links = [link for link in scene.links_from[model.id] if not link.property]
     under_model = (
@@ -75,7 +75,7 @@ def parent_link(scene: Scene, model: Element) -> Link | None:
     return next(under_model, None) or next((link for link in links if link.parent == ROOT_ID), None)
 
 
-def _depth_first(scene: Scene) -> tuple[list[Element], list[int]]:
+def _depth_first(scene: FbxScene) -> tuple[list[Element], list[int]]:
     everything = scene.all("Model")
     below: dict[int, list[Element]] = {}
     for model in everything:
@@ -93,7 +93,7 @@ def _depth_first(scene: Scene) -> tuple[list[Element], list[int]]:
     return models, parents
 
 
-def humanoid_roles(scene: Scene, hierarchy: Hierarchy) -> dict[str, int]:
+def humanoid_roles(scene: FbxScene, hierarchy: Hierarchy) -> dict[str, int]:
     """Joints by VRM bone name, from the file's HumanIK character. With none, or with several, nothing."""
     characters = [
         {

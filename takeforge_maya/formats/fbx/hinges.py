@@ -14,7 +14,7 @@ import numpy as np
 
 from takeforge_maya.formats.choosing import listed
 from takeforge_maya.formats.fbx.limits import Limits
-from takeforge_maya.formats.fbx.transforms import Channels, Transforms
+from takeforge_maya.formats.fbx.transforms import FbxChannels, Transforms
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, cross, dot, length, unit
 from takeforge_maya.model.note import Note
@@ -55,7 +55,7 @@ def _hinges(transforms: Transforms, limits: Limits) -> Iterator[_Hinge]:
         parent = transforms.parents[joint]  # which has to be free to roll
         if parent < 0 or locked[parent].any() or joint in limits.spaces:
             continue
-        probe = Channels(*(np.repeat(values, 2, axis=0) for values in transforms.defaults))
+        probe = FbxChannels(*(np.repeat(values, 2, axis=0) for values in transforms.defaults))
         probe.degrees[:, joint] = np.where(locked[joint], low[joint], [[0.0], [90.0]])
         zero, bent = transforms.posed(probe).rotations[:, joint]
         yield _Hinge(joint, zero, unit(quaternions.to_rotvec(quaternions.multiply(quaternions.inverse(zero), bent))))

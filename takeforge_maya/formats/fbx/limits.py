@@ -11,7 +11,7 @@ import numpy as np
 from takeforge_maya.formats.choosing import listed
 from takeforge_maya.formats.fbx.editing import BOOLEAN, set_property
 from takeforge_maya.formats.fbx.scene import Element
-from takeforge_maya.formats.fbx.transforms import ORDERS, Channels
+from takeforge_maya.formats.fbx.transforms import FBX_ORDERS, FbxChannels
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Bools, Floats
 
@@ -36,7 +36,7 @@ class _Space(NamedTuple):
 
     @classmethod
     def of(cls, model: Element) -> _Space:
-        order = ORDERS[int(model.number("RotationOrder", 0)) % len(ORDERS)]
+        order = FBX_ORDERS[int(model.number("RotationOrder", 0)) % len(FBX_ORDERS)]
         pre, post = (euler.to_quaternions(np.radians(model.vector(end + "Rotation")), "xyz") for end in ("Pre", "Post"))
         return cls(order, pre, post)
 
@@ -75,7 +75,7 @@ class Limits:
         """(min and max, node, axis)."""
         return self.bounds[:, _ROTATION]
 
-    def broken_by(self, channels: Channels) -> Bools:
+    def broken_by(self, channels: FbxChannels) -> Bools:
         """Shaped as `bounds`."""
         broken = np.zeros(self.bounds.shape, bool)
         for channel, values in enumerate(self._as_limited(channels)):
@@ -85,18 +85,18 @@ class Limits:
                 broken[1, channel] = values.max(axis=0) > high + _SLACK[channel]
         return broken
 
-    def clamp(self, channels: Channels) -> Channels:
+    def clamp(self, channels: FbxChannels) -> FbxChannels:
         """The channels as the SDK shows them."""
         broken = self.broken_by(channels)
         if not broken.any():
             return channels
         lows, highs = np.where(broken[0], self.bounds[0], -np.inf), np.where(broken[1], self.bounds[1], np.inf)
-        clamped = Channels(*map(np.clip, self._as_limited(channels), lows, highs))
+        clamped = FbxChannels(*map(np.clip, self._as_limited(channels), lows, highs))
         for node, space in self.spaces.items():
             clamped.degrees[:, node] = space.left(clamped.degrees[:, node])
         return clamped
 
-    def _as_limited(self, channels: Channels) -> Channels:
+    def _as_limited(self, channels: FbxChannels) -> FbxChannels:
         degrees = channels.degrees.copy() if self.spaces else channels.degrees
         for node, space in self.spaces.items():
             degrees[:, node] = space.entered(degrees[:, node])

@@ -17,9 +17,9 @@ from takeforge_maya.formats.fbx.extras import extra_plugs
 from takeforge_maya.formats.fbx.hierarchy import Hierarchy, find_hierarchy, humanoid_roles
 from takeforge_maya.formats.fbx.limits import Limits
 from takeforge_maya.formats.fbx.records import naming
-from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
-from takeforge_maya.formats.fbx.transforms import Channels, Transforms
+from takeforge_maya.formats.fbx.transforms import FbxChannels, Transforms
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
@@ -40,7 +40,7 @@ class FbxSource:
     package = "fbx"
 
     def contents(self) -> dict[str, int]:
-        scene = Scene.parse(self.data, self.encoding)
+        scene = FbxScene.parse(self.data, self.encoding)
         kinds = {
             "mesh": ("Model", "Mesh"),
             "skin": ("Deformer", "Skin"),
@@ -55,20 +55,20 @@ class FbxSource:
         return counts | {"other take": len(stacks_of(scene).keys() - {self.take.name})}
 
 
-def take_names(path: Path, encoding: str | None = None) -> tuple[str, ...]:
+def fbx_take_names(path: Path, encoding: str | None = None) -> tuple[str, ...]:
     """The takes that move the skeleton; if none does, the name under which its rest pose is read."""
     with naming(path):
-        scene = Scene.parse(files.read_bytes(path), encoding)
+        scene = FbxScene.parse(files.read_bytes(path), encoding)
         stacks, hierarchy = stacks_of(scene), find_hierarchy(scene)
         keyed = tuple(name for name, stack in stacks.items() if stack.curves_moving(hierarchy.index))
         return keyed or tuple(stacks)[:1] or (path.stem,)
 
 
-def read(path: Path, name: str | None = None, encoding: str | None = None) -> Take:
+def read_fbx(path: Path, name: str | None = None, encoding: str | None = None) -> Take:
     """The named take, else the active or first one whose joints move. One without keys is a frame of the rest pose."""
     data = files.read_bytes(path)
     with naming(path):
-        scene = Scene.parse(data, encoding)
+        scene = FbxScene.parse(data, encoding)
         stacks, hierarchy = stacks_of(scene), find_hierarchy(scene)
         stack = stacks[take_called(name, stacks, path)] if name and stacks else _likeliest(scene, stacks, hierarchy)
         if stack and stack.curves_moving(hierarchy.index):
@@ -82,7 +82,7 @@ def read(path: Path, name: str | None = None, encoding: str | None = None) -> Ta
     return replace(take, source=FbxSource(data, take, ticks, encoding))
 
 
-def _likeliest(scene: Scene, stacks: Mapping[str, Stack], hierarchy: Hierarchy) -> Stack | None:
+def _likeliest(scene: FbxScene, stacks: Mapping[str, Stack], hierarchy: Hierarchy) -> Stack | None:
     """Exporters leave takes that are empty, and Blender bakes one of still joints for each action of any object."""
     candidates = {name: stacks[name] for name in active_names(scene) if name in stacks} | dict(stacks)
     keyed = [stack for stack in candidates.values() if stack.curves_moving(hierarchy.index)]
@@ -112,7 +112,7 @@ def _animated(stack: Stack, stacks: Mapping[str, Stack], hierarchy: Hierarchy, o
     return take, frames.ticks
 
 
-def _limited(transforms: Transforms, channels: Channels) -> tuple[Channels, tuple[Note, ...]]:
+def _limited(transforms: Transforms, channels: FbxChannels) -> tuple[FbxChannels, tuple[Note, ...]]:
     limits = Limits.of(transforms.models)
     broken = limits.broken_by(channels)
     if not broken.any():
@@ -124,14 +124,14 @@ def _limited(transforms: Transforms, channels: Channels) -> tuple[Channels, tupl
     return limits.clamp(channels), (Note("limited", message),)
 
 
-def _at_rest(scene: Scene, hierarchy: Hierarchy, origin: str) -> tuple[Take, Ints]:
+def _at_rest(scene: FbxScene, hierarchy: Hierarchy, origin: str) -> tuple[Take, Ints]:
     transforms, frames = Transforms.of(hierarchy.models, hierarchy.parents), timing.still(scene)
     skeleton = _skeleton(scene, hierarchy, transforms, transforms.defaults.scales)
     rest = skeleton.rest
     return Take(skeleton, frames.fps, rest.rotations[None], rest.translations[None], origin=origin), frames.ticks
 
 
-def _skeleton(scene: Scene, hierarchy: Hierarchy, transforms: Transforms, scales: Floats) -> Skeleton:
+def _skeleton(scene: FbxScene, hierarchy: Hierarchy, transforms: Transforms, scales: Floats) -> Skeleton:
     """The skeleton at the size that one frame of scales gives it."""
     posed = transforms.posed(transforms.defaults._replace(scales=scales))
     names, rest = tuple(model.name for model in hierarchy.models), Pose(posed.rotations[0], posed.translations[0])
@@ -150,7 +150,7 @@ def _skeleton(scene: Scene, hierarchy: Hierarchy, transforms: Transforms, scales
     )
 
 
-def _constraint_notes(scene: Scene, hierarchy: Hierarchy) -> tuple[Note, ...]:
+def _constraint_notes(scene: FbxScene, hierarchy: Hierarchy) -> tuple[Note, ...]:
     names = {
         model.name
         for constraint in scene.all("Constraint")
@@ -164,7 +164,7 @@ def _constraint_notes(scene: Scene, hierarchy: Hierarchy) -> tuple[Note, ...]:
     return (Note("constraint", message),) if names else ()
 
 
-def _space(scene: Scene) -> tuple[Space, tuple[Note, ...]]:
+def _space(scene: FbxScene) -> tuple[Space, tuple[Note, ...]]:
     space, settings = Space(), scene.settings
     cm_per_unit = settings.number("UnitScaleFactor", 0)
     if 1e-6 <= cm_per_unit <= 1e6:

@@ -197,7 +197,7 @@ class Record:
 
 
 @dataclass(frozen=True, eq=False)
-class Document(ABC):
+class FbxDocument(ABC):
     """A whole file."""
 
     root: Record

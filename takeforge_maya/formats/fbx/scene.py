@@ -81,7 +81,7 @@ class Link:
     position: int  # among the file's connections
 
 
-class Scene:
+class FbxScene:
     def __init__(self, document: binary.BinaryDocument | text.TextDocument) -> None:
         self.document, self.root = document, document.root
         objects = self.root.find("Objects")
@@ -109,11 +109,11 @@ class Scene:
                 self.index_link(Link(row[1], row[2], str(row[3]), position))
 
     @classmethod
-    def parse(cls, data: bytes, encoding: str | None = None) -> Scene:
+    def parse(cls, data: bytes, encoding: str | None = None) -> FbxScene:
         """`encoding` is the code page of strings that are not UTF-8."""
         if data.startswith(binary.MAGIC[: len(data) or None]):
-            return cls(binary.parse(data, encoding))
-        return cls(text.parse(files.ascii_compatible(data, files.detect_encoding(data)), encoding))
+            return cls(binary.parse_binary(data, encoding))
+        return cls(text.parse_text(files.ascii_compatible(data, files.detect_encoding(data)), encoding))
 
     def index(self, record: Record, id: int, name: str) -> Element:
         element = self.elements[id] = Element(record, self.templates.get(record.name), id, name)

@@ -11,7 +11,7 @@ import numpy as np
 
 from takeforge_maya.formats.fbx.curves import Curve
 from takeforge_maya.formats.fbx.records import past_limit
-from takeforge_maya.formats.fbx.scene import Element, Scene
+from takeforge_maya.formats.fbx.scene import Element, FbxScene
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints
 
@@ -47,7 +47,7 @@ class Layer:
 
 
 class Stack:
-    def __init__(self, scene: Scene, element: Element) -> None:
+    def __init__(self, scene: FbxScene, element: Element) -> None:
         self.scene, self.element, self.name = scene, element, element.name
         self._curves: dict[int, Curve] = {}
         self._known_ticks: dict[tuple[int, bytes], Ints] = {}
@@ -127,7 +127,7 @@ class Stack:
         return self._curves[element.id]
 
 
-def stacks_of(scene: Scene) -> dict[str, Stack]:
+def stacks_of(scene: FbxScene) -> dict[str, Stack]:
     """Every take by name. Repeated names are numbered."""
     stacks: dict[str, Stack] = {}
     for number, element in enumerate(scene.all("AnimationStack"), start=1):
@@ -138,7 +138,7 @@ def stacks_of(scene: Scene) -> dict[str, Stack]:
     return stacks
 
 
-def active_names(scene: Scene) -> list[str]:
+def active_names(scene: FbxScene) -> list[str]:
     """The take that the file opens with, from each place that names it."""
     names = [Element(each).value("ActiveAnimStackName", str) for each in scene.root.all("Documents", "Document")]
     return [name for name in names + [record.text() for record in scene.root.all("Takes", "Current")] if name]

@@ -7,7 +7,7 @@ import math
 from takeforge_maya.formats.fbx import timing
 from takeforge_maya.formats.fbx.editing import DOUBLE, ENUM, STRING, TIME, Editor, set_property
 from takeforge_maya.formats.fbx.records import Long, Record
-from takeforge_maya.formats.fbx.scene import Element, Scene
+from takeforge_maya.formats.fbx.scene import Element, FbxScene
 from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
 from takeforge_maya.maths.arrays import Ints
 
@@ -43,7 +43,7 @@ def declare_span(stack: Stack, ticks: Ints) -> None:
         set_property(scene.settings, "TimeSpanStop", TIME, stop)
 
 
-def declare_rate(scene: Scene, fps: float) -> bool:
+def declare_rate(scene: FbxScene, fps: float) -> bool:
     """Set the file's one rate, and say whether it was another."""
     if _same_rate(timing.declared_rate(scene) or 0.0, fps):
         return False

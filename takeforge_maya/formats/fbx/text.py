@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from takeforge_maya.formats.fbx import records
-from takeforge_maya.formats.fbx.records import Bits, Document, FbxError, Label, PackedArray, Record, Row
+from takeforge_maya.formats.fbx.records import Bits, FbxDocument, FbxError, Label, PackedArray, Record, Row
 from takeforge_maya.formats.fbx.strings import Strings
 
 _FIRST_WITH_BIT_PATTERNS = 7200  # earlier versions print KeyAttrDataFloat as decimals
@@ -73,7 +73,7 @@ class _Stored(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class TextDocument(Document):
+class TextDocument(FbxDocument):
     ending: bytes  # all after the last record
     newline: bytes
     strings: Strings = field(default_factory=Strings)
@@ -119,7 +119,7 @@ class TextDocument(Document):
         return repr(int(value) if isinstance(value, int) else float(value)).encode()
 
 
-def parse(data: bytes, encoding: str | None = None) -> TextDocument:
+def parse_text(data: bytes, encoding: str | None = None) -> TextDocument:
     """The record tree. Values stay text."""
     return _parse(data, Strings(encoding, lambda strings: _parse(data, strings).root))
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from takeforge_maya.formats.fbx.curves import MAX_TICKS, Curve
 from takeforge_maya.formats.fbx.records import past_limit
-from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.formats.fbx.stacks import Stack
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys, require_enough_keys
 from takeforge_maya.maths.arrays import Floats, Ints
@@ -34,24 +34,24 @@ class Timing:
     notes: tuple[Note, ...] = ()
 
 
-def declared_rate(scene: Scene) -> float | None:
+def declared_rate(scene: FbxScene) -> float | None:
     mode = scene.settings.number("TimeMode", 0)
     rate = scene.settings.number("CustomFrameRate", 0) if mode == CUSTOM_MODE else RATE_OF_MODE.get(int(mode), 0)
     return rate if MIN_FPS <= rate <= MAX_FPS else None
 
 
-def still(scene: Scene) -> Timing:
+def still(scene: FbxScene) -> Timing:
     """The one frame of a rig that has no keys."""
     return Timing(declared_rate(scene) or DEFAULT_FPS, np.zeros(1, np.int64))
 
 
-def ticks_of(scene: Scene, take: Take) -> Ints:
+def ticks_of(scene: FbxScene, take: Take) -> Ints:
     """For new keys. They go on whole frames, since that is where Maya shows a take and game engines sample it."""
     start_s = float(np.rint(take.start_s * take.fps)) / take.fps
     return _frame_ticks(scene, start_s * scene.ticks_per_second, take.frames, take.fps)
 
 
-def _frame_ticks(scene: Scene, start: float, frames: int, fps: float) -> Ints:
+def _frame_ticks(scene: FbxScene, start: float, frames: int, fps: float) -> Ints:
     if not abs(start) + frames * scene.ticks_per_second / fps <= MAX_TICKS:
         raise past_limit("seconds from time zero", MAX_TICKS // scene.ticks_per_second)
     return round(start) + np.rint(np.arange(frames) * (scene.ticks_per_second / fps)).astype(np.int64)

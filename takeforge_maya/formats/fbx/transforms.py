@@ -17,10 +17,10 @@ from takeforge_maya.formats.scale import IN_PARENT_AXES, Folded, fold_scales, pe
 from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 
-ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")  # by FBX's RotationOrder, which is not Maya's
+FBX_ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")  # by FBX's RotationOrder, which is not Maya's
 
 
-class Channels(NamedTuple):
+class FbxChannels(NamedTuple):
     """The three animated properties, each (frames, nodes, 3)."""
 
     translations: Floats
@@ -34,7 +34,7 @@ class Transforms:
 
     models: Sequence[Element]
     parents: Sequence[int]
-    defaults: Channels  # one frame
+    defaults: FbxChannels  # one frame
     orders: Sequence[str]
     inherit_types: Sequence[float]
     pre_rotations: Floats
@@ -59,8 +59,8 @@ class Transforms:
         return cls(
             models,
             parents,
-            Channels(vectors(TRANSLATION)[None], vectors(ROTATION)[None], vectors(SCALING, 1.0)[None]),
-            [ORDERS[order] if 0 <= order < len(ORDERS) else ORDERS[0] for order in orders],
+            FbxChannels(vectors(TRANSLATION)[None], vectors(ROTATION)[None], vectors(SCALING, 1.0)[None]),
+            [FBX_ORDERS[order] if 0 <= order < len(FBX_ORDERS) else FBX_ORDERS[0] for order in orders],
             [model.number("InheritType", IN_PARENT_AXES) for model in models],
             euler.to_quaternions(pre, "xyz"),
             euler.to_quaternions(post, "xyz"),
@@ -69,8 +69,8 @@ class Transforms:
             scale_pivots,
         )
 
-    def sample(self, stack: Stack, times: Ints) -> Channels:
-        channels = Channels(*(np.repeat(default, len(times), axis=0) for default in self.defaults))
+    def sample(self, stack: Stack, times: Ints) -> FbxChannels:
+        channels = FbxChannels(*(np.repeat(default, len(times), axis=0) for default in self.defaults))
         for node, model in enumerate(self.models):
             for name, values, default in zip(TRANSFORM, channels, self.defaults, strict=True):
                 if (model.id, name) in stack.plugs:
@@ -80,7 +80,7 @@ class Transforms:
     def rotations(self, degrees: Floats) -> Floats:
         """(frames, nodes, 4), from the Lcl Rotation channels."""
         radians = np.radians(degrees)
-        commonest = max(ORDERS, key=self.orders.count)
+        commonest = max(FBX_ORDERS, key=self.orders.count)
         turns = euler.to_quaternions(radians, commonest)
         for node, order in enumerate(self.orders):
             if order != commonest:
@@ -96,7 +96,7 @@ class Transforms:
         turns = quaternions.multiply(quaternions.inverse(self.pre_rotations[node]), rotations)
         return quaternions.multiply(turns, self.post_rotations[node])
 
-    def posed(self, channels: Channels) -> Folded:
+    def posed(self, channels: FbxChannels) -> Folded:
         """The engine's poses."""
         rotations = self.rotations(channels.degrees)
         translations = channels.translations + self._pivot_offsets(rotations, channels.scales)

@@ -20,22 +20,22 @@ from takeforge_maya.formats.fbx.keying import Keyer
 from takeforge_maya.formats.fbx.limits import Limits
 from takeforge_maya.formats.fbx.reader import FbxSource
 from takeforge_maya.formats.fbx.records import naming
-from takeforge_maya.formats.fbx.scene import Element, Scene
+from takeforge_maya.formats.fbx.scene import Element, FbxScene
 from takeforge_maya.formats.fbx.stacks import ROTATION, SCALING, TRANSFORM, Plug, Stack, stacks_of
-from takeforge_maya.formats.fbx.transforms import Channels, Transforms
+from takeforge_maya.formats.fbx.transforms import FbxChannels, Transforms
 from takeforge_maya.maths import euler
 from takeforge_maya.maths.arrays import Floats
-from takeforge_maya.model.changes import moved_axes, turned_joints
+from takeforge_maya.model.diff import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.space import to_file_space
 from takeforge_maya.model.take import Take
+from takeforge_maya.model.units import to_file_space
 
 _DEFAULT_NAME = "Take 001"
 
 Pieces = list[bytes | memoryview]
 
 
-def write(take: Take, path: Path) -> tuple[Note, ...]:
+def write_fbx(take: Take, path: Path) -> tuple[Note, ...]:
     """Write a take, in its FBX source's encoding, unit and axes if it has one, else binary, in centimetres and Y up.
 
     It replaces the file's take of the same name. Under a name that the file lacks, it is added and made active.
@@ -88,7 +88,7 @@ def _created(take: Take) -> Pieces:
 
 
 def _patched(take: Take, source: FbxSource) -> tuple[Pieces, tuple[Note, ...]]:
-    scene = Scene.parse(source.data, source.encoding)
+    scene = FbxScene.parse(source.data, source.encoding)
     editor, hierarchy = Editor(scene), find_hierarchy(scene)
     transforms = joints.place_joints(editor, take.skeleton, hierarchy.models)
     stack = take_list.stack_named(editor, take.name)
@@ -114,7 +114,7 @@ def _patched(take: Take, source: FbxSource) -> tuple[Pieces, tuple[Note, ...]]:
     return editor.finish(), tuple(notes)
 
 
-def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats) -> Channels:
+def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats) -> FbxChannels:
     """Key what differs, and return all channels.
 
     When rekeying, also key every rotation and all that has keys, which sets the take's length.
@@ -125,7 +125,7 @@ def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats
     # Under a scale of zero a take knows nothing of a translation. What folding loses of the file's is put back.
     posed = transforms.posed(shown._replace(scales=scales))
     translations += shown.translations - transforms.unfolded(posed.rotations, posed.translations, scales)[1]
-    wanted = Channels(translations, _degrees(turns, transforms, shown.degrees, keyer.rekey), scales)
+    wanted = FbxChannels(translations, _degrees(turns, transforms, shown.degrees, keyer.rekey), scales)
     for name, old, new in zip(TRANSFORM, shown, wanted, strict=True):
         changed = moved_axes(old, new)
         for node, model in enumerate(transforms.models):
@@ -136,7 +136,7 @@ def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats
     return wanted
 
 
-def _lift_limits(limits: Limits, keyed: Channels, transforms: Transforms, stack: Stack) -> tuple[Note, ...]:
+def _lift_limits(limits: Limits, keyed: FbxChannels, transforms: Transforms, stack: Stack) -> tuple[Note, ...]:
     """Switch off each limit that would clamp the new keys."""
     broken = limits.broken_by(keyed)
     if not broken.any():
@@ -210,6 +210,6 @@ def _retiming_notes(keyer: Keyer, new_fps: float | None) -> Iterator[Note]:
         yield Note("not-retimed", f"The take has new frames, but some animation of {names} keeps its old timing.")
 
 
-def _listed(scene: Scene, plugs: set[Plug]) -> str:
+def _listed(scene: FbxScene, plugs: set[Plug]) -> str:
     elements = (scene.elements[id] for id, _ in plugs if id in scene.elements)
     return listed(sorted({element.name or element.kind for element in elements}))

@@ -1,6 +1,7 @@
 """glTF 2.0: .glb, .gltf, .vrm and .vrma."""
 
-from takeforge_maya.formats.gltf.reader import read, take_names
-from takeforge_maya.formats.gltf.writer import write
+from takeforge_maya.formats import Format
+from takeforge_maya.formats.gltf.reader import gltf_take_names, read_gltf
+from takeforge_maya.formats.gltf.writer import write_gltf
 
-__all__ = ["read", "take_names", "write"]
+GLTF = Format(gltf_take_names, read_gltf, write_gltf)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.formats.gltf.document import Document
-from takeforge_maya.formats.gltf.entries import LARGEST_NUMBER, Entry
+from takeforge_maya.formats.gltf.document import GltfDocument
+from takeforge_maya.formats.gltf.entries import LARGEST_NUMBER, GltfEntry
 from takeforge_maya.maths.arrays import Floats
 
 FLOAT = 5126
@@ -18,7 +18,7 @@ _UNCOMPRESS = "Export it without compression, or unpack it with 'gltf-transform 
 _MOST_UNSTORED_ROWS = 1 << 16
 
 
-def read_accessor(document: Document, index: int, width: int, rows: int | None = None) -> Floats:
+def read_accessor(document: GltfDocument, index: int, width: int, rows: int | None = None) -> Floats:
     """(rows, width) finite numbers. `rows`, if it is given, is how many there must be."""
     accessor = document.accessors[index]
     count, component = accessor.integer("count"), _component(accessor)
@@ -45,7 +45,7 @@ def read_accessor(document: Document, index: int, width: int, rows: int | None =
     return numbers
 
 
-def is_compressed(document: Document, index: int) -> bool:
+def is_compressed(document: GltfDocument, index: int) -> bool:
     """Whether an accessor's numbers are stored only in a form that an extension would have to unpack."""
     accessor = document.accessors[index]
     if "bufferView" not in accessor:
@@ -54,19 +54,19 @@ def is_compressed(document: Document, index: int) -> bool:
     return document.buffers[view.index("buffer", document.buffers)] is None and bool(view.child("extensions").values)
 
 
-def most_rows(document: Document) -> int:
+def most_rows(document: GltfDocument) -> int:
     """What a file of this size may ask for. Zeros and shared data take no room in it, but they would in memory."""
     return _MOST_UNSTORED_ROWS + sum(len(buffer or b"") for buffer in document.buffers)
 
 
-def _component(entry: Entry) -> np.dtype[Any]:
+def _component(entry: GltfEntry) -> np.dtype[Any]:
     code = entry.integer("componentType")
     if code not in _COMPONENTS:
         entry.refuse(f"there is no component type {code}")
     return np.dtype(_COMPONENTS[code])
 
 
-def _stored(document: Document, entry: Entry, component: np.dtype[Any], count: int, width: int) -> Floats:
+def _stored(document: GltfDocument, entry: GltfEntry, component: np.dtype[Any], count: int, width: int) -> Floats:
     view = document.views[entry.index("bufferView", document.views)]
     buffer = document.buffers[view.index("buffer", document.buffers)]
     if buffer is None:
@@ -84,7 +84,7 @@ def _stored(document: Document, entry: Entry, component: np.dtype[Any], count: i
     return np.ndarray((count, width), component, buffer, view_start + start, (stride, component.itemsize))
 
 
-def _with_sparse_rows(document: Document, sparse: Entry, values: Floats) -> Floats:
+def _with_sparse_rows(document: GltfDocument, sparse: GltfEntry, values: Floats) -> Floats:
     count, places = sparse.integer("count"), sparse.child("indices")
     if count == 0:
         return values

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from takeforge_maya.formats.gltf.accessors import is_compressed, read_accessor
-from takeforge_maya.formats.gltf.document import Document
-from takeforge_maya.formats.gltf.entries import Entry
+from takeforge_maya.formats.gltf.document import GltfDocument
+from takeforge_maya.formats.gltf.entries import GltfEntry
 from takeforge_maya.formats.gltf.transforms import Transform, decompose, node_transform
 from takeforge_maya.formats.gltf.tree import Tree
 from takeforge_maya.maths.arrays import Floats, length
@@ -19,7 +19,7 @@ _SAME_POSE = 1e-4  # of the figure's size
 _WORST_CONDITION = 1e8
 
 
-def rest_transforms(document: Document, tree: Tree) -> tuple[Sequence[Transform], str]:
+def rest_transforms(document: GltfDocument, tree: Tree) -> tuple[Sequence[Transform], str]:
     """Each joint's local transform at rest, and what it was taken from."""
     # A VRM's nodes hold its T-pose, whatever pose the mesh was bound in.
     bound = {} if tree.humanoid else _bound_matrices(document, tree)
@@ -36,7 +36,7 @@ def rest_transforms(document: Document, tree: Tree) -> tuple[Sequence[Transform]
     return rest, "bind pose"
 
 
-def rest_notes(document: Document, tree: Tree) -> tuple[Note, ...]:
+def rest_notes(document: GltfDocument, tree: Tree) -> tuple[Note, ...]:
     """A note if the nodes' own pose stands in for a bind pose that cannot be read."""
     if tree.humanoid or not any(_is_packed(document, skin) for skin in document.root.children("skins")):
         return ()
@@ -47,12 +47,12 @@ def rest_notes(document: Document, tree: Tree) -> tuple[Note, ...]:
     return (Note("node-pose", message),)
 
 
-def _is_packed(document: Document, skin: Entry) -> bool:
+def _is_packed(document: GltfDocument, skin: GltfEntry) -> bool:
     key = "inverseBindMatrices"
     return key in skin and is_compressed(document, skin.index(key, document.accessors))
 
 
-def inverse_bind_matrices(document: Document, skin: Entry) -> Floats:
+def inverse_bind_matrices(document: GltfDocument, skin: GltfEntry) -> Floats:
     """(joints, 4, 4), for column vectors."""
     count = len(skin.items("joints"))
     if "inverseBindMatrices" not in skin:
@@ -71,7 +71,7 @@ def world_matrices(parents: Sequence[int], transforms: Sequence[Transform]) -> F
     return world
 
 
-def _bound_matrices(document: Document, tree: Tree) -> dict[int, Floats]:
+def _bound_matrices(document: GltfDocument, tree: Tree) -> dict[int, Floats]:
     """The world matrix in which each joint was bound. Where skins disagree, the one with the most joints holds."""
     posed = world_matrices(tree.parents, tree.defaults)
     bound: dict[int, Floats] = {}
@@ -125,7 +125,7 @@ def _bone_total(tree: Tree, joints: list[int], positions: Floats) -> float:
     return float(length(positions[ends] - positions[starts]).sum())
 
 
-def _node_world(document: Document, tree: Tree, node: int) -> Floats:
+def _node_world(document: GltfDocument, tree: Tree, node: int) -> Floats:
     matrix = np.eye(4)
     while node >= 0:
         matrix, node = node_transform(document.nodes[node]).matrix @ matrix, tree.file_parents[node]

@@ -8,8 +8,8 @@ import numpy as np
 
 from takeforge_maya.errors import TakeError
 from takeforge_maya.formats.gltf.clips import RATE_MARK, WIDTH_OF_PATH, key_times
-from takeforge_maya.formats.gltf.draft import Draft, append
-from takeforge_maya.formats.gltf.entries import Entry
+from takeforge_maya.formats.gltf.draft import GltfDraft, append
+from takeforge_maya.formats.gltf.entries import GltfEntry
 from takeforge_maya.formats.gltf.transforms import node_transform, set_node_transform
 from takeforge_maya.formats.gltf.tree import channel_target
 from takeforge_maya.formats.key_times import FrameGrid
@@ -19,7 +19,7 @@ from takeforge_maya.maths.arrays import Floats
 Target = tuple[int, str]  # a node, and which of its properties
 
 
-def put_tracks(draft: Draft, clip: Entry, tracks: Mapping[Target, Floats], grid: FrameGrid) -> None:
+def put_tracks(draft: GltfDraft, clip: GltfEntry, tracks: Mapping[Target, Floats], grid: FrameGrid) -> None:
     """Key (frames, n) tracks, in place of any channels that their targets have. A constant one gets two keys."""
     if not tracks:
         return
@@ -49,7 +49,9 @@ def put_tracks(draft: Draft, clip: Entry, tracks: Mapping[Target, Floats], grid:
             append(clip, "channels", {"sampler": sampler, "target": {"node": node, "path": path}})
 
 
-def stretch_channels(draft: Draft, clip: Entry, channels: Collection[Entry], old: FrameGrid, new: FrameGrid) -> None:
+def stretch_channels(
+    draft: GltfDraft, clip: GltfEntry, channels: Collection[GltfEntry], old: FrameGrid, new: FrameGrid
+) -> None:
     """Fit the key times of some channels to a clip's new length."""
     samplers = clip.children("samplers")
     factor = (new.frames - 1) / new.fps / ((old.frames - 1) / old.fps) if min(old.frames, new.frames) > 1 else 1.0
@@ -61,7 +63,7 @@ def stretch_channels(draft: Draft, clip: Entry, channels: Collection[Entry], old
         channel.values["sampler"] = append(clip, "samplers", sampler.values | {"input": keys})
 
 
-def drop_unused_samplers(clip: Entry) -> None:
+def drop_unused_samplers(clip: GltfEntry) -> None:
     samplers, channels = clip.items("samplers"), clip.children("channels")
     used = sorted({channel.index("sampler", samplers) for channel in channels})
     place = {old: new for new, old in enumerate(used)}

@@ -8,8 +8,8 @@ import numpy as np
 
 from takeforge_maya.formats.gltf.accessors import most_rows, read_accessor
 from takeforge_maya.formats.gltf.curves import morph_curves
-from takeforge_maya.formats.gltf.document import Document
-from takeforge_maya.formats.gltf.entries import Entry
+from takeforge_maya.formats.gltf.document import GltfDocument
+from takeforge_maya.formats.gltf.entries import GltfEntry
 from takeforge_maya.formats.gltf.transforms import unit_rotations
 from takeforge_maya.formats.gltf.tree import TRANSFORM_PATHS, Tree, channel_target, curve_nodes
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid, grid_for_keys, require_enough_keys
@@ -35,7 +35,7 @@ class Samples:
     curves: dict[str, Floats]
 
 
-def clip_names(document: Document) -> tuple[str, ...]:
+def clip_names(document: GltfDocument) -> tuple[str, ...]:
     """A different name for each animation. One without a name of its own is called by its index."""
     names: dict[str, None] = {}
     for index, clip in enumerate(document.root.children("animations")):
@@ -46,12 +46,12 @@ def clip_names(document: Document) -> tuple[str, ...]:
     return tuple(names)
 
 
-def skeletal_clip_names(document: Document, tree: Tree) -> tuple[str, ...]:
+def skeletal_clip_names(document: GltfDocument, tree: Tree) -> tuple[str, ...]:
     """The clips that move the skeleton, and not just a camera or a face. If none does, all."""
     joints = [joint for joint in range(len(tree.nodes)) if joint not in tree.groups]
     movers = {tree.nodes[joint] for joint in kinematics.with_ancestors(tree.parents, joints)}
 
-    def moves(clip: Entry) -> bool:
+    def moves(clip: GltfEntry) -> bool:
         targets = (channel_target(document, channel) for channel in clip.children("channels"))
         return any(node in movers and path in TRANSFORM_PATHS for node, path in targets)
 
@@ -59,7 +59,7 @@ def skeletal_clip_names(document: Document, tree: Tree) -> tuple[str, ...]:
     return tuple(name for name, clip in zip(names, clips, strict=True) if moves(clip)) or names
 
 
-def sample_clip(document: Document, tree: Tree, index: int) -> Samples:
+def sample_clip(document: GltfDocument, tree: Tree, index: int) -> Samples:
     clip = document.root.children("animations")[index]
     morphs, carriers = morph_curves(document), curve_nodes(document.root)
     samplers = {
@@ -95,7 +95,7 @@ def sample_clip(document: Document, tree: Tree, index: int) -> Samples:
     return Samples(grid, rotations, translations, scales, curves)
 
 
-def _grid(clip: Entry, tracks: list[tuple[Entry, Floats]], times: dict[int, Floats], title: str) -> FrameGrid:
+def _grid(clip: GltfEntry, tracks: list[tuple[GltfEntry, Floats]], times: dict[int, Floats], title: str) -> FrameGrid:
     """At the rate that the clip was written or baked at, if its keys bear that out; else one that suits them."""
     keys = np.unique(np.concatenate(list(times.values())))
     start, span, written = float(keys[0]), float(keys[-1] - keys[0]), clip.extra(RATE_MARK)
@@ -116,7 +116,7 @@ def _grid(clip: Entry, tracks: list[tuple[Entry, Floats]], times: dict[int, Floa
     return grid
 
 
-def _samplers_by_target(document: Document, clip: Entry) -> dict[tuple[int, str], Entry]:
+def _samplers_by_target(document: GltfDocument, clip: GltfEntry) -> dict[tuple[int, str], GltfEntry]:
     """The sampler of each node's property that a clip drives."""
     samplers = clip.children("samplers")
     return {
@@ -126,14 +126,14 @@ def _samplers_by_target(document: Document, clip: Entry) -> dict[tuple[int, str]
     }
 
 
-def key_times(document: Document, accessor: int) -> Floats:
+def key_times(document: GltfDocument, accessor: int) -> Floats:
     times = read_accessor(document, accessor, 1)[:, 0]
     if (backwards := np.flatnonzero(np.diff(times) < 0)).size:
         document.accessors[accessor].refuse(f"key {backwards[0] + 1} comes before the one ahead of it")
     return times
 
 
-def key_values(document: Document, sampler: Entry, path: str, columns: int) -> Floats:
+def key_values(document: GltfDocument, sampler: GltfEntry, path: str, columns: int) -> Floats:
     """(keys, 1, columns), or (keys, 3, columns) with a cubic spline's tangents on either side of each value."""
     interpolation = sampler.text("interpolation", "LINEAR")
     if interpolation not in _ROWS_PER_KEY:
@@ -144,7 +144,9 @@ def key_values(document: Document, sampler: Entry, path: str, columns: int) -> F
     return values.reshape(keys, -1, columns)
 
 
-def _sample(document: Document, sampler: Entry, times: Floats, path: str, columns: int, grid: FrameGrid) -> Floats:
+def _sample(
+    document: GltfDocument, sampler: GltfEntry, times: Floats, path: str, columns: int, grid: FrameGrid
+) -> Floats:
     """(frames, columns). The first and last keys hold beyond the ends."""
     keys, frame_times = key_values(document, sampler, path, columns), grid.times
     values = keys[:, keys.shape[1] // 2]

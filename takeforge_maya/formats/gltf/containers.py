@@ -17,21 +17,21 @@ from takeforge_maya.formats.gltf.document import (
     GLB_HEADER,
     GLB_MAGIC,
     JSON_CHUNK,
-    Document,
+    GltfDocument,
     embedded_data,
     file_within,
     is_embedded,
     relative_path,
 )
 from takeforge_maya.formats.gltf.draft import append
-from takeforge_maya.formats.gltf.entries import Entry
+from takeforge_maya.formats.gltf.entries import GltfEntry
 from takeforge_maya.model.note import Note
 
 _IMAGE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "image/webp", b"\xabKTX": "image/ktx2"}
 _ALIGNMENT = 4
 
 
-def save_as_json(document: Document, path: Path) -> tuple[Note, ...]:
+def save_as_json(document: GltfDocument, path: Path) -> tuple[Note, ...]:
     """Files beside the original are copied beside the new one. All other data is embedded. Edits the document."""
     for entry, data in zip(document.root.children("buffers"), document.buffers, strict=True):
         if data is not None and "uri" not in entry:
@@ -45,7 +45,7 @@ def save_as_json(document: Document, path: Path) -> tuple[Note, ...]:
     return notes + _dropped_chunks(document)
 
 
-def save_as_binary(document: Document, path: Path) -> tuple[Note, ...]:
+def save_as_binary(document: GltfDocument, path: Path) -> tuple[Note, ...]:
     """All buffers, and the images beside the original, go into the one binary chunk. Edits the document."""
     binary = _merge_buffers(document)
     found, notes = _images_at_hand(document, path)
@@ -71,7 +71,7 @@ def save_as_binary(document: Document, path: Path) -> tuple[Note, ...]:
     return notes
 
 
-def _merge_buffers(document: Document) -> bytearray:
+def _merge_buffers(document: GltfDocument) -> bytearray:
     """Buffer 0 takes in all that have data. The stand-ins of compressed buffers follow it."""
     binary = bytearray()
     first, stand_ins = None, []
@@ -95,7 +95,7 @@ def _merge_buffers(document: Document) -> bytearray:
     return binary
 
 
-def _store_image(document: Document, image: Entry, data: bytes, binary: bytearray) -> bool:
+def _store_image(document: GltfDocument, image: GltfEntry, data: bytes, binary: bytearray) -> bool:
     """Move an image into the binary chunk, if there is one and the image is of a type that glTF can name."""
     mime = next((mime for mark, mime in _IMAGE_TYPES.items() if data.startswith(mark)), None)
     if not mime or not binary:
@@ -113,7 +113,7 @@ def _extend(binary: bytearray, data: bytes) -> int:
     return len(binary) - len(data)
 
 
-def _images_at_hand(document: Document, path: Path) -> tuple[list[tuple[Entry, Path]], tuple[Note, ...]]:
+def _images_at_hand(document: GltfDocument, path: Path) -> tuple[list[tuple[GltfEntry, Path]], tuple[Note, ...]]:
     """The images in the original's folder. Those elsewhere are never read: their paths are made to start at `path`."""
     found, missing = [], []
     for image in document.root.children("images"):
@@ -136,7 +136,7 @@ def _uri_from(folder: Path, target: Path) -> str:
         return target.as_uri()
 
 
-def _copy_beside(document: Document, entry: Entry, path: Path, data: bytes) -> None:
+def _copy_beside(document: GltfDocument, entry: GltfEntry, path: Path, data: bytes) -> None:
     """No file is ever replaced: where another has the name, the copy is named after its content."""
     if os.path.realpath(path.parent) == os.path.realpath(document.path.parent):
         return
@@ -151,6 +151,6 @@ def _copy_beside(document: Document, entry: Entry, path: Path, data: bytes) -> N
         entry.values["uri"] = _uri_from(Path(os.path.realpath(path.parent)), Path(os.path.realpath(target)))
 
 
-def _dropped_chunks(document: Document) -> tuple[Note, ...]:
+def _dropped_chunks(document: GltfDocument) -> tuple[Note, ...]:
     message = f"A .gltf has no place for the {len(document.other_chunks)} extra chunks of {document.path.name}."
     return (Note("dropped", message),) if document.other_chunks else ()

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from takeforge_maya.formats.gltf.document import Document
-from takeforge_maya.formats.gltf.draft import Draft
+from takeforge_maya.formats.gltf.document import GltfDocument
+from takeforge_maya.formats.gltf.draft import GltfDraft
 from takeforge_maya.formats.gltf.tree import CURVE_MARK, curve_nodes
 from takeforge_maya.maths.arrays import Floats
 
 
-def morph_curves(document: Document) -> dict[int, list[str]]:
+def morph_curves(document: GltfDocument) -> dict[int, list[str]]:
     """For each node with morph targets, the names of their curves: "Face.smile"."""
     meshes = document.root.children("meshes")
     curves: dict[int, list[str]] = {}
@@ -31,7 +31,7 @@ def morph_curves(document: Document) -> dict[int, list[str]]:
 
 
 def curve_tracks(
-    draft: Draft, curves: Mapping[str, Floats], stored: Mapping[str, Floats] | None = None
+    draft: GltfDraft, curves: Mapping[str, Floats], stored: Mapping[str, Floats] | None = None
 ) -> dict[tuple[int, str], Floats]:
     """The tracks that hold a take's curves, less those that are `stored` already. New curves get their nodes."""
     changed = {name for name, curve in curves.items() if not stored or not np.array_equal(stored.get(name, ()), curve)}

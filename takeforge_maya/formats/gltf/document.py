@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 from takeforge_maya import files
 from takeforge_maya.errors import FileError
-from takeforge_maya.formats.gltf.entries import Entry
+from takeforge_maya.formats.gltf.entries import GltfEntry
 
 MAX_NESTING = 100
 
@@ -28,27 +28,27 @@ _UNNAMEABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")  # control characters, and
 
 
 @dataclass(frozen=True, eq=False)
-class Document:
+class GltfDocument:
     path: Path  # absolute
-    root: Entry
+    root: GltfEntry
     buffers: tuple[bytes | None, ...]  # None for the stand-in of a compressed buffer
     other_chunks: tuple[tuple[bytes, bytes], ...] = ()  # a GLB's chunks of unknown kinds
     encoding: str = "utf-8"  # that its JSON was read in
 
     @cached_property
-    def nodes(self) -> list[Entry]:
+    def nodes(self) -> list[GltfEntry]:
         return self.root.children("nodes")
 
     @cached_property
-    def accessors(self) -> list[Entry]:
+    def accessors(self) -> list[GltfEntry]:
         return self.root.children("accessors")
 
     @cached_property
-    def views(self) -> list[Entry]:
+    def views(self) -> list[GltfEntry]:
         return self.root.children("bufferViews")
 
 
-def read_document(path: Path, encoding: str | None = None) -> Document:
+def read_document(path: Path, encoding: str | None = None) -> GltfDocument:
     """The container is told by its content, since files are often given the wrong suffix."""
     data = files.read_bytes(path)
     chunks = _chunks(data, path) if data.startswith(GLB_MAGIC) else [(JSON_CHUNK, data)]
@@ -57,14 +57,14 @@ def read_document(path: Path, encoding: str | None = None) -> Document:
     binary = next((content for kind, content in chunks if kind == BINARY_CHUNK), None)
     buffers = _buffers(root, binary, path.parent)
     others = tuple(chunk for chunk in chunks[1:] if chunk[0] != BINARY_CHUNK)
-    return Document(path.absolute(), root, buffers, others, used)
+    return GltfDocument(path.absolute(), root, buffers, others, used)
 
 
 def is_embedded(uri: str) -> bool:
     return uri[:5].lower() == "data:"
 
 
-def embedded_data(entry: Entry) -> bytes:
+def embedded_data(entry: GltfEntry) -> bytes:
     """What a buffer or an image holds in its URI."""
     try:
         return base64.b64decode(entry.text("uri").partition(",")[2] + "==")
@@ -110,7 +110,7 @@ def _chunks(data: bytes, path: Path) -> list[tuple[bytes, bytes]]:
     return chunks
 
 
-def _parse(text: str, path: Path) -> Entry:
+def _parse(text: str, path: Path) -> GltfEntry:
     too_deep = FileError(f"{path}: the JSON is nested past the limit of {MAX_NESTING} levels. Export the file again.")
     if text.startswith("version https://git-lfs"):
         raise FileError(f"{path}: this is a Git LFS pointer, not the file itself. Run 'git lfs pull'.")
@@ -128,14 +128,14 @@ def _parse(text: str, path: Path) -> Entry:
         level = [value for group in inner for value in group if isinstance(value, (dict, list))]
     if level:
         raise too_deep
-    root = Entry(values, str(path))
+    root = GltfEntry(values, str(path))
     version = str(root.child("asset").values.get("version"))
     if not version.startswith("2"):
         root.refuse(f"this is glTF version {version:.20}", "Export it as glTF 2.0.")
     return root
 
 
-def _buffers(root: Entry, binary: bytes | None, folder: Path) -> tuple[bytes | None, ...]:
+def _buffers(root: GltfEntry, binary: bytes | None, folder: Path) -> tuple[bytes | None, ...]:
     entries = root.children("buffers")
     if sum(entry.integer("byteLength") for entry in entries) > files.MAX_FILE_BYTES:
         root.refuse(f"its buffers are past the limit of {files.MAX_FILE_BYTES >> 20} MB", "Split the file.")
@@ -149,7 +149,7 @@ def _buffers(root: Entry, binary: bytes | None, folder: Path) -> tuple[bytes | N
     return tuple(buffers)
 
 
-def _content(buffer: Entry, folder: Path) -> bytes:
+def _content(buffer: GltfEntry, folder: Path) -> bytes:
     uri = buffer.text("uri")
     if is_embedded(uri):
         return embedded_data(buffer)

@@ -10,13 +10,13 @@ import numpy as np
 
 from takeforge_maya.errors import FileError
 from takeforge_maya.formats.gltf.accessors import FLOAT, TYPE_OF_WIDTH
-from takeforge_maya.formats.gltf.document import Document
-from takeforge_maya.formats.gltf.entries import LARGEST_NUMBER, Entry
+from takeforge_maya.formats.gltf.document import GltfDocument
+from takeforge_maya.formats.gltf.entries import LARGEST_NUMBER, GltfEntry
 from takeforge_maya.maths.arrays import Floats
 
 
-class Draft:
-    def __init__(self, original: Document) -> None:
+class GltfDraft:
+    def __init__(self, original: GltfDocument) -> None:
         self.original = original
         self.root = replace(original.root, values=json.loads(json.dumps(original.root.values)))
         self.nodes = self.root.children("nodes")
@@ -28,7 +28,7 @@ class Draft:
 
     def add_node(self, values: dict[str, Any]) -> int:
         index = self.add("nodes", values)
-        self.nodes.append(Entry(values, self.root.file, f"/nodes/{index}"))
+        self.nodes.append(GltfEntry(values, self.root.file, f"/nodes/{index}"))
         return index
 
     def attach(self, node: int, parent: int) -> None:
@@ -55,7 +55,7 @@ class Draft:
         self._numbers += stored.tobytes()
         return self.add("accessors", accessor)
 
-    def finished(self) -> Document:
+    def finished(self) -> GltfDocument:
         buffers = self.original.buffers
         if self._numbers:
             self.add("buffers", {"byteLength": len(self._numbers)})
@@ -63,7 +63,7 @@ class Draft:
         return replace(self.original, root=self.root, buffers=buffers)
 
 
-def append(owner: Entry, key: str, item: Any) -> int:
+def append(owner: GltfEntry, key: str, item: Any) -> int:
     """Append to a list that may not be there yet, and return the item's index."""
     items = owner.values[key] = owner.items(key)
     items.append(item)

@@ -15,7 +15,7 @@ LARGEST_NUMBER = 1e12  # beyond any real scene, and far from overflow
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class GltfEntry:
     values: dict[str, Any]
     file: str
     place: str = ""  # a JSON pointer: /nodes/3
@@ -35,17 +35,17 @@ class Entry:
         """A list of anything; an empty one if it is absent."""
         return self._typed(key, list, [], "a list")
 
-    def child(self, *keys: str) -> Entry:
+    def child(self, *keys: str) -> GltfEntry:
         """The object at the end of some keys; an empty one if it is absent."""
-        found = Entry(self._typed(keys[0], dict, {}, "an object"), self.file, f"{self.place}/{keys[0]}")
+        found = GltfEntry(self._typed(keys[0], dict, {}, "an object"), self.file, f"{self.place}/{keys[0]}")
         return found.child(*keys[1:]) if keys[1:] else found
 
-    def children(self, key: str) -> list[Entry]:
+    def children(self, key: str) -> list[GltfEntry]:
         """The objects of a list."""
         items = self.items(key)
         if not all(isinstance(item, dict) for item in items):
             self.refuse(f"'{key}' must be a list of objects")
-        return [Entry(item, self.file, f"{self.place}/{key}/{index}") for index, item in enumerate(items)]
+        return [GltfEntry(item, self.file, f"{self.place}/{key}/{index}") for index, item in enumerate(items)]
 
     def extra(self, key: str) -> Any:
         """What "extras" holds under a key, if anything. Extras may be of any type."""

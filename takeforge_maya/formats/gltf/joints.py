@@ -11,8 +11,8 @@ import numpy as np
 from takeforge_maya.errors import TakeError
 from takeforge_maya.formats.gltf.bind_pose import inverse_bind_matrices, world_matrices
 from takeforge_maya.formats.gltf.clips import WIDTH_OF_PATH, key_values
-from takeforge_maya.formats.gltf.draft import Draft, append
-from takeforge_maya.formats.gltf.entries import Entry
+from takeforge_maya.formats.gltf.draft import GltfDraft, append
+from takeforge_maya.formats.gltf.entries import GltfEntry
 from takeforge_maya.formats.gltf.transforms import Transform, decompose, node_transform, set_node_transform
 from takeforge_maya.formats.gltf.tree import TIP_MARK, Tree, channel_target
 from takeforge_maya.formats.scale import NO_SCALE, unfold_scales
@@ -21,7 +21,7 @@ from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Skeleton
 
 
-def add_skeleton(draft: Draft, skeleton: Skeleton) -> list[int]:
+def add_skeleton(draft: GltfDraft, skeleton: Skeleton) -> list[int]:
     """Put a whole skeleton in an empty file, and return each joint's node. Importers know joints only by a skin."""
     rest = _rest(skeleton, [NO_SCALE] * len(skeleton))
     nodes = [_add_joint(draft, skeleton, joint, rest[joint]) for joint in range(len(skeleton))]
@@ -34,7 +34,7 @@ def add_skeleton(draft: Draft, skeleton: Skeleton) -> list[int]:
     return nodes
 
 
-def add_new_joints(draft: Draft, tree: Tree, skeleton: Skeleton, scales: Sequence[Floats]) -> list[int]:
+def add_new_joints(draft: GltfDraft, tree: Tree, skeleton: Skeleton, scales: Sequence[Floats]) -> list[int]:
     """Give a node to each joint that the file lacks, and return every joint's node."""
     added = [joint for joint, old in enumerate(skeleton.source_nodes) if old < 0]
     rest = _rest(skeleton, scales)
@@ -66,7 +66,7 @@ def _rest(skeleton: Skeleton, scales: Sequence[Floats]) -> list[Transform]:
     return [Transform(translations[0, joint], rotations[0, joint], scale[0]) for joint, scale in enumerate(scales)]
 
 
-def _add_joint(draft: Draft, skeleton: Skeleton, joint: int, rest: Transform) -> int:
+def _add_joint(draft: GltfDraft, skeleton: Skeleton, joint: int, rest: Transform) -> int:
     name = skeleton.names[joint]
     node = draft.add_node({"name": name} if name else {})
     set_node_transform(draft.nodes[node], rest)
@@ -76,7 +76,7 @@ def _add_joint(draft: Draft, skeleton: Skeleton, joint: int, rest: Transform) ->
     return node
 
 
-def _inserted_above(draft: Draft, tree: Tree, skeleton: Skeleton, joint: int) -> list[int]:
+def _inserted_above(draft: GltfDraft, tree: Tree, skeleton: Skeleton, joint: int) -> list[int]:
     """The new joints between a joint and its old parent, nearest first."""
     line = skeleton.ancestors(joint)
     olds = [skeleton.source_nodes[above] for above in line]
@@ -89,14 +89,14 @@ def _inserted_above(draft: Draft, tree: Tree, skeleton: Skeleton, joint: int) ->
     return line[:count]
 
 
-def _detach(draft: Draft, node: int, parent: int) -> None:
+def _detach(draft: GltfDraft, node: int, parent: int) -> None:
     owners, key = ([draft.nodes[parent]], "children") if parent >= 0 else (draft.root.children("scenes"), "nodes")
     for owner in owners:
         if node in owner.items(key):
             owner.values[key].remove(node)
 
 
-def _leave_in_place(draft: Draft, node: int, parent: Transform) -> None:
+def _leave_in_place(draft: GltfDraft, node: int, parent: Transform) -> None:
     """Take a new parent's transform out of a node's own, and out of its keys in every clip."""
     undo = quaternions.inverse(parent.rotation)
     own = node_transform(draft.nodes[node])
@@ -119,7 +119,7 @@ def _leave_in_place(draft: Draft, node: int, parent: Transform) -> None:
             channel.values["sampler"] = append(clip, "samplers", sampler.values | {"output": output})
 
 
-def _extend_skin(draft: Draft, skin: Entry, skeleton: Skeleton, nodes: list[int], world: Floats) -> None:
+def _extend_skin(draft: GltfDraft, skin: GltfEntry, skeleton: Skeleton, nodes: list[int], world: Floats) -> None:
     """New joints go at the end of a skin's list, so that the indices in its meshes keep their meaning."""
     matrices = list(inverse_bind_matrices(draft.original, skin))
     row_of_node = {node: row for row, node in enumerate(skin.indices("joints", draft.nodes))}
@@ -136,7 +136,7 @@ def _extend_skin(draft: Draft, skin: Entry, skeleton: Skeleton, nodes: list[int]
         skin.values["inverseBindMatrices"] = _add_matrices(draft, np.array(matrices))
 
 
-def _add_matrices(draft: Draft, matrices: Floats) -> int:
+def _add_matrices(draft: GltfDraft, matrices: Floats) -> int:
     columns = matrices.swapaxes(1, 2).copy()
     columns[:, :, 3] = [0, 0, 0, 1]  # exactly, as validators require
     return draft.add_accessor(columns.reshape(-1, 16))

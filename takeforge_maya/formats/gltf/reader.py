@@ -12,7 +12,7 @@ from takeforge_maya.formats.choosing import take_called
 from takeforge_maya.formats.encoding import encoding_notes
 from takeforge_maya.formats.gltf.bind_pose import rest_notes, rest_transforms
 from takeforge_maya.formats.gltf.clips import Samples, clip_names, sample_clip, skeletal_clip_names
-from takeforge_maya.formats.gltf.document import Document, read_document
+from takeforge_maya.formats.gltf.document import GltfDocument, read_document
 from takeforge_maya.formats.gltf.transforms import Transform
 from takeforge_maya.formats.gltf.tree import Tree, read_tree
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid
@@ -28,7 +28,7 @@ GLTF_SPACE = Space(100.0, "y", "declared", "declared")
 class GltfSource:
     """A file as it was read."""
 
-    document: Document
+    document: GltfDocument
     tree: Tree
     clip: int | None  # the animation that was read, if there is any
     read: Take  # in the file's numbers, to tell what a tool has changed
@@ -50,13 +50,13 @@ class GltfSource:
         return _steady_scales(self.tree, self.scales)
 
 
-def take_names(path: Path, encoding: str | None = None) -> tuple[str, ...]:
+def gltf_take_names(path: Path, encoding: str | None = None) -> tuple[str, ...]:
     """A file without animation holds one take, its rest pose, which goes by the file's name."""
     document = read_document(path, encoding)
     return skeletal_clip_names(document, read_tree(document)) or (path.stem,)
 
 
-def read(path: Path, name: str | None = None, encoding: str | None = None) -> Take:
+def read_gltf(path: Path, name: str | None = None, encoding: str | None = None) -> Take:
     """The clip of that name, or the first that moves the skeleton."""
     document = read_document(path, encoding)
     tree = read_tree(document)

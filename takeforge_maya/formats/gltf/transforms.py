@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from takeforge_maya.formats.gltf.entries import Entry
+from takeforge_maya.formats.gltf.entries import GltfEntry
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, length
 
@@ -27,7 +27,7 @@ class Transform:
         return matrix
 
 
-def node_transform(node: Entry) -> Transform:
+def node_transform(node: GltfEntry) -> Transform:
     if "matrix" in node and not any(key in node for key in ("translation", "rotation", "scale")):
         matrix = node.numbers("matrix", _IDENTITY_MATRIX).reshape(4, 4).T
         return decompose(matrix, np.full(3, -1.0 if np.linalg.det(matrix[:3, :3]) < 0 else 1.0))
@@ -38,7 +38,7 @@ def node_transform(node: Entry) -> Transform:
     )
 
 
-def set_node_transform(node: Entry, transform: Transform) -> None:
+def set_node_transform(node: GltfEntry, transform: Transform) -> None:
     """Give a node its transform in three parts, which is the only form that can be animated."""
     node.values.pop("matrix", None)
     rotation = np.clip(transform.rotation, -1.0, 1.0)  # validators refuse a rounding error past 1

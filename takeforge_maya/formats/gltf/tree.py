@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from takeforge_maya.formats.gltf.document import Document
-from takeforge_maya.formats.gltf.entries import Entry
+from takeforge_maya.formats.gltf.document import GltfDocument
+from takeforge_maya.formats.gltf.entries import GltfEntry
 from takeforge_maya.formats.gltf.transforms import Transform, node_transform
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import MAX_JOINTS
@@ -37,7 +37,7 @@ class Tree:
         return {node: joint for joint, node in enumerate(self.nodes)}
 
 
-def read_tree(document: Document) -> Tree:
+def read_tree(document: GltfDocument) -> Tree:
     nodes = document.nodes
     order, parents = _hierarchy(document)
     humanoid = _humanoid(document)
@@ -66,7 +66,7 @@ def read_tree(document: Document) -> Tree:
     )
 
 
-def channel_target(document: Document, channel: Entry) -> tuple[int, str]:
+def channel_target(document: GltfDocument, channel: GltfEntry) -> tuple[int, str]:
     """The node and the property that a channel drives; node -1 for anything else, such as a material."""
     target = channel.child("target")
     if "node" in target:
@@ -77,7 +77,7 @@ def channel_target(document: Document, channel: Entry) -> tuple[int, str]:
     return -1, ""
 
 
-def curve_nodes(root: Entry) -> dict[int, str]:
+def curve_nodes(root: GltfEntry) -> dict[int, str]:
     """The name of the curve that each marked node carries. A VRM animation holds its expressions in the same way."""
     nodes = root.children("nodes")
     curves = {index: node.text("name") for index, node in enumerate(nodes) if node.extra(CURVE_MARK)}
@@ -87,7 +87,7 @@ def curve_nodes(root: Entry) -> dict[int, str]:
     return curves
 
 
-def _hierarchy(document: Document) -> tuple[list[int], list[int]]:
+def _hierarchy(document: GltfDocument) -> tuple[list[int], list[int]]:
     """All nodes depth first, and each one's parent."""
     nodes = document.nodes
     children = [node.indices("children", nodes) for node in nodes]
@@ -107,7 +107,7 @@ def _hierarchy(document: Document) -> tuple[list[int], list[int]]:
     return order, parents
 
 
-def _joints(document: Document, order: list[int], parents: list[int], bones: set[int]) -> set[int]:
+def _joints(document: GltfDocument, order: list[int], parents: list[int], bones: set[int]) -> set[int]:
     """The skins' joints, and the empty nodes below them, which carry no weights. Without a skin, every node."""
     joints = bones.union(*(skin.indices("joints", document.nodes) for skin in document.root.children("skins")))
     if not joints:
@@ -118,13 +118,13 @@ def _joints(document: Document, order: list[int], parents: list[int], bones: set
     return joints
 
 
-def _animated_nodes(document: Document) -> set[int]:
+def _animated_nodes(document: GltfDocument) -> set[int]:
     clips = document.root.children("animations")
     targets = (channel_target(document, channel) for clip in clips for channel in clip.children("channels"))
     return {node for node, path in targets if path in TRANSFORM_PATHS}
 
 
-def _humanoid(document: Document) -> dict[str, int]:
+def _humanoid(document: GltfDocument) -> dict[str, int]:
     """The node for each bone of a VRM or a VRM animation, under the bone names of VRM 1.0."""
     extensions = document.root.child("extensions")
     bones = extensions.child("VRMC_vrm" if "VRMC_vrm" in extensions else VRM_ANIMATION, "humanoid", "humanBones")

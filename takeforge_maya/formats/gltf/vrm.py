@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.formats.gltf.document import Document
-from takeforge_maya.formats.gltf.draft import Draft, append
+from takeforge_maya.formats.gltf.document import GltfDocument
+from takeforge_maya.formats.gltf.draft import GltfDraft, append
 from takeforge_maya.formats.gltf.reader import GltfSource
 from takeforge_maya.formats.gltf.tree import VRM_ANIMATION, curve_nodes
 from takeforge_maya.maths.arrays import Floats
-from takeforge_maya.model.changes import moved_axes, turned_joints
+from takeforge_maya.model.diff import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 
@@ -26,7 +26,7 @@ _PRESET_EXPRESSIONS = frozenset({*_MOODS, "aa", "ih", "ou", "ee", "oh", "blink",
 _GAZE_EXPRESSIONS = frozenset({"lookUp", "lookDown", "lookLeft", "lookRight"})  # which an animation must not drive
 
 
-def is_avatar(document: Document) -> bool:
+def is_avatar(document: GltfDocument) -> bool:
     extensions = document.root.child("extensions")
     return "VRMC_vrm" in extensions or "VRM" in extensions
 
@@ -45,7 +45,7 @@ def fits_its_vrma(take: Take) -> bool:
     return body.intersection(moved) <= {bones["hips"]} and body.intersection(turned) <= set(bones.values())
 
 
-def declare_animation(draft: Draft, take: Take, nodes: Sequence[int]) -> None:
+def declare_animation(draft: GltfDraft, take: Take, nodes: Sequence[int]) -> None:
     """Make a new file a VRM animation, by naming its bones and its expressions."""
     bones = {role: {"node": nodes[joint]} for role, joint in take.skeleton.roles.humanoid.items()}
     extension = {"specVersion": "1.0", "humanoid": {"humanBones": bones}}
@@ -54,7 +54,7 @@ def declare_animation(draft: Draft, take: Take, nodes: Sequence[int]) -> None:
     append(draft.root, "extensionsUsed", VRM_ANIMATION)
 
 
-def _expressions(draft: Draft, curves: Mapping[str, Floats]) -> dict[str, Any]:
+def _expressions(draft: GltfDraft, curves: Mapping[str, Floats]) -> dict[str, Any]:
     """A curve that could be a weight is the expression of its name. Any other stays a plain node."""
     expressions: dict[str, Any] = {}
     for node, name in curve_nodes(draft.root).items():

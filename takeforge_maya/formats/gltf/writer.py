@@ -13,9 +13,9 @@ from takeforge_maya.formats.gltf.channels import Target, drop_unused_samplers, p
 from takeforge_maya.formats.gltf.clips import WIDTH_OF_PATH, clip_names
 from takeforge_maya.formats.gltf.containers import save_as_binary, save_as_json
 from takeforge_maya.formats.gltf.curves import curve_tracks
-from takeforge_maya.formats.gltf.document import Document
-from takeforge_maya.formats.gltf.draft import Draft
-from takeforge_maya.formats.gltf.entries import Entry
+from takeforge_maya.formats.gltf.document import GltfDocument
+from takeforge_maya.formats.gltf.draft import GltfDraft
+from takeforge_maya.formats.gltf.entries import GltfEntry
 from takeforge_maya.formats.gltf.joints import add_new_joints, add_skeleton
 from takeforge_maya.formats.gltf.reader import GLTF_SPACE, GltfSource
 from takeforge_maya.formats.gltf.transforms import node_transform
@@ -25,15 +25,15 @@ from takeforge_maya.formats.key_times import FrameGrid
 from takeforge_maya.formats.scale import NO_SCALE, is_steady, unfold_scales
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
-from takeforge_maya.model.changes import moved_axes, turned_joints
+from takeforge_maya.model.diff import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.space import to_file_space, transformed
 from takeforge_maya.model.take import Take
+from takeforge_maya.model.units import to_file_space, transformed
 
 _UNNAMED_CLIP = "take"
 
 
-def write(take: Take, path: Path) -> tuple[Note, ...]:
+def write_gltf(take: Take, path: Path) -> tuple[Note, ...]:
     """Write a take, in its glTF source's unit and axes if it has one, else in metres and Y up.
 
     For a .vrma, the take must be one that `fits_its_vrma`, or hold only a humanoid's bones, resting in VRM's T-pose.
@@ -48,7 +48,7 @@ def write(take: Take, path: Path) -> tuple[Note, ...]:
         take = replace(take, start_s=0.0)  # players start at 0, and would hold the first pose until a later key
     notes: tuple[Note, ...] = ()
     if source:
-        draft = Draft(source.document)
+        draft = GltfDraft(source.document)
         notes = _patch(draft, to_file_space(take), source)
     else:
         draft = _create(transformed(take, quaternions.IDENTITY, 1 / GLTF_SPACE.cm_per_unit), path)
@@ -57,9 +57,9 @@ def write(take: Take, path: Path) -> tuple[Note, ...]:
     return notes + (save_as_json if suffix == ".gltf" else save_as_binary)(draft.finished(), path)
 
 
-def _create(take: Take, path: Path) -> Draft:
+def _create(take: Take, path: Path) -> GltfDraft:
     blank = {"asset": {"version": "2.0", "generator": "TakeForge"}, "scene": 0, "scenes": [{}]}
-    draft = Draft(Document(path.absolute(), Entry(blank, str(path)), ()))
+    draft = GltfDraft(GltfDocument(path.absolute(), GltfEntry(blank, str(path)), ()))
     nodes = add_skeleton(draft, take.skeleton)
     tracks, curves = _joint_tracks(take, nodes, [NO_SCALE] * len(nodes)), curve_tracks(draft, take.curves)
     if path.suffix.lower() == ".vrma":
@@ -72,7 +72,7 @@ def _create(take: Take, path: Path) -> Draft:
     return draft
 
 
-def _patch(draft: Draft, take: Take, source: GltfSource) -> tuple[Note, ...]:
+def _patch(draft: GltfDraft, take: Take, source: GltfSource) -> tuple[Note, ...]:
     """The take replaces the clip of its name, or else becomes a new one."""
     same_frames = _grid(take) == _grid(source.read)
     steady = _per_joint(take, source.steady_scales)
@@ -105,7 +105,7 @@ def _grid(take: Take) -> FrameGrid:
     return FrameGrid(max(take.start_s, 0.0), take.fps, take.frames)
 
 
-def _new_clip(draft: Draft, name: str) -> Entry:
+def _new_clip(draft: GltfDraft, name: str) -> GltfEntry:
     index = draft.add("animations", {"name": name or _UNNAMED_CLIP, "channels": [], "samplers": []})
     return draft.root.children("animations")[index]
 
@@ -136,7 +136,7 @@ def _changed(take: Take, source: GltfSource, nodes: list[int]) -> list[Target]:
     ]
 
 
-def _needed(draft: Draft, tracks: Mapping[Target, Floats]) -> dict[Target, Floats]:
+def _needed(draft: GltfDraft, tracks: Mapping[Target, Floats]) -> dict[Target, Floats]:
     """The tracks that leave their node's own value, or that another clip keys: some players keep its last pose."""
     clips = draft.original.root.children("animations")
     keyed = {channel_target(draft.original, channel) for clip in clips for channel in clip.children("channels")}
@@ -148,7 +148,7 @@ def _needed(draft: Draft, tracks: Mapping[Target, Floats]) -> dict[Target, Float
     return needed or dict([next(iter(tracks.items()))])  # a clip cannot be empty
 
 
-def _clear(draft: Draft, clip: Entry, take: Take, source: GltfSource | None) -> tuple[Note, ...]:
+def _clear(draft: GltfDraft, clip: GltfEntry, take: Take, source: GltfSource | None) -> tuple[Note, ...]:
     """Empty a clip. If the take was read from it, what a take cannot hold (lights, materials) stays and is retimed."""
     channels = clip.children("channels") if source else []
     kept = [channel for channel in channels if channel_target(draft.original, channel)[1] not in WIDTH_OF_PATH]

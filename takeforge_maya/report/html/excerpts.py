@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from takeforge_maya.maths.arrays import Floats, length
-from takeforge_maya.model.rig import Rig
+from takeforge_maya.model.character import Character
 from takeforge_maya.model.skeleton import Skeleton
 
 LONGEST_WHOLE_S = 60.0  # a longer take is shown in excerpts
@@ -59,7 +59,7 @@ def with_moments(
     return joined
 
 
-def choose_joints(skeleton: Skeleton, positions: Floats, rig: Rig | None) -> list[int]:
+def choose_joints(skeleton: Skeleton, positions: Floats, rig: Character | None) -> list[int]:
     """The joints that make the character's outline in a (joints, 3) pose. Root bones and their helpers are left out."""
     needed = {rig.root, *(joint for leg in rig.legs for joint in leg.joints)} if rig else set()
     body = skeleton.descendants(rig.root) if rig else range(len(skeleton))

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.analysis.measures import measure_take
-from takeforge_maya.analysis.survey import world_at
-from takeforge_maya.analysis.tracks import observe_as
+from takeforge_maya.anatomy.samples import world_at
+from takeforge_maya.contacts.measures import measure_take
+from takeforge_maya.contacts.tracks import observe_as
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, length
-from takeforge_maya.model.contact import Pivot
+from takeforge_maya.model.contact import Phase
 from takeforge_maya.model.report import Measures, Result
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
@@ -172,7 +172,7 @@ def _plants(measures: Measures, excerpts: list[tuple[int, int]]) -> list[list[Pr
     """The plants of each excerpt. "held" is the first and last frame at rest, without the skims at a plant's ends."""
     footing = measures.footing
     legs = [leg.name for leg in footing.rig.legs]
-    at_rest = {leg: footing.pivots(leg) > Pivot.SKIM for leg in legs}
+    at_rest = {leg: footing.pivots(leg) > Phase.SKIM for leg in legs}
     windows = [
         (int(first), int(last), contact, slide)
         for contact, slide in zip(footing.contacts, measures.contact_slides_cm_s, strict=True)

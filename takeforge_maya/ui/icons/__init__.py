@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-FOLDER = Path(__file__).parent
+ICONS_FOLDER = Path(__file__).parent
 
 
 def icon_name(command: str) -> str:
     """A tool without a drawing of its own gets the panel's."""
     name = f"takeforge_{command}.png"
-    return name if (FOLDER / name).exists() else "takeforge_panel.png"
+    return name if (ICONS_FOLDER / name).exists() else "takeforge_panel.png"

@@ -12,7 +12,7 @@ from takeforge_maya.formats.fbx import binary, text
 from takeforge_maya.formats.fbx.editing import BOOLEAN, VECTOR, Editor, set_property
 from takeforge_maya.formats.fbx.keying import Keyer
 from takeforge_maya.formats.fbx.records import Bits, Label, Long, Record
-from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.formats.fbx.stacks import stacks_of
 
 TICKS = 46_186_158_000
@@ -201,12 +201,12 @@ def objects_of(path):
         values = [bytes(value.payload) if hasattr(value, "payload") else value for value in record.values]
         return record.name, values, [spelled(child) for child in record.children or ()]
 
-    return {id: spelled(element.record) for id, element in Scene.parse(path.read_bytes()).elements.items()}
+    return {id: spelled(element.record) for id, element in FbxScene.parse(path.read_bytes()).elements.items()}
 
 
 def with_limits(path, joints, **settings):
     """Set properties such as RotationMinX=1 or RotationMin=(0, 0, -90) on joints of a file."""
-    editor = Editor(Scene.parse(path.read_bytes()))
+    editor = Editor(FbxScene.parse(path.read_bytes()))
     for model in editor.scene.all("Model"):
         for name, value in settings.items() if model.name in joints else ():
             form, values = (VECTOR, map(float, value)) if isinstance(value, tuple) else (BOOLEAN, [value])
@@ -217,7 +217,7 @@ def with_limits(path, joints, **settings):
 
 def with_keys(path, joint, name, seconds, values):
     """Key a joint's property in a file's first take, with (keys, components) values, whatever its span and limits."""
-    editor = Editor(Scene.parse(path.read_bytes()))
+    editor = Editor(FbxScene.parse(path.read_bytes()))
     model = next(model for model in editor.scene.all("Model") if model.name == joint)
     if name not in (T, R, S):
         set_property(model, name, (name, "", "A"), float(values[0][0]))

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from takeforge_maya import foot_lock, generate_gait, load, retarget, save
-from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.maths import quaternions
 from tests import characters, figures
 from tests.formats.fbx.scenes import R, S, T, seen_by_ufbx, with_keys, with_limits
@@ -25,7 +25,7 @@ def rig(folder, take=None, joints=KNEES, **limits):
 
 
 def switched_on(path, joint):
-    model = next(model for model in Scene.parse(path.read_bytes()).all("Model") if model.name == joint)
+    model = next(model for model in FbxScene.parse(path.read_bytes()).all("Model") if model.name == joint)
     return {name for name in model.properties if name[-4:-1] in ("Min", "Max") and model.number(name, 0)}
 
 

@@ -8,11 +8,11 @@ import pytest
 import takeforge_maya
 from takeforge_maya.formats import fbx
 from takeforge_maya.formats.fbx.hierarchy import find_hierarchy
-from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.formats.fbx.stacks import stacks_of
 from takeforge_maya.formats.fbx.transforms import Transforms
 from takeforge_maya.maths import kinematics, quaternions
-from takeforge_maya.model.space import to_file_space
+from takeforge_maya.model.units import to_file_space
 from tests.formats.fbx.scenes import seen_by_ufbx, ticks
 
 TOLERANCE_CM = 0.01
@@ -43,7 +43,7 @@ def test_world_positions_are_those_of_ufbx(paths):
 def test_parsing_and_encoding_keeps_every_byte(paths):
     for path in paths:
         data = path.read_bytes()
-        document = Scene.parse(data).document
+        document = FbxScene.parse(data).document
         records = len(data) - len(getattr(document, "footer", b""))  # Blender pads its footer in a way of its own
         assert b"".join(document.encode())[: records if b"Blender" in data[:999] else None] in (data, data[:records]), (
             path.name
@@ -106,7 +106,7 @@ def test_vertices_are_where_maya_put_them(shared):
     for export in exports:
         stem, _, frame = export.stem.rpartition("_")
         stem, frame = (stem, int(frame)) if frame.isdigit() else (export.stem, 0)
-        scene = Scene.parse(next(export.parent.glob(stem + "_7*.fbx")).read_bytes())
+        scene = FbxScene.parse(next(export.parent.glob(stem + "_7*.fbx")).read_bytes())
         theirs = np.array([line.split()[1:] for line in export.read_text().splitlines() if line[:2] == "v "], float)
         ours = world_vertices(scene, frame / 24)
         distances = np.linalg.norm(ours[:, None] - theirs, axis=2)

@@ -7,7 +7,7 @@ import pytest
 import takeforge_maya as forge
 from takeforge_maya.formats.fbx import text
 from takeforge_maya.formats.fbx.records import Bits, Label, PackedArray, Record
-from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.scene import FbxScene
 from tests import characters, figures
 from tests.formats.fbx.scenes import with_keys
 from tests.formats.fbx.sdk import miss_cm, needs_sdk
@@ -46,7 +46,7 @@ def as_text(path):
         values = [value.hex() if isinstance(value, bytes) else value for value in values]
         return Record(record.name, *values, children=record.children and list(map(unread, record.children)))
 
-    root = unread(Scene.parse(path.read_bytes()).root)
+    root = unread(FbxScene.parse(path.read_bytes()).root)
     path.write_bytes(b"; FBX 7.4.0 project file\n" + b"".join(text.TextDocument(root, 7400, b"\n", b"\n").encode()))
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import takeforge_maya as forge
 from takeforge_maya.formats import fbx
-from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.formats.fbx.stacks import stacks_of
 from tests.formats.fbx.scenes import STEP, USER, Builder, R, S, limb, ticks
 
@@ -58,7 +58,7 @@ def test_every_constant_curve_fits_a_new_span(tmp_path, encoding, frames):
     scene.key(scene.layer(Mute=1), knee, R, old, [[5, 5, 5]] * 2)
     take = replace(forge.load(scene.save(tmp_path, encoding)).pick(slice(frames)), start_s=2.0)
     assert forge.save(take, tmp_path / "out.fbx") == ()
-    (stack,) = stacks_of(Scene.parse((tmp_path / "out.fbx").read_bytes())).values()
+    (stack,) = stacks_of(FbxScene.parse((tmp_path / "out.fbx").read_bytes())).values()
     first, last = ticks([2, 2 + (frames - 1) / 30])
     for curve in (curve for layer in stack.layers for each in layer.drivers.values() for curve in each.curves.values()):
         assert (curve.ticks[0], curve.ticks[-1]) == (first, last if curve.count > 1 else first)

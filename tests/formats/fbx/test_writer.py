@@ -8,11 +8,11 @@ from scipy.spatial.transform import Rotation
 from takeforge_maya import load, save
 from takeforge_maya.formats.fbx.bind_pose import entries_of
 from takeforge_maya.formats.fbx.records import Record
-from takeforge_maya.formats.fbx.scene import Scene
+from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.formats.fbx.stacks import stacks_of
 from takeforge_maya.maths import quaternions
 from takeforge_maya.model.skeleton import Pose, Skeleton
-from takeforge_maya.model.space import to_file_space
+from takeforge_maya.model.units import to_file_space
 from tests import figures
 from tests.formats.fbx.scenes import USER, Builder, R, S, T, limb, objects_of, seen_by_ufbx, ticks
 
@@ -88,7 +88,7 @@ def test_only_the_changed_curves_change(tmp_path, encoding):
 @both_encodings
 def test_a_joint_without_curves_gets_them_and_the_definitions_count_them(tmp_path, encoding):
     path, _ = written(bent(load(limb()[0].save(tmp_path, encoding)), 1), tmp_path)
-    definitions = Scene.parse(path.read_bytes()).root.find("Definitions")
+    definitions = FbxScene.parse(path.read_bytes()).root.find("Definitions")
     counts = {each.text(): each.find("Count").integer() for each in definitions.all("ObjectType")}
     assert (counts, definitions.find("Count").integer()) == ({"AnimationCurveNode": 1, "AnimationCurve": 3}, 4)
 
@@ -158,7 +158,7 @@ def test_an_added_root_leaves_skin_bind_pose_and_other_takes_alone(tmp_path, enc
     np.testing.assert_allclose(after["axes"], before["axes"], atol=1e-9)
     np.testing.assert_allclose(after["positions"], before["positions"], atol=1e-9)
     assert after["bound_at"] == before["bound_at"]
-    scene = Scene.parse(path.read_bytes())
+    scene = FbxScene.parse(path.read_bytes())
     pose = scene.all("Pose")[0].record
     assert "root" in [scene.elements[id].name for id in entries_of(pose)]
     assert pose.find("NbPoseNodes").integer() == 4
@@ -248,7 +248,7 @@ def test_a_take_of_another_format_becomes_a_new_file_with_its_rest_pose(tmp_path
 
 def curves_of(path, model, name):
     """A property's curves in the first take's base layer."""
-    stack = next(iter(stacks_of(Scene.parse(path.read_bytes())).values()))
+    stack = next(iter(stacks_of(FbxScene.parse(path.read_bytes())).values()))
     return list(stack.layers[0].drivers[model, name].curves.values())
 
 
@@ -257,7 +257,7 @@ def test_a_property_that_gains_curves_is_flagged_as_animated_and_keeps_its_locks
     scene, (hip, _, foot) = limb()
     scene.objects[3].find("Properties70").add(Record("P", R, R, "", "AL6", 1.0, 2.0, 3.0))
     path, _ = written(bent(bent(load(scene.save(tmp_path, encoding)), 1), 3), tmp_path)
-    models = Scene.parse(path.read_bytes()).elements
+    models = FbxScene.parse(path.read_bytes()).elements
     assert [models[id].properties[R][3:] for id in (hip, foot)] == [("A+", 0, 0, 0), ("A+L6", 1, 2, 3)]
 
 

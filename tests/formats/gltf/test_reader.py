@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from takeforge_maya import foot_lock, load
 from takeforge_maya.errors import OptionError, TakeError
-from takeforge_maya.storage import take_names
+from takeforge_maya.io import take_names
 from tests import figures
 from tests.formats.gltf.scenes import arm, assert_shows, character, turn
 

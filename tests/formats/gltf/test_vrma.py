@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from takeforge_maya import foot_lock, load, retarget, root_motion, save
-from takeforge_maya.analysis.humanoid import find_humanoid
+from takeforge_maya.anatomy.humanoid import find_humanoid
 from takeforge_maya.errors import FileError, RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP
-from takeforge_maya.model.space import transformed
+from takeforge_maya.model.units import transformed
 from tests import characters, creatures, figures
 from tests.formats.gltf.scenes import Scene, turn
 

@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from takeforge_maya import foot_lock, load, retarget, retime, root_motion, save
 from takeforge_maya.errors import FileError, TakeError
+from takeforge_maya.io import take_names
 from takeforge_maya.model.skeleton import Pose
-from takeforge_maya.storage import take_names
 from tests import figures
 from tests.formats.gltf.scenes import PNG, Scene, arm, assert_shows, character, turn
 

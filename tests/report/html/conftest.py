@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from takeforge_maya.report.html import as_html
+from takeforge_maya.report.html.page import as_html
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 """Making reports, and reading their pages."""
 
 from takeforge_maya import check_take
-from takeforge_maya.report.html import preview
+from takeforge_maya.report.html.previews import preview
 from takeforge_maya.report.summary import summarise
 from tests import figures
 

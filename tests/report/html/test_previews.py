@@ -11,9 +11,9 @@ from takeforge_maya import check_take, foot_lock, retime
 from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.take import Take
-from takeforge_maya.report.html import preview
 from takeforge_maya.report.html.excerpts import EXCERPTS, MAX_DRAWN_JOINTS, choose_excerpts, with_moments
 from takeforge_maya.report.html.notes import MAX_NOTES, groups
+from takeforge_maya.report.html.previews import preview
 from tests import figures
 
 

@@ -1,0 +1,1 @@
+"""What is found once per skeleton: its limbs, roles, reference pose, soles and unit."""

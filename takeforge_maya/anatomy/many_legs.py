@@ -1,0 +1,80 @@
+"""Figures with more than two legs: which further limbs stand on the ground, and what each is called."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from takeforge_maya.anatomy import names
+from takeforge_maya.anatomy.samples import PoseSamples
+from takeforge_maya.maths.arrays import Floats, dot, length, unit
+
+Pair = list[tuple[int, ...]]  # two chains from hip to ankle, the left one first once that is known
+
+_SAME_LEVEL = 0.35  # leg lengths between the lowest ankles of two pairs that stand on one floor,
+_MOSTLY = 0.7  # in this share of the samples
+_APART = 0.15  # leg lengths between two pairs' hips; nearer ones are copies of one pair, as in an IK/FK rig
+_UPRIGHT = np.cos(np.radians(40.0))
+_FRONT_WORDS = frozenset({"front", "fore", "arm", "hand", "frnt"})
+_HIND_WORDS = frozenset({"hind", "back", "rear"})
+
+
+def may_have_more_legs(poses: PoseSamples, pair: Pair) -> bool:
+    """A quick test that spares bipeds the search: is any other joint usually as low as these feet?"""
+    skeleton = poses.skeleton
+    others = set(skeleton.descendants(skeleton.common_ancestor([chain[0] for chain in pair])))
+    others -= {joint for chain in pair for joint in (chain[0], *skeleton.descendants(chain[0]))}
+    ends = [joint for joint in others if not skeleton.children[joint]]
+    return bool(ends) and _is_mostly_low(poses, [pair], ends)
+
+
+def stand_together(poses: PoseSamples, pair: Pair, other: Pair) -> bool:
+    """Whether both pairs carry one body. The arms of a humanoid do not, even while it crawls."""
+    skeleton = poses.skeleton
+    body = skeleton.common_ancestor([pair[0][0], other[0][0]])
+    if body < 0 or body in skeleton.groups or {*pair[0], *pair[1]} & {*other[0], *other[1]}:
+        return False
+    trunk = _middle(poses.positions, other, 0) - _middle(poses.positions, pair, 0)
+    if length(trunk).mean() < _APART * _length(poses, pair):
+        return False
+    rest = skeleton.world(skeleton.rest)[0]
+    rest_trunk = _middle(rest, other, 0) - _middle(rest, pair, 0)
+    is_humanoid = unit(rest_trunk) @ unit(_middle(rest, pair, 0) - _middle(rest, pair, -1)) > _UPRIGHT
+    return not is_humanoid and _is_mostly_low(poses, [pair, other], [chain[-1] for chain in other])
+
+
+def hind_first(poses: PoseSamples, pairs: list[Pair]) -> list[Pair]:
+    """The pairs along the body. The front is where names say so, else where the spine leads, else towards +Z."""
+    skeleton = poses.skeleton
+    places = np.array([_middle(poses.positions[0], pair, 0) for pair in pairs])
+    along = unit(places[np.argmax(length(places - places.mean(axis=0)))] - places.mean(axis=0))
+    pairs = [pairs[index] for index in np.argsort(places @ along)]
+
+    def frontness(pair: Pair) -> tuple[int, int, float]:
+        words = {word for joint in pair[0] for word in names.words(skeleton.names[joint])}
+        depth = len(skeleton.ancestors(skeleton.common_ancestor([chain[0] for chain in pair])))
+        ahead = _middle(poses.positions[0], pair, 0)[2]
+        return bool(words & _FRONT_WORDS) - bool(words & _HIND_WORDS), depth, ahead
+
+    return pairs if frontness(pairs[0]) <= frontness(pairs[-1]) else pairs[::-1]
+
+
+def prefixes(count: int) -> list[str]:
+    """What goes before left and right, from the hind pair to the front one."""
+    middles = ["middle_"] if count == 3 else [f"middle{number}_" for number in range(1, count - 1)]
+    return ["", *middles, "front_"][:count] if count > 1 else [""]
+
+
+def _middle(positions: Floats, pair: Pair, link: int) -> Floats:
+    return (positions[..., pair[0][link], :] + positions[..., pair[1][link], :]) / 2
+
+
+def _length(poses: PoseSamples, pair: Pair) -> float:
+    return float(poses.bone_lengths(pair[0]).sum())
+
+
+def _is_mostly_low(poses: PoseSamples, pairs: list[Pair], joints: list[int]) -> bool:
+    """Whether the lowest of the joints is usually level with the first pair's lower ankle. The legs point down."""
+    legs = [_middle(poses.positions, pair, 0) - _middle(poses.positions, pair, -1) for pair in pairs]
+    up, pair = unit(np.sum(legs, axis=(0, 1))), pairs[0]
+    own, others = (dot(poses.positions[:, some], up).min(axis=1) for some in ([pair[0][-1], pair[1][-1]], joints))
+    return bool(np.mean(others - own < _SAME_LEVEL * _length(poses, pair)) > _MOSTLY)

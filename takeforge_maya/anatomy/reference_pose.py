@@ -1,0 +1,178 @@
+"""A standing reference pose. Rest poses can be collapsed, lie along another axis, or splay the legs."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from takeforge_maya.anatomy.legs import LegJoints
+from takeforge_maya.anatomy.samples import PoseSamples
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, dot, length, unit
+from takeforge_maya.model.skeleton import Pose, Skeleton
+
+_UPRIGHT = np.cos(np.radians(35.0))
+_PARALLEL = np.cos(np.radians(60.0))
+_IN_LINE = np.cos(np.radians(5.0))
+_MOST_SPLAY = np.sin(np.radians(14.0))
+_UNEVEN = 0.5  # leg lengths between the heights of ankles that stand on one floor, a hock among them
+_LOPSIDED = 0.12  # leg lengths between a joint and its twin's mirror image
+_OFF_CENTRE_COST = 3.0  # so that the head, and not a hand, counts as the top of the body
+_LOW_ANKLE = 0.03  # in leg lengths over the ankle's low point: where a foot is most likely flat
+
+
+def find_reference_pose(poses: PoseSamples, legs: list[LegJoints]) -> tuple[Pose, str]:
+    """An upright pose with flat feet, at any height, and where it came from."""
+    skeleton = poses.skeleton
+    if skeleton.stance is not None:
+        return _upright(skeleton, skeleton.stance, legs), "given"
+    frame = poses.take.pose(0)
+    opens_standing = poses.first_frame > 0 and _is_standing(skeleton, frame, legs)
+    if _is_standing(skeleton, skeleton.rest, legs):
+        rest = _unsplayed(skeleton, _upright(skeleton, skeleton.rest, legs), legs)
+        if opens_standing and _hangs_from_the_origin(skeleton, legs):
+            return _with_upper_body_of(skeleton, rest, frame, legs), "T-pose frame"
+        return rest, "rest pose"
+    if opens_standing:
+        return _unsplayed(skeleton, _upright(skeleton, frame, legs), legs), "T-pose frame"
+    return _from_motion(poses, legs), "motion"
+
+
+def with_joints_rotated(skeleton: Skeleton, pose: Pose, turns: dict[int, Floats]) -> Pose:
+    """The pose with each joint, none of them below another, turned about itself by a world rotation."""
+    world = skeleton.world(pose)[1]
+    rotations = pose.rotations.copy()
+    for joint, turn in turns.items():
+        local_turn = quaternions.multiply(quaternions.inverse(world[joint]), quaternions.multiply(turn, world[joint]))
+        rotations[joint] = quaternions.multiply(rotations[joint], local_turn)
+    return Pose(rotations, pose.translations)
+
+
+def _leg_directions(positions: Floats, legs: list[LegJoints]) -> Floats:
+    """(..., legs, 3): from ankle to hip."""
+    return unit(positions[..., [leg.chain[0] for leg in legs], :] - positions[..., [leg.chain[-1] for leg in legs], :])
+
+
+def _is_standing(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> bool:
+    """False for a zero pose that strings every bone along its joint's own axis, and for a frame of motion."""
+    positions = skeleton.world(pose)[0]
+    directions = _leg_directions(positions, legs)
+    up = unit(directions.sum(axis=0))
+    hip, ankle, toe = legs[0].chain[0], legs[0].chain[-1], legs[0].toe
+    if len(legs) > 2:  # such legs may sprawl, but their feet are on one floor
+        heights = positions[[leg.chain[-1] for leg in legs]] @ up
+        return bool(np.ptp(heights) < _UNEVEN * length(positions[hip] - positions[ankle]))
+    if (directions @ up).min() < _PARALLEL:
+        return False
+    if toe is not None and abs(unit(positions[toe] - positions[ankle]) @ up) > _IN_LINE:
+        return False
+    bound = pose is skeleton.rest and skeleton.rest_source == "bind pose"
+    if len(legs) == 2 and not bound and not _is_symmetric(positions, *legs):
+        return False
+    heights = (positions[_upper_body(skeleton, legs)] - positions[hip]) @ up
+    return len(heights) < 5 or bool(heights.max() > 0)
+
+
+def _is_symmetric(positions: Floats, left: LegJoints, right: LegJoints) -> bool:
+    """Whether the legs mirror each other, as they do not in a frame of motion."""
+    own, others = (
+        positions[[*leg.chain[:2], leg.chain[-1], leg.chain[-1] if leg.toe is None else leg.toe]]
+        for leg in (left, right)
+    )
+    across = unit(own[0] - others[0])
+    mirrored = others - 2 * np.outer((others - (own[0] + others[0]) / 2) @ across, across)
+    return bool(length(own - mirrored).max() < _LOPSIDED * length(own[2] - own[0]))
+
+
+def _pelvis(skeleton: Skeleton, legs: list[LegJoints]) -> int:
+    return skeleton.common_ancestor([leg.chain[0] for leg in legs])
+
+
+def _upper_body(skeleton: Skeleton, legs: list[LegJoints]) -> list[int]:
+    pelvis = _pelvis(skeleton, legs)
+    hips = [leg.chain[0] for leg in legs]
+    lower = {joint for hip in hips for joint in (*skeleton.ancestors(hip), hip, *skeleton.descendants(hip))}
+    return [joint for joint in (skeleton.descendants(pelvis) if pelvis >= 0 else ()) if joint not in lower]
+
+
+def _hangs_from_the_origin(skeleton: Skeleton, legs: list[LegJoints]) -> bool:
+    """A zero pose with its feet under the floor only defines the bones. Nobody posed its neck and shoulders."""
+    return skeleton.rest_source == "zero rotation" and skeleton.world(skeleton.rest)[0][legs[0].chain[-1], 1] < 0
+
+
+def _with_upper_body_of(skeleton: Skeleton, pose: Pose, other: Pose, legs: list[LegJoints]) -> Pose:
+    rotations, body = pose.rotations.copy(), _upper_body(skeleton, legs)
+    rotations[body] = other.rotations[body]
+    return Pose(rotations, pose.translations)
+
+
+def _upright(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> Pose:
+    """The pose, turned by right angles about the origin until its legs point down."""
+    up = unit(_leg_directions(skeleton.world(pose)[0], legs).sum(axis=0))
+    if up[1] > _UPRIGHT:
+        return pose
+    axis = int(np.argmax(np.abs(up)))
+    turn = quaternions.between(np.eye(3)[axis] * np.sign(up[axis]), UP)
+    tops = np.array(skeleton.parents)[:, None] < 0
+    return Pose(
+        np.where(tops, quaternions.multiply(turn, pose.rotations), pose.rotations),
+        np.where(tops, quaternions.rotate(turn, pose.translations), pose.translations),
+    )
+
+
+def _unsplayed(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> Pose:
+    """Skeletons from Acclaim files rest with each leg, foot and all, swung 20 degrees out: swing them back."""
+    if len(legs) != 2 or skeleton.rest_source == "bind pose":
+        return pose
+    positions = skeleton.world(pose)[0]
+    across = unit((positions[legs[0].chain[0]] - positions[legs[1].chain[0]]) * HORIZONTAL)
+    directions = _leg_directions(positions, legs)
+    splays = directions @ across
+    if np.abs(splays).min() < _MOST_SPLAY:
+        return pose
+    turns = quaternions.between(directions, directions - splays[:, None] * across)
+    return with_joints_rotated(skeleton, pose, {leg.chain[0]: turn for leg, turn in zip(legs, turns, strict=True)})
+
+
+def _from_motion(poses: PoseSamples, legs: list[LegJoints]) -> Pose:
+    """The mean of the most upright samples, stood up straight, with its feet set as they lie when they are lowest."""
+    skeleton, take = poses.skeleton, poses.take
+    hips, ankles = ([leg.chain[end] for leg in legs] for end in (0, -1))
+    order = np.argsort(-(poses.positions[:, hips, 1] - poses.positions[:, ankles, 1]).min(axis=1), kind="stable")
+    best = take.pose(int(poses.frames[order[0]]))
+    rotations = best.rotations.copy()
+    body = skeleton.descendants(_pelvis(skeleton, legs)) if _pelvis(skeleton, legs) >= 0 else []
+    upright = take.rotations[poses.frames[order[: len(order) // 2 + 1]]][:, body]
+    rotations[body] = unit((upright * np.where(dot(upright, rotations[body]) < 0, -1, 1)[..., None]).sum(axis=0))
+
+    flat_ups = []
+    for hip, ankle in zip(hips, ankles, strict=True):
+        heights = poses.positions[:, ankle, 1]
+        low = np.flatnonzero(heights <= np.sort(heights)[len(heights) // 10] + _LOW_ANKLE * poses.distance(hip, ankle))
+        ups = quaternions.rotate(quaternions.inverse(poses.rotations[low, ankle]), UP)
+        typical = np.argmin(length(ups[:, None] - ups).sum(axis=1))
+        toes = skeleton.descendants(ankle)
+        rotations[toes] = take.rotations[poses.frames[low[typical]], toes]
+        flat_ups.append(ups[typical])
+    pose = _straightened(skeleton, Pose(rotations, best.translations), legs)
+    turns = quaternions.between(quaternions.rotate(skeleton.world(pose)[1][ankles], np.array(flat_ups)), UP)
+    return with_joints_rotated(skeleton, pose, dict(zip(ankles, turns, strict=True)))
+
+
+def _straightened(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> Pose:
+    """A biped with its head over its hips and its ankles under them. One that is on all fours stays as it is."""
+    body = _upper_body(skeleton, legs)
+    if len(legs) != 2 or not body:
+        return pose
+    positions = skeleton.world(pose)[0]
+    left, right = positions[[leg.chain[0] for leg in legs]]
+    offsets = positions[body] - (left + right) / 2
+    across = unit(left - right)
+    top = offsets[np.argmax(length(offsets) - _OFF_CENTRE_COST * np.abs(offsets @ across))]
+    if unit(top)[1] < _PARALLEL:
+        return pose
+    level = quaternions.between(across, across * HORIZONTAL)
+    top, across = quaternions.rotate(level, np.array([top, across]))
+    trunk = quaternions.multiply(quaternions.between(top - (top @ across) * across, UP), level)
+    pose = with_joints_rotated(skeleton, pose, {_pelvis(skeleton, legs): trunk})
+    turns = quaternions.between(_leg_directions(skeleton.world(pose)[0], legs), UP)
+    return with_joints_rotated(skeleton, pose, {leg.chain[0]: turn for leg, turn in zip(legs, turns, strict=True)})

@@ -1,0 +1,88 @@
+"""Where a job's takes come from and go to. Nothing else in this package opens a take's file."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from takeforge_maya import io
+from takeforge_maya.errors import FileError
+from takeforge_maya.formats import PACKAGE_OF_SUFFIX
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.take import Take
+
+if TYPE_CHECKING:
+    from takeforge_maya.batch.steps import Step
+
+
+class Backend:
+    """BVH, FBX and glTF files. A subclass can add Maya's scenes; workers get a pickled copy of it."""
+
+    suffixes: tuple[str, ...] = tuple(PACKAGE_OF_SUFFIX)  # what it looks for in folders, and can write
+    settings: tuple[object, ...] = ()  # whatever makes it write another file for the same job
+
+    def keeps_together(self, path: Path) -> bool:
+        """Whether all takes of a file are worked on by default and saved as one, like the characters of a scene."""
+        return False
+
+    def take_names(self, path: Path) -> tuple[str, ...]:
+        return _take_names(_existing(path), stamp(path))
+
+    def take_names_as_read(self, path: Path, reading: Mapping[str, Any]) -> tuple[str, ...]:
+        """The names that `load` knows the takes by, given these keywords."""
+        if reading.get("encoding") is None or self.keeps_together(path):
+            return self.take_names(path)
+        return _take_names(_existing(path), stamp(path), reading["encoding"])
+
+    def load(self, path: Path, **reading: Any) -> Take:
+        """One take. The keywords are those of `takeforge_maya.load`."""
+        return io.load(_existing(path), **reading)
+
+    def save(self, takes: Sequence[Take], path: Path) -> tuple[Note, ...]:
+        """Write atomically. Several takes must come from one file, in the path's format."""
+        take, *others = takes
+        if not others:
+            return io.save(take, path)
+        notes: list[Note] = []
+        with tempfile.TemporaryDirectory(prefix="takeforge-") as folder:
+            # A writer patches one take into the file that it was read from, so each is moved to the last one's file.
+            so_far = Path(folder, path.name)
+            for other in others:
+                notes += io.save(take, so_far)
+                take = replace(other, source=io.load(so_far, take=other.name).source)
+            return tuple(dict.fromkeys([*notes, *io.save(take, path)]))
+
+    def steps_for(self, take: Take, steps: Sequence[Step]) -> Sequence[Step]:
+        """The steps, with whatever options the take's file holds for them."""
+        return steps
+
+    def name_when_saved(self, take: Take, path: Path) -> str | None:
+        """By which `load` finds a take in the file that it was saved to."""
+        reading = {"encoding": getattr(take.source, "encoding", None)}
+        return take.name if take.name in self.take_names_as_read(path, reading) else None
+
+
+def stamp(path: Path) -> object:
+    """What changes when a file is written again."""
+    try:
+        stat = path.stat()
+    except (OSError, ValueError):
+        return None
+    return stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns
+
+
+@lru_cache(maxsize=4)
+def _take_names(path: Path, _stamp: object, encoding: str | None = None) -> tuple[str, ...]:
+    """A job asks several times, and each answer means parsing the file."""
+    return io.take_names(path, encoding=encoding)
+
+
+def _existing(path: Path) -> Path:
+    """A mistyped folder is to be called missing, not a file of an unknown format."""
+    if not path.suffix and not path.exists():
+        raise FileError(f"{path}: no such file or folder. Check the path.")
+    return path

@@ -1,0 +1,59 @@
+"""Telling a foot that bears weight from one that is only still: raised, in flight, hanging, or lying."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from takeforge_maya.contacts.features import FootMotion
+from takeforge_maya.contacts.tracks import ANKLE, HIP, LegMotion, LimbTrack
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import Bools, Floats
+from takeforge_maya.maths.runs import Runs
+from takeforge_maya.motion.flights import GRAVITY_CM_S2
+
+# Heights are in leg lengths.
+_RAISED = 0.08
+_ALOFT = 0.2
+_LOWEST_STANDING_HIP = 0.2  # over the sole
+_LOWEST_SITTING_HIP = -0.1
+_LEVEL = np.cos(np.radians(35.0))
+_FALLING = 0.5  # of gravity
+_SHORTEST_HIGH_PLANT_S = 0.15
+_LEVEL_SAMPLES = np.linspace(0.0, 1.0, 9)
+
+
+def bearing_weight(motion: LegMotion, feet: FootMotion, leg: int, stills: Runs) -> Bools:
+    """For each run of steps in which the leg's foot is still, whether it stands on something."""
+    track, sole = motion.tracks[leg], feet.soles[leg]
+    level = _is_ever_level(track, stills)
+    hip_height = stills.max((track.positions[HIP, :, 1] - track.sole_heights)[1:]) / motion.rig.size_cm
+    lying = hip_height < np.where(level, _LOWEST_SITTING_HIP, _LOWEST_STANDING_HIP)
+    hanging = ~level & (stills.min(sole) > _ALOFT + max(0.0, feet.lowest.min() if level.any() else 0.0))
+    return ~(
+        lying | hanging | _is_in_flight(motion, feet, sole, stills) | _is_held_up(motion, feet, leg, stills, level)
+    )
+
+
+def _is_ever_level(track: LimbTrack, stills: Runs) -> Bools:
+    frames = (stills.starts[:, None] + _LEVEL_SAMPLES * stills.lengths[:, None]).astype(int)
+    return (
+        quaternions.rotate(track.rotations[ANKLE].take(frames, axis=0), track.leg.sole.up)[..., 1].max(axis=1) > _LEVEL
+    )
+
+
+def _is_in_flight(motion: LegMotion, feet: FootMotion, sole: Floats, stills: Runs) -> Bools:
+    """At the top of a jump everything is slow for a moment."""
+    seconds, rise = stills.lengths / feet.fps, feet.root_velocity[:, 1] * motion.rig.size_cm
+    falling = rise[stills.starts] - rise[stills.stops - 1] > _FALLING * GRAVITY_CM_S2 * seconds
+    height = stills.min(sole - feet.floor)
+    return (falling & (height > _RAISED / 2)) | ((seconds < _SHORTEST_HIGH_PLANT_S) & (height > _RAISED))
+
+
+def _is_held_up(motion: LegMotion, feet: FootMotion, leg: int, stills: Runs, level: Bools) -> Bools:
+    """A foot on a stair is the lower of its pair at some point; one that is held up never is."""
+    pair = [index for index, other in enumerate(motion.rig.legs) if other.pair == motion.rig.legs[leg].pair]
+    above = stills.min(feet.soles[leg] - feet.soles[pair].min(axis=0)) > _RAISED
+    # A climb can begin or end with a plant whose turn to be the lower one lies outside the take.
+    cut_short = (stills.starts == 0) | (stills.stops == stills.size)
+    climbs = abs(feet.lowest[-1] - feet.lowest[0]) > _ALOFT
+    return above & ~(cut_short & level & climbs)

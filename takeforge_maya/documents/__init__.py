@@ -1,0 +1,1 @@
+"""The versioned JSON files that users keep and edit."""

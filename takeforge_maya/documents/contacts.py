@@ -1,0 +1,58 @@
+"""The contacts file, in which a user corrects the windows that were detected."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from takeforge_maya.documents.base import DocumentLike, Entry, open_document
+from takeforge_maya.model.character import Character
+from takeforge_maya.model.contact import Contact, Footing, Loop
+
+CONTACTS_VERSION = 1
+
+
+def contacts_document(footing: Footing) -> dict[str, Any]:
+    return windows_document(footing.frames, {leg.name: footing.of_leg(leg.name) for leg in footing.rig.legs})
+
+
+def windows_document(frames: int, contacts_of_leg: Mapping[str, Sequence[Contact]]) -> dict[str, Any]:
+    """Each window as [start, stop], or as an object if it is an intended slide."""
+    legs = {
+        leg: [
+            {"start": contact.start, "stop": contact.stop, "intended_slide": True}
+            if contact.intended_slide
+            else [contact.start, contact.stop]
+            for contact in contacts
+        ]
+        for leg, contacts in contacts_of_leg.items()
+    }
+    return {"version": CONTACTS_VERSION, "frames": frames, "legs": legs}
+
+
+def read_contacts(source: DocumentLike, rig: Character, frames: int, loop: Loop | None) -> dict[str, list[Contact]]:
+    """The windows of each leg that the file lists."""
+    document = open_document(source, "contacts file", CONTACTS_VERSION, required=["legs"], optional=["frames"])
+    if "frames" in document and document["frames"].whole_number() != frames:
+        document["frames"].fail(f"is {document['frames'].value}, but the take has {frames}. Is it for another take?")
+    found = {}
+    for leg, windows in document["legs"].fields(optional=[leg.name for leg in rig.legs]).items():
+        contacts = sorted((_contact(leg, entry, frames, loop) for entry in windows.elements()), key=lambda c: c.start)
+        for earlier, later in pairwise(contacts):
+            if later.start < earlier.stop:
+                windows.fail(f"has windows that overlap at frame {later.start}. Join or shorten them.")
+        found[leg] = contacts
+    return found
+
+
+def _contact(leg: str, entry: Entry, frames: int, loop: Loop | None) -> Contact:
+    if isinstance(entry.value, list | tuple):
+        fields = dict(zip(("start", "stop"), entry.elements(2), strict=True))
+    else:
+        fields = entry.fields(["start", "stop"], ["intended_slide"])
+    start, stop = fields["start"].whole_number(), fields["stop"].whole_number()
+    last_stop = max(frames, start + loop.period) if loop else frames
+    if not (0 <= start < frames and start < stop <= last_stop):
+        entry.fail(f"is {start} to {stop}, but needs 0 <= start < stop <= {frames}, with frames counted from 0.")
+    return Contact(leg, start, stop, intended_slide="intended_slide" in fields and fields["intended_slide"].truth())

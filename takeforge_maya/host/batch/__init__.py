@@ -1,0 +1,1 @@
+"""Scenes as the inputs and outputs of a batch, under mayapy."""

@@ -1,0 +1,1 @@
+"""Finding which of a rig's controls to key."""

@@ -1,0 +1,203 @@
+"""A character in the scene, as a take."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+from maya import cmds
+from maya.api import OpenMaya as om
+
+from takeforge_maya.anatomy.guess_units import settle
+from takeforge_maya.anatomy.legs import find_legs
+from takeforge_maya.anatomy.samples import sample_poses
+from takeforge_maya.documents.rig import with_rig_file
+from takeforge_maya.errors import RigError
+from takeforge_maya.host.character import SceneCharacter
+from takeforge_maya.host.clock import scene_fps
+from takeforge_maya.host.controls.connections import is_keyed
+from takeforge_maya.host.nodes import Node, attribute_name, destinations
+from takeforge_maya.host.read.sampling import read_matrix, sample, sample_channels, sample_worlds
+from takeforge_maya.host.stored import read_stored
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.kinematics import with_ancestors
+from takeforge_maya.maya_data.flags import ReadingOptions
+from takeforge_maya.maya_data.humanik import BONE_OF_SLOT
+from takeforge_maya.maya_data.matrices import local_poses
+from takeforge_maya.maya_data.rest import GroupMove, rest_pose
+from takeforge_maya.maya_data.sparse import fill_between, telling_rows
+from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
+from takeforge_maya.model.take import Space, Take, require_size
+
+CURRENT_POSE = "current pose"
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    character: SceneCharacter
+    frames: range
+    take: Take
+    sampled: frozenset[int]  # the joints that were read in every frame; the others, in only a few
+
+
+def read_character(
+    character: SceneCharacter,
+    frames: range,
+    options: ReadingOptions,
+    legs_only: bool = False,
+    feet: tuple[str, ...] = (),
+    *,
+    guess_up: bool = False,
+) -> Reading:
+    """With `legs_only`, just the legs and their ancestors are read in every frame. `feet` names their ankles.
+
+    `guess_up` is for other people's scenes: the up axis is a preference of Maya's, which a scene does not record.
+    """
+    require_size(len(frames), len(character.nodes), character.name)
+    rows = telling_rows(len(frames)) if legs_only else np.arange(len(frames))
+    worlds = sample_worlds(character.nodes, frames.start + rows)
+    rotations, translations = local_poses(worlds, character.parents)
+    if legs_only:
+        rotations, translations = fill_between(rows, rotations, translations)
+    fps, up = scene_fps(), str(cmds.upAxis(query=True, axis=True))
+    take = Take(
+        _skeleton(character, worlds, frames.start, up, options),
+        fps,
+        quaternions.continuous(rotations),
+        translations,
+        start_s=frames.start / fps,
+        curves={} if legs_only else _extra_curves(character, frames),
+        name=character.top.bare_name,
+        origin=character.name,
+        # The API is in centimetres, whatever the interface shows.
+        space=Space(1.0, up, "declared", "assumed" if guess_up else "declared"),
+    )
+    sampled = set() if len(rows) < len(frames) else set(range(len(character.nodes)))
+    while not (needed := _leg_joints(take, feet)) <= sampled:
+        sampled |= needed
+        take = _with_samples(take, character, frames, sorted(sampled))
+    return Reading(character, frames, settle(take, options.scene_unit, options.up_axis), frozenset(sampled))
+
+
+def _leg_joints(take: Take, feet: tuple[str, ...]) -> set[int]:
+    """With their ancestors. If the legs are in doubt, all joints: the tool will say why, if it needs legs."""
+    skeleton = take.skeleton
+    try:
+        if feet:
+            ends = [joint for ankle in map(skeleton.index, feet) for joint in (ankle, *skeleton.descendants(ankle))]
+        else:
+            ends = [leg.chain[-1] if leg.toe is None else leg.toe for leg in find_legs(sample_poses(take))]
+    except RigError:
+        return set(range(len(skeleton)))
+    return set(with_ancestors(skeleton.parents, ends))
+
+
+def _with_samples(take: Take, character: SceneCharacter, frames: range, joints: list[int]) -> Take:
+    worlds = sample_worlds([character.nodes[joint] for joint in joints], frames)
+    return with_worlds(take, joints, worlds)
+
+
+def with_worlds(take: Take, joints: list[int], worlds: Floats) -> Take:
+    """A take in the scene's space, with some joints, and all their ancestors, at sampled world matrices."""
+    parents = [joints.index(parent) if (parent := take.skeleton.parents[joint]) >= 0 else -1 for joint in joints]
+    rotations, translations = take.rotations.copy(), take.translations.copy()
+    rotations[:, joints], translations[:, joints] = local_poses(worlds, parents)
+    return replace(take, rotations=quaternions.continuous(rotations), translations=translations)
+
+
+def _skeleton(
+    character: SceneCharacter, worlds: Floats, first_frame: int, up: str, options: ReadingOptions
+) -> Skeleton:
+    rest, rest_source = _rest(character, worlds, first_frame, options.up_axis or up)
+    stance = None
+    if options.rest_frame is not None:
+        stance = Pose(*local_poses(sample_worlds(character.nodes, [options.rest_frame])[0], character.parents))
+    skeleton = Skeleton(
+        tuple(node.own_name for node in character.nodes),
+        character.parents,
+        rest,
+        rest_source,
+        stance,
+        groups=frozenset(range(len(character.nodes))) - set(character.joints),
+        roles=Roles(humanoid=_humanik_bones(character)),
+    )
+    rig = options.rig_file or (read_stored(character, "rig") if options.use_stored else None)
+    return skeleton if rig is None else with_rig_file(skeleton, rig)
+
+
+def _rest(character: SceneCharacter, worlds: Floats, first_frame: int, up: str) -> tuple[Pose, str]:
+    joints = {joint: character.nodes[joint] for joint in character.joints}
+    skinned = {joint: matrix for joint, node in joints.items() if (matrix := _skin_bind(node)) is not None}
+    posed = _bind_poses(character)
+    if len(skinned or posed) < 2:  # one matrix is no pose
+        skinned = posed = {}
+    bound = posed | skinned
+    if not bound and np.allclose(worlds, worlds[0]) and not any(map(is_keyed, joints.values())):
+        return rest_pose(character.parents, worlds[0], {}, {}), CURRENT_POSE
+    # A joint without a bind matrix, such as the end of a toe, hangs unrotated from its parent.
+    loose = [joint for joint in joints if joint not in bound and abs(np.linalg.det(worlds[0, joint])) > 0]
+    channels = sample_channels([joints[joint] for joint in loose], [first_frame])
+    unrotated = {joint: own.unrotated_world()[0] for joint, own in zip(loose, channels, strict=True)}
+    source = "skin cluster" if skinned else "bind pose" if posed else "zero rotation"
+    return rest_pose(character.parents, worlds[0], unrotated, bound, _group_move(character, worlds, up)), source
+
+
+def _group_move(character: SceneCharacter, worlds: Floats, up: str) -> GroupMove | None:
+    """Binding a skin keeps the groups above the skeleton in its dagPose. One that is animated was not merely moved."""
+    group = character.parents[character.joints[0]]
+    if group < 0 or not np.allclose(worlds[:, group], worlds[0, group]):
+        return None
+    for fed in destinations(character.nodes[group].plug("message"), "dagPose"):
+        pose = Node(fed.node())
+        if attribute_name(fed) == "members" and pose.plug("bindPose").asBool():
+            then = _stored_matrix(pose.plug("worldMatrix").elementByLogicalIndex(fed.logicalIndex()))
+            return None if then is None else GroupMove(then, worlds[0, group], up)
+    return None
+
+
+def _skin_bind(joint: Node) -> Floats | None:
+    for fed in destinations(joint.world_plug, "skinCluster"):
+        if attribute_name(fed) == "matrix":
+            inverse = _stored_matrix(Node(fed.node()).plug("bindPreMatrix").elementByLogicalIndex(fed.logicalIndex()))
+            return None if inverse is None else np.linalg.inv(inverse)
+    return None
+
+
+def _bind_poses(character: SceneCharacter) -> dict[int, Floats]:
+    """The identity is what an unset one may read as, so it counts only above a joint that has another: a root's."""
+    read = {joint: _stored_matrix(character.nodes[joint].plug("bindPose")) for joint in character.joints}
+    stored = {joint: matrix for joint, matrix in read.items() if matrix is not None}
+    surely_set = [joint for joint, matrix in stored.items() if not np.array_equal(matrix, np.eye(4))]
+    return {joint: stored[joint] for joint in with_ancestors(character.parents, surely_set) if joint in stored}
+
+
+def _stored_matrix(plug: om.MPlug) -> Floats | None:
+    with suppress(RuntimeError, ValueError):  # a matrix that was never set may have no data
+        matrix = np.reshape(read_matrix(plug), (4, 4))
+        if abs(np.linalg.det(matrix)) > 0:
+            return matrix
+    return None
+
+
+def _humanik_bones(character: SceneCharacter) -> dict[str, int]:
+    return {
+        BONE_OF_SLOT[slot]: joint
+        for joint in character.joints
+        for plug in character.nodes[joint].functions.getConnections()
+        for slot in map(attribute_name, destinations(plug, "HIKCharacterNode"))
+        if slot in BONE_OF_SLOT
+    }
+
+
+def _extra_curves(character: SceneCharacter, frames: range) -> dict[str, Floats]:
+    """The user's own keyed numbers on the top joint, such as markers, which must keep time with the motion."""
+    keyed = {
+        name: node.plug(name)
+        for node in character.holders
+        for name in cmds.listAttr(node.path, userDefined=True, keyable=True, scalar=True) or []
+        if character.holder(name) == node and is_keyed(node, [node.plug(name)])
+    }
+    values = sample(frames, numbers=list(keyed.values()))[1] if keyed else np.empty((0, 0))
+    return dict(zip(keyed, values.T, strict=True))

@@ -1,0 +1,1 @@
+"""From a tool's result to keys in the scene."""

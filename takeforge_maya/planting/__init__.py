@@ -1,0 +1,1 @@
+"""The pipeline that holds contacts still on the ground."""

@@ -1,0 +1,87 @@
+"""The pivot method: the least and smoothest change that holds the weight-bearing point still."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from takeforge_maya.contacts.features import NOISE_S
+from takeforge_maya.contacts.measures import held_pivots, pivot_slips
+from takeforge_maya.contacts.tracks import ANKLE, BALL, HEEL, LimbTrack
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, dot
+from takeforge_maya.maths.core import kernels
+from takeforge_maya.maths.filters import fit_curve, gaussian
+from takeforge_maya.model.contact import Phase
+from takeforge_maya.planting.settings import LockPlan
+
+# Time constants. A correction has all but gone after four of them.
+_TRAVEL_FADE_S = 0.1
+_HEIGHT_FADE_S = 0.04
+_TURN_FADE_S = 0.04
+_GRIP_S = 3e-6  # so short that a held point creeps only over minutes
+_MOST_CONTRAST = 1e13  # between the grip and the weight on size; beyond it, rounding swamps the fit
+_TREND_S = 0.035  # slips quicker than this are cancelled without carrying on into the swing
+_ROLL_LEFT = 0.3  # a foot rocks on its own length even while flat, so this share of that is left
+_HELD_WHOLE_FROM = {"world": Phase.HEEL, "roll": Phase.FLAT, "animated": Phase.FLAT + 1}
+_FLAT_HEIGHT_WEIGHT = 30.0  # a plant keeps the height that it has while flat
+_FROZEN_WEIGHT = 1e16
+
+
+def held_turn(track: LimbTrack, pivots: Ints, plan: LockPlan) -> Floats:
+    """(frames, 4): world turns that stop a flat foot from turning, and a rolling one from trembling."""
+    held, rotation = held_pivots(pivots), plan.settings.foot_rotation
+    whole = held >= _HELD_WHOLE_FROM[rotation]
+    ankle, roll_left = track.rotations[ANKLE], 0.0 if rotation == "world" else _ROLL_LEFT
+    spins = quaternions.to_rotvec(quaternions.multiply(ankle[1:], quaternions.inverse(ankle[:-1])))
+    along = track.points[BALL, 1:] - track.points[HEEL, 1:]
+    rolls = along * (dot(spins, along) / (dot(along, along) + 1e-300))[:, None]
+    to_hold = (spins - roll_left * rolls) * whole[:, None]
+    tremble = (spins - gaussian(spins, NOISE_S * plan.fps)) * ((held > 0) & ~whole)[:, None]
+    return quaternions.from_rotvec(_SlipFit.of(to_hold, whole, plan, also_cancel=tremble).offsets(_TURN_FADE_S))
+
+
+def held_offset(track: LimbTrack, pivots: Ints, turn: Floats, plan: LockPlan) -> Floats:
+    """(frames, 3): moves of the ball that keep the turned foot's pivot still on the ground."""
+    held, points = held_pivots(pivots), np.empty(track.points.shape)
+    kernels.turn_about_ball(track.points, turn, points)
+    hold = _SlipFit.of(pivot_slips(points, held, plan.ground_steps), held > 0, plan)
+    offset = hold.offsets(_TRAVEL_FADE_S)
+    offset[:, 1:2] = hold.offsets(_HEIGHT_FADE_S, slice(1, 2), 1 + _FLAT_HEIGHT_WEIGHT * (pivots == Phase.FLAT))
+    return offset
+
+
+class _SlipFit(NamedTuple):
+    """Offsets that cancel slips in the held steps, found for the whole take at once by least squares.
+
+    The offset's size, speed and acceleration are weighted so that, once let go, it dies away like a critically damped
+    spring. A spring would carry on whatever speed it is let go with, noise included. So the slips are split:
+    only their trend goes through the fit, and the rest is cancelled outright.
+    """
+
+    plan: LockPlan
+    held: Bools
+    trend: Floats  # (steps, 3)
+    noise_offset: Floats  # (frames, 3)
+
+    @classmethod
+    def of(cls, slips: Floats, held: Bools, plan: LockPlan, also_cancel: Floats | None = None) -> _SlipFit:
+        sigma = _TREND_S * plan.fps
+        coverage = np.where(held, gaussian(held, sigma), np.inf)  # so that the trend is of the held steps alone
+        trend = gaussian(slips, sigma) / coverage[:, None]
+        noise_offset = np.zeros((len(held) + 1, 3))
+        np.cumsum(trend - (slips if also_cancel is None else slips + also_cancel), axis=0, out=noise_offset[1:])
+        return cls(plan, held, trend, noise_offset)
+
+    def offsets(self, fade_s: float, axes: slice = slice(None), size_weights: Floats | float = 1.0) -> Floats:
+        fade = max(fade_s * self.plan.fps, self.plan.settings.blend_frames / 4)
+        grip = min((_GRIP_S * self.plan.fps) ** -2, _MOST_CONTRAST / fade**4)
+        noise_offset = self.noise_offset[:, axes]
+        return noise_offset - fit_curve(
+            noise_offset,
+            self.plan.unless_frozen(size_weights / fade**4, _FROZEN_WEIGHT),
+            steps=self.trend[:, axes],
+            step_weights=np.where(self.held, grip, 2 / fade**2),
+            stiffness=1.0,
+        )

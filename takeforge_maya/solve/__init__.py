@@ -1,1 +1,0 @@
-"""Changing a take: foot targets, leg IK and the body's motion."""

@@ -1,0 +1,1 @@
+"""Ballistic: giving jumps and runs their weight."""

@@ -1,0 +1,146 @@
+"""Check Take: what is wrong with a take, without changing it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from takeforge_maya.anatomy.guess_units import CREDIBLE_LEG_CM, TYPICAL_LEG_CM
+from takeforge_maya.contacts.measures import measure
+from takeforge_maya.contacts.tracks import LegMotion
+from takeforge_maya.documents.base import DocumentLike
+from takeforge_maya.documents.contacts import contacts_document
+from takeforge_maya.documents.rig import rig_document
+from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.model.note import Finding, Note
+from takeforge_maya.model.report import Measures, Report, Result
+from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
+from takeforge_maya.options import Options, option
+from takeforge_maya.tools.base import Tool, as_function
+from takeforge_maya.tools.check import export, floor, jolts, seam, sliding
+from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
+
+DEFECTS = (
+    *("slide", "root-speed", "float", "sink", "drift", "penetration"),
+    *("knee-pop", "spike", "speed", "seam", "scale", "frame-rate"),
+)
+# The subcommands that findings advise, each before those whose work it would disturb.
+FIXES_IN_ORDER = ("rootmotion", "smooth", "retime", "loop", "footlock")
+_NO_MOTION = Note("no-motion", "Nothing moves in this take. If it should, choose another take or export it again.")
+_LOOPS = {"auto": None, "yes": True, "no": False}
+
+
+def _limit(default: float, help: str, short: str, flag: str, unit: str) -> Any:
+    return option(default, help, short=short, flag=flag, unit=unit, low=0.001)
+
+
+@dataclass(frozen=True)
+class CheckOptions(Options):
+    """The limits from slide to seam are for a figure with an 85 cm leg, and scale with the real one's."""
+
+    max_slide_cm_s: float = _limit(
+        8.0, "How fast a planted foot's stillest point may move at a walk.", "ms", "max-slide", "cm/s"
+    )
+    max_skid_cm: float = _limit(
+        5.0, "How far one plant may slide in a take that otherwise holds.", "msk", "max-skid", "cm"
+    )
+    max_mismatch_percent: float = _limit(
+        10.0, "How much the root's speed may differ from what the feet walk.", "mm", "max-mismatch", "%"
+    )
+    max_float_cm: float = _limit(2.5, "How far over or under the floor the plants may be.", "mf", "max-float", "cm")
+    max_penetration_cm: float = _limit(4.0, "How deep a foot may dip into the ground.", "mpe", "max-penetration", "cm")
+    max_pop_cm: float = _limit(4.0, "How far a knee may snap from one frame to the next.", "mpo", "max-pop", "cm")
+    max_spike_cm: float = _limit(5.0, "How far a joint may jump away and straight back.", "msp", "max-spike", "cm")
+    max_speed_cm_s: float = _limit(2000.0, "How fast the body may move.", "mv", "max-speed", "cm/s")
+    max_seam_cm: float = _limit(2.0, "How far a joint may jump where a loop repeats.", "mse", "max-seam", "cm")
+    loops: str = option(
+        "auto",
+        "Whether the take is meant to loop. Auto goes by its name, and by how nearly it closes.",
+        short="lo",
+        choices=tuple(_LOOPS),
+    )
+    min_leg_cm: float = _limit(CREDIBLE_LEG_CM[0], "The shortest leg of a credible scale.", "mnl", "min-leg", "cm")
+    max_leg_cm: float = _limit(CREDIBLE_LEG_CM[1], "The longest leg of a credible scale.", "mxl", "max-leg", "cm")
+    rates: tuple[float, ...] | None = option(
+        None, "The frame rates allowed, if not all of Maya's.", short="ra", kind="numbers", low=MIN_FPS, high=MAX_FPS
+    )
+    ignore: str = option("", f"Findings to leave out, separated by commas: {', '.join(DEFECTS)}.", short="ig")
+    contacts: DocumentLike | None = contacts_option()
+    in_place: str = in_place_option()
+    left_foot: str | None = foot_option("left")
+    right_foot: str | None = foot_option("right")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for code in self.ignored - set(DEFECTS):
+            raise OptionError(f"There is no finding '{code}' to ignore.{did_you_mean(code, DEFECTS)}")
+        if self.min_leg_cm >= self.max_leg_cm:
+            raise OptionError("Min Leg (min_leg_cm) must be under Max Leg (max_leg_cm).")
+
+    @property
+    def ignored(self) -> set[str]:
+        return set(re.findall(r"[^\s,;]+", self.ignore.lower().replace("_", "-")))
+
+
+def _run(take: Take, options: CheckOptions) -> Result:
+    """Measure a take and list its defects, worst first. The take comes back as it is.
+
+    The report's facts hold the verdict: "pass", "fail", or "cannot tell" for a take with no contacts or no motion.
+    """
+    motion, footing = read_feet(take, options)
+    measures = measure(motion, footing)
+    notes = [note for note in _inspect(motion, measures, options) if note.code not in options.ignored]
+    defects = sorted((_rounded(note) for note in notes if isinstance(note, Finding)), key=lambda note: -note.severity)
+    warnings = tuple(note for note in notes if not isinstance(note, Finding))
+    doubts = [_NO_MOTION] if _is_still(take) else [] if footing.contacts else [NO_CONTACTS]
+    verdict = "fail" if defects else "cannot tell" if doubts else "pass"
+    findings = (*defects, *(Finding(doubt.code, doubt.message, severity=0.0) for doubt in doubts))
+    report = Report("check_take", measures, None, {"verdict": verdict}, warnings, findings)
+    return Result(
+        take, report, {"contacts": contacts_document(footing), "rig": rig_document(take.skeleton, motion.rig)}
+    )
+
+
+def _inspect(motion: LegMotion, measures: Measures, options: CheckOptions) -> list[Note]:
+    footing, leg_cm = measures.footing, motion.rig.size_cm
+    size = leg_cm / TYPICAL_LEG_CM
+    plants = sliding.plants_of(motion, footing)
+    spikes = jolts.spikes(motion, options.max_spike_cm * size)
+    return [
+        *sliding.slides(plants, leg_cm, options.max_slide_cm_s * size, options.max_skid_cm * size),
+        *sliding.root_speed(plants, leg_cm, options.max_mismatch_percent),
+        *floor.floating(motion, measures, options.max_float_cm * size),
+        *floor.penetrations(motion, measures, options.max_penetration_cm * size),
+        *spikes,
+        *jolts.knee_pops(motion, options.max_pop_cm * size, spikes),
+        *jolts.absurd_speed(motion, footing.ground_velocity, options.max_speed_cm_s * size, spikes),
+        *seam.seam(motion, footing, options.max_seam_cm * size, _LOOPS[options.loops]),
+        *export.absurd_scale(motion.take, leg_cm, options.min_leg_cm, options.max_leg_cm),
+        *export.odd_rate(motion.take, options.rates or export.USUAL_RATES),
+    ]
+
+
+def _rounded(finding: Finding) -> Finding:
+    value, limit = (amount and round(amount, 3) for amount in (finding.value, finding.limit))
+    return replace(finding, value=value, limit=limit, severity=round(finding.severity, 2))
+
+
+def _is_still(take: Take) -> bool:
+    return all(np.ptp(values, axis=0).max() < 1e-9 for values in (take.rotations, take.translations))
+
+
+check_take = as_function("check_take", CheckOptions, _run)
+
+CHECK = Tool(
+    name="check_take",
+    command="check",
+    maya_command="takeForgeCheck",
+    title="Check Take",
+    summary="Find sliding, floating and other defects, and change nothing.",
+    options=CheckOptions,
+    run=_run,
+    documents=("contacts", "rig"),
+)

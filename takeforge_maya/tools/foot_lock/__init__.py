@@ -1,0 +1,1 @@
+"""Foot Lock and Ground Snap."""

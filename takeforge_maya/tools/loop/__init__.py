@@ -1,0 +1,1 @@
+"""Loop: finding the best cycle of a take, and closing its seam."""

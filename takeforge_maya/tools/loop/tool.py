@@ -1,0 +1,249 @@
+"""Loop: cut the best cycle from a take, and close its seam."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from takeforge_maya.documents.base import DocumentLike
+from takeforge_maya.errors import TakeError
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, length
+from takeforge_maya.model.contact import TurningLoop
+from takeforge_maya.model.diff import moving_joints
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import Report, Result
+from takeforge_maya.model.take import Take
+from takeforge_maya.motion.heading import any_loop
+from takeforge_maya.motion.motion import Feet, Figure
+from takeforge_maya.motion.strides import foot_events
+from takeforge_maya.options import Options, option
+from takeforge_maya.planting.lock import plant_feet
+from takeforge_maya.planting.settings import LockSettings
+from takeforge_maya.posing.carry import laps_of, moved_by_laps, shifted, with_others_from, with_reference_frames
+from takeforge_maya.tools.base import Tool, as_function
+from takeforge_maya.tools.figure import read_figure
+from takeforge_maya.tools.loop.close import SHORTEST_CYCLE, without_jump
+from takeforge_maya.tools.loop.cycle import Cycle, cut_cycle, feet_of_cycle, own_cycle, with_plants_of
+from takeforge_maya.tools.loop.search import Jump, best_gait_window, best_idle_window, closing_jump
+from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option
+
+_LOCOMOTION = 0.25  # leg lengths a second, from which a take is searched for a gait cycle
+_WIDE_SEAM_DEGREES = 8.0  # the mean over the moving bones, past which spreading it shows
+_NEARLY_MEETS = 0.3  # the widest gap between the ends, over the widest swing of any joint between them
+
+_ALL_OF_IT = Note("whole-take", "The take is too short to choose a window from, so all of it was looped.")
+_OTHERS_CUT = Note("other-characters", "Only the named character loops. The others were just cut to the same frames.")
+_NOT_PHASED = Note("not-phased", "Start On had no effect: that foot never lands in the loop.")
+
+
+@dataclass(frozen=True)
+class LoopOptions(Options):
+    window: str = option(
+        "auto",
+        "What to loop: a gait cycle, the stretch with the least seam, or the whole take.",
+        short="win",
+        choices=("auto", "cycle", "idle", "whole"),
+    )
+    closing_key: bool = option(False, "End on a copy of the first frame, for players that want one.", short="ck")
+    start_on: str = option(
+        "any", "Begin as this foot lands, to phase a set alike.", short="so", choices=("any", "left", "right")
+    )
+    cycles: int = option(1, "How many gait cycles to cut.", short="cy", low=1, high=100)
+    min_length_s: float = option(
+        2.0, "The shortest idle loop.", short="mnl", flag="min-length", unit="s", low=0.1, high=600
+    )
+    max_length_s: float = option(
+        10.0,
+        "The longest idle loop, if over the shortest.",
+        short="mxl",
+        flag="max-length",
+        unit="s",
+        low=0.1,
+        high=600,
+    )
+    frame_range: tuple[int | None, int | None] | None = option(
+        None,
+        "Use only frames A up to, but not including, B.",
+        short="fr",
+        kind="range",
+        flag="range",
+        unit="frames",
+        low=0,
+    )
+    lock_feet: bool = option(True, "Hold the plants still after the seam is closed.", short="lk")
+    contacts: DocumentLike | None = contacts_option()
+    in_place: str = in_place_option()
+    left_foot: str | None = foot_option("left")
+    right_foot: str | None = foot_option("right")
+
+
+def _run(take: Take, options: LoopOptions) -> Result:
+    """Make a clip that repeats without a pop, a doubled frame or a sliding foot."""
+    needs_legs = options.window == "cycle" or options.cycles > 1 or options.start_on != "any"
+    figure = read_figure(take, options, needs_legs=needs_legs, moves_root=True)
+    if not figure.others:
+        return _looped(figure, options)
+    others_still = with_others_from(figure, take, np.full(take.frames, figure.first_frame))
+    result = _looped(read_figure(others_still, options), options)
+    start = result.report.facts["source_frames"][0] + result.report.facts["phase_frames"]
+    made = with_others_from(figure, result.take, start + np.arange(result.take.frames))
+    return Result(made, replace(result.report, warnings=(*result.report.warnings, _OTHERS_CUT)))
+
+
+def _looped(figure: Figure, options: LoopOptions) -> Result:
+    take = figure.take
+    frames = _frames(figure, options)
+    take.require_editable(moving_joints(take.rotations, take.translations))
+    is_whole = frames == (figure.first_frame, take.frames)
+    as_it_is = options.window == "whole" or (options.window == "auto" and options.cycles == 1)
+    if is_whole and (jump := closing_jump(figure)):
+        return _mended_loop(figure, jump, replace(options, window="whole") if as_it_is else options)
+    return _loop_within(figure, options, frames, as_it_is)
+
+
+def _mended_loop(figure: Figure, jump: Jump, options: LoopOptions) -> Result:
+    take = figure.take
+    mended = read_figure(without_jump(take, jump, figure.first_frame), replace(options, contacts=None))
+    if options.contacts is not None and figure.feet and mended.feet:
+        feet = with_plants_of(mended.feet, figure.feet)
+        mended = Figure.on_feet(feet.motion, feet.footing)
+    result = _loop_within(mended, options, (mended.first_frame, mended.take.frames), options.window == "whole")
+    added = mended.take.frames - take.frames
+    remedy = f"{added} frame(s) were put in to cover it" if added else "that key was replaced"
+    message = f"{take.skeleton.label(jump.joint)} jumped by {jump.distance_cm:.1f} cm into the last key, so {remedy}."
+    warnings = (Note("jump-mended", message, None, take.frames - 1, jump.distance_cm), *result.report.warnings)
+    return replace(result, report=replace(result.report, before=figure.measures, warnings=warnings))
+
+
+def _loop_within(figure: Figure, options: LoopOptions, frames: tuple[int, int], as_it_is: bool) -> Result:
+    """`as_it_is` says that a take which loops already is not to be searched."""
+    take = figure.take
+    moving = moving_joints(take.rotations, take.translations)
+    loop = any_loop(figure) if frames == (figure.first_frame, take.frames) else None
+    if isinstance(loop, TurningLoop) and as_it_is:
+        return _turning_loop(figure, loop, options)
+    if loop and as_it_is:
+        kind, cycle, notes = "whole", own_cycle(figure, loop, always_close=options.window == "whole"), list[Note]()
+    else:
+        if loop and loop.stop == take.frames:  # the search must see the frame that closes the last cycle
+            keyed = with_reference_frames(figure, laps_of(take, loop, figure.carriers, np.arange(loop.period + 1)))
+            figure, frames = read_figure(keyed, options), (frames[0], keyed.frames)
+        kind, cycle, notes = _best_cycle(figure, options, frames)
+    made, feet = cycle.take, figure.feet and feet_of_cycle(cycle, figure.feet)
+    if feet and options.lock_feet and not cycle.untouched:
+        made, lock_notes = plant_feet(feet.motion, feet.footing, LockSettings())
+        notes += lock_notes
+    phase, phase_notes = _phase(feet, options.start_on, cycle.loop.period)
+    notes += phase_notes
+    made = _played(figure, replace(cycle, take=made), phase, options.closing_key)
+    facts = _facts(take, kind, cycle, phase, moving)
+    if (mean := facts["mean_residual_degrees"]) > _WIDE_SEAM_DEGREES:
+        message = f"The ends were {mean:.0f} degrees a bone apart, so closing them shows. Try another Range."
+        notes.append(Note("wide-seam", message, value=mean))
+    after = feet.of(made).measures if feet else None
+    return Result(made, Report("make_loop", figure.measures, after, facts, tuple(notes)))
+
+
+def _played(figure: Figure, cycle: Cycle, phase: int, closing_key: bool) -> Take:
+    """One lap, from `phase` frames into the cycle, setting out from where the take did."""
+    loop, hips = cycle.loop, figure.hips_world[0]
+    lap = laps_of(cycle.take, loop, figure.carriers, phase + np.arange(loop.period + closing_key))
+    back = (hips[figure.first_frame] - hips[cycle.source_start]) * (1.0 if loop.travel[1] else HORIZONTAL)
+    lap = moved_by_laps(lap, loop, figure.carriers, np.full(lap.frames, -phase / loop.period))
+    return shifted(lap, figure.carriers, back)
+
+
+def _frames(figure: Figure, options: LoopOptions) -> tuple[int, int]:
+    """The half-open range to search."""
+    take, (start, stop) = figure.take, options.frame_range or (None, None)
+    frames = max(start or 0, figure.first_frame), min(take.frames, take.frames if stop is None else stop)
+    if frames[1] - frames[0] <= SHORTEST_CYCLE:
+        raise TakeError(
+            f"{take.title}: a loop needs at least {SHORTEST_CYCLE + 1} frames of motion, and the take has frames 0 to "
+            f"{take.frames - 1}. Use a longer take or Range."
+        )
+    return frames
+
+
+def _best_cycle(figure: Figure, options: LoopOptions, frames: tuple[int, int]) -> tuple[str, Cycle, list[Note]]:
+    """The kind of window that was taken, its cycle, and a note if that kind is a second choice."""
+    take, feet, kind = figure.take, figure.feet, options.window
+    if kind == "auto":
+        goes_along = feet and feet.measures.depicted_speed_cm_s > _LOCOMOTION * figure.size_cm
+        kind = "cycle" if goes_along or options.cycles > 1 else "idle"
+    found = None
+    if kind == "cycle" and feet:
+        found = best_gait_window(figure, feet, frames, options.cycles)
+    elif kind == "idle":
+        shortest = max(SHORTEST_CYCLE, math.ceil(options.min_length_s * take.fps - 1e-6))
+        longest = round(options.max_length_s * take.fps)
+        found = best_idle_window(figure, frames, shortest, longest if longest >= shortest else 2 * shortest)
+    all_of_it = frames[0], frames[1] - 1
+    cycle = cut_cycle(figure, found or all_of_it, travels=kind == "cycle" or not found)
+    # A take of about one cycle leaves no room to search. Two thirds of a stride can hold every landing and lift-off
+    # too, so only ends that nearly meet prove it whole.
+    if kind == "cycle" and found in (None, all_of_it):
+        swing = quaternions.angle_between(take.rotations[frames[0]], take.rotations[slice(*frames)]).max()
+        if (options.cycles > 1 and not found) or cycle.residuals.max() > _NEARLY_MEETS * math.degrees(swing):
+            raise TakeError(
+                f"{take.title}: no stretch holds {options.cycles} whole gait cycle(s), with a step by every foot. "
+                "Use a longer take, correct its contacts, or choose another Window (--window idle or whole)."
+            )
+    return (kind, cycle, []) if found or kind == "whole" else ("whole", cycle, [_ALL_OF_IT])
+
+
+def _turning_loop(figure: Figure, loop: TurningLoop, options: LoopOptions) -> Result:
+    """It repeats under root motion as it is, and straightening it would undo its purpose."""
+    take, turn = figure.take, math.degrees(loop.turn)
+    two_laps = laps_of(take, loop, figure.carriers, np.arange(2 * loop.period))  # so a landing on the seam is seen
+    phase, notes = _phase(figure.feet and figure.feet.of(two_laps), options.start_on, loop.period)
+    cycle = Cycle(two_laps, replace(loop, start=0, stop=loop.period), loop.start, np.zeros(1))
+    made = _played(figure, cycle, phase, options.closing_key)
+    message = f"The take already loops, turning {turn:.0f} degrees. The turn was kept."
+    warnings = (Note("turning-loop", message, value=turn), *notes)
+    chord = np.diff(two_laps.world([figure.hips])[0][[0, loop.period], 0], axis=0)[0]
+    facts = _facts(take, "whole", cycle, phase, []) | {"travel_cm": round(float(length(chord)), 3)}
+    after = figure.feet.of(made).measures if figure.feet else None
+    return Result(made, Report("make_loop", figure.measures, after, facts, warnings))
+
+
+def _phase(feet: Feet | None, side: str, period: int) -> tuple[int, list[Note]]:
+    """How far into the cycle a foot of this side first lands; 0, with a note, if none does."""
+    if feet is None or side == "any":
+        return 0, []
+    legs = (index for index, leg in enumerate(feet.footing.rig.legs) if leg.side == side)
+    landing = next((int(frame) for leg in legs for frame in foot_events(feet, leg)[0]), None)
+    return (0, [_NOT_PHASED]) if landing is None else (landing % period, [])
+
+
+def _facts(take: Take, kind: str, cycle: Cycle, phase: int, moving: list[int]) -> dict[str, Any]:
+    residuals = cycle.residuals.round(3).tolist()
+    return {
+        "window": kind,
+        "source_frames": [cycle.source_start, cycle.source_start + cycle.loop.period],
+        "phase_frames": phase,
+        "period_s": round(cycle.loop.period / take.fps, 6),
+        "travel_cm": round(float(length(cycle.loop.travel)), 3),
+        "mean_residual_degrees": round(sum(residuals) / max(len(moving), 1), 3),
+        "max_residual_degrees": max(residuals),
+        "residual_degrees": {take.skeleton.label(joint): residuals[joint] for joint in moving},
+    }
+
+
+make_loop = as_function("make_loop", LoopOptions, _run)
+
+LOOP = Tool(
+    name="make_loop",
+    command="loop",
+    maya_command="takeForgeLoop",
+    title="Loop",
+    summary="Cut the best cycle from a take, and close its seam.",
+    options=LoopOptions,
+    run=_run,
+    suffix=lambda _: "_Loop",
+    changes_timing=True,
+)

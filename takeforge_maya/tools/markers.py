@@ -1,0 +1,92 @@
+"""Sync Markers: when each foot lands and lifts, so that a blend space can keep its clips in step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from takeforge_maya.documents.base import DocumentLike
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import Report, Result
+from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Feet
+from takeforge_maya.motion.strides import foot_events, gait_phase, stride_frames
+from takeforge_maya.options import Options, option
+from takeforge_maya.tools.base import Tool, as_function
+from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
+
+MARKERS_VERSION = 1  # of the markers file
+
+_NO_STEPS = Note("no-steps", "The feet never land or lift, so there are no markers.")
+
+
+@dataclass(frozen=True)
+class MarkersOptions(Options):
+    curves: bool = option(True, "Also key a contact curve for each leg, and the gait's phase.", short="cu")
+    contacts: DocumentLike | None = contacts_option()
+    in_place: str = in_place_option()
+    left_foot: str | None = foot_option("left")
+    right_foot: str | None = foot_option("right")
+
+
+def _run(take: Take, options: MarkersOptions) -> Result:
+    """List each foot's landings and lift-offs, as a document and as extra curves. No joint changes."""
+    feet = Feet(*read_feet(take, options))
+    phase = gait_phase(feet)
+    document = _document(feet, phase)
+    made = replace(take, curves={**take.curves, **_curves(feet, phase)}) if options.curves else take
+    facts = {"markers": len(document["markers"]), "stride_s": document["stride_s"]}
+    notes = () if document["markers"] else (_NO_STEPS if feet.footing.contacts else NO_CONTACTS,)
+    return Result(made, Report("sync_markers", feet.measures, facts=facts, warnings=notes), {"markers": document})
+
+
+def _curves(feet: Feet, phase: Floats | None) -> dict[str, Floats]:
+    curves = {f"contact_{leg.name}": down * 1.0 for leg, down in zip(feet.footing.rig.legs, feet.down, strict=True)}
+    return curves if phase is None else curves | {"gait_phase": phase}
+
+
+def _document(feet: Feet, phase: Floats | None) -> dict[str, Any]:
+    take, loop, stride = feet.motion.take, feet.footing.loop, stride_frames(feet)
+    markers = [
+        {
+            "name": f"{leg.name}_{event}",
+            "leg": leg.name,
+            "event": event,
+            "frame": frame,
+            "time_s": round(frame / take.fps, 6),
+            "phase": None if phase is None else round(float(phase[frame]), 4),
+        }
+        for index, leg in enumerate(feet.footing.rig.legs)
+        for event, frames in zip(("down", "up"), foot_events(feet, index), strict=True)
+        for frame in frames.tolist()
+    ]
+    heading = feet.measures.heading_degrees
+    return {
+        "version": MARKERS_VERSION,
+        "take": take.name,
+        "frames": take.frames,
+        "fps": take.fps,
+        "start_s": take.start_s,
+        "loop_s": round(loop.period / take.fps, 6) if loop else None,
+        "stride_s": None if stride is None else round(stride / take.fps, 6),
+        "depicted_speed_cm_s": round(feet.measures.depicted_speed_cm_s, 3),
+        "heading_degrees": None if heading is None else round(heading, 3),
+        "markers": sorted(markers, key=lambda marker: marker["frame"]),
+    }
+
+
+sync_markers = as_function("sync_markers", MarkersOptions, _run)
+
+MARKERS = Tool(
+    name="sync_markers",
+    command="markers",
+    maya_command="takeForgeMarkers",
+    title="Sync Markers",
+    summary="List when each foot lands and lifts, as JSON and as curves.",
+    options=MarkersOptions,
+    run=_run,
+    suffix=lambda _: "_Markers",
+    documents=("markers",),
+    main_document="markers",
+)

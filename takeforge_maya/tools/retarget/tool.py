@@ -1,0 +1,219 @@
+"""Retarget: one humanoid's motion on another's skeleton, with planted feet."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import PurePath
+from typing import Any
+
+from takeforge_maya.anatomy.humanoid import Humanoid, find_humanoid, with_borrowed_pose
+from takeforge_maya.anatomy.legs import SIDES
+from takeforge_maya.contacts.measures import measure
+from takeforge_maya.contacts.tracks import observe, observe_as
+from takeforge_maya.documents.base import DocumentLike
+from takeforge_maya.documents.bone_map import BoneMap, bone_map_document, read_bone_map
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.report import Measures, Report, Result, require_take
+from takeforge_maya.model.take import Take, require_size
+from takeforge_maya.motion.motion import Feet, Figure
+from takeforge_maya.options import Options, option
+from takeforge_maya.tools.base import Tool, as_function
+from takeforge_maya.tools.retarget.alignment import Alignment, align_facing, align_reference_poses
+from takeforge_maya.tools.retarget.draft import LowerBody, RetargetDraft
+from takeforge_maya.tools.retarget.followers import drive_root, ik_helpers
+from takeforge_maya.tools.retarget.pairing import Pairing, pair_joints
+from takeforge_maya.tools.retarget.planting import footing_on, plant_on_floor, with_flat_feet
+from takeforge_maya.tools.retarget.transfer import Reframing, measure_reframing, transfer
+from takeforge_maya.tools.retarget.twist import roll_shares
+from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, in_place_option, read_footing
+
+# What exporters call a take that nobody named, perhaps after an armature's name and a bar.
+_STOCK_NAME = re.compile(
+    r"(.*\|)?(mixamo\.com|(unreal |default )?take[ _]?\d*|(armature)?action[.\d]*"
+    r"|anim(ation)?[ _]?\d*|scene|layer\d*|)",
+    re.IGNORECASE,
+)
+_LIMBS = {"spine": "spine", "head": "head"} | {f"{side}UpperArm": f"{side} arm" for side in SIDES}
+
+
+@dataclass(frozen=True)
+class RetargetOptions(Options):
+    target: Take = option(None, "The rig that gets the motion.", short="to", kind="take", flag="to", required=True)
+    bone_map: DocumentLike | None = option(
+        None, "A bone map with corrected roles, in place of those found.", short="map", kind="file", flag="map"
+    )
+    method: str = option(
+        "aligned",
+        "Align the two stances first, or carry over each turn away from rest as it is.",
+        short="m",
+        choices=("aligned", "delta"),
+    )
+    lock: bool | None = option(
+        None,
+        "Hold the target's feet on its floor while the source's are planted. On, except with the delta method.",
+        short="lk",
+        kind="bool",
+    )
+    root_motion: bool = option(True, "Carry the target's floor root, if it has one, along with the body.", short="rm")
+    facing_degrees: float | None = option(
+        None,
+        "How far to turn the motion about the up axis, in place of the measured difference.",
+        short="fa",
+        kind="float",
+        flag="facing",
+        unit="degrees",
+        low=-360,
+        high=360,
+    )
+    hip_scale: float | None = option(
+        None,
+        "What travel and hip height are multiplied by, in place of the ratio of hip heights.",
+        short="hs",
+        kind="float",
+        low=1e-4,
+        high=1e4,
+    )
+    contacts: DocumentLike | None = contacts_option()
+    in_place: str = in_place_option()
+
+
+def _run(take: Take, options: RetargetOptions) -> Result:
+    """Put a take's motion on the target's skeleton, at the take's own rate and length."""
+    require_take(options.target, "The target")
+    require_size(take.frames, len(options.target.skeleton), take.title)
+    pairing = pair_takes(take, options.target, options.bone_map)
+    motion = observe(take, pairing.source.rig)
+    feet = Feet(motion, read_footing(motion, options.contacts, options.in_place))
+
+    alignment = align_reference_poses(pairing) if options.method == "aligned" else align_facing(pairing)
+    if _locks(options):
+        alignment = with_flat_feet(alignment, pairing.source, feet.footing)
+    reframing = _overridden(measure_reframing(pairing, alignment), options)
+    draft = transfer(pairing, alignment, reframing)
+
+    after, misses = _ground(draft, feet, pairing, reframing, options)
+    for share in roll_shares(pairing) if options.method == "aligned" else ():
+        draft.share_roll(share)
+    # A helper that the source drives is left to it, unless the lock has moved the feet from under it.
+    helpers = ik_helpers(pairing.target).items()
+    leaders = {helper: leader for helper, leader in helpers if _locks(options) or helper not in pairing.drives}
+    draft.follow(leaders, pairing.target.rotations)
+
+    notes = (*_target_notes(options.target), *_pairing_notes(pairing), *_guessed_stances(pairing, alignment), *misses)
+    report = Report("retarget", feet.measures, after, _facts(pairing, reframing, options), notes)
+    return Result(draft.finished(options.target.skeleton, _take_name(take)), report, {"map": map_document(pairing)})
+
+
+def _ground(
+    draft: RetargetDraft, source: Feet, pairing: Pairing, reframing: Reframing, options: RetargetOptions
+) -> tuple[Measures, list[Note]]:
+    """Plant the draft's feet and drive its floor root, and say how well that went."""
+    body = LowerBody.of(pairing.target)
+    footing = footing_on(body.rig, source.footing, reframing)
+    motion, notes = observe_as(draft.part(body), footing), [NO_CONTACTS] if _locks(options) else []
+    if _locks(options) and footing.contacts:
+        motion, notes = plant_on_floor(motion, footing, source.motion, reframing.scale)
+        draft.put_back(body, motion.take)
+    if options.root_motion and _has_idle_root(pairing):
+        drive_root(
+            draft, Figure.on_feet(motion, footing), body, Figure.on_feet(source.motion, source.footing), reframing
+        )
+    return measure(motion, replace(footing, rig=pairing.target.rig)), notes
+
+
+def _has_idle_root(pairing: Pairing) -> bool:
+    """Whether there is a joint above the body, and the source does not drive it already."""
+    skeleton = pairing.target.skeleton
+    above = set(skeleton.ancestors(pairing.target.rig.root)) - skeleton.groups
+    return bool(above) and above.isdisjoint(pairing.drives)
+
+
+def _locks(options: RetargetOptions) -> bool:
+    return options.method == "aligned" if options.lock is None else options.lock
+
+
+def pair_takes(source: Take, target: Take, bone_map: DocumentLike | None = None) -> Pairing:
+    """Which joint drives which: by the bone map, and by analysis for any part that it leaves out."""
+    given = BoneMap() if bone_map is None else read_bone_map(bone_map, source.skeleton, target.skeleton)
+    figure = _target(target, tuple((given.target or {}).items()))
+    return pair_joints(with_borrowed_pose(find_humanoid(source, given.source), figure), figure, given.extras)
+
+
+def map_document(pairing: Pairing) -> dict[str, Any]:
+    source, target = pairing.source, pairing.target
+    return bone_map_document(source.skeleton, target.skeleton, BoneMap(source.bones, target.bones, pairing.extras))
+
+
+@lru_cache(maxsize=1)
+def _target(take: Take, bones: tuple[tuple[str, int], ...]) -> Humanoid:
+    """The last target is remembered, so that many sources share one analysis. Takes never change."""
+    return find_humanoid(take, dict(bones) or None)
+
+
+def _overridden(reframing: Reframing, options: RetargetOptions) -> Reframing:
+    facing = reframing.facing if options.facing_degrees is None else math.radians(options.facing_degrees)
+    return replace(reframing, facing=facing, scale=options.hip_scale or reframing.scale)
+
+
+def _take_name(take: Take) -> str:
+    stem = PurePath(take.origin).stem
+    return stem if stem and _STOCK_NAME.fullmatch(take.name.strip()) else take.name
+
+
+def _target_notes(target: Take) -> list[Note]:
+    """Of what reading the target brought up, that which bears on its skeleton: its clips are not used."""
+    return [note for note in target.notes if note.code == "node-pose"]
+
+
+def _pairing_notes(pairing: Pairing) -> list[Note]:
+    notes = [*pairing.source.notes, *pairing.target.notes]
+    for role, limb in _LIMBS.items():
+        if role in pairing.target.bones and role not in pairing.source.bones:
+            notes.append(Note("missing-limb", f"The source has no {limb}, so the target's keeps its rest pose."))
+        elif role in pairing.source.bones and role not in pairing.target.bones:
+            notes.append(Note("unused-limb", f"The target has no {limb}. If it does, name that in a bone map."))
+    return notes
+
+
+def _guessed_stances(pairing: Pairing, alignment: Alignment) -> list[Note]:
+    return [
+        Note(
+            "stance-from-motion",
+            f"The {which}'s rest pose is no stand, so its mean posture was taken as upright. "
+            f"To do better, name a frame or a file in which it stands ({flag}).",
+        )
+        for which, figure, flag in (("source", pairing.source, "--rest"), ("target", pairing.target, "--to-rest"))
+        if figure.rig.reference_source == "motion" and not alignment.exact
+    ]
+
+
+def _facts(pairing: Pairing, reframing: Reframing, options: RetargetOptions) -> dict[str, Any]:
+    return {
+        "target": options.target.title,
+        "method": options.method,
+        "mapped_joints": len(pairing.drives),
+        "source_stance": pairing.source.rig.reference_source,
+        "target_stance": pairing.target.rig.reference_source,
+        "facing_degrees": round(math.degrees(reframing.facing), 3) + 0.0,
+        "hip_scale": round(reframing.scale, 5),
+    }
+
+
+retarget = as_function("retarget", RetargetOptions, _run)
+
+RETARGET = Tool(
+    name="retarget",
+    command="retarget",
+    maya_command="takeForgeRetarget",
+    title="Retarget",
+    summary="Put a humanoid's motion on another rig, with planted feet.",
+    options=RetargetOptions,
+    run=_run,
+    suffix=lambda _: "_Retargeted",
+    changes_timing=True,
+    documents=("map",),
+    moves_plants=lambda options: not _locks(options),
+)

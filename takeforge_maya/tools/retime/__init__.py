@@ -1,0 +1,1 @@
+"""Retime: other speeds, frame rates and stride lengths."""

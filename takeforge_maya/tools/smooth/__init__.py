@@ -1,0 +1,1 @@
+"""Smooth: taking out jitter and spikes."""
