@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from takeforge_maya.batch.backend import Backend
 from takeforge_maya.batch.mending import mending_steps
-from takeforge_maya.batch.once import remainder
+from takeforge_maya.batch.once import options_digest, remainder
 from takeforge_maya.batch.pipeline import checked, run_chain
-from takeforge_maya.batch.provenance import Applied, History, history_of, record_history
+from takeforge_maya.batch.provenance import Applied, History, Past, history_of, record_history, text_digest
 from takeforge_maya.batch.replacing import claim
 from takeforge_maya.batch.steps import Step, home_of, reading_files
 from takeforge_maya.contacts.measures import measure_take
@@ -25,6 +25,7 @@ from takeforge_maya.model.take import Take
 from takeforge_maya.options import describe
 from takeforge_maya.report.fixes import with_commands
 from takeforge_maya.report.summary import Summary, failure, summarise
+from takeforge_maya.version import __version__
 
 _FEET = ("contacts", "in-place", "left-foot", "right-foot")  # flags that every fixing tool has too
 
@@ -52,6 +53,27 @@ class Job(NamedTuple):
     def writes(self) -> list[Path]:
         return [*filter(None, [self.output]), *self.documents.values()]
 
+    @property
+    def orders(self) -> str:
+        """A digest of what is to be done. It leaves out where files lie, so that a library may move."""
+        files = set(self.reads)
+
+        def unplaced(value: object) -> object:
+            if isinstance(value, Mapping):
+                return {key: unplaced(item) for key, item in value.items()}
+            return "a file" if isinstance(value, str | Path) and Path(value) in files else value
+
+        steps = [(step.command, unplaced(step.values)) for step in self.steps]
+        orders = [
+            __version__,
+            steps,
+            unplaced(self.reading),
+            self.is_chain,
+            *self.backend.settings,
+            *["mends"] * self.mends,
+        ]
+        return text_digest(json.dumps(orders, sort_keys=True, default=str))
+
     def failure(self, message: str, take: str | None = None) -> Summary:
         return failure(str(self.source), message, take or self.reading.get("take"))
 
@@ -62,7 +84,7 @@ class _Outcome(NamedTuple):
     take: Take
     result: Result
     steps: Sequence[Step]  # as they were run
-    history: Mapping[str, Sequence[Applied]] = {}  # of a take that is changed in place
+    history: Mapping[str, Past] = {}  # of a take that is changed in place
     is_done: bool = False  # by an earlier run in place, so there is nothing to save
 
 
@@ -71,7 +93,7 @@ def run_job(job: Job) -> list[Summary]:
     summaries: list[Summary] = []
     to_save: list[_Outcome] = []
     try:
-        history = history_of(job.source) if job.in_place else {}
+        history = history_of(job.source, job.orders) if job.in_place else {}
         names = job.backend.take_names_as_read(job.source, job.reading) if job.all_takes else ()
         for name in names or [job.reading.get("take")]:
             try:
@@ -108,25 +130,24 @@ def _run_once(job: Job, take: Take, asked_for: str | None, history: History) -> 
     """Only those steps that the take has not had in place already."""
     checks = [step for step in job.steps if step.command == "check"]
     work = checks if job.mends else [step for step in job.steps if step not in checks]
-    earlier: Sequence[Applied] = history.get(asked_for or "") or history.get(take.name, ())
-    left = remainder(work, earlier, job.is_chain and not job.mends, take.title)
-    if left.had and not left.to_do:
+    by_recipe = job.is_chain and not job.mends
+    wanted = [
+        Applied("fix" if job.mends else step.command, options_digest(step, job.reading), by_recipe) for step in work
+    ]
+    # A file's only take may change its name with the file. A retarget may change which take is read by default.
+    is_alone = len(job.backend.take_names(job.source)) <= 1
+    keys = ["", take.name] if is_alone else [take.name] if asked_for else [take.name, ""]
+    past = next((history[key] for key in keys if key in history), Past())
+    left = remainder(wanted, past.steps, take.title)
+    if wanted and len(left.had) == len(wanted):
         result = run_chain(take, ()) if job.is_chain else Result(take, Report(work[0].tool.name, measure_take(take)))
         outcome = _Outcome(take, result, checks, is_done=True)
     else:
         outcome = _run(job, take, job.steps[len(left.had) :])
-    # A step that is not applied again still owes its side files.
-    documents = dict(outcome.result.documents)
-    for step in reversed(left.had):
-        if any(kind not in documents and not job.documents[kind].exists() for kind in _kinds_of(step, job)):
-            documents = {**step.tool.run(take, step.options()).documents, **documents}
+    documents = {**past.documents, **outcome.result.documents}  # a step that is not run again still owes its own
     result = _noted(replace(outcome.result, documents=documents), left.notes)
-    names = (asked_for or "", take.name, result.take.name)
-    return outcome._replace(result=result, history=dict.fromkeys(names, left.history))
-
-
-def _kinds_of(step: Step, job: Job) -> set[str]:
-    return job.documents.keys() & {*step.tool.documents, step.tool.main_document}
+    later = dict.fromkeys([*keys, result.take.name], Past(left.history, documents))
+    return outcome._replace(result=result, history=later)
 
 
 def _takes_left_out(job: Job, take: Take) -> tuple[Note, ...]:
@@ -150,13 +171,13 @@ def _save(job: Job, outcomes: Sequence[_Outcome], history: History) -> tuple[Not
                 notes += (Note("dropped", f"{path} holds only the {kind} of {take.name}. Choose with --take."),)
             if kind in result.documents:
                 save_document(result.documents[kind], path)
-            elif not (job.in_place and path.exists() and history):
+            elif not (outcomes[-1].is_done and path.exists()):  # from a run of the first release
                 raise TakeError(f"{take.title}: with these options there is no {kind} file to save.")
         if job.output and new:
             changed = [each.result.take for each in new if each.result.take is not each.take or not job.mends]
             notes += job.backend.save(changed or [new[0].take], job.output)
             if job.in_place:
-                later = {name: steps for each in new for name, steps in each.history.items()}
+                later = {name: past for each in new for name, past in each.history.items()}
                 record_history(job.output, drafts[job.output], {**history, **later})
         claim(drafts, [path for path in job.claims if path in drafts])
     return notes

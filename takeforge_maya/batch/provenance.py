@@ -30,11 +30,18 @@ class Applied(NamedTuple):
     """A step that a take has had in place."""
 
     command: str
-    options: str | None  # their digest, if it is known
+    options: str | None  # their digest; None matches any
     by_recipe: bool
 
 
-History = Mapping[str, Sequence[Applied]]  # by take; "" stands for the one that is read when none is named
+class Past(NamedTuple):
+    """What work in place has done to one take."""
+
+    steps: Sequence[Applied] = ()
+    documents: Mapping[str, Mapping[str, Any]] = {}  # that those steps gave, by kind
+
+
+History = Mapping[str, Past]  # by take; "" stands for the one that is read when none is named
 
 
 def is_our_output(path: Path) -> bool:
@@ -57,17 +64,17 @@ def record_output(path: Path, draft: Path) -> None:
     write_text(_output_record(path, draft), json.dumps({"version": _VERSION, "output": path.name}))
 
 
-def history_of(path: Path) -> History:
-    """The steps of the last run that replaced this file by its own result."""
+def history_of(path: Path, orders: str) -> History:
+    """What runs that replaced this file by its own result did to it. `orders` are those of the job that asks."""
     path = real_path(path)
     if not os.path.isdir(path.parent / RECORDS_FOLDER):  # noqa: PTH112 never raises
         return {}
     record = _history_record(path, path)
     if not record.exists():
-        return _history_from_resume_record(path)
+        return _history_from_resume_record(path, orders)
     try:
         takes = json.loads(read_bytes(record))["takes"]
-        return {take: [Applied(*step) for step in steps] for take, steps in takes.items()}
+        return {take: Past([Applied(*step) for step in steps], documents) for take, (steps, documents) in takes.items()}
     except _UNREADABLE:
         raise FileError(
             f"{path}: the record of the steps that it has had is damaged. Delete {record} to work on it all the same."
@@ -121,8 +128,8 @@ def _bytes_digest(path: Path) -> str:
     return hashlib.sha256(read_bytes(path)).hexdigest()[:32]
 
 
-def _history_from_resume_record(path: Path) -> History:
-    """The first release kept only resume records. They name the tools, but not their options."""
+def _history_from_resume_record(path: Path, orders: str) -> History:
+    """The first release kept only resume records. They name the tools, and give one digest of all their options."""
     with suppress(*_UNREADABLE):
         record = read_resume_record(path)
         if record["files"][0] == content_digest(path):
@@ -130,8 +137,10 @@ def _history_from_resume_record(path: Path) -> History:
             by_recipe = summary["tool"] == "run"
             commands = [step["tool"] for step in summary["facts"]["steps"]] if by_recipe else []
             commands += [tool.command for tool in all_tools() if tool.name == summary["tool"]]
-            steps = [Applied(command, None, by_recipe) for command in commands]
-            return {each["take"]: steps for each in record["summaries"]}
+            steps = [
+                Applied(command, None if record["orders"] == orders else "other", by_recipe) for command in commands
+            ]
+            return {each["take"]: Past(steps) for each in record["summaries"]}
     return {}
 
 

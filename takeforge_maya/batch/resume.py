@@ -6,10 +6,10 @@ A record for each job, written after its outputs, needs no lock between shards a
 from __future__ import annotations
 
 import json
+import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from takeforge_maya.batch.job import Job, run_job, with_paths
 from takeforge_maya.batch.provenance import (
@@ -22,7 +22,6 @@ from takeforge_maya.batch.provenance import (
 from takeforge_maya.errors import FileError
 from takeforge_maya.files import DRAFT_PATTERN, real_path, write_text
 from takeforge_maya.report.summary import Summary
-from takeforge_maya.version import __version__
 
 _ABANDONED_S = 600.0  # a draft untouched for this long is no other shard's work in progress
 
@@ -31,7 +30,7 @@ def resume_job(job: Job, *, redo: bool = False) -> list[Summary]:
     """The recorded summaries, marked "resumed", if nothing has changed since; else those of a new run."""
     if not job.writes:
         return run_job(job)
-    orders = _orders(job)
+    orders = job.orders
     files = [*job.reads, *job.writes]
     before = list(map(content_digest, files))
     with suppress(FileError, ValueError, KeyError, TypeError):
@@ -63,7 +62,8 @@ def sweep_drafts(jobs: Iterable[Job]) -> None:
 def plan_digest(jobs: Sequence[Job]) -> str:
     """Equal for shards that do the same to the same clips, wherever each has the library mounted."""
     side_files = sorted(map(content_digest, {path for job in jobs for path in job.reads[1:]}))
-    work = [(job.source.name, [path.name for path in job.writes], _orders(job)) for job in jobs]
+    shared = len(os.path.commonprefix([job.source.parent.parts for job in jobs]))  # noqa: RUF071 of whole names
+    work = [(job.source.parts[shared:], [path.name for path in job.writes], job.orders) for job in jobs]
     return text_digest(json.dumps([work, side_files]))
 
 
@@ -74,17 +74,3 @@ def _was_done_before(summary: Summary) -> bool:
 def _recalled(summaries: list[Summary], job: Job) -> list[Summary]:
     wanted = [{key: value for key, value in each.items() if job.preview or key != "preview"} for each in summaries]
     return [summary | {"resumed": True} for summary in with_paths(wanted, job)]
-
-
-def _orders(job: Job) -> str:
-    """Files count by their content alone, so a library may move, or be mounted elsewhere on each node of a farm."""
-    files = set(job.reads)
-
-    def unplaced(value: object) -> object:
-        if isinstance(value, Mapping):
-            return {key: unplaced(item) for key, item in value.items()}
-        return "a file" if isinstance(value, str | Path) and Path(value) in files else value
-
-    steps = [(step.command, unplaced(step.values)) for step in job.steps]
-    orders = [__version__, steps, unplaced(job.reading), job.is_chain, *job.backend.settings, *["mends"] * job.mends]
-    return text_digest(json.dumps(orders, sort_keys=True, default=str))

@@ -51,6 +51,22 @@ def test_a_rename_between_shards_is_noticed(takeforge, shards):
     assert takeforge("merge", "out").code == 2
 
 
+def test_a_renamed_folder_is_noticed_too(takeforge):
+    put_clip("clips/a/walk.bvh", travel=1.0), put_clip("clips/b/walk.bvh")
+    takeforge("check", "clips", "--shard", "1/2", "--report", "1.json")
+    Path("clips/a").rename("clips/c")
+    takeforge("check", "clips", "--shard", "2/2", "--report", "2.json")
+    assert takeforge("merge", "1.json", "2.json").code == 2
+
+
+@pytest.mark.parametrize("reports", [["*.json"], ["1.json", "all.json"]])
+def test_an_earlier_merge_does_not_outvote_a_new_report(takeforge, reports):
+    takeforge("check", put_clip("a.bvh", travel=1.0), "--report", "1.json")
+    takeforge("merge", "1.json", "--report", "all.json")
+    takeforge("check", put_clip("a.bvh"), "--report", "1.json")
+    assert takeforge("merge", *reports, "--report", "all.json").code == 1
+
+
 @pytest.mark.parametrize("reports", ["out", "out/*.json"])
 def test_a_full_rerun_in_other_shards_replaces_the_old_ones(takeforge, shards, reports):
     put_clip("clips/gone.bvh")

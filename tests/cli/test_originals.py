@@ -127,6 +127,28 @@ def test_another_command_in_place_is_applied_and_each_take_has_its_own_history(t
     assert [tf.load("two.glb", take=take).frames for take in ("clean", "a/b")] == [HALVED, FRAMES]
 
 
+def test_a_take_has_one_history_whether_or_not_it_is_named(takeforge):
+    put_two_takes("two.glb")
+    for words in ("smooth", "retime --factor 2 --take clean", "retime --factor 2"):
+        takeforge(*words.split(), "two.glb", "--overwrite")
+    assert frames("two.glb") == HALVED
+    assert "An earlier run" not in takeforge("smooth", "two.glb", "--overwrite").out
+
+
+def test_a_recipe_is_remembered_past_a_touch_up_and_with_its_reading(takeforge):
+    words = ("run", recipe(), put_clip("clips/a.bvh"), "-o", "clips", "--overwrite")
+    takeforge(*words), takeforge("footlock", "clips/a.bvh", "--overwrite")
+    assert (takeforge(*words).code, takeforge(*words, "--source-fps", "60").code) == (0, 2)
+    assert frames("clips/a.bvh") == HALVED
+
+
+def test_a_step_that_is_not_run_again_still_writes_its_side_file(takeforge):
+    takeforge("footlock", put_clip("a.bvh"), "--overwrite", "--save-contacts", "first.json")
+    Path("second.json").write_text("{}")
+    takeforge("footlock", "a.bvh", "--overwrite", "--save-contacts", "second.json")
+    assert Path("second.json").read_text() == Path("first.json").read_text()
+
+
 def test_the_first_releases_resume_record_is_proof_enough(takeforge):
     put_clip("clips/a.bvh"), put_clip("clips/b.fbx")
     in_place = ("run", recipe(HALVE + '[write]\nformat = "fbx"'), "clips", "-o", "clips", "--overwrite", "--no-resume")

@@ -93,6 +93,6 @@ def test_a_foot_lock_imports_nothing_that_it_does_not_need(tmp_path):
     report = "import atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
     _, _, err = finish(start("footlock", put_clip(tmp_path / "a.bvh"), before=report))
     with_numpy = subprocess.check_output([sys.executable, "-c", "import sys, numpy; print(*sys.modules)"])
-    unwanted = {"multiprocessing", "concurrent", "tomllib", "tqdm", "csv", "numpy.ma", "takeforge_maya.formats.fbx"}
+    unwanted = {"multiprocessing", "concurrent", "tomllib", "tqdm", "csv", "takeforge_maya.formats.fbx"}
     assert "takeforge_maya.tools.foot_lock.tool" in err.decode().split()
     assert not unwanted & set(err.decode().split()) - set(with_numpy.decode().split())

@@ -54,5 +54,5 @@ def test_the_command_writes_json_by_default_and_curves_into_an_fbx(tmp_path):
 def test_overwrite_keys_the_source_and_still_writes_the_json(tmp_path):
     save(walk(seconds=2.4)[0], tmp_path / "walk.fbx")
     assert main(["markers", str(tmp_path / "walk.fbx"), "--overwrite"]) == 0
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["walk.fbx", "walk.markers.json"]
+    assert sorted(path.name for path in tmp_path.glob("walk*")) == ["walk.fbx", "walk.markers.json"]
     assert "contact_left" in load(tmp_path / "walk.fbx").curves

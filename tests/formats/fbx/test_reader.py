@@ -4,14 +4,14 @@ from scipy.spatial.transform import Rotation
 
 import takeforge_maya
 from takeforge_maya.errors import FileError, OptionError, TakeError
-from takeforge_maya.formats import fbx
+from takeforge_maya.formats.fbx.reader import fbx_take_names, read_fbx
 from takeforge_maya.formats.fbx.records import Record
 from tests.formats.fbx import scenes
 from tests.formats.fbx.scenes import Builder, R, S, T, limb, seen_by_ufbx
 
 
 def assert_as_ufbx(path, tolerance=1e-3):
-    take = fbx.read(path)
+    take = read_fbx(path)
     (seen,) = seen_by_ufbx((path, take))
     np.testing.assert_allclose(take.world()[0], seen["positions"], atol=tolerance)
     return take
@@ -59,7 +59,7 @@ def test_pre_and_post_rotation_are_xyz_and_the_latter_is_inverted(tmp_path):
     turns = {"PreRotation": (90, -90, 90), "R": (10, 20, 30), "PostRotation": (5, 15, 25)}
     scene.joint("active", RotationOrder=4, **turns)
     scene.joint("inactive", RotationOrder=4, RotationActive=0, **turns)
-    active, inactive = Rotation.from_quat(np.array(fbx.read(scene.save(tmp_path)).rotations[0]))
+    active, inactive = Rotation.from_quat(np.array(read_fbx(scene.save(tmp_path)).rotations[0]))
     pre, plain, post = (Rotation.from_euler("xyz", angles, degrees=True) for angles in turns.values())
     assert active.approx_equal(pre * Rotation.from_euler("zxy", (30, 10, 20), degrees=True) * post.inv())
     assert inactive.approx_equal(plain)
@@ -123,7 +123,7 @@ def test_muted_layers_and_those_beside_a_solo_are_silent(tmp_path, first, second
     joint = scene.joint("joint")
     for layer, value in ((scene.take("take"), 1), (scene.layer(**first), 10), (scene.layer(**second), 100)):
         scene.key(layer, joint, T, [0], [[value, 0, 0]])
-    assert fbx.read(scene.save(tmp_path)).translations[0, 0, 0] == x
+    assert read_fbx(scene.save(tmp_path)).translations[0, 0, 0] == x
 
 
 def test_constant_uniform_scale_is_folded_and_any_other_fixes_the_joints_under_it(tmp_path):
@@ -132,7 +132,7 @@ def test_constant_uniform_scale_is_folded_and_any_other_fixes_the_joints_under_i
     scene.joint("folded", uniform, T=(1, 0, 0))
     scene.joint("below compensated", scene.joint("compensated", uniform, T=(1, 0, 0), InheritType=2), T=(1, 0, 0))
     scene.joint("squashed", scene.joint("uneven", S=(1, 2, 1)))
-    take = fbx.read(scene.save(tmp_path))
+    take = read_fbx(scene.save(tmp_path))
     assert take.translations[0, 1:4, 0].tolist() == [2, 2, 1]
     take.require_editable(range(5))
     with pytest.raises(TakeError, match=r"squashed .* uneven above it has a non-uniform scale"):
@@ -144,7 +144,7 @@ def test_scales_that_multiply_past_all_reason_are_refused(tmp_path):
     for _ in range(40):
         parent = scene.joint("joint", parent, S=(1e12, 1e12, 1e12))
     with pytest.raises(FileError, match="scales multiply"):
-        fbx.read(scene.save(tmp_path))
+        read_fbx(scene.save(tmp_path))
 
 
 def test_the_rest_pose_is_the_skins_then_the_bind_poses_then_the_default(tmp_path):
@@ -154,7 +154,7 @@ def test_the_rest_pose_is_the_skins_then_the_bind_poses_then_the_default(tmp_pat
     scene.joint("unbound", unweighted, T=(0, 0, 7))
     scene.skin({hip: (0, 90, 0)}, {unweighted: (0, 50, 0)})
     scene.take("Take 001", span=(0, 2))
-    take = fbx.read(scene.save(tmp_path))
+    take = read_fbx(scene.save(tmp_path))
     assert (take.frames, take.name, take.skeleton.rest_source) == (1, "Take 001", "bind pose")
     np.testing.assert_allclose(take.world()[0][0], [[0, 90, 0], [0, 50, 0], [0, 50, 7]], atol=1e-9)
 
@@ -166,12 +166,12 @@ def test_a_mesh_that_was_bound_in_another_pose_does_not_tear_the_rest_pose(tmp_p
     head = scene.joint("head", spine)
     scene.skin({head: (300, 100, 0), scene.joint("hair", head): (300, 110, 0)})
     scene.skin({hip: (0, 90, 0), spine: (0, 120, 0), head: (0, 150, 0)})
-    positions = fbx.read(scene.save(tmp_path)).world()[0][0]
+    positions = read_fbx(scene.save(tmp_path)).world()[0][0]
     np.testing.assert_allclose(positions, [[0, 90, 0], [0, 120, 0], [0, 150, 0], [0, 160, 0]], atol=1e-9)
 
 
 def test_a_rig_scaled_after_binding_rests_at_its_present_size(tmp_path):
-    skeleton = fbx.read(limb()[0].save(tmp_path)).skeleton
+    skeleton = read_fbx(limb()[0].save(tmp_path)).skeleton
     np.testing.assert_allclose(skeleton.world(skeleton.rest)[0][1:, 1], [92, 52, 12])
 
 
@@ -179,15 +179,15 @@ def test_the_default_take_is_the_active_one_unless_that_is_empty(tmp_path):
     scene, _ = limb(takes=("walk", "run"))
     scene.take("Take 001")
     for scene.active, expected in (("run", "run"), ("Take 001", "walk"), ("gone", "walk")):
-        assert fbx.read(scene.save(tmp_path)).name == expected
+        assert read_fbx(scene.save(tmp_path)).name == expected
     path = scene.save(tmp_path)
-    assert fbx.take_names(path) == ("walk", "run")
+    assert fbx_take_names(path) == ("walk", "run")
     with pytest.raises(OptionError, match=r"no take 'Wlak', only walk, run, Take 001\. Did you mean 'walk'"):
-        fbx.read(path, "Wlak")
+        read_fbx(path, "Wlak")
 
 
 def test_a_take_is_found_in_any_case(tmp_path):
-    assert fbx.read(limb(takes=("walk", "Run"))[0].save(tmp_path), "run").name == "Run"
+    assert read_fbx(limb(takes=("walk", "Run"))[0].save(tmp_path), "run").name == "Run"
 
 
 def test_a_baked_take_in_which_only_a_group_moves_is_not_the_default(tmp_path):
@@ -198,7 +198,7 @@ def test_a_baked_take_in_which_only_a_group_moves_is_not_the_default(tmp_path):
         layer = scene.take(name)
         scene.key(layer, mover, T, [0, 1], [[0, 0, 0], [9, 0, 0]])
         scene.key(layer, still, T, [0, 1], np.ones((2, 3)))
-    assert fbx.read(scene.save(tmp_path)).name == "walk"
+    assert read_fbx(scene.save(tmp_path)).name == "walk"
 
 
 @pytest.mark.parametrize(
@@ -208,22 +208,22 @@ def test_a_baked_take_in_which_only_a_group_moves_is_not_the_default(tmp_path):
 def test_a_constraint_on_a_joint_is_reported(tmp_path, role, active, notes):
     scene, (hip, _, _) = limb()
     scene.connect(hip, scene.add("Constraint", "pin", "Parent-Child", Active=active), role)
-    assert codes(fbx.read(scene.save(tmp_path))) == notes
+    assert codes(read_fbx(scene.save(tmp_path))) == notes
 
 
 def test_takes_of_one_name_can_both_be_read(tmp_path):
     path = sliding(sliding(Builder(), "take", [0, 1]), "take", [0, 2]).save(tmp_path)
-    assert [fbx.read(path, name).frames for name in fbx.take_names(path)] == [31, 61]
+    assert [read_fbx(path, name).frames for name in fbx_take_names(path)] == [31, 61]
 
 
 @pytest.mark.parametrize("span", [(0, 1), (0, 3), (0, 10), None])
 def test_takes_that_declare_one_span_get_their_lengths_from_their_keys(tmp_path, span):
     path = sliding(sliding(Builder(), "short", [0, 1], span), "long", [0, 3], span).save(tmp_path)
-    assert [fbx.read(path, name).seconds for name in ("short", "long")] == [1, 3]
+    assert [read_fbx(path, name).seconds for name in ("short", "long")] == [1, 3]
 
 
 def test_a_take_trimmed_by_its_own_span_says_so(tmp_path):
-    take = fbx.read(sliding(Builder(), "cut", [0, 3], span=(1, 2)).save(tmp_path))
+    take = read_fbx(sliding(Builder(), "cut", [0, 3], span=(1, 2)).save(tmp_path))
     assert (take.start_s, take.seconds, take.translations[0, 0, 0], codes(take)) == (1, 1, 1, ["span"])
 
 
@@ -243,7 +243,7 @@ def test_a_take_trimmed_by_its_own_span_says_so(tmp_path):
     ],
 )
 def test_the_declared_rate_holds_unless_the_keys_were_baked_at_another(tmp_path, settings, keys_a_second, fps, notes):
-    take = fbx.read(sliding(Builder(**settings), "take", np.arange(30) / keys_a_second).save(tmp_path))
+    take = read_fbx(sliding(Builder(**settings), "take", np.arange(30) / keys_a_second).save(tmp_path))
     assert (take.fps, codes(take)) == (pytest.approx(fps), notes)
     assert take.seconds == pytest.approx(29 / keys_a_second)
 
@@ -257,7 +257,7 @@ def test_metres_and_z_up_become_centimetres_and_y_up(tmp_path):
 
 
 def test_left_handed_axes_are_reported(tmp_path):
-    assert codes(fbx.read(limb(CoordAxisSign=-1)[0].save(tmp_path))) == ["left-handed"]
+    assert codes(read_fbx(limb(CoordAxisSign=-1)[0].save(tmp_path))) == ["left-handed"]
 
 
 def test_a_humanik_character_names_the_humanoid_bones(tmp_path):
@@ -266,7 +266,7 @@ def test_a_humanik_character_names_the_humanoid_bones(tmp_path):
     for slot in ("Hips", "Spine", "Spine1", "Spine2", "Spine3", "Spine4", "LeftUpLeg", "RightHandPinky2", "Props0"):
         scene.connect(scene.joint(f"j{len(scene.objects)}"), character, slot + "Link")
     expected = {"hips": 0, "spine": 1, "chest": 3, "upperChest": 5, "leftUpperLeg": 6, "rightLittleIntermediate": 7}
-    assert fbx.read(scene.save(tmp_path)).skeleton.roles.humanoid == expected
+    assert read_fbx(scene.save(tmp_path)).skeleton.roles.humanoid == expected
 
 
 def test_custom_attributes_and_blend_shapes_are_extra_curves(tmp_path):
@@ -282,7 +282,7 @@ def test_custom_attributes_and_blend_shapes_are_extra_curves(tmp_path):
         (hip, "Visibility", 1),
     ):
         scene.key(layer, target, name, [0, 1], [0, last])
-    curves = fbx.read(scene.save(tmp_path)).curves
+    curves = read_fbx(scene.save(tmp_path)).curves
     assert {name: curve[15] for name, curve in curves.items()} == {"grip": 0.5, "hand.grip": 1, "smile": 50}
 
 
@@ -292,7 +292,7 @@ def test_odd_names_are_kept_whole(tmp_path, encoding):
     scene = Builder()
     for name in names:
         scene.joint(name)
-    assert fbx.read(scene.save(tmp_path, encoding)).skeleton.names == names
+    assert read_fbx(scene.save(tmp_path, encoding)).skeleton.names == names
 
 
 @pytest.mark.parametrize(
@@ -311,5 +311,5 @@ def test_ascii_as_editors_save_it_gives_the_same_take(tmp_path, resave):
     scene.add("Video", "picture", "Clip", [Record("Content", "AAAA", "BBBB")])
     (tmp_path / "resaved.fbx").write_bytes(resave(scene.encode("text")))
     np.testing.assert_allclose(
-        fbx.read(tmp_path / "resaved.fbx").world()[0], fbx.read(scene.save(tmp_path)).world()[0], atol=1e-6
+        read_fbx(tmp_path / "resaved.fbx").world()[0], read_fbx(scene.save(tmp_path)).world()[0], atol=1e-6
     )

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import takeforge_maya
-from takeforge_maya.formats import fbx
 from takeforge_maya.formats.fbx.hierarchy import find_hierarchy
+from takeforge_maya.formats.fbx.reader import fbx_take_names, read_fbx
 from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.formats.fbx.stacks import stacks_of
 from takeforge_maya.formats.fbx.transforms import Transforms
@@ -32,7 +32,7 @@ def thinned(take):
 
 
 def test_world_positions_are_those_of_ufbx(paths):
-    takes = [(path, thinned(fbx.read(path, name))) for path in paths for name in fbx.take_names(path)]
+    takes = [(path, thinned(read_fbx(path, name))) for path in paths for name in fbx_take_names(path)]
     for (path, take), seen in zip(takes, seen_by_ufbx(*takes), strict=True):
         assert np.abs(take.world()[0] - seen["positions"]).max() < TOLERANCE_CM, path.name
         rest = take.skeleton.world(take.skeleton.rest)[0]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import takeforge_maya as forge
-from takeforge_maya.formats import fbx
+from takeforge_maya.formats.fbx.reader import read_fbx
 from takeforge_maya.formats.fbx.scene import FbxScene
 from takeforge_maya.formats.fbx.stacks import stacks_of
 from tests.formats.fbx.scenes import STEP, USER, Builder, R, S, limb, ticks
@@ -19,7 +19,7 @@ def baked(folder, rates, **settings):
     for number, rate in enumerate(rates):
         seconds = np.arange(rate + 1) / rate
         scene.key(layer, scene.joint(f"joint{number}"), R, seconds, np.outer(seconds, [10, 20, 30]))
-    return fbx.read(scene.save(folder))
+    return read_fbx(scene.save(folder))
 
 
 @pytest.mark.parametrize(
