@@ -11,17 +11,7 @@ from pymotion.ops.skeleton import fk
 from timing import compare, shared_takes
 
 import takeforge_maya
-from takeforge_maya.contacts.detect import detect_footing
-from takeforge_maya.contacts.tracks import observe
 from takeforge_maya.model.take import Take
-from takeforge_maya.planting.lock import plant_feet
-from takeforge_maya.planting.settings import LockSettings
-
-
-def lock(take: Take) -> Take:
-    """All of foot_lock but for measuring the take before and after."""
-    motion = observe(take)
-    return plant_feet(motion, detect_footing(motion), LockSettings())[0]
 
 
 def main() -> None:
@@ -43,8 +33,7 @@ def against_pymotion(take: Take) -> None:
         return fk(wxyz, root, offsets, parents)[0]
 
     assert np.allclose(peer_kinematics(), take.world()[0], atol=1e-2), "the two are not doing the same work"
-    compare("Foot lock: legs, contacts, solve, IK", lambda: lock(take), "pymotion FK", peer_kinematics, take.frames)
-    compare("With its report", lambda: takeforge_maya.foot_lock(take), "pymotion FK", peer_kinematics, take.frames)
+    compare("Foot lock", lambda: takeforge_maya.foot_lock(take), "pymotion FK", peer_kinematics, take.frames)
     compare("Forward kinematics", take.world, "pymotion FK", peer_kinematics, take.frames)
 
 

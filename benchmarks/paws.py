@@ -13,7 +13,7 @@ from scipy import ndimage
 from timing import shared_takes
 
 import takeforge_maya
-from takeforge_maya.anatomy.detect import find_character_of
+from takeforge_maya.anatomy.detect import character_of
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.model.take import Take
@@ -35,7 +35,7 @@ def slide(take: Take, paws: list[int], plants: Bools) -> float:
 
 
 def hinge_change(source: Take, result: Take) -> str:
-    hinges = [joint for leg in find_character_of(source).legs[:2] for joint in leg.chain[1:-1]]
+    hinges = [joint for leg in character_of(source).legs[:2] for joint in leg.chain[1:-1]]
     degrees = np.degrees(quaternions.angle_between(source.rotations[:, hinges], result.rotations[:, hinges]))
     drop = np.abs(result.translations - source.translations).max()
     rms = np.sqrt((degrees**2).mean())
@@ -44,13 +44,13 @@ def hinge_change(source: Take, result: Take) -> str:
 
 def scaled_travel(take: Take, factor: float) -> Take:
     translations = take.translations.copy()
-    translations[:, find_character_of(take).root, ::2] *= factor
+    translations[:, character_of(take).root, ::2] *= factor
     return replace(take, translations=translations)
 
 
 def dog() -> None:
     clean = takeforge_maya.load(shared_takes() / "bvh/dog_walkrun_007.bvh").pick(slice(2, None))
-    rig = find_character_of(clean)
+    rig = character_of(clean)
     paws = [leg.joints[-1] for leg in rig.legs]
     plants = ndimage.binary_opening(speeds(clean.world(paws)[0], clean.fps) < PLANT_CM_S, np.ones((5, 1), bool))
     running = (
@@ -72,8 +72,7 @@ def fox() -> None:
     path = shared_takes() / "gltf/khronos_fox.glb"
     take = takeforge_maya.load(path, take="Walk")
     legs = {
-        leg.name: {"chain": [take.skeleton.label(joint) for joint in leg.joints]}
-        for leg in find_character_of(take).legs
+        leg.name: {"chain": [take.skeleton.label(joint) for joint in leg.joints]} for leg in character_of(take).legs
     }
     source = takeforge_maya.load(path, take="Walk", rig={"version": 1, "legs": legs})
     for solver in SOLVERS:

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from takeforge_maya.io import load as load
     from takeforge_maya.io import save as save
     from takeforge_maya.io import take_names as take_names
-    from takeforge_maya.model.report import Report as Report
-    from takeforge_maya.model.report import Result as Result
     from takeforge_maya.model.take import Take as Take
+    from takeforge_maya.motion.result import Report as Report
+    from takeforge_maya.motion.result import Result as Result
     from takeforge_maya.report.merging import merge_reports as merge_reports
     from takeforge_maya.report.saving import write_report as write_report
     from takeforge_maya.tools.ballistic.tool import rebuild_vertical as rebuild_vertical
@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from takeforge_maya.tools.smooth.tool import smooth as smooth
 
 _MODULE_OF_NAME = {
-    "Report": "model.report",
-    "Result": "model.report",
+    "Report": "motion.result",
+    "Result": "motion.result",
     "Take": "model.take",
     "apply_recipe": "batch_api",
     "check_files": "batch_api",

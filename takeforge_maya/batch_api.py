@@ -13,8 +13,8 @@ from takeforge_maya.batch.steps import READING, Step
 from takeforge_maya.errors import OptionError, caution
 from takeforge_maya.files import PathLike, as_path, listed_paths
 from takeforge_maya.host.batch.choose import find_backend
-from takeforge_maya.model.report import Result, require_take
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.result import Result, require_take
 from takeforge_maya.report.summary import Summary, worst_first
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from takeforge_maya.files import PathLike, as_path, parse_encoding
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX, format_of
 from takeforge_maya.formats.losses import left_behind
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import require_take
 from takeforge_maya.model.take import Take, parse_fps
+from takeforge_maya.motion.result import require_take
 
 
 def load(
@@ -33,7 +33,7 @@ def load(
 
     take   its name, in a file that has several
     rig    a rig file that names the legs
-    rest   a frame, or another file or take, in which the figure stands with flat feet
+    rest   a frame, or another file or take, in which the character stands with flat feet
     unit   a unit's name, or centimetres per unit
     up     "y" or "z"
     fps    the true rate of a file that states a wrong one
@@ -50,7 +50,7 @@ def load(
 
 
 def with_rest(loaded: Take, rest: Take | PathLike | int | None, encoding: str | None = None) -> Take:
-    """The take with its stance from one of its own frames, or from another file or take."""
+    """The take with its reference pose from one of its own frames, or from another file or take."""
     if rest is None:
         return loaded
     if isinstance(rest, Take):
@@ -61,7 +61,7 @@ def with_rest(loaded: Take, rest: Take | PathLike | int | None, encoding: str | 
     frame = int(str(rest))
     if not 0 <= frame < loaded.frames:
         raise OptionError(f"{loaded.origin}: the rest frame must be from 0 to {loaded.frames - 1}, not {frame}.")
-    return replace(loaded, skeleton=replace(loaded.skeleton, stance=loaded.pose(frame)))
+    return replace(loaded, skeleton=replace(loaded.skeleton, reference_pose=loaded.pose(frame)))
 
 
 def is_frame(rest: object) -> bool:

@@ -38,11 +38,11 @@ class Judged:
         edges = np.flatnonzero(np.diff(np.r_[False, self.down(leg), False])).reshape(-1, 2)
         return edges[(edges[:, 0] > 1) & (edges[:, 1] < len(self.root) - 1)]
 
-    def slide(self, footing):
+    def slide(self, motion):
         """The fastest that any planned plant moves."""
         return (
-            max(self.slips(c.leg)[c.start : c.stop - 1].max(initial=0) for c in footing.contacts)
-            if footing.contacts
+            max(self.slips(c.limb)[c.start : c.stop - 1].max(initial=0) for c in motion.contacts)
+            if motion.contacts
             else 0.0
         )
 

@@ -104,7 +104,7 @@ def test_load_takes_a_rate_as_text_and_a_rest_pose_as_a_take(take):
     assert tf.load("clips/walk.bvh", fps="60").fps == 60.0
     tf.save(figures.stand(), "stand.bvh")
     by_take, by_path = (tf.load("clips/walk.bvh", rest=rest) for rest in (tf.load("stand.bvh"), "stand.bvh"))
-    np.testing.assert_array_equal(by_take.skeleton.stance.rotations, by_path.skeleton.stance.rotations)
+    np.testing.assert_array_equal(by_take.skeleton.reference_pose.rotations, by_path.skeleton.reference_pose.rotations)
 
 
 def test_one_report_merges_without_a_list(take):

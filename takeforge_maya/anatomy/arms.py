@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -67,6 +67,12 @@ def find_fingers(poses: PoseSamples, hand: int, side: str) -> dict[str, int]:
         if len(line) > 1:
             bones |= zip(finger_roles(side, finger), line, strict=False)
     return bones
+
+
+def has_named_arm(skeleton: Skeleton, arm: Sequence[int]) -> bool:
+    """Whether an upper arm, lower arm and hand are all there, and are called so."""
+    patterns = _UPPER_ARM, _ELBOW, _HAND
+    return min(arm) >= 0 and all(each.search(_text(skeleton, joint)) for joint, each in zip(arm, patterns, strict=True))
 
 
 def is_bone(skeleton: Skeleton, joint: int) -> bool:

@@ -1,16 +1,16 @@
-"""Borrowing the stance from another file of the same character."""
+"""Borrowing the reference pose from another file of the same character."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
 
-from takeforge_maya.anatomy.detect import find_character_of
+from takeforge_maya.anatomy.detect import character_of
 from takeforge_maya.anatomy.legs import find_legs
 from takeforge_maya.anatomy.samples import sample_poses
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
-from takeforge_maya.model.skeleton import Pose
+from takeforge_maya.model.skeleton import Pose, RestSource
 from takeforge_maya.model.take import Take
 
 
@@ -27,17 +27,17 @@ def with_reference_pose_from(take: Take, reference: Take) -> Take:
     if missing := [joint for leg in find_legs(sample_poses(take)) for joint in leg.chain if joint not in twins]:
         name = skeleton.label(missing[0])
         raise RigError(f"{reference.title}: there is no joint {name}. Use the same character's file.")
-    is_posed = reference.frames == 1 and other.rest_source == "zero rotation"
-    stance = reference.pose(0) if is_posed else find_character_of(reference).stance
-    wanted_positions, wanted_rotations = other.world(stance)
+    is_posed = reference.frames == 1 and other.rest_source is RestSource.ZERO_ROTATION
+    pose = reference.pose(0) if is_posed else character_of(reference).reference_pose
+    wanted_positions, wanted_rotations = other.world(pose)
     positions, turns = skeleton.world(skeleton.rest)
     rotations, translations = skeleton.rest.rotations.copy(), skeleton.rest.translations.copy()
     for joint, twin in twins.items():
         parent = skeleton.parents[joint]
-        rotations[joint], translations[joint] = stance.rotations[twin], stance.translations[twin]
+        rotations[joint], translations[joint] = pose.rotations[twin], pose.translations[twin]
         if twins.get(parent) != other.parents[twin]:
             above = (wanted_positions[twins[parent]], wanted_rotations[twins[parent]]) if parent in twins else None
             origin, turn = above or ((positions[parent], turns[parent]) if parent >= 0 else (0.0, quaternions.IDENTITY))
             rotations[joint] = quaternions.multiply(quaternions.inverse(turn), wanted_rotations[twin])
             translations[joint] = quaternions.rotate(quaternions.inverse(turn), wanted_positions[twin] - origin)
-    return replace(take, skeleton=replace(skeleton, stance=Pose(rotations, translations)))
+    return replace(take, skeleton=replace(skeleton, reference_pose=Pose(rotations, translations)))

@@ -10,11 +10,11 @@ from takeforge_maya.anatomy.legs import LegJoints, find_legs
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.errors import OptionError, RigError
 from takeforge_maya.maths.arrays import unit as normalised
+from takeforge_maya.model.character import TYPICAL_LEG_CM
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.model.units import CM_PER_UNIT, UP_AXES, parse_unit, to_engine_space
 
-TYPICAL_LEG_CM = 85.0
 CREDIBLE_LEG_CM = (18.0, 500.0)  # a declared unit that gives a leg outside this is wrong
 
 # The legs, in cm, that each unit is believed for, in the order tried. Inches overlap short legs in cm.
@@ -64,7 +64,7 @@ def _guess_unit(leg_units: float, units: tuple[str, ...]) -> float:
 
 
 def _guess_up(poses: PoseSamples, legs: list[LegJoints], leg_units: float) -> str:
-    """Z if the legs point down it, unless the figure is plainly lying on a Y-up floor."""
+    """Z if the legs point down it, unless the character is plainly lying on a Y-up floor."""
     hips, ankles = (poses.positions[:, [leg.chain[end] for leg in legs]] / (leg_units or 1.0) for end in (0, -1))
     _, along_y, along_z = normalised(hips - ankles).mean(axis=(0, 1))
     on_z_floor = abs(float(np.median(ankles[..., 2].min(axis=1)))) < _NEAR_A_PLANE

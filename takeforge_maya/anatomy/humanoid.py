@@ -1,21 +1,22 @@
-"""From a take to its Humanoid: which joint has which role, and how the figure stands."""
+"""From a take to its Humanoid: which joint has which role, and how the character stands."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from takeforge_maya.anatomy import names
-from takeforge_maya.anatomy.arms import find_arms, find_fingers, is_bone, topmost_named
+from takeforge_maya.anatomy.arms import find_arms, find_fingers, has_named_arm, is_bone, topmost_named
 from takeforge_maya.anatomy.borrowed_pose import with_reference_pose_from
-from takeforge_maya.anatomy.detect import character_from
+from takeforge_maya.anatomy.detect import Standing, character_from, known_from_skeleton
 from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
-from takeforge_maya.model.character import Character
+from takeforge_maya.model.character import Character, ReferenceSource
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.roles import ROLE_ABOVE, SPINE, Bones, arm_roles, fault_in, leg_roles, mirrored
 from takeforge_maya.model.skeleton import Skeleton
@@ -26,11 +27,11 @@ _NECK = re.compile(r"neck")
 _HEAD = re.compile(r"\bhead\b|skull")
 _JAW = re.compile(r"\bjaw\b")
 _EYE = re.compile(r"\beye( [a-z]+)?( \d+)?$")
-_LEAST_UPRIGHT = 0.5  # the cosine of the trunk's lean in the stance; past it the figure is on all fours
-_PELVIS_SIZE = 0.4  # leg lengths; a joint named as the hips that lies further off is a floor root
+_LEAST_UPRIGHT = 0.5  # the cosine of the trunk's lean in the reference pose; past it the character is on all fours
+_PELVIS_SIZE = 0.4  # leg lengths; a joint named as the hips that lies further off is a root bone
 _NO_LENGTH = 1e-3  # of the neck and head
 _NO_TURN = 0.02  # radians
-_BACKWARDS = -0.5  # the cosine between the toes and the way that the names make the figure face
+_BACKWARDS = -0.5  # the cosine between the toes and the way that the names make the character face
 _SAME_BONE = 0.03  # leg lengths between two bones, each in its parent's axes; some rigs let a bone slide
 _REMEDY = "Name the joints in a bone map (--map)."
 
@@ -38,9 +39,9 @@ _REMEDY = "Name the joints in a bone map (--map)."
 @dataclass(frozen=True, eq=False)
 class Humanoid:
     poses: PoseSamples
-    rig: Character  # its root is at or above the hips
+    character: Character  # its root is at or above the hips
     bones: Bones
-    positions: Floats  # (joints, 3): the stance, in the world
+    positions: Floats  # (joints, 3): the reference pose, in the world
     rotations: Floats  # (joints, 4)
     notes: tuple[Note, ...] = ()
 
@@ -59,7 +60,7 @@ class Humanoid:
 
     @cached_property
     def left(self) -> Floats:
-        """The level direction to the figure's left, in the stance."""
+        """The level direction to the character's left, in the reference pose."""
         left, right = self.positions[self.hip_joints]
         return unit((left - right) * HORIZONTAL)
 
@@ -86,40 +87,78 @@ def find_humanoid(take: Take, given: Bones | None = None) -> Humanoid:
     Raises RigError if they are doubtful. Where the names of the sides contradict the shape, the shape wins.
     """
     poses = sample_poses(take if given is None else _with_legs(take, given))
-    figure = _standing(poses, given)
-    wrong = _on_the_wrong_side(figure)
+    return _humanoid_from(poses, character_from(poses), given)
+
+
+def humanoid_of_clip(poses: PoseSamples, given: Bones | None = None) -> Humanoid:
+    """As `find_humanoid`, but one and the same for all clips of a skeleton whose names settle it.
+
+    Its own take may then be only the rest pose.
+    """
+    if given is not None:
+        poses = poses._replace(take=_with_legs(poses.take, given))
+    standing = known_from_skeleton(poses)
+    known = standing and _from_rest_pose(standing, tuple((given or {}).items()))
+    return known or _humanoid_from(poses, character_from(poses), given)
+
+
+@lru_cache(maxsize=8)
+def _from_rest_pose(standing: Standing, given: tuple[tuple[str, int], ...]) -> Humanoid | None:
+    with suppress(RigError):
+        humanoid = _humanoid_from(standing.poses, standing.character, dict(given) or None)
+        if not humanoid.notes and (given or _is_named(humanoid)):
+            return humanoid
+    return None
+
+
+def _is_named(humanoid: Humanoid) -> bool:
+    """Whether names gave the roles that a motion could otherwise show to be different: the head's and the arms'."""
+    skeleton, bones = humanoid.skeleton, humanoid.bones
+    arms = (has_named_arm(skeleton, [bones.get(role, -1) for role in arm_roles(side)]) for side in SIDES)
+    return "head" in bones and bool(topmost_named(skeleton, [bones["head"]], _HEAD)) and all(arms)
+
+
+def _humanoid_from(poses: PoseSamples, character: Character, given: Bones | None) -> Humanoid:
+    take, humanoid = poses.take, _standing(poses, character, given)
+    wrong = _on_the_wrong_side(humanoid)
     if wrong and given is not None:
-        raise RigError(f"{take.title}: the bone map has {wrong[0]} on the figure's other side. Exchange the sides.")
+        raise RigError(f"{take.title}: the bone map has {wrong[0]} on the character's other side. Exchange the sides.")
     if wrong:
-        bones = {mirrored(role) if _is_under(role, wrong) else role: joint for role, joint in figure.bones.items()}
+        bones = {mirrored(role) if _is_under(role, wrong) else role: joint for role, joint in humanoid.bones.items()}
         message = (
-            f"{take.title}: {take.skeleton.label(figure.bones[wrong[0]])} is on the other side than its name says. "
+            f"{take.title}: {take.skeleton.label(humanoid.bones[wrong[0]])} is on the other side than its name says. "
             "The sides were taken from the shape."
         )
-        figure = replace(find_humanoid(take, bones), notes=(Note("sides-swapped", message),))
-    trunk = unit(figure.positions[figure.neck[-1]] - figure.positions[figure.hip_joints].mean(axis=0))
-    if len(figure.spine) + len(figure.neck) > 2 and trunk[1] < _LEAST_UPRIGHT and given is None:
-        raise RigError(f"{take.title}: the figure does not stand upright, so it may be no humanoid. {_REMEDY}")
-    return figure
+        humanoid = replace(find_humanoid(take, bones), notes=(Note("sides-swapped", message),))
+    trunk = unit(humanoid.positions[humanoid.neck[-1]] - humanoid.positions[humanoid.hip_joints].mean(axis=0))
+    if len(humanoid.spine) + len(humanoid.neck) > 2 and trunk[1] < _LEAST_UPRIGHT and given is None:
+        raise RigError(f"{take.title}: the character does not stand upright, so it may be no humanoid. {_REMEDY}")
+    return humanoid
 
 
-def with_borrowed_pose(figure: Humanoid, other: Humanoid) -> Humanoid:
+def with_borrowed_pose(humanoid: Humanoid, other: Humanoid) -> Humanoid:
     """A clip that was exported without its bind pose stands as its character does, if `other` is that character."""
-    if figure.rig.reference_source != "motion" or other.rig.reference_source == "motion":
-        return figure
-    roles = [role for role in figure.bones if role in other.bones and role != "hips"]
+    if (
+        humanoid.character.reference_source is not ReferenceSource.MOTION
+        or other.character.reference_source is ReferenceSource.MOTION
+    ):
+        return humanoid
+    roles = [role for role in humanoid.bones if role in other.bones and role != "hips"]
     own_names, other_names = (
-        [names.words(each.skeleton.names[each.bones[role]]) for role in roles] for each in (figure, other)
+        [names.words(each.skeleton.names[each.bones[role]]) for role in roles] for each in (humanoid, other)
     )
-    own, others = (each.skeleton.rest.translations[[each.bones[role] for role in roles]] for each in (figure, other))
-    if own_names != other_names or length(own - others).max() > _SAME_BONE * other.rig.size_cm:
-        return figure
-    reference = replace(other.take, skeleton=replace(other.skeleton, stance=other.rig.stance))
+    own, others = (each.skeleton.rest.translations[[each.bones[role] for role in roles]] for each in (humanoid, other))
+    if own_names != other_names or length(own - others).max() > _SAME_BONE * other.character.size_cm:
+        return humanoid
+    reference = replace(other.take, skeleton=replace(other.skeleton, reference_pose=other.character.reference_pose))
     try:
-        standing = _standing(sample_poses(with_reference_pose_from(figure.take, reference)), figure.bones)
+        poses = sample_poses(with_reference_pose_from(humanoid.take, reference))
+        standing = _standing(poses, character_from(poses), humanoid.bones)
     except RigError:  # the names are alike, but not enough so to tell the joints by
-        return figure
-    return replace(standing, rig=replace(standing.rig, reference_source="target"), notes=figure.notes)
+        return humanoid
+    return replace(
+        standing, character=replace(standing.character, reference_source=ReferenceSource.TARGET), notes=humanoid.notes
+    )
 
 
 def _with_legs(take: Take, bones: Bones) -> Take:
@@ -128,51 +167,55 @@ def _with_legs(take: Take, bones: Bones) -> Take:
     return replace(take, skeleton=replace(take.skeleton, roles=replace(take.skeleton.roles, legs=legs, toes=toes)))
 
 
-def _standing(poses: PoseSamples, given: Bones | None) -> Humanoid:
-    skeleton, rig = poses.skeleton, character_from(poses)
-    if [leg.name for leg in rig.legs] != list(SIDES):
-        raise RigError(f"{poses.take.title}: a humanoid has two legs, but this figure has {len(rig.legs)}. {_REMEDY}")
-    positions, rotations = skeleton.world(rig.stance)
+def _standing(poses: PoseSamples, character: Character, given: Bones | None) -> Humanoid:
+    skeleton = poses.skeleton
+    if [leg.name for leg in character.legs] != list(SIDES):
+        raise RigError(
+            f"{poses.take.title}: a humanoid has two legs, but this character has {len(character.legs)}. {_REMEDY}"
+        )
+    positions, rotations = skeleton.world(character.reference_pose)
     declared = {role: joint for role, joint in skeleton.roles.humanoid.items() if role in ROLE_ABOVE}
     if given is not None:
         bones = given
     elif declared and not fault_in(skeleton, declared):
         bones = declared
     else:
-        bones = _found_bones(poses, rig, positions)
+        bones = _found_bones(poses, character, positions)
         if fault := fault_in(skeleton, bones):
             raise RigError(f"{poses.take.title}: unsure of the joints' roles: the best guess {fault}. {_REMEDY}")
-    return Humanoid(poses, replace(rig, root=min(rig.root, bones["hips"])), bones, positions, rotations)
+    return Humanoid(poses, replace(character, root=min(character.root, bones["hips"])), bones, positions, rotations)
 
 
-def _found_bones(poses: PoseSamples, rig: Character, positions: Floats) -> dict[str, int]:
+def _found_bones(poses: PoseSamples, character: Character, positions: Floats) -> dict[str, int]:
     skeleton = poses.skeleton
     bones: dict[str, int] = {}
-    for leg in rig.legs:
+    for leg in character.legs:
         bones |= zip(leg_roles(leg.name), (leg.hip, leg.knee, leg.ankle), strict=True)
         bones |= {} if leg.toe is None else {f"{leg.name}Toes": leg.toe}
-    legs = {joint for leg in rig.legs for joint in (*skeleton.ancestors(leg.hip), leg.hip)}
-    legs |= {joint for leg in rig.legs for joint in skeleton.descendants(leg.hip)}
-    body = set(skeleton.descendants(rig.root)) - legs
-    left = positions[rig.legs[0].hip] - positions[rig.legs[1].hip]
-    for arm in find_arms(poses, body, rig.size_cm):
+    legs = {joint for leg in character.legs for joint in (*skeleton.ancestors(leg.hip), leg.hip)}
+    legs |= {joint for leg in character.legs for joint in skeleton.descendants(leg.hip)}
+    body = set(skeleton.descendants(character.root)) - legs
+    left = positions[character.legs[0].hip] - positions[character.legs[1].hip]
+    for arm in find_arms(poses, body, character.size_cm):
         shoulder, _, hand = arm.values()
-        on_the_left = (positions[shoulder] - positions[rig.pelvis]) @ left > 0
+        on_the_left = (positions[shoulder] - positions[character.pelvis]) @ left > 0
         side = names.side_of(skeleton.names[hand]) or SIDES[not on_the_left]
         bones |= dict(zip(arm_roles(side), arm.values(), strict=True)) | find_fingers(poses, hand, side)
-    return bones | _trunk(poses, rig, bones, body, positions)
+    return bones | _trunk(poses, character, bones, body, positions)
 
 
-def _trunk(poses: PoseSamples, rig: Character, limbs: Bones, body: set[int], positions: Floats) -> dict[str, int]:
+def _trunk(poses: PoseSamples, character: Character, limbs: Bones, body: set[int], positions: Floats) -> dict[str, int]:
     """The hips, spine, clavicles, neck and head: whatever joins the limbs."""
     skeleton = poses.skeleton
     arms = {side: limbs[f"{side}UpperArm"] for side in SIDES if f"{side}UpperArm" in limbs}
     body = body - {joint for arm in arms.values() for joint in (arm, *skeleton.descendants(arm))}
     fork = skeleton.common_ancestor(list(arms.values())) if len(arms) == 2 else None
     head = _head(poses, body - {joint for arm in arms.values() for joint in skeleton.ancestors(arm)}, fork, positions)
-    meeting = skeleton.common_ancestor([rig.pelvis, *arms.values(), *([] if head is None else [head])])
+    meeting = skeleton.common_ancestor([character.pelvis, *arms.values(), *([] if head is None else [head])])
     near = [
-        joint for joint in skeleton.line(-1, meeting) if poses.distance(joint, meeting) < _PELVIS_SIZE * rig.size_cm
+        joint
+        for joint in skeleton.line(-1, meeting)
+        if poses.distance(joint, meeting) < _PELVIS_SIZE * character.size_cm
     ]
     hips = min(topmost_named(skeleton, near, _HIPS), default=meeting)
     bones = {"hips": hips}
@@ -240,14 +283,14 @@ def _face(skeleton: Skeleton, head: int) -> dict[str, int]:
     return {role: joints[0] for role, joints in found.items() if len(joints) == 1}
 
 
-def _on_the_wrong_side(figure: Humanoid) -> list[str]:
+def _on_the_wrong_side(humanoid: Humanoid) -> list[str]:
     """The first role of each limb that is on the other side than it says. The toes show which way is forward."""
-    toes = sum(quaternions.rotate(figure.rotations[leg.ankle], leg.sole.forward) for leg in figure.rig.legs)
-    backwards = unit(toes * HORIZONTAL) @ figure.forward < _BACKWARDS
+    toes = sum(quaternions.rotate(humanoid.rotations[leg.ankle], leg.sole.forward) for leg in humanoid.character.legs)
+    backwards = unit(toes * HORIZONTAL) @ humanoid.forward < _BACKWARDS
     wrong = [f"{side}UpperLeg" for side in SIDES] if backwards else []
-    if "leftUpperArm" in figure.bones and "rightUpperArm" in figure.bones:
-        left, right = (figure.positions[figure.bones[f"{side}UpperArm"]] for side in SIDES)
-        if ((left - right) @ figure.left < 0) != backwards:
+    if "leftUpperArm" in humanoid.bones and "rightUpperArm" in humanoid.bones:
+        left, right = (humanoid.positions[humanoid.bones[f"{side}UpperArm"]] for side in SIDES)
+        if ((left - right) @ humanoid.left < 0) != backwards:
             wrong += [side + part for part in ("UpperArm", "Shoulder") for side in SIDES]
     return wrong
 

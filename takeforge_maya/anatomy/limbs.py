@@ -39,7 +39,7 @@ def mirrored_limbs(poses: PoseSamples) -> list[tuple[Path, Path]]:
             path.append(furthest[path[-1]])
         return path
 
-    # A floor root's bone is as long as the figure has travelled, so only joints with siblings set the scale.
+    # A root bone's bone is as long as the character has travelled, so only joints with siblings set the scale.
     forks = [branches for branches in skeleton.children if len(branches) > 1]
     least = _LEAST_LIMB_SHARE * max((sorted(reach[joint] for joint in fork)[-2] for fork in forks), default=0.0)
     pairs = []

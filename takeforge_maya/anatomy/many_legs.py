@@ -1,4 +1,4 @@
-"""Figures with more than two legs: which further limbs stand on the ground, and what each is called."""
+"""Characters with more than two legs: which further limbs stand on the ground, and what each is called."""
 
 from __future__ import annotations
 

@@ -8,7 +8,8 @@ from takeforge_maya.anatomy.legs import LegJoints
 from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, dot, length, unit
-from takeforge_maya.model.skeleton import Pose, Skeleton
+from takeforge_maya.model.character import ReferenceSource
+from takeforge_maya.model.skeleton import Pose, RestSource, Skeleton
 
 _UPRIGHT = np.cos(np.radians(35.0))
 _PARALLEL = np.cos(np.radians(60.0))
@@ -20,21 +21,21 @@ _OFF_CENTRE_COST = 3.0  # so that the head, and not a hand, counts as the top of
 _LOW_ANKLE = 0.03  # in leg lengths over the ankle's low point: where a foot is most likely flat
 
 
-def find_reference_pose(poses: PoseSamples, legs: list[LegJoints]) -> tuple[Pose, str]:
+def find_reference_pose(poses: PoseSamples, legs: list[LegJoints]) -> tuple[Pose, ReferenceSource]:
     """An upright pose with flat feet, at any height, and where it came from."""
     skeleton = poses.skeleton
-    if skeleton.stance is not None:
-        return _upright(skeleton, skeleton.stance, legs), "given"
+    if skeleton.reference_pose is not None:
+        return _upright(skeleton, skeleton.reference_pose, legs), ReferenceSource.GIVEN
     frame = poses.take.pose(0)
-    opens_standing = poses.first_frame > 0 and _is_standing(skeleton, frame, legs)
-    if _is_standing(skeleton, skeleton.rest, legs):
+    opens_standing = poses.first_frame > 0 and is_standing(skeleton, frame, legs)
+    if is_standing(skeleton, skeleton.rest, legs):
         rest = _unsplayed(skeleton, _upright(skeleton, skeleton.rest, legs), legs)
         if opens_standing and _hangs_from_the_origin(skeleton, legs):
-            return _with_upper_body_of(skeleton, rest, frame, legs), "T-pose frame"
-        return rest, "rest pose"
+            return _with_upper_body_of(skeleton, rest, frame, legs), ReferenceSource.T_POSE_FRAME
+        return rest, ReferenceSource.REST_POSE
     if opens_standing:
-        return _unsplayed(skeleton, _upright(skeleton, frame, legs), legs), "T-pose frame"
-    return _from_motion(poses, legs), "motion"
+        return _unsplayed(skeleton, _upright(skeleton, frame, legs), legs), ReferenceSource.T_POSE_FRAME
+    return _from_motion(poses, legs), ReferenceSource.MOTION
 
 
 def with_joints_rotated(skeleton: Skeleton, pose: Pose, turns: dict[int, Floats]) -> Pose:
@@ -52,7 +53,7 @@ def _leg_directions(positions: Floats, legs: list[LegJoints]) -> Floats:
     return unit(positions[..., [leg.chain[0] for leg in legs], :] - positions[..., [leg.chain[-1] for leg in legs], :])
 
 
-def _is_standing(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> bool:
+def is_standing(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> bool:
     """False for a zero pose that strings every bone along its joint's own axis, and for a frame of motion."""
     positions = skeleton.world(pose)[0]
     directions = _leg_directions(positions, legs)
@@ -65,7 +66,7 @@ def _is_standing(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> bool:
         return False
     if toe is not None and abs(unit(positions[toe] - positions[ankle]) @ up) > _IN_LINE:
         return False
-    bound = pose is skeleton.rest and skeleton.rest_source == "bind pose"
+    bound = pose is skeleton.rest and skeleton.rest_source.is_bound
     if len(legs) == 2 and not bound and not _is_symmetric(positions, *legs):
         return False
     heights = (positions[_upper_body(skeleton, legs)] - positions[hip]) @ up
@@ -96,7 +97,9 @@ def _upper_body(skeleton: Skeleton, legs: list[LegJoints]) -> list[int]:
 
 def _hangs_from_the_origin(skeleton: Skeleton, legs: list[LegJoints]) -> bool:
     """A zero pose with its feet under the floor only defines the bones. Nobody posed its neck and shoulders."""
-    return skeleton.rest_source == "zero rotation" and skeleton.world(skeleton.rest)[0][legs[0].chain[-1], 1] < 0
+    return (
+        skeleton.rest_source is RestSource.ZERO_ROTATION and skeleton.world(skeleton.rest)[0][legs[0].chain[-1], 1] < 0
+    )
 
 
 def _with_upper_body_of(skeleton: Skeleton, pose: Pose, other: Pose, legs: list[LegJoints]) -> Pose:
@@ -121,7 +124,7 @@ def _upright(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> Pose:
 
 def _unsplayed(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> Pose:
     """Skeletons from Acclaim files rest with each leg, foot and all, swung 20 degrees out: swing them back."""
-    if len(legs) != 2 or skeleton.rest_source == "bind pose":
+    if len(legs) != 2 or skeleton.rest_source.is_bound:
         return pose
     positions = skeleton.world(pose)[0]
     across = unit((positions[legs[0].chain[0]] - positions[legs[1].chain[0]]) * HORIZONTAL)

@@ -14,7 +14,7 @@ from takeforge_maya.model.take import Take
 _SAMPLES = 48
 _MOST_REFERENCE_FRAMES = 3
 _JUMP_OVER_STEP = 5.0  # a cut is this many times the steps that follow it,
-_JUMP_OVER_SIZE = 0.04  # and this share of the figure's size
+_JUMP_OVER_SIZE = 0.04  # and this share of the character's size
 
 
 class PoseSamples(NamedTuple):

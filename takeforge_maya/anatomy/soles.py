@@ -29,7 +29,7 @@ _DIGITIGRADE = np.tan(np.radians(58.0))  # a foot bone this steep has its heel i
 
 
 class StandingFoot(NamedTuple):
-    """A foot in the stance, in the world."""
+    """A foot in the reference pose, in the world."""
 
     ankle: Floats
     rotation: Floats

@@ -7,19 +7,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from takeforge_maya import io
-from takeforge_maya.errors import FileError
+from takeforge_maya.batch.loading import Loader, existing, stamp
+from takeforge_maya.batch.steps import Step
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 
-if TYPE_CHECKING:
-    from takeforge_maya.batch.steps import Step
 
-
-class Backend:
+class Backend(Loader):
     """BVH, FBX and glTF files. A subclass can add Maya's scenes; workers get a pickled copy of it."""
 
     suffixes: tuple[str, ...] = tuple(PACKAGE_OF_SUFFIX)  # what it looks for in folders, and can write
@@ -30,17 +28,13 @@ class Backend:
         return False
 
     def take_names(self, path: Path) -> tuple[str, ...]:
-        return _take_names(_existing(path), stamp(path))
+        return _take_names(existing(path), stamp(path))
 
     def take_names_as_read(self, path: Path, reading: Mapping[str, Any]) -> tuple[str, ...]:
         """The names that `load` knows the takes by, given these keywords."""
         if reading.get("encoding") is None or self.keeps_together(path):
             return self.take_names(path)
-        return _take_names(_existing(path), stamp(path), reading["encoding"])
-
-    def load(self, path: Path, **reading: Any) -> Take:
-        """One take. The keywords are those of `takeforge_maya.load`."""
-        return io.load(_existing(path), **reading)
+        return _take_names(existing(path), stamp(path), reading["encoding"])
 
     def save(self, takes: Sequence[Take], path: Path) -> tuple[Note, ...]:
         """Write atomically. Several takes must come from one file, in the path's format."""
@@ -66,23 +60,7 @@ class Backend:
         return take.name if take.name in self.take_names_as_read(path, reading) else None
 
 
-def stamp(path: Path) -> object:
-    """What changes when a file is written again."""
-    try:
-        stat = path.stat()
-    except (OSError, ValueError):
-        return None
-    return stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns
-
-
 @lru_cache(maxsize=4)
 def _take_names(path: Path, _stamp: object, encoding: str | None = None) -> tuple[str, ...]:
     """A job asks several times, and each answer means parsing the file."""
     return io.take_names(path, encoding=encoding)
-
-
-def _existing(path: Path) -> Path:
-    """A mistyped folder is to be called missing, not a file of an unknown format."""
-    if not path.suffix and not path.exists():
-        raise FileError(f"{path}: no such file or folder. Check the path.")
-    return path

@@ -15,13 +15,13 @@ from takeforge_maya.batch.pipeline import checked, run_chain
 from takeforge_maya.batch.provenance import Applied, History, Past, history_of, record_history, text_digest
 from takeforge_maya.batch.replacing import claim
 from takeforge_maya.batch.steps import Step, home_of, reading_files
-from takeforge_maya.contacts.measures import measure_take
 from takeforge_maya.documents.base import save_document
 from takeforge_maya.errors import TakeError, explain
 from takeforge_maya.files import written_together
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import measure_take
+from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.options import describe
 from takeforge_maya.report.fixes import with_commands
 from takeforge_maya.report.summary import Summary, failure, summarise
@@ -128,7 +128,7 @@ def _run(job: Job, take: Take, steps: Sequence[Step]) -> _Outcome:
 
 def _run_once(job: Job, take: Take, asked_for: str | None, history: History) -> _Outcome:
     """Only those steps that the take has not had in place already."""
-    checks = [step for step in job.steps if step.command == "check"]
+    checks = [step for step in job.steps if step.tool.judges]
     work = checks if job.mends else [step for step in job.steps if step not in checks]
     by_recipe = job.is_chain and not job.mends
     wanted = [
@@ -189,7 +189,7 @@ def _summary(job: Job, outcome: _Outcome) -> Summary:
     if job.is_chain:
         result = checked(result, _read_back(job, job.output, result.take) if job.output else result.take, steps)
     summary = summarise(take, result) | ({"output_take": result.take.name} if job.output else {})
-    if job.is_chain and not any(step.command == "check" for step in job.steps):
+    if job.is_chain and not any(step.tool.judges for step in job.steps):
         summary["judged"] = False
     if job.preview:
         from takeforge_maya.report.html.previews import preview
@@ -218,7 +218,7 @@ def _flags_to_repeat(job: Job) -> tuple[dict[str, Any], dict[str, Any]]:
     told = {
         option.flag: step.values[option.name]
         for step in job.steps
-        if step.command == "check"
+        if step.tool.judges
         for option in describe(step.tool.options)
         if not isinstance(step.values.get(option.name, {}), Mapping)
     }
@@ -250,4 +250,6 @@ def _read_back(job: Job, output: Path, made: Take) -> Take:
     take = job.backend.load(output, **reading)
     if take.skeleton.names != made.skeleton.names:
         return take
-    return replace(take, skeleton=replace(take.skeleton, roles=made.skeleton.roles, stance=made.skeleton.stance))
+    return replace(
+        take, skeleton=replace(take.skeleton, roles=made.skeleton.roles, reference_pose=made.skeleton.reference_pose)
+    )

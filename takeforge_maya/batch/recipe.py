@@ -13,8 +13,8 @@ from takeforge_maya.batch.provenance import folded
 from takeforge_maya.batch.steps import Step, check_reading
 from takeforge_maya.errors import OptionError
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.result import Result
 
 
 class Override(NamedTuple):

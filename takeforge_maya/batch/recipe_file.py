@@ -110,7 +110,7 @@ def _steps(entries: list[Entry], folder: Path) -> tuple[dict[str, Step], frozens
         name = _key(given["id"].text()) if "id" in given else command
         if name in steps or name in _CLIP_KEYS:
             entry.fail(f"cannot be called '{name}', which is taken. Give it an id, as in id = \"second\".")
-        if command == "check" and entry is not entries[-1]:
+        if find_tool(command).judges and entry is not entries[-1]:
             entry.fail("is a check, which measures the written file. Make it the last step.")
         values, enabled = _step_values(entry, command, folder, also=["tool", "id"])
         steps[name] = Step(command, values)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from takeforge_maya.batch.recipe_file import read_recipe
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import OptionError
-from takeforge_maya.model.report import Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Result
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool
 from takeforge_maya.tools.shared_options import contacts_option
@@ -22,7 +23,7 @@ class RecipeOptions(Options):
     contacts: DocumentLike | None = contacts_option()  # for the first step alone, which may change the timing
 
 
-def _run(take: Take, options: RecipeOptions) -> Result:
+def _run(take: Take, options: RecipeOptions, earlier: Motion | None = None) -> Result:
     recipe = read_recipe(options.recipe)
     for step in recipe.steps.values():
         if step.target():

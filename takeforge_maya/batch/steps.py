@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from takeforge_maya.batch.backend import Backend, stamp
+from takeforge_maya.batch.loading import Loader, stamp
 from takeforge_maya.documents.base import DocumentLike, require_document
 from takeforge_maya.errors import OptionError
 from takeforge_maya.files import parse_encoding, require_file
@@ -25,7 +25,7 @@ class Step(NamedTuple):
     command: str
     # By option name. One of kind "take" is a path, or a mapping with a "file" and keywords of `load`.
     values: Mapping[str, Any] = {}
-    backend_type: type[Backend] = Backend  # what reads those takes
+    backend_type: type[Loader] = Loader  # what reads those takes
 
     @property
     def tool(self) -> Tool:
@@ -115,7 +115,7 @@ def _file_and_reading(value: Any) -> tuple[Path, dict[str, Any]]:
     return Path(reading.pop("file")), reading
 
 
-def _load_target(backend_type: type[Backend], path: Path, reading: dict[str, Any]) -> Take:
+def _load_target(backend_type: type[Loader], path: Path, reading: dict[str, Any]) -> Take:
     files = [path, *reading_files(reading)]
     require_files(files)
     stamps = tuple(map(stamp, files))
@@ -123,5 +123,5 @@ def _load_target(backend_type: type[Backend], path: Path, reading: dict[str, Any
 
 
 @lru_cache(maxsize=4)
-def _load_once(backend_type: type[Backend], path: Path, reading: tuple[tuple[str, Any], ...], _stamps: object) -> Take:
+def _load_once(backend_type: type[Loader], path: Path, reading: tuple[tuple[str, Any], ...], _stamps: object) -> Take:
     return backend_type().load(path, **dict(reading))

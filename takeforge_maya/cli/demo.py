@@ -11,12 +11,12 @@ from takeforge_maya.batch.inputs import typed_path
 from takeforge_maya.batch.replacing import Rule, Task, claim
 from takeforge_maya.cli.commands import Command
 from takeforge_maya.cli.console import show_result
-from takeforge_maya.cli.mannequin import mannequin
 from takeforge_maya.files import write_text, written_together
 from takeforge_maya.io import load, save
 from takeforge_maya.maths.arrays import HORIZONTAL
+from takeforge_maya.model.mannequin import mannequin
 from takeforge_maya.model.take import Take
-from takeforge_maya.posing.body import move_joint
+from takeforge_maya.posing.buffer import move_joint
 from takeforge_maya.report.html.page import as_html
 from takeforge_maya.report.html.previews import preview
 from takeforge_maya.report.picture import before_and_after

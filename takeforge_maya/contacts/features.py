@@ -8,16 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from takeforge_maya.contacts.repeated_frames import find_repeated_frames
-from takeforge_maya.contacts.tracks import BALL, HEEL, LegMotion
+from takeforge_maya.contacts.tracks import Tracks
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.filters import gaussian, lower_envelope
+from takeforge_maya.model.character import BALL, HEEL
 
 NOISE_S = 0.015  # marker noise is blurred over this
 _NOISY_FPS = 45.0  # at lower rates a step is long enough to average it out
 _QUIET = 0.1  # the speed that jitter may still show after the blur
 _WIDEST_BLUR_S = 0.06
 _JITTER_SAMPLES = 200
-_FLOOR_SLOPE = 0.25  # the fastest that the ground under a figure is taken to rise or fall
+_FLOOR_SLOPE = 0.25  # the fastest that the ground under a character is taken to rise or fall
 
 
 class FootMotion(NamedTuple):
@@ -32,19 +33,19 @@ class FootMotion(NamedTuple):
     floor: Floats  # (steps,): `lowest`, carried on under leaps
 
     @classmethod
-    def of(cls, motion: LegMotion) -> FootMotion:
-        fps, leg_cm, steps = motion.fps, motion.rig.size_cm, len(motion.root) - 1
-        velocities, heights = np.empty((len(motion.tracks), 3, steps, 3)), np.empty((len(motion.tracks), 3, steps))
-        root, points = motion.root, [list(track.points) for track in motion.tracks]
-        if holds := find_repeated_frames(motion):
-            root, points = holds.bridged(root), [[holds.bridged(path) for path in foot] for foot in points]
+    def of(cls, tracks: Tracks) -> FootMotion:
+        fps, leg_cm, steps = tracks.fps, tracks.character.size_cm, len(tracks.root) - 1
+        velocities, heights = np.empty((len(tracks), 3, steps, 3)), np.empty((len(tracks), 3, steps))
+        root, points = tracks.root, [list(track.points) for track in tracks]
+        if repeats := find_repeated_frames(tracks):
+            root, points = repeats.bridged(root), [[repeats.bridged(path) for path in foot] for foot in points]
         blur = _blur([foot[BALL] for foot in points], fps, leg_cm)
-        for leg, track in enumerate(motion.tracks):
+        for leg, track in enumerate(tracks):
             for point, path in enumerate(points[leg]):
                 smooth = gaussian(path, blur)
                 velocities[leg, point] = (smooth[1:] - smooth[:-1]) * (fps / leg_cm)
                 heights[leg, point] = (smooth[1:, 1] + smooth[:-1, 1]) / (2 * leg_cm)
-            heights[leg, BALL] -= track.leg.sole.ball_height_cm / leg_cm
+            heights[leg, BALL] -= track.limb.sole.ball_height_cm / leg_cm
         return cls._with_floor(fps, velocities, heights, (root[1:] - root[:-1]) * (fps / leg_cm))
 
     def over(self, ground_velocity: Floats) -> FootMotion:

@@ -1,42 +1,149 @@
-"""A floor that slowly rises, sinks or tilts, as in motion solved from video."""
+"""The ground that a take's plants show: a level floor, a drifting one, or terrain. Heights are in leg lengths."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from takeforge_maya.contacts.tracks import LegMotion
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.contacts.measures import pivot_slips
+from takeforge_maya.contacts.repeated_frames import ground_steps
+from takeforge_maya.contacts.tracks import Tracks
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length
 from takeforge_maya.maths.filters import fit_curve
-from takeforge_maya.model.contact import Footing, Phase
+from takeforge_maya.maths.runs import Runs
+from takeforge_maya.model.character import BALL, TYPICAL_LEG_CM
+from takeforge_maya.model.contact import Contacts, Phase, held_phases, is_down
+from takeforge_maya.model.ground import Floor, Ground, GroundKind, Steps
 
-_TRUST = {Phase.FLAT: 1.0, Phase.BALL: 0.3, Phase.HEEL: 0.1, Phase.TOE: 0.01, Phase.SKIM: 0.001}  # to show the floor
-_TRUST_OF_PIVOT = np.array([_TRUST.get(pivot, 0.0) for pivot in Phase])
-_SLOW_S = 0.4  # the floor cannot follow single steps, let alone a jump
+# How much a row says about the ground's height, by its phase: a flat foot says the most.
+_TRUST = {Phase.FLAT: 1.0, Phase.BALL: 1e-2, Phase.HEEL: 1e-4, Phase.TOE: 1e-4, Phase.SKIM: 1e-6, Phase.NONE: 1e-6}
+TRUST_IN_HEIGHT = np.array([_TRUST[phase] for phase in Phase])
+
+UNEVEN_LEGS = 15.0 / TYPICAL_LEG_CM  # plants further apart in height are on no level floor
+
+_LOWEST_STEP_LEGS = 0.06  # 5 cm on an adult
+_MOST_NOISE_LEGS = 0.5
+_ONE_SPOT_LEGS = 0.12
+_STEP_OVER_NOISE = 2.0
+_SLOPE_OVER_NOISE = 3.0
+_NEIGHBOURS = 50  # plants further apart in time are not compared, so that the cost grows with the take's length
+_SLOWEST_CLIMB_LEGS_PER_S = 0.04  # a shoe gives as fast as this, so a slower rise cannot be told from drift
+_DRIFTING_SHARE = 0.5  # of the floor's rise and fall, that the planted feet make with it
+
+_SLOW_S = 0.4  # a drifting floor cannot follow single steps, let alone a jump
 _LEVEL_S = 0.1  # with nothing to go by, it runs on level rather than off along a slope
-_FASTEST_DRIFT = 0.15  # leg lengths a second: stairs and ramps are climbed faster
+_GENTLE_LEGS_PER_S = 0.15  # stairs and most ramps are climbed faster
 _BRIEF = 0.02  # of the take: a faster change for no more than this share of it is let pass
 
 
-def floor_heights(motion: LegMotion, footing: Footing) -> Floats:
-    """(frames,): a slow curve through the planted soles, carried on through every flight. Zero without a plant."""
-    timeline = motion.timeline
-    trust = np.array([_TRUST_OF_PIVOT[timeline.lay_out(footing.pivots(track.leg.name))] for track in motion.tracks])
+def fit_ground(tracks: Tracks, contacts: Contacts, floor: Floor) -> Ground:
+    """The ground through the plants. It moves as the `floor` does, and is that floor if there are no plants."""
+    heights = contact_heights(tracks, contacts)
+    if not len(heights):
+        return floor
+    kind = _classify(tracks, contacts, floor, heights / tracks.character.size_cm)
+    if kind is GroundKind.TERRAIN:
+        return replace(steps_under(tracks, contacts), kind=kind, velocity=floor.velocity)
+    if kind is GroundKind.DRIFTING:
+        return replace(floor, height_cm=slow_floor(tracks, contacts), kind=kind)
+    return replace(floor, height_cm=float(np.median(heights)))
+
+
+def contact_heights(tracks: Tracks, contacts: Contacts) -> Floats:
+    """The height in cm of the sole over the floor at 0, in each contact."""
+    heights = []
+    for track in tracks:
+        rows = (tracks.timeline.rows_of(each.start, each.stop) for each in contacts.of_limb(track.limb.name))
+        edges = np.array([(each.start, max(each.stop, each.start + 1)) for each in rows], dtype=np.intp).reshape(-1)
+        trust = TRUST_IN_HEIGHT.take(contacts.phases(track.limb.name))
+        if len(edges):
+            sums = (np.add.reduceat(np.append(each, 0.0), edges)[::2] for each in (track.sole_heights * trust, trust))
+            heights.append(np.divide(*sums))
+    return np.concatenate(heights) if heights else np.zeros(0)
+
+
+def steps_under(tracks: Tracks, contacts: Contacts) -> Steps:
+    """A step under each plant, at the height at which it stands."""
+    levels = {}
+    for track in tracks:
+        phases = contacts.phases(track.limb.name)
+        plants = Runs.of(is_down(phases))
+        levels[track.limb.name] = plants, plants.mean(track.sole_heights, TRUST_IN_HEIGHT.take(phases))
+    lowest = min((heights.min() for _, heights in levels.values() if len(heights)), default=0.0)
+    return Steps({limb: lowest + plants.spread(heights - lowest) for limb, (plants, heights) in levels.items()})
+
+
+def slow_floor(tracks: Tracks, contacts: Contacts) -> Floats:
+    """(rows,): a slow curve through the planted soles, carried on through every flight. Zero without a plant."""
+    phases = np.array([contacts.phases(track.limb.name) for track in tracks])
+    # A slow curve averages over many rows, so it can make more use of the doubtful ones than one plant's height can.
+    trust = np.sqrt(TRUST_IN_HEIGHT.take(phases)) * is_down(phases)
     if not trust.any():
-        return np.zeros(footing.frames)
-    heights = np.array([track.sole_heights for track in motion.tracks])
+        return np.zeros(tracks.timeline.rows)
+    heights = np.array([track.sole_heights for track in tracks])
     # Of the planted feet the lowest stands on the floor. Another may only rest on its toes.
     lowest = np.where(trust > 0, heights, np.inf).argmin(axis=0), np.arange(heights.shape[1])
-    soles, weights = heights[lowest], trust[lowest]
-    floor = fit_curve(
-        soles,
-        weights / weights.mean(),
-        step_weights=(_LEVEL_S * motion.fps) ** 2,
-        stiffness=(_SLOW_S * motion.fps) ** 4,
+    weights, fps = trust[lowest], tracks.fps
+    return fit_curve(
+        heights[lowest], weights / weights.mean(), step_weights=(_LEVEL_S * fps) ** 2, stiffness=(_SLOW_S * fps) ** 4
     )
-    return timeline.gather(floor)
 
 
-def looks_like_drift(motion: LegMotion, footing: Footing) -> bool:
-    """Whether the plants change height too slowly to be on stairs or a ramp."""
-    climbs = np.abs(np.diff(floor_heights(motion, footing)[footing.first_frame :])) * motion.fps
-    return not len(climbs) or bool(np.quantile(climbs, 1 - _BRIEF) < _FASTEST_DRIFT * motion.rig.size_cm)
+def is_gentle(tracks: Tracks, contacts: Contacts) -> bool:
+    """Whether the plants change height slowly enough for the root alone to level them."""
+    climbs = np.abs(np.diff(slow_floor(tracks, contacts)[tracks.timeline.own])) * tracks.fps
+    return not len(climbs) or bool(np.quantile(climbs, 1 - _BRIEF) < _GENTLE_LEGS_PER_S * tracks.character.size_cm)
+
+
+def _classify(tracks: Tracks, contacts: Contacts, floor: Floor, heights: Floats) -> GroundKind:
+    """Terrain has one height in each spot, and holds a foot still. A drifting floor takes the planted feet along."""
+    if _differ_beyond_noise(tracks, contacts, floor, heights) and _is_climbed(tracks, contacts, floor):
+        return GroundKind.TERRAIN
+    return GroundKind.DRIFTING if np.ptp(heights) > UNEVEN_LEGS else GroundKind.LEVEL
+
+
+def _differ_beyond_noise(tracks: Tracks, contacts: Contacts, floor: Floor, heights: Floats) -> bool:
+    spread = np.ptp(heights)
+    if not _LOWEST_STEP_LEGS < spread <= _MOST_NOISE_LEGS:
+        return bool(spread > _MOST_NOISE_LEGS)
+    noise, ordered = _noise(tracks, contacts, floor, heights), np.sort(heights)
+    lower, upper = np.split(ordered, [np.diff(ordered).argmax() + 1])
+    step = upper[0] - lower[-1]
+    if step > UNEVEN_LEGS or spread > max(UNEVEN_LEGS, _SLOPE_OVER_NOISE * noise):
+        return True
+    # One foot that is always the higher, wherever it goes, is badly calibrated.
+    sides = {(contact.limb, height >= upper[0]) for contact, height in zip(contacts, heights, strict=True)}
+    if len(sides) == 2 and min(len(lower), len(upper)) > 1:
+        return False
+    return bool(step > max(_LOWEST_STEP_LEGS, _STEP_OVER_NOISE * max(noise, lower.std(), upper.std())))
+
+
+def _noise(tracks: Tracks, contacts: Contacts, floor: Floor, heights: Floats) -> float:
+    """The greatest difference in height between plants on one spot."""
+    balls = {track.limb.name: track.points[BALL] for track in tracks}
+    rows = (tracks.timeline.rows_of(contact.start, contact.stop) for contact in contacts)
+    middles = np.minimum([(each.start + each.stop) // 2 for each in rows], tracks.timeline.rows - 1)
+    spots = np.array([balls[contact.limb][row] for contact, row in zip(contacts, middles, strict=True)])
+    if floor.velocity is not None:
+        spots -= np.cumsum(floor.velocity, axis=0)[middles] / tracks.fps
+    spots *= HORIZONTAL / tracks.character.size_cm
+    in_time = np.argsort(middles)
+    later = in_time[np.minimum(np.arange(len(spots))[:, None] + np.arange(_NEIGHBOURS), len(spots) - 1)]
+    is_near = length(spots[later] - spots[in_time, None]) < _ONE_SPOT_LEGS
+    return float(abs(heights[later] - heights[in_time, None])[is_near].max())
+
+
+def _is_climbed(tracks: Tracks, contacts: Contacts, floor: Floor) -> bool:
+    """Whether the feet change height between their plants, and not with the floor while they stand on it."""
+    rises, steps = np.diff(slow_floor(tracks, contacts)), ground_steps(tracks, floor)
+    slowest = _SLOWEST_CLIMB_LEGS_PER_S * tracks.character.size_cm / tracks.fps
+    if rises**2 @ (abs(rises) - slowest) <= 0:  # by its steeper parts
+        return False
+    shared = total = 0.0
+    for track in tracks:
+        held = held_phases(contacts.phases(track.limb.name))
+        weighted = rises * np.sqrt(TRUST_IN_HEIGHT.take(held)) * is_down(held)
+        shared += weighted @ pivot_slips(track.points, held, steps)[:, 1]
+        total += weighted @ rises
+    return bool(shared <= _DRIFTING_SHARE * total)

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
 from takeforge_maya.contacts.features import FootMotion
 from takeforge_maya.contacts.stillness import Stillness, judge_stillness
 from takeforge_maya.contacts.support import bearing_weight
-from takeforge_maya.contacts.tracks import BALL, LegMotion
+from takeforge_maya.contacts.tracks import Tracks
 from takeforge_maya.contacts.treadmill import find_treadmill, typical_velocity
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import lower_envelope, running_max, widened
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.contact import Phase
+from takeforge_maya.model.character import BALL
+from takeforge_maya.model.contact import Phase, held_phases, is_on_ball
 
 _UNSURE_S = 0.1  # how far a plant reaches from a moment at which the foot is surely still
 _BALL_AT_REST = 0.5  # of the limit for standing still: a faster ball is the pivot only if heel and tip are faster yet
@@ -43,34 +43,30 @@ _SKIM_SHARE = 0.75  # of the body's speed
 _HEEL, _BALL, _TOE = np.array([Phase.HEEL, Phase.BALL, Phase.TOE], dtype=np.uint8)
 
 
-class Stances(NamedTuple):
-    pivots: list[Ints]  # per leg, a Pivot for each frame of the timeline
-    ground_velocity: Floats  # (frames, 3) in cm/s
+def find_phases(tracks: Tracks, in_place: bool | None, given: Mapping[str, Bools]) -> tuple[list[Ints], Floats | None]:
+    """Each leg's `Phase` in each row, and the (rows, 3) velocity in cm/s of the treadmill, if there is one.
 
-
-def find_stances(motion: LegMotion, in_place: bool | None, given: Mapping[str, Bools]) -> Stances:
-    """`given` holds, for some legs, the frames of the timeline in which they are known to be down."""
-    frames = len(motion.root)
-    if frames < 2:
-        return Stances([np.zeros(frames, np.uint8) for _ in motion.tracks], np.zeros((frames, 3)))
-    feet = FootMotion.of(motion)
+    `given` holds, for some legs, the rows in which they are known to be down.
+    """
+    if tracks.timeline.rows < 2:
+        return [np.zeros(tracks.timeline.rows, np.uint8) for _ in tracks], None
+    feet = FootMotion.of(tracks)
     treadmill = find_treadmill(feet, in_place)
     if treadmill is not None:
         feet = feet.over(treadmill)
     found = []
-    for leg, (track, foot) in enumerate(zip(motion.tracks, judge_stillness(motion, feet), strict=True)):
-        if (known := given.get(track.leg.name)) is not None:
-            held = _pivots(foot, _without_skims(foot, known[1:] & known[:-1]))
+    for leg, (track, foot) in enumerate(zip(tracks, judge_stillness(tracks, feet), strict=True)):
+        if (known := given.get(track.limb.name)) is not None:
+            held = _phases(foot, _without_skims(foot, known[1:] & known[:-1]))
             found.append(np.maximum(_on_frames(held), known * np.uint8(Phase.SKIM)))
             continue
         stills = Runs.of(_still_steps(foot))
         lasting = stills.lengths >= min(_SHORTEST_PLANT_S * feet.fps, stills.size)
-        plants = lasting & bearing_weight(motion, feet, leg, stills)
+        plants = lasting & bearing_weight(tracks, feet, leg, stills)
         down = stills.spread(plants & stills.max(foot.sure))
-        steps = np.maximum(_pivots(foot, down), _skims(foot, down) * np.uint8(Phase.SKIM))
+        steps = np.maximum(_phases(foot, down), _skims(foot, down) * np.uint8(Phase.SKIM))
         found.append(_on_frames(_parted_at_cuts(foot, steps)))
-    ground = np.zeros((frames, 3)) if treadmill is None else _refined(treadmill, feet, found) * motion.rig.size_cm
-    return Stances(found, ground)
+    return found, None if treadmill is None else _refined(treadmill, feet, found) * tracks.character.size_cm
 
 
 def _still_steps(foot: Stillness) -> Bools:
@@ -99,13 +95,13 @@ def _parted_at_cuts(foot: Stillness, steps: Ints) -> Ints:
     return steps
 
 
-def _pivots(foot: Stillness, down: Bools) -> Ints:
+def _phases(foot: Stillness, down: Bools) -> Ints:
     """Per step. The ball is given the benefit of the doubt, since skeletons show where it is."""
     heel, ball, toe = foot.slips
     on_ball = ball < np.maximum(_BALL_AT_REST, np.minimum(heel, toe))
-    pivots = np.where(on_ball, _BALL, np.where(heel <= toe, _HEEL, _TOE))
-    pivots[_flat_steps(foot, down & on_ball)] = Phase.FLAT
-    return pivots * down
+    phases = np.where(on_ball, _BALL, np.where(heel <= toe, _HEEL, _TOE))
+    phases[_flat_steps(foot, down & on_ball)] = Phase.FLAT
+    return phases * down
 
 
 def _flat_steps(foot: Stillness, on_ball: Bools) -> Bools:
@@ -138,9 +134,9 @@ def _on_frames(steps: Ints) -> Ints:
     return frames
 
 
-def _refined(treadmill: Floats, feet: FootMotion, pivots: list[Ints]) -> Floats:
-    """The belt per frame. A steady one is put right by the planted balls, now that they are known."""
-    planted = [feet.velocities[leg, BALL][np.minimum(of[1:], of[:-1]) >= Phase.BALL] for leg, of in enumerate(pivots)]
+def _refined(treadmill: Floats, feet: FootMotion, phases: list[Ints]) -> Floats:
+    """The treadmill per frame. A steady one is put right by the planted balls, now that they are known."""
+    planted = [feet.velocities[leg, BALL][is_on_ball(held_phases(of))] for leg, of in enumerate(phases)]
     if sum(map(len, planted)) and (treadmill == treadmill[0]).all():
         return np.tile(typical_velocity(np.concatenate(planted) + treadmill[0]), (len(treadmill) + 1, 1))
     return np.vstack([treadmill, treadmill[-1]])

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from takeforge_maya.contacts.tracks import BALL, LegMotion
+from takeforge_maya.contacts.tracks import Tracks
 from takeforge_maya.maths.arrays import Floats, Ints
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.contact import Footing
+from takeforge_maya.model.character import BALL
+from takeforge_maya.model.ground import Ground
 
 _LONGEST_HOLD_S = 0.15  # a pose that stays longer is really standing still
 
@@ -27,22 +28,24 @@ class RepeatedFrames(NamedTuple):
         return np.repeat(values[self.keys], np.diff(self.keys, append=self.frames), axis=0)
 
 
-def find_repeated_frames(motion: LegMotion) -> RepeatedFrames | None:
+def find_repeated_frames(tracks: Tracks) -> RepeatedFrames | None:
     """None if the legs never freeze for a moment."""
-    repeats = np.diff(motion.tracks[0].points[BALL, :, 0]) == 0
+    repeats = np.diff(tracks[0].points[BALL, :, 0]) == 0
     if not repeats.any():
         return None
-    for track in motion.tracks:
+    for track in tracks:
         for paths in (track.positions, track.points):
             repeats &= (paths[:, 1:] == paths[:, :-1]).all(axis=(0, 2))
     frozen = Runs.of(repeats)
-    repeats = frozen.spread(frozen.lengths <= _LONGEST_HOLD_S * motion.fps)
+    repeats = frozen.spread(frozen.lengths <= _LONGEST_HOLD_S * tracks.fps)
     return RepeatedFrames(len(repeats) + 1, np.flatnonzero(np.append(True, ~repeats))) if repeats.any() else None
 
 
-def moves_of_ground(motion: LegMotion, footing: Footing) -> Floats:
-    """(steps, 3) along the timeline. The ground of an in-place take waits through each hold, as the feet on it do."""
-    steps = motion.timeline.lay_out(footing.ground_velocity)[:-1] / motion.fps
-    if footing.in_place and (holds := find_repeated_frames(motion)):
-        return np.diff(holds.kept(np.cumsum(np.vstack([np.zeros(3), steps]), axis=0)), axis=0)
+def ground_steps(tracks: Tracks, floor: Ground) -> Floats:
+    """(rows - 1, 3): how far the floor moves by each next row. A treadmill waits through repeats, as the feet do."""
+    if floor.velocity is None:
+        return np.zeros((tracks.timeline.rows - 1, 3))
+    steps = floor.velocity[:-1] / tracks.fps
+    if repeats := find_repeated_frames(tracks):
+        return np.diff(repeats.kept(np.cumsum(np.vstack([np.zeros(3), steps]), axis=0)), axis=0)
     return steps

@@ -8,10 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from takeforge_maya.contacts.features import FootMotion
-from takeforge_maya.contacts.tracks import ANKLE, BALL, HEEL, TOE, LegMotion
+from takeforge_maya.contacts.tracks import ANKLE, Tracks
 from takeforge_maya.contacts.treadmill import find_common_slip
 from takeforge_maya.maths.arrays import Bools, Floats, dot, length
 from takeforge_maya.maths.filters import fit_curve, running_max
+from takeforge_maya.model.character import BALL, HEEL, TOE
 
 # A point is still under this speed over the drifting ground, plus a share of the body's.
 _STILL = 0.37
@@ -60,18 +61,18 @@ class Stillness:
         return self.least_slip < np.maximum(_SURE, _SURE_SHARE * self.body_speed / self.limit)
 
 
-def judge_stillness(motion: LegMotion, feet: FootMotion) -> list[Stillness]:
+def judge_stillness(tracks: Tracks, feet: FootMotion) -> list[Stillness]:
     """One for each leg, against limits that suit the take."""
     speed = np.sqrt(feet.root_velocity[:, 0] ** 2 + feet.root_velocity[:, 2] ** 2)
     speed[1:-1] = np.minimum(speed[1:-1], np.maximum(speed[:-2], speed[2:]))  # a cut is no sprint
     body_speed = fit_curve(speed, 1.0, step_weights=(_BODY_SPEED_S * feet.fps) ** 2 / 2)
     drift = find_common_slip(feet, body_speed)
     limit = np.maximum(_STILL + _STILL_SHARE * body_speed, _SPRINT_SHARE * (body_speed - _SPRINT))
-    each_foot = [_foot(motion, feet, leg, body_speed, limit, drift) for leg in range(len(motion.tracks))]
+    each_foot = [_foot(tracks, feet, leg, body_speed, limit, drift) for leg in range(len(tracks))]
     return _allowing_for_roughness(_allowing_for_skating(each_foot, feet.floor))
 
 
-def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, limit: Floats, drift: Floats) -> Stillness:
+def _foot(tracks: Tracks, feet: FootMotion, leg: int, body_speed: Floats, limit: Floats, drift: Floats) -> Stillness:
     velocities, heights = feet.velocities[leg], feet.heights[leg]
     over_drift = velocities - drift
     slips = np.sqrt(np.minimum(dot(velocities, velocities), dot(over_drift, over_drift))) / limit
@@ -81,9 +82,9 @@ def _foot(motion: LegMotion, feet: FootMotion, leg: int, body_speed: Floats, lim
         for outer, inner in ((slice(0, ends), ends), (slice(-ends, None), -ends - 1)):
             stays_down = heights[:, outer] < heights[:, inner, None] + _TOUCHING / 2
             np.minimum(slips[:, outer], slips[:, inner, None], out=slips[:, outer], where=stays_down)
-    sole = motion.rig.legs[leg].sole
-    spin = length(velocities[HEEL] - velocities[BALL]) * (motion.rig.size_cm / length(sole.ball - sole.heel))
-    rotations = motion.tracks[leg].rotations[ANKLE]
+    sole = tracks.character.legs[leg].sole
+    spin = length(velocities[HEEL] - velocities[BALL]) * (tracks.character.size_cm / length(sole.ball - sole.heel))
+    rotations = tracks[leg].rotations[ANKLE]
     return Stillness(feet.fps, body_speed, limit, heights, feet.soles[leg], slips, velocities[BALL], spin, rotations)
 
 

@@ -1,91 +1,90 @@
-"""Legs in the world, frame by frame."""
+"""Limbs in the world, row by row."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from takeforge_maya.anatomy.detect import character_from
-from takeforge_maya.anatomy.samples import sample_poses
 from takeforge_maya.maths import kinematics, quaternions
-from takeforge_maya.maths.arrays import Floats, read_only
-from takeforge_maya.maths.core import kernels
-from takeforge_maya.model.character import Character, Limb
-from takeforge_maya.model.contact import Footing
-from takeforge_maya.model.take import Take
-from takeforge_maya.model.timeline import Timeline, find_loop
+from takeforge_maya.maths.arrays import Floats, Ints, read_only
+from takeforge_maya.model.character import BALL, HEEL, TOE, Character, Limb
+from takeforge_maya.model.ground import Floor, Ground
+from takeforge_maya.model.timeline import Timeline
 
-HEEL, BALL, TOE = range(3)  # the points of a foot
 HIP, KNEE, ANKLE = 0, 1, -1  # the joints of a leg's track
 
 
 @dataclass(frozen=True, eq=False)
 class LimbTrack:
-    leg: Limb
-    positions: Floats  # (joints, frames, 3): along the leg's chain
-    rotations: Floats  # (joints, frames, 4)
-    points: Floats  # (3, frames, 3): heel, ball, toe tip
-    end_rotations: Floats  # (frames, 4): of the toe joint, or of the ankle if there is none
+    limb: Limb
+    positions: Floats  # (joints, rows, 3): along the limb's chain
+    rotations: Floats  # (joints, rows, 4)
+    points: Floats  # (probes, rows, 3): for a foot HEEL, BALL and TOE
+    end_rotations: Floats  # (rows, 4): of the toe joint, or of the ankle if there is none
 
     @cached_property
     def sole_heights(self) -> Floats:
-        """(frames,): the lower of the heel and the underside of the ball."""
-        return read_only(np.minimum(self.points[HEEL, :, 1], self.points[BALL, :, 1] - self.leg.sole.ball_height_cm))
+        """(rows,): over the floor at 0."""
+        return read_only(self.clearance(_FLOOR))
 
     @property
     def sole_ups(self) -> Floats:
-        """(frames, 3): straight up while the foot is flat."""
-        return quaternions.rotate(self.rotations[ANKLE], self.leg.sole.up)
+        """(rows, 3): straight up while the foot is flat."""
+        return quaternions.rotate(self.rotations[ANKLE], self.limb.sole.up)
+
+    def clearance(self, ground: Ground) -> Floats:
+        """(rows,): how far the sole is over a ground. Toe tips do not count: they are often modelled too long."""
+        distances, probes = ground.closest(self.points[:TOE])[0], self.limb.probes
+        return np.minimum(distances[HEEL] - probes[HEEL].radius_cm, distances[BALL] - probes[BALL].radius_cm)
+
+    def in_rows(self, rows: Ints) -> LimbTrack:
+        parts = (each.take(rows, axis=1) for each in (self.positions, self.rotations, self.points))
+        positions, rotations, points = parts
+        return LimbTrack(self.limb, positions, rotations, points, self.end_rotations[rows])
+
+
+_FLOOR = Floor()
 
 
 @dataclass(frozen=True, eq=False)
-class LegMotion:
-    """A take's legs along its timeline: what detection, measures and solvers all start from."""
+class Tracks:
+    """A character's legs along a timeline, in their order: what detection, measures and solvers all start from."""
 
-    take: Take
-    rig: Character
+    character: Character
     timeline: Timeline
-    root: Floats  # (frames, 3)
-    tracks: tuple[LimbTrack, ...]
+    root: Floats  # (rows, 3)
+    limbs: tuple[LimbTrack, ...]
 
     @property
     def fps(self) -> float:
-        return self.take.fps
+        return self.timeline.fps
 
-    def of(self, take: Take) -> LegMotion:
-        """The same legs in an edited take of the same length."""
-        return _track(take, self.rig, self.timeline)
+    def __iter__(self) -> Iterator[LimbTrack]:
+        return iter(self.limbs)
 
-    def along(self, timeline: Timeline) -> LegMotion:
-        return _track(self.take, self.rig, timeline)
+    def __len__(self) -> int:
+        return len(self.limbs)
 
-
-def observe(take: Take, rig: Character | None = None) -> LegMotion:
-    """Find the rig, any leading reference pose and any loop, and follow the legs."""
-    poses = sample_poses(take)
-    rig = rig or character_from(poses)
-    loop = find_loop(take, rig.root, rig.size_cm, poses.first_frame)
-    return _track(take, rig, Timeline.of(take, poses.first_frame, loop))
+    def __getitem__(self, index: int) -> LimbTrack:
+        return self.limbs[index]
 
 
-def observe_as(take: Take, footing: Footing) -> LegMotion:
-    """Follow the legs of a take whose footing is already known."""
-    return _track(take, footing.rig, Timeline.of(take, footing.first_frame, footing.loop))
-
-
-def _track(take: Take, rig: Character, timeline: Timeline) -> LegMotion:
-    joints = [joint for leg in rig.legs for joint in leg.joints]
-    world = kinematics.forward(take.skeleton.parents, *timeline.lay_out_poses(take), [*joints, rig.root])
-    positions, rotations = (values.swapaxes(0, 1) for values in world)
+def track_limbs(character: Character, timeline: Timeline, rotations: Floats, translations: Floats) -> Tracks:
+    """Follow the legs through local poses, which are given per frame."""
+    joints, parents = [joint for leg in character.legs for joint in leg.joints], character.skeleton.parents
+    poses = timeline.lay_out_poses(parents, rotations, translations)
+    world = kinematics.forward(parents, *poses, [*joints, character.root])
+    positions, turns = (values.swapaxes(0, 1) for values in world)
     tracks = []
-    for leg in rig.legs:
+    for leg in character.legs:
         first = joints.index(leg.hip)
         chain, end = slice(first, first + len(leg.chain)), first + len(leg.joints) - 1
-        at, turns = positions[chain], rotations[chain]
-        points = np.empty_like(at[:3])
-        offsets = np.array([leg.sole.heel, leg.sole.ball * (leg.toe is None), leg.sole.toe])
-        kernels.place_foot_points(at[ANKLE], turns[ANKLE], positions[end], rotations[end], offsets, points)
-        tracks.append(LimbTrack(leg, at, turns, points, rotations[end]))
-    return LegMotion(take, rig, timeline, positions[-1], tuple(tracks))
+        points = np.empty((len(leg.probes), *positions.shape[1:]))
+        for point, probe in zip(points, leg.probes, strict=True):
+            column = joints.index(probe.joint)
+            np.add(positions[column], quaternions.rotate(turns[column], probe.offset), out=point)
+        tracks.append(LimbTrack(leg, positions[chain], turns[chain], points, turns[end]))
+    return Tracks(character, timeline, positions[-1], tuple(tracks))

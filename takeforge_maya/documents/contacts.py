@@ -8,13 +8,14 @@ from typing import Any
 
 from takeforge_maya.documents.base import DocumentLike, Entry, open_document
 from takeforge_maya.model.character import Character
-from takeforge_maya.model.contact import Contact, Footing, Loop
+from takeforge_maya.model.contact import Contact, Contacts
+from takeforge_maya.model.loop import Loop
 
 CONTACTS_VERSION = 1
 
 
-def contacts_document(footing: Footing) -> dict[str, Any]:
-    return windows_document(footing.frames, {leg.name: footing.of_leg(leg.name) for leg in footing.rig.legs})
+def contacts_document(character: Character, contacts: Contacts) -> dict[str, Any]:
+    return windows_document(contacts.timeline.frames, {leg.name: contacts.of_limb(leg.name) for leg in character.legs})
 
 
 def windows_document(frames: int, contacts_of_leg: Mapping[str, Sequence[Contact]]) -> dict[str, Any]:
@@ -31,13 +32,15 @@ def windows_document(frames: int, contacts_of_leg: Mapping[str, Sequence[Contact
     return {"version": CONTACTS_VERSION, "frames": frames, "legs": legs}
 
 
-def read_contacts(source: DocumentLike, rig: Character, frames: int, loop: Loop | None) -> dict[str, list[Contact]]:
+def read_contacts(
+    source: DocumentLike, character: Character, frames: int, loop: Loop | None
+) -> dict[str, list[Contact]]:
     """The windows of each leg that the file lists."""
     document = open_document(source, "contacts file", CONTACTS_VERSION, required=["legs"], optional=["frames"])
     if "frames" in document and document["frames"].whole_number() != frames:
         document["frames"].fail(f"is {document['frames'].value}, but the take has {frames}. Is it for another take?")
     found = {}
-    for leg, windows in document["legs"].fields(optional=[leg.name for leg in rig.legs]).items():
+    for leg, windows in document["legs"].fields(optional=[leg.name for leg in character.legs]).items():
         contacts = sorted((_contact(leg, entry, frames, loop) for entry in windows.elements()), key=lambda c: c.start)
         for earlier, later in pairwise(contacts):
             if later.start < earlier.stop:

@@ -14,15 +14,16 @@ from takeforge_maya.model.skeleton import Skeleton
 RIG_VERSION = 1
 
 
-def rig_document(skeleton: Skeleton, rig: Character) -> dict[str, Any]:
+def rig_document(character: Character) -> dict[str, Any]:
+    skeleton = character.skeleton
     legs = {
         leg.name: {
             "chain": [skeleton.label(joint) for joint in leg.chain],
             "toe": None if leg.toe is None else skeleton.label(leg.toe),
         }
-        for leg in rig.legs
+        for leg in character.legs
     }
-    return {"version": RIG_VERSION, "root": skeleton.label(rig.root), "legs": legs}
+    return {"version": RIG_VERSION, "root": skeleton.label(character.root), "legs": legs}
 
 
 def with_rig_file(skeleton: Skeleton, source: DocumentLike) -> Skeleton:

@@ -22,7 +22,6 @@ from takeforge_maya.tools.base import Tool
 
 _OptionsT = TypeVar("_OptionsT", bound=Options)
 
-_CUT_FROM_RANGE = ("make_loop",)  # their result replaces all that they were given
 _DOCUMENT_OF_NODE = {"path": path_of_curve, "footholds": footholds_of_locators}
 
 
@@ -36,7 +35,7 @@ def frames_for(tool: Tool, options: ReadingOptions) -> tuple[range, range | None
     A tool that can confine itself to a range sees the whole playback range, and so both ends of each plant.
     """
     chosen, playback = range(*options.scene_range) if options.scene_range else highlighted_range(), playback_range()
-    confines = any(each.flag == "range" for each in describe(tool.options)) and tool.name not in _CUT_FROM_RANGE
+    confines = any(each.flag == "range" for each in describe(tool.options)) and not tool.cuts_to_range
     if chosen is None or (confines and chosen[0] in playback and chosen[-1] in playback):
         return playback, chosen
     return chosen, chosen

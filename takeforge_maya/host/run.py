@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.anatomy.detect import find_character_of
+from takeforge_maya.anatomy.detect import character_of
 from takeforge_maya.errors import RigError
 from takeforge_maya.host import progress
 from takeforge_maya.host.character import SceneCharacter
@@ -26,12 +26,11 @@ from takeforge_maya.maya_data.frames import START_KEY, frames_of, plain_frame, w
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.diff import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.result import Result
 from takeforge_maya.report.summary import Summary, summarise
 from takeforge_maya.tools.base import Tool
 
-_LEGS_ONLY = ("foot_lock", "measure_ground_contact", "sync_markers")
 _STALE_CONTACTS = Note("stale-contacts", "The stored contacts belong to the old motion. Detect or forget them.")
 
 
@@ -46,7 +45,7 @@ def run_tool(tool: Tool, character: SceneCharacter, values: Mapping[str, Any], e
     frames, chosen = frames_for(tool, reading_options)
     feet = tuple(values[name] for name in ("left_foot", "right_foot") if values.get(name))
     with edit.all_or_nothing():
-        legs_only = tool.name in _LEGS_ONLY and writing.output != "copy"
+        legs_only = tool.reads_only_legs(values) and writing.output != "copy"
         for sparse in (legs_only, False):
             reading = read_character(character, frames, reading_options, sparse, feet)
             take, options, notes = tool_inputs(tool, values, reading, chosen)
@@ -92,10 +91,10 @@ def write_result(
 
 
 def _rig_of(result: Result) -> Character | None:
-    if result.report.after:
-        return result.report.after.footing.rig
+    if result.motion:
+        return result.motion.character if result.motion.character.legs else None
     with suppress(RigError):
-        return find_character_of(result.take)
+        return character_of(result.take)
     return None
 
 
@@ -110,7 +109,7 @@ def _summary(reading: Reading, take: Take, result: Result, written: Written, dry
         "start": start,
         "end": plain_frame(frames_of(result.take, start, fps)[-1]),
         "fps": fps,
-        "rest_source": reading.take.skeleton.rest_source,
+        "rest_source": reading.take.skeleton.rest_source.value,
         "dry_run": dry_run,
     }
     documents = {

@@ -34,7 +34,7 @@ class ReadingOptions(Options):
     )
     rig_file: DocumentLike | None = option(None, "A rig file that names the legs.", short="rig", kind="file")
     rest_frame: int | None = option(
-        None, "A scene frame in which the figure stands with flat feet.", short="rsf", kind="int"
+        None, "A scene frame in which the character stands with flat feet.", short="rsf", kind="int"
     )
     up_axis: str | None = option(
         None, "The animation's up axis, if it is not the scene's.", short="upa", choices=("y", "z")

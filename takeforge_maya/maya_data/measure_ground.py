@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from takeforge_maya.contacts.measures import measure
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import contacts_document
 from takeforge_maya.documents.rig import rig_document
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.options import Options
 from takeforge_maya.tools.base import Tool
-from takeforge_maya.tools.foot_lock.measure_ground import GroundContact
-from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
+from takeforge_maya.tools.foot_lock.measure_ground import ground_contact_of
+from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,15 @@ class GroundOptions(Options):
     right_foot: str | None = foot_option("right")
 
 
-def _run(take: Take, options: GroundOptions) -> Result:
-    motion, footing = read_feet(take, options)
-    measures = measure(motion, footing)
-    facts = GroundContact(measures.ground_offset_cm, measures.ground_spread_cm, len(footing.contacts))._asdict()
-    report = Report(MEASURE_GROUND.name, measures, facts=facts, warnings=() if footing.contacts else (NO_CONTACTS,))
-    documents = {"contacts": contacts_document(footing), "rig": rig_document(take.skeleton, motion.rig)}
-    return Result(take, report, documents)
+def _run(take: Take, options: GroundOptions, earlier: Motion | None = None) -> Result:
+    motion = read_motion(take, options, earlier)
+    warnings = () if motion.contacts else (NO_CONTACTS,)
+    report = Report(MEASURE_GROUND.name, motion.measures, facts=ground_contact_of(motion)._asdict(), warnings=warnings)
+    documents = {
+        "contacts": contacts_document(motion.character, motion.contacts),
+        "rig": rig_document(motion.character),
+    }
+    return Result(take, report, documents, motion)
 
 
 MEASURE_GROUND = Tool(
@@ -42,4 +44,5 @@ MEASURE_GROUND = Tool(
     options=GroundOptions,
     run=_run,
     documents=("contacts", "rig"),
+    reads_only_legs=lambda _: True,
 )

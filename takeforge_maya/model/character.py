@@ -1,12 +1,51 @@
-"""The parts of a skeleton that walk."""
+"""A skeleton's anatomy: its limbs, the points of them that can touch, and how it stands."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 
-from takeforge_maya.maths.arrays import Floats
-from takeforge_maya.model.skeleton import Pose
+from takeforge_maya.maths.arrays import Floats, read_only
+from takeforge_maya.model.skeleton import Pose, Skeleton
+
+TYPICAL_LEG_CM = 85.0  # limits in centimetres are for a leg this long, and scale with the real one
+HEEL, BALL, TOE = range(3)  # the probes of a leg
+
+
+class LimbKind(Enum):
+    LEG = "leg"
+    ARM = "arm"
+
+
+class ReferenceSource(Enum):
+    """Where a reference pose came from. The values are what reports say."""
+
+    GIVEN = "given"
+    REST_POSE = "rest pose"
+    T_POSE_FRAME = "T-pose frame"
+    TARGET = "target"  # of a retarget, which is the same character
+    MOTION = "motion"  # a guess
+
+
+class FloorSource(Enum):
+    """What gave the ankles' heights over the floor. The values are what reports say."""
+
+    REFERENCE_POSE = "reference pose"
+    FOOT_SHAPE = "foot shape"  # a guess: the sole is put at the lowest joint
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """A point that can touch. It does when it is its radius from a surface."""
+
+    name: str
+    joint: int
+    offset: Floats  # in the joint's frame
+    radius_cm: float = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "offset", read_only(self.offset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +58,10 @@ class Sole:
     ball: Floats  # the toe joint, or where one would be
     toe: Floats  # from the ball to the tip, on the ground; in the toe joint's frame if there is one
     ankle_height_cm: float  # above the ground while the foot is flat
+
+    def __post_init__(self) -> None:
+        for name in ("up", "forward", "heel", "ball", "toe"):
+            object.__setattr__(self, name, read_only(getattr(self, name)))
 
     @property
     def ball_height_cm(self) -> float:
@@ -36,6 +79,24 @@ class Limb:
     hinges: Floats  # (len(chain) - 2, 3): each inner joint's axis in its own frame; a positive turn folds it
     sole: Sole
     length_cm: float  # along the chain
+    kind: LimbKind = LimbKind.LEG
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "hinges", read_only(self.hinges))
+
+    @cached_property
+    def probes(self) -> tuple[Probe, ...]:
+        """Heel, ball and toe tip."""
+        end, ball = self.joints[-1], self.sole.ball * (self.toe is None)
+        return (
+            Probe("heel", self.ankle, self.sole.heel),
+            Probe("ball", end, ball, self.sole.ball_height_cm),
+            Probe("toe", end, ball + self.sole.toe),
+        )
+
+    @property
+    def label(self) -> str:
+        return limb_label(self.name)
 
     @property
     def hip(self) -> int:
@@ -67,14 +128,25 @@ class Limb:
 
 @dataclass(frozen=True, eq=False)
 class Character:
-    root: int  # carries the body: moving it moves every leg and the spine. A floor root lies above it
+    skeleton: Skeleton
+    root: int  # carries the body: moving it moves every leg and the spine. A root bone lies above it
     pelvis: int  # where the hind legs meet; often the root itself
-    legs: tuple[Limb, ...]
-    stance: Pose  # upright, with flat feet at their `ankle_height_cm` over the floor, which is y = 0
-    reference_source: str  # "rest pose", "T-pose frame", "motion" or "given"
-    floor_source: str  # what gave the ankles' heights: "reference pose" or "foot shape"
+    limbs: tuple[Limb, ...]  # none if no legs were found
+    reference_pose: Pose  # upright, with flat feet at their `ankle_height_cm` over the floor, which is y = 0
+    reference_source: ReferenceSource
+    floor_source: FloorSource
+    legless_size_cm: float = TYPICAL_LEG_CM  # what stands in for the leg length where there are no legs
+
+    @cached_property
+    def legs(self) -> tuple[Limb, ...]:
+        return tuple(limb for limb in self.limbs if limb.kind is LimbKind.LEG)
 
     @cached_property
     def size_cm(self) -> float:
-        """The mean over the legs: the yardstick of every threshold."""
-        return sum(leg.length_cm for leg in self.legs) / len(self.legs)
+        """The mean length of the legs: the yardstick of every threshold."""
+        return sum(leg.length_cm for leg in self.legs) / len(self.legs) if self.legs else self.legless_size_cm
+
+
+def limb_label(name: str) -> str:
+    """A limb's name for a message: "front left"."""
+    return name.replace("_", " ")

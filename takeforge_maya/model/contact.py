@@ -1,19 +1,23 @@
-"""When feet are down."""
+"""When limbs rest on something."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
-from takeforge_maya.maths.arrays import Floats, Ints, read_only
-from takeforge_maya.model.character import Character
+from takeforge_maya.maths.arrays import Bools, Ints, read_only
+from takeforge_maya.model.timeline import Timeline
 
 
 class Phase(IntEnum):
-    """What bears the weight, and so stays still. From one frame to the next, the lesser of their two pivots holds."""
+    """What bears the weight, and so stays still. From one frame to the next, the lesser of their two phases holds.
+
+    Ask `is_down`, `is_at_rest` and the like, rather than comparing by this order.
+    """
 
     NONE = 0
     SKIM = 1  # touching, but not yet or no longer at rest
@@ -23,95 +27,122 @@ class Phase(IntEnum):
     FLAT = 5
 
 
+def is_down(phases: Ints) -> Bools:
+    return phases > Phase.NONE.value
+
+
+def is_at_rest(phases: Ints) -> Bools:
+    """Whether some part of the limb is still."""
+    return phases > Phase.SKIM.value
+
+
+def is_on_forefoot(phases: Ints) -> Bools:
+    """Whether the ball or the toes bear weight, with or without the heel."""
+    return phases > Phase.HEEL.value
+
+
+def is_on_ball(phases: Ints) -> Bools:
+    return phases >= Phase.BALL.value
+
+
+def is_flat(phases: Ints) -> Bools:
+    return phases == Phase.FLAT.value
+
+
+def held_phases(phases: Ints) -> Ints:
+    """(rows - 1,): the phase that is at rest from each row to the next, or NONE."""
+    held = np.minimum(phases[1:], phases[:-1])
+    return held * is_at_rest(held)
+
+
 @dataclass(frozen=True)
 class Contact:
-    """One plant, from touch-down to lift-off. Across a loop's seam, `stop` runs on past the loop's end."""
+    """A limb at rest, from touch-down to lift-off. Across a loop's seam, `stop` runs on past the loop's end."""
 
-    leg: str
+    limb: str
     start: int
     stop: int
-    phases: tuple[tuple[int, Phase], ...] = ()  # each pivot with the frame at which it takes over
-    height_cm: float = 0.0  # of the sole over the floor
-    intended_slide: bool = False  # the foot is down but is not to be locked
-
-    def at_height(self, height_cm: float) -> Contact:
-        return Contact(self.leg, self.start, self.stop, self.phases, height_cm, self.intended_slide)
+    phases: tuple[tuple[int, Phase], ...] = ()  # each with the frame at which it takes over; flat if there are none
+    intended_slide: bool = False  # the limb is down but is not to be locked
 
 
 @dataclass(frozen=True, eq=False)
-class Loop:
-    """The frames `start` to `stop` repeat. Frame `stop`, if the take has it, is a closing key."""
+class Contacts:
+    """All those of a take, by limb and then in time."""
 
-    start: int
-    stop: int
-    travel: Floats  # (3,): how far the body moves in one cycle
+    timeline: Timeline
+    listed: tuple[Contact, ...] = ()
 
-    @property
-    def period(self) -> int:
-        return self.stop - self.start
+    def __iter__(self) -> Iterator[Contact]:
+        return iter(self.listed)
 
+    def __len__(self) -> int:
+        return len(self.listed)
 
-@dataclass(frozen=True, eq=False)
-class TurningLoop(Loop):
-    """Each lap is the one before, swung about a vertical axis. Its `travel` is only what it climbs."""
-
-    turn: float  # radians a lap
-    centre: Floats  # (3,): a point of that axis
-
-
-@dataclass(frozen=True, eq=False)
-class Footing:
-    """How a take stands on its ground: what the contact detector finds, and what solvers and measures need."""
-
-    rig: Character
-    contacts: tuple[Contact, ...]  # by leg, then in time
-    ground_velocity: Floats  # (frames, 3) in cm/s: zero, but for the moving ground of an in-place take
-    first_frame: int = 0  # those before it are a reference pose, not motion
-    loop: Loop | None = None
-
-    @property
-    def frames(self) -> int:
-        return len(self.ground_velocity)
-
-    @cached_property
-    def in_place(self) -> bool:
-        return bool(self.ground_velocity.any())
-
-    def of_leg(self, leg: str) -> list[Contact]:
-        return [contact for contact in self.contacts if contact.leg == leg]
+    def of_limb(self, limb: str) -> list[Contact]:
+        return [contact for contact in self.listed if contact.limb == limb]
 
     def windows(self, contact: Contact) -> list[tuple[int, int]]:
-        """A contact as half-open ranges of the take's own frames: two, if it crosses the seam."""
-        windows = [(contact.start, min(contact.stop, self.frames))]
-        if self.loop and contact.stop > self.loop.stop:
-            windows.append((self.loop.start, contact.stop - self.loop.period))
-        elif self.loop and contact.start == self.loop.start and self.frames > self.loop.stop:
-            windows.append((self.loop.stop, self.frames))
-        windows.sort()
-        return [(windows[0][0], self.frames)] if len(windows) == 2 and windows[0][1] >= windows[1][0] else windows
+        """The contact as half-open ranges of the take's own frames: two, if it crosses the seam."""
+        return self.timeline.windows(contact.start, contact.stop)
 
-    def pivots(self, leg: str, *, intended_slides: bool = True) -> Ints:
-        """(frames,): the leg's `Phase` in each frame. A contact without phases is flat throughout."""
-        if (leg, intended_slides) not in self._painted:
-            self._painted[leg, intended_slides] = read_only(self._paint(leg, intended_slides), np.uint8)
-        return self._painted[leg, intended_slides]
+    def phases(self, limb: str) -> Ints:
+        """(rows,): the limb's `Phase` along the timeline."""
+        if limb not in self._phases:
+            self._phases[limb] = read_only(self.timeline.lay_out(self.phases_by_frame(limb)), np.uint8)
+        return self._phases[limb]
+
+    def phases_by_frame(self, limb: str) -> Ints:
+        """(frames,): the same in the take's own frames."""
+        frames, loop = self.timeline.frames, self.timeline.loop
+        marks: list[tuple[int, Phase]] = []
+        for contact in sorted(self.of_limb(limb), key=lambda contact: contact.start):
+            marks += contact.phases or [(contact.start, Phase.FLAT)]
+            marks.append((contact.stop, Phase.NONE))
+        starts, kinds = zip((0, Phase.NONE), *marks, (2 * frames, Phase.NONE), strict=True)
+        # A phase ends at the next mark, or at a later mark that lies earlier, as the stop of a shortened contact may.
+        bounds = np.maximum(np.minimum.accumulate(np.array(starts[::-1]))[::-1], 0)
+        phases = np.frombuffer(bytes(kinds[:-1]), dtype=np.uint8).repeat(bounds[1:] - bounds[:-1])
+        if loop:
+            cycle = phases[loop.start : loop.stop]
+            np.maximum(cycle, phases[loop.stop : loop.stop + loop.period], out=cycle)
+            phases[loop.stop] = cycle[0]
+        return phases[:frames]
+
+    @property
+    def to_hold(self) -> Contacts:
+        """Without the intended slides."""
+        kept = tuple(contact for contact in self.listed if not contact.intended_slide)
+        return self if len(kept) == len(self.listed) else Contacts(self.timeline, kept)
 
     @cached_property
-    def _painted(self) -> dict[tuple[str, bool], Ints]:
+    def _phases(self) -> dict[str, Ints]:
         return {}
 
-    def _paint(self, leg: str, intended_slides: bool) -> Ints:
-        marks: list[tuple[int, Phase]] = []
-        for contact in sorted(self.of_leg(leg), key=lambda contact: contact.start):
-            if intended_slides or not contact.intended_slide:
-                marks += contact.phases or [(contact.start, Phase.FLAT)]
-                marks.append((contact.stop, Phase.NONE))
-        frames, kinds = zip((0, Phase.NONE), *marks, (2 * self.frames, Phase.NONE), strict=True)
-        # A phase ends at the next mark, or at a later mark that lies earlier, as the stop of a shortened contact may.
-        bounds = np.minimum.accumulate(np.array(frames[::-1]))[::-1].clip(0)
-        pivots = np.frombuffer(bytes(kinds[:-1]), dtype=np.uint8).repeat(bounds[1:] - bounds[:-1])
-        if self.loop:
-            cycle = pivots[self.loop.start : self.loop.stop]
-            np.maximum(cycle, pivots[self.loop.stop : self.loop.stop + self.loop.period], out=cycle)
-            pivots[self.loop.stop] = cycle[0]
-        return pivots[: self.frames]
+
+def contacts_from_phases(limb: str, phases: Ints, timeline: Timeline, windows: Sequence[Contact]) -> list[Contact]:
+    """The windows, each with its part of (rows,) phases. Where those have none, the limb counts as flat."""
+    by_frame = timeline.gather(phases)
+    if loop := timeline.loop:
+        by_frame = np.concatenate([by_frame[: loop.stop], by_frame[loop.start : loop.stop]])
+    changes = (by_frame[1:] != by_frame[:-1]).nonzero()[0] + 1
+    marks = list(zip(changes.tolist(), map(_PHASE_OF_VALUE.__getitem__, by_frame[changes].tolist()), strict=True))
+    bounds = changes.searchsorted([(window.start + 1, window.stop) for window in windows]).tolist()
+    return [
+        Contact(
+            limb,
+            window.start,
+            window.stop,
+            ((window.start, _PHASE_OF_VALUE[by_frame[window.start]]), *marks[first:last]),
+            window.intended_slide,
+        )
+        for window, (first, last) in zip(windows, bounds, strict=True)
+    ]
+
+
+def contacts_where(limb: str, down: Bools, timeline: Timeline) -> list[Contact]:
+    """A contact without phases for each stretch of rows in which the limb is down."""
+    return [Contact(limb, start, stop) for start, stop in timeline.runs(down)]
+
+
+_PHASE_OF_VALUE = tuple(phase or Phase.FLAT for phase in Phase)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from enum import Enum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +33,27 @@ def at_unit_length(rotations: Floats, place: Callable[..., str]) -> Floats:
         size = lengths[tuple(wrong[0])]
         raise TakeError(f"{place(*wrong[0])} has a rotation of length {size:.3g}. Give unit quaternions, as x y z w.")
     return read_only(rotations / lengths[..., None])
+
+
+class RestSource(str, Enum):
+    """What a file or a scene offered as the rest pose. The values are what reports say."""
+
+    BIND_POSE = "bind pose"
+    SKIN_CLUSTER = "skin cluster"
+    REST_POSE = "rest pose"
+    CURRENT_POSE = "current pose"
+    DEFAULT_POSE = "default pose"  # the joints' own values, beside their animation
+    ZERO_ROTATION = "zero rotation"  # only the bones' offsets: nobody posed it
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether a skin was bound in this pose, so that someone has seen the character stand in it."""
+        return self in (RestSource.BIND_POSE, RestSource.SKIN_CLUSTER)
+
+    @classmethod
+    def of_unbound(cls, pose: Pose) -> RestSource:
+        """The same answer in every format, for a skeleton without a skin."""
+        return cls.DEFAULT_POSE if pose.rotations[:, :3].any() else cls.ZERO_ROTATION
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +91,8 @@ class Skeleton:
     names: tuple[str, ...]
     parents: tuple[int, ...]  # -1 for a top node
     rest: Pose  # the bind pose, which no tool changes
-    rest_source: str = "rest pose"  # what the file offered as one, for reports
-    stance: Pose | None = None  # a standing reference that the user chose over the rest pose
+    rest_source: RestSource = RestSource.REST_POSE
+    reference_pose: Pose | None = None  # a standing reference that the user chose over the rest pose
     tips: Mapping[int, Floats] = field(default_factory=dict)  # where a last bone ends, in its joint's frame
     groups: frozenset[int] = frozenset()  # nodes that are not joints
     fixed: Mapping[int, str] = field(default_factory=dict)  # joints that no tool may change, each with the reason
@@ -78,13 +101,14 @@ class Skeleton:
 
     def __post_init__(self) -> None:
         count = len(self.names)
+        object.__setattr__(self, "rest_source", RestSource(self.rest_source))
         object.__setattr__(self, "names", tuple(self.names))
         object.__setattr__(self, "parents", tuple(int(parent) for parent in self.parents))
         object.__setattr__(self, "source_nodes", tuple(self.source_nodes or range(count)))
         if not 0 < count <= MAX_JOINTS:
             raise TakeError(f"A skeleton needs from 1 to {MAX_JOINTS} joints, not {count}.")
         sizes = {len(self.parents), len(self.source_nodes), len(self.rest.rotations)}
-        if sizes | {len((self.stance or self.rest).rotations)} != {count}:
+        if sizes | {len((self.reference_pose or self.rest).rotations)} != {count}:
             raise TakeError(f"A skeleton of {count} joints needs a parent and a rest transform for each.")
         for joint, parent in enumerate(self.parents):
             if not -1 <= parent < joint:
@@ -92,6 +116,15 @@ class Skeleton:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        """Equal for skeletons that are the same in every respect, such as those of one character's clips."""
+        return Fingerprint(self._content, self)
+
+    @cached_property
+    def _content(self) -> Hashable:
+        return _hashable(self)
 
     @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:
@@ -152,6 +185,24 @@ class Skeleton:
         """A pose's world positions (joints, 3) and rotations (joints, 4)."""
         positions, rotations = kinematics.forward(self.parents, pose.rotations[None], pose.translations[None])
         return positions[0], rotations[0]
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """A skeleton as the key of a cache."""
+
+    content: Hashable
+    skeleton: Skeleton = field(compare=False)
+
+
+def _hashable(value: Any) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return value.tobytes()
+    if isinstance(value, Skeleton | Pose | Roles):
+        return tuple(_hashable(getattr(value, each.name)) for each in fields(value))
+    if isinstance(value, Mapping):
+        return tuple((key, _hashable(item)) for key, item in value.items())
+    return value
 
 
 def bare_name(name: str) -> str:

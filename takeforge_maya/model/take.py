@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from takeforge_maya.errors import OptionError, TakeError, shown
-from takeforge_maya.maths import kinematics
+from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats, Ints, copied, floats, read_only
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.note import Note
@@ -99,15 +99,12 @@ class Take:
         return replace(self, rotations=self.rotations[frames], translations=self.translations[frames], curves=curves)
 
     def turned(self, turns: Mapping[int, Floats], start: int = 0) -> Take:
-        """The take with each joint's rotation followed by its (n, 4) turns in its own frame, from frame `start` on."""
+        """The take with each joint's rotation followed by (n, 4) others in its own frame, from frame `start` on."""
         self.require_editable(turns)
-        rotations, turns = copied(self.rotations), {joint: floats(turn) for joint, turn in turns.items()}
+        rotations = copied(self.rotations)
         for joint, turn in turns.items():
-            changing = rotations[start : start + len(turn)]
-            rows = turn.reshape(len(changing), 4)
-            if kernels.all_finite(rows.reshape(-1)):  # else the new take names the frame
-                rows = at_unit_length(rows, lambda row, joint=joint: self._place(start + row, joint))
-            kernels.turn_joint(changing, range(len(self.skeleton))[joint], rows)
+            changing = rotations[start : start + len(turn), joint]
+            changing[:] = quaternions.multiply(changing, floats(turn))
         return replace(self, rotations=rotations)
 
     def moved(self, joint: int, offsets: Floats) -> Take:

@@ -77,7 +77,8 @@ def transformed(take: Take, turn: Floats, scale: float) -> Take:
     skeleton = replace(
         skeleton,
         rest=Pose(*move(skeleton.rest.rotations, skeleton.rest.translations)),
-        stance=skeleton.stance and Pose(*move(skeleton.stance.rotations, skeleton.stance.translations)),
+        reference_pose=skeleton.reference_pose
+        and Pose(*move(skeleton.reference_pose.rotations, skeleton.reference_pose.translations)),
         tips={joint: tip * scale for joint, tip in skeleton.tips.items()},
     )
     rotations, translations = move(take.rotations, take.translations)

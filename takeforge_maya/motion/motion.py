@@ -1,136 +1,212 @@
-"""What the clip tools need to know of a take, whether or not it has legs."""
+"""A take with all that is known about it. Each part is worked out when it is first asked for, and only once."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from takeforge_maya.anatomy.characters import other_characters
-from takeforge_maya.anatomy.samples import sample_poses
-from takeforge_maya.contacts.detect import detect_footing
-from takeforge_maya.contacts.measures import measure
-from takeforge_maya.contacts.tracks import LegMotion, observe
-from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
-from takeforge_maya.model.contact import Footing, Loop
-from takeforge_maya.model.diff import moving_joints
-from takeforge_maya.model.report import Measures
+from takeforge_maya.anatomy.detect import character_of
+from takeforge_maya.anatomy.samples import first_motion_frame
+from takeforge_maya.contacts.detect import Detection, detect_contacts
+from takeforge_maya.contacts.floor import contact_heights, fit_ground
+from takeforge_maya.contacts.measures import contact_slide, depicted_travel, slide_velocities, steps_within
+from takeforge_maya.contacts.repeated_frames import ground_steps
+from takeforge_maya.contacts.tracks import Tracks, track_limbs
+from takeforge_maya.contacts.treadmill import true_ground_velocity
+from takeforge_maya.errors import RigError
+from takeforge_maya.maths.arrays import Bools, Floats, read_only
+from takeforge_maya.model.character import Character
+from takeforge_maya.model.contact import Contact, Contacts, is_down
+from takeforge_maya.model.ground import Floor, Ground, GroundKind
+from takeforge_maya.model.loop import Loop
 from takeforge_maya.model.take import Take
-from takeforge_maya.model.timeline import Timeline, find_loop
-
-_TRAVELS = 0.2  # of its size: a body that stays within this has no travel to share
-_SHIFTS = 0.05  # of the widest shift of any joint: less is noise
-_SMALLEST_CM = 1.0
-
-
-@dataclass(frozen=True, eq=False)
-class Feet:
-    motion: LegMotion
-    footing: Footing
-
-    @cached_property
-    def down(self) -> Bools:
-        """(legs, frames)."""
-        return np.array([self.footing.pivots(leg.name) > 0 for leg in self.footing.rig.legs])
-
-    @cached_property
-    def measures(self) -> Measures:
-        return measure(self.motion, self.footing)
-
-    def of(self, take: Take, *, same_ground: bool = True) -> Feet:
-        """The same legs in a new take on the same skeleton, with contacts detected afresh."""
-        motion = observe(take, self.footing.rig)
-        return Feet(motion, detect_footing(motion, None, self.footing.in_place if same_ground else None))
+from takeforge_maya.model.timeline import Timeline
+from takeforge_maya.motion.carriers import Carriers, find_carriers
+from takeforge_maya.motion.heading import headings
+from takeforge_maya.motion.loops import find_loop
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Motion:
     take: Take
-    root: int  # carries the body
-    hips: int  # shows where the body is and how it faces
-    size_cm: float  # the leg length, or what stands in for it
+    character: Character  # without limbs, if no legs were found
     timeline: Timeline
-    feet: Feet | None
+    given: Mapping[str, Sequence[Contact]] = field(default_factory=dict)  # by limb: windows in place of detection
+    given_in_place: bool | None = None  # in place of the guess
+    known: Detection | None = None  # contacts that were planned, or found before an edit, in place of all detection
 
     @classmethod
-    def on_feet(cls, motion: LegMotion, footing: Footing) -> Figure:
-        rig = motion.rig
-        return cls(motion.take, rig.root, rig.pelvis, rig.size_cm, motion.timeline, Feet(motion, footing))
+    def of(cls, take: Take, character: Character | None = None, in_place: bool | None = None) -> Motion:
+        """Find any leading T-pose and any loop. Raises RigError if it has to find the character, and cannot."""
+        character = character or character_of(take)
+        first = first_motion_frame(take)
+        timeline = Timeline(take.frames, take.fps, first, find_loop(take, character, first))
+        return cls(take, character, timeline, given_in_place=in_place)
 
-    @classmethod
-    def legless(cls, take: Take) -> Figure:
-        """Its root is the joint, of those that shift about, that has the most below it: the body, not an IK foot."""
-        poses = sample_poses(take)
-        shifts = length(np.ptp(take.translations[poses.frames], axis=0))
-        shifting = np.flatnonzero(shifts >= _SHIFTS * shifts.max()).tolist()
-        root = max(shifting, key=lambda joint: len(take.skeleton.descendants(joint)))
-        size = max(float(length(poses.positions[0] - poses.positions[0, root]).max()), _SMALLEST_CM)
-        loop = find_loop(take, root, size, poses.first_frame)
-        return cls(take, root, root, size, Timeline.of(take, poses.first_frame, loop), None)
+    def edited(self, take: Take, timeline: Timeline | None = None) -> Motion:
+        """The same contacts on the same floor, in a take of the same length that a tool has made of this one."""
+        known = self._detection if self.character.legs else None
+        return Motion(take, self.character, timeline or self.timeline, known=known)
+
+    def afresh(self, take: Take) -> Motion:
+        """Another take of the same character on the same kind of floor, whose loop and contacts are found anew."""
+        return Motion.of(take, self.character, self.in_place)
+
+    @property
+    def fps(self) -> float:
+        return self.take.fps
 
     @property
     def first_frame(self) -> int:
+        """Those before it are a leading T-pose, not motion."""
         return self.timeline.first_frame
 
     @property
     def loop(self) -> Loop | None:
         return self.timeline.loop
 
+    @cached_property
+    def tracks(self) -> Tracks:
+        return track_limbs(self.character, self.timeline, self.take.rotations, self.take.translations)
+
     @property
-    def measures(self) -> Measures | None:
-        return self.feet.measures if self.feet else None
+    def contacts(self) -> Contacts:
+        return self._detection.contacts
+
+    @property
+    def floor(self) -> Floor:
+        """The world's floor, at a height of 0. Under an in-place take it is a treadmill."""
+        return self._detection.floor
+
+    @property
+    def in_place(self) -> bool:
+        return self.floor.velocity is not None
+
+    @cached_property
+    def ground(self) -> Ground:
+        """What the plants really stand on. Its `kind` is the one verdict: level, drifting or terrain."""
+        return fit_ground(self.tracks, self.contacts, self.floor)
+
+    @cached_property
+    def ground_steps(self) -> Floats:
+        """(rows - 1, 3): how far the floor moves from each row to the next."""
+        return read_only(ground_steps(self.tracks, self.floor))
+
+    @cached_property
+    def ground_velocity(self) -> Floats:
+        """(rows, 3) in cm/s: the speed that a treadmill is to be said to have. Zero for a take that travels."""
+        return read_only(true_ground_velocity(self.tracks, self.contacts, self.floor))
+
+    @cached_property
+    def down(self) -> Bools:
+        """(legs, frames): whether each is in contact."""
+        phases = [self.contacts.phases_by_frame(leg.name) for leg in self.character.legs]
+        return read_only(is_down(np.reshape(phases, (-1, self.take.frames))), np.bool_)
+
+    @cached_property
+    def heights_cm(self) -> Floats:
+        """Of each contact, over the floor."""
+        return read_only(contact_heights(self.tracks, self.contacts))
+
+    @cached_property
+    def slide_velocities(self) -> Mapping[str, Floats]:
+        """By limb: (rows - 1, 3) in cm/s, of its stillest point over the ground."""
+        return {track.limb.name: slide_velocities(track, self.ground_steps, self.fps) for track in self.tracks}
+
+    @cached_property
+    def slides_cm_s(self) -> tuple[float, ...]:
+        """Of each contact."""
+        velocities = self.slide_velocities
+        return tuple(contact_slide(velocities[each.limb][steps_within(each, self.timeline)]) for each in self.contacts)
+
+    @cached_property
+    def travel(self) -> tuple[float, float | None]:
+        """The body's speed over the ground in cm/s, and its overall heading in degrees."""
+        return depicted_travel(self.tracks, self.ground_velocity)
 
     @cached_property
     def hips_world(self) -> tuple[Floats, Floats]:
         """Positions (frames, 3) and rotations (frames, 4)."""
-        positions, rotations = self.take.world([self.hips])
+        positions, rotations = self.take.world([self.character.pelvis])
         return positions[:, 0], rotations[:, 0]
 
     @cached_property
-    def others(self) -> frozenset[int]:
-        """The nodes of any other characters in the take."""
-        if self.feet is None:
-            return frozenset()
-        return other_characters(sample_poses(self.take), [leg.chain for leg in self.feet.footing.rig.legs])
+    def headings(self) -> Floats:
+        """The hips' yaw in each frame from the first of motion on."""
+        return headings(self.take, self.character.pelvis, self.first_frame)
 
     @cached_property
-    def shared(self) -> frozenset[int]:
-        """The nodes above another character, which could not move without it."""
-        return frozenset(node for other in self.others for node in self.take.skeleton.ancestors(other)) - self.others
+    def carriers(self) -> Carriers:
+        return find_carriers(self.take, self.character)
+
+    @property
+    def measures(self) -> Measures | None:
+        """None without legs."""
+        return Measures(self) if self.character.legs else None
 
     @cached_property
-    def carriers(self) -> tuple[int, ...]:
-        """The nodes to move this character by: hips or a floor root, and any IK helpers or props beside it."""
-        return self._topmost_followers(self.others | self.shared) if self.others else self.travellers
+    def _detection(self) -> Detection:
+        if self.known is not None:
+            return self.known
+        if not self.character.legs:
+            return Detection(Contacts(self.timeline), Floor())
+        return detect_contacts(self.tracks, self.given, self.given_in_place)
 
-    @cached_property
-    def travellers(self) -> tuple[int, ...]:
-        """The carriers, and any other character that goes the same way: all that a further lap of a loop moves on."""
-        return self._topmost_followers(frozenset())
 
-    def _topmost_followers(self, barred: frozenset[int]) -> tuple[int, ...]:
-        """The topmost nodes that travel with the body.
+@dataclass(frozen=True, eq=False, repr=False)
+class Measures:
+    """A motion's feet in figures. Those that need a contact are None without one."""
 
-        A body that stays put does not show what would follow it, so then all that is animated counts.
-        """
-        poses = sample_poses(self.take)
-        moves = (poses.positions - poses.positions.mean(axis=0)) * HORIZONTAL
-        body = moves[:, [self.root]]
-        if length(np.ptp(body, axis=0))[0] < _TRAVELS * self.size_cm:
-            animated = moving_joints(self.take.rotations[poses.frames], self.take.translations[poses.frames])
-            follows = np.isin(np.arange(moves.shape[1]), [self.root, *animated])
-        else:
-            follows = ((moves - body) ** 2).sum(axis=(0, 2)) < (body**2).sum() / 2
-        if barred:
-            follows[self.hips] = True  # its root may be among them
-            follows[list(barred)] = False
-        skeleton = self.take.skeleton
-        carried = follows.copy()
-        for joint, parent in enumerate(skeleton.parents):
-            carried[joint] |= parent >= 0 and carried[parent]
-        return tuple(
-            joint
-            for joint, parent in enumerate(skeleton.parents)
-            if follows[joint] and not (parent >= 0 and carried[parent])
-        )
+    motion: Motion
+
+    @property
+    def contact_slides_cm_s(self) -> tuple[float, ...]:
+        return self.motion.slides_cm_s
+
+    @property
+    def slide_cm_s(self) -> float | None:
+        """The mean over the contacts that are meant to hold, each counting for as long as it lasts."""
+        steps = [(each.stop - each.start - 1) * (not each.intended_slide) for each in self.motion.contacts]
+        return float(np.average(self.motion.slides_cm_s, weights=steps)) if any(steps) else None
+
+    @property
+    def ground_offset_cm(self) -> float | None:
+        """The median plant's height over the floor."""
+        return float(np.median(self.motion.heights_cm)) if self.motion.contacts else None
+
+    @property
+    def ground_spread_cm(self) -> float | None:
+        """From the lowest plant to the highest."""
+        return float(np.ptp(self.motion.heights_cm)) if self.motion.contacts else None
+
+    @property
+    def depicted_speed_cm_s(self) -> float:
+        """The body's speed over the ground, whether that moves or not."""
+        return self.motion.travel[0]
+
+    @property
+    def heading_degrees(self) -> float | None:
+        """Of that travel, from +Z towards +X."""
+        return self.motion.travel[1]
+
+    def __repr__(self) -> str:
+        names = ("slide_cm_s", "ground_offset_cm", "ground_spread_cm", "depicted_speed_cm_s", "heading_degrees")
+        return f"Measures({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
+
+def measure_take(take: Take) -> Measures | None:
+    """None for a take without legs."""
+    try:
+        return Motion.of(take).measures
+    except RigError:
+        return None
+
+
+def lowest_floor(motion: Motion, floor_cm: float = 0.0) -> Floor:
+    """What no foot should go under: the floor, or the plants' own level if they stand lower."""
+    heights = motion.heights_cm
+    is_level = motion.ground.kind is GroundKind.LEVEL
+    return Floor(min(floor_cm, float(np.median(heights) if is_level else heights.min())) if len(heights) else floor_cm)

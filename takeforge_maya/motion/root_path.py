@@ -1,4 +1,4 @@
-"""Where a figure goes and which way it faces, without the sway of each stride."""
+"""Where a character goes and which way it faces, without the sway of each stride."""
 
 from __future__ import annotations
 
@@ -7,19 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length
+from takeforge_maya.contacts.support import lowest_soles
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
 from takeforge_maya.maths.filters import gaussian
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.contact import Loop, TurningLoop
-from takeforge_maya.motion.heading import any_loop, headings
-from takeforge_maya.motion.motion import Feet, Figure
-from takeforge_maya.motion.strides import stride_frames
+from takeforge_maya.model.loop import Loop
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.strides import SHORTEST_STAND_S, stride_frames
 
 _USUAL_STRIDE_S = 1.0  # for a take that shows none
 _ROUNDING = 1 / 8  # of a stride: a blur that takes the corners off the mean over one
 _STEADY = 0.35  # an end is mid-gait if its stride is within this share of the length of the next
-_SHORTEST_STAND_S = 0.5
 _STAND_WANDER = 0.1  # leg lengths: feet that move further are shuffling or pivoting
 
 
@@ -31,18 +29,18 @@ class RootPath:
     headings: Floats  # (frames,): radians about the vertical since the first frame, unwrapped
 
 
-def find_root_path(figure: Figure, window_s: float | None = None) -> RootPath:
+def find_root_path(motion: Motion, window_s: float | None = None) -> RootPath:
     """The mean over one stride, or over `window_s`, which cancels all that repeats with the stride."""
-    take, feet, first, loop = figure.take, figure.feet, figure.first_frame, any_loop(figure)
-    track = np.column_stack([figure.hips_world[0][first:], headings(figure)])
-    if feet:
-        track[:, 1] = np.min([leg.sole_heights[figure.timeline.own] for leg in feet.motion.tracks], axis=0)
+    take, first, loop, has_legs = motion.take, motion.first_frame, motion.loop, bool(motion.character.legs)
+    track = np.column_stack([motion.hips_world[0][first:], motion.headings])
+    if has_legs:
+        track[:, 1] = lowest_soles(motion.tracks)[motion.timeline.own]
     if window_s is None:
-        window = (stride_frames(feet) if feet else None) or _USUAL_STRIDE_S * take.fps
+        window = (stride_frames(motion) if has_legs else None) or _USUAL_STRIDE_S * take.fps
     else:
         window = window_s * take.fps
     window = min(window, loop.period if loop else len(track) - 1)
-    standing = _standing(feet) if feet else np.zeros(len(track), dtype=bool)
+    standing = _standing(motion) if has_legs else np.zeros(len(track), dtype=bool)
     if window > 1:
         margin = (loop.period if loop else math.ceil(window)) + 1
         if loop:
@@ -58,12 +56,8 @@ def find_root_path(figure: Figure, window_s: float | None = None) -> RootPath:
 def _laps_of_track(track: Floats, loop: Loop, standing: Bools, margin: int) -> Floats:
     """The track of a loop, held through its stands, with `margin` frames of other laps before and after."""
     laps, rows = np.divmod(np.arange(-margin, len(track) + margin), loop.period)
-    positions = track[rows, :3] + laps[:, None] * loop.travel
-    if isinstance(loop, TurningLoop):
-        turn = loop.turn
-        positions = loop.centre + quaternions.rotate(quaternions.about(UP, laps * turn), positions - loop.centre)
-    else:
-        turn = math.tau * round((track[-1, 3] - track[0, 3]) / math.tau)
+    positions = loop.lap.carry(track[rows, :3], laps)
+    turn = loop.lap.yaw or math.tau * round((track[-1, 3] - track[0, 3]) / math.tau)  # a pirouette ends as it began
     return _held(np.column_stack([positions, track[rows, 3] + laps * turn]), standing[rows])
 
 
@@ -86,15 +80,14 @@ def _moving_mean(track: Floats, window: float) -> Floats:
     return np.column_stack(sums) / window
 
 
-def _standing(feet: Feet) -> Bools:
+def _standing(motion: Motion) -> Bools:
     """The frames of motion in which every foot stays where it is."""
-    motion = feet.motion
-    standing = np.logical_and.reduce(feet.down[:, feet.footing.first_frame :])
+    standing = np.logical_and.reduce(motion.down[:, motion.first_frame :])
     points = np.concatenate([track.points[:2, motion.timeline.own] for track in motion.tracks]) * HORIZONTAL
     for start, stop in Runs.of(standing):
         standing[start:stop] = (
-            stop - start >= min(_SHORTEST_STAND_S * motion.fps, len(standing))
-            and length(np.ptp(points[:, start:stop], axis=1)).max() < _STAND_WANDER * motion.rig.size_cm
+            stop - start >= min(SHORTEST_STAND_S * motion.fps, len(standing))
+            and length(np.ptp(points[:, start:stop], axis=1)).max() < _STAND_WANDER * motion.character.size_cm
         )
     return standing
 

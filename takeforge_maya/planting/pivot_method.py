@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from takeforge_maya.contacts.features import NOISE_S
-from takeforge_maya.contacts.measures import held_pivots, pivot_slips
-from takeforge_maya.contacts.tracks import ANKLE, BALL, HEEL, LimbTrack
+from takeforge_maya.contacts.measures import pivot_slips
+from takeforge_maya.contacts.tracks import ANKLE, LimbTrack, Tracks
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, dot
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian
-from takeforge_maya.model.contact import Phase
-from takeforge_maya.planting.settings import LockPlan
+from takeforge_maya.model.character import BALL, HEEL
+from takeforge_maya.model.contact import held_phases, is_at_rest, is_flat
+from takeforge_maya.planting.clamp import clamped
+from takeforge_maya.planting.level_soles import at_plant_heights, levelled
+from takeforge_maya.planting.reach import Reach, lift_heel, pelvis_drop, pose_softly
+from takeforge_maya.planting.settings import FootTarget, LockPlan, LockSolution, PosedLeg
 
 # Time constants. A correction has all but gone after four of them.
 _TRAVEL_FADE_S = 0.1
@@ -24,15 +29,46 @@ _GRIP_S = 3e-6  # so short that a held point creeps only over minutes
 _MOST_CONTRAST = 1e13  # between the grip and the weight on size; beyond it, rounding swamps the fit
 _TREND_S = 0.035  # slips quicker than this are cancelled without carrying on into the swing
 _ROLL_LEFT = 0.3  # a foot rocks on its own length even while flat, so this share of that is left
-_HELD_WHOLE_FROM = {"world": Phase.HEEL, "roll": Phase.FLAT, "animated": Phase.FLAT + 1}
+_IS_HELD_WHOLE: dict[str, Callable[[Ints], Bools]] = {
+    "world": is_at_rest,
+    "roll": is_flat,
+    "animated": lambda held: np.zeros(len(held), dtype=bool),
+}
 _FLAT_HEIGHT_WEIGHT = 30.0  # a plant keeps the height that it has while flat
 _FROZEN_WEIGHT = 1e16
 
 
-def held_turn(track: LimbTrack, pivots: Ints, plan: LockPlan) -> Floats:
+def lock_pivots(tracks: Tracks, plan: LockPlan) -> LockSolution:
+    """Aim each foot so that its pivot stays still, and get there by heel, pelvis and knee in turn."""
+    targets = [clamped(_aim(track, plan), plan.settings.max_correction_cm) for track in tracks]
+    reaches = {target: Reach(target, plan) for target in targets if target.is_a_change}
+    for reach in reaches.values():
+        lift_heel(reach, plan)
+    drop = pelvis_drop(list(reaches.values()), plan)
+    if drop.any():  # even a leg that is left to slide must then bend, or its foot would sink
+        reaches = {target: reaches.get(target) or Reach(target, plan) for target in targets}
+        for reach in reaches.values():
+            reach.lower(drop)
+    return LockSolution(
+        drop, [pose_softly(reaches[each], plan) if each in reaches else PosedLeg(each, {}) for each in targets]
+    )
+
+
+def _aim(track: LimbTrack, plan: LockPlan) -> FootTarget:
+    phases, locked = plan.contacts.phases(track.limb.name), plan.locked_phases(track.limb.name)
+    settings, locks = plan.settings, locked.any()
+    turn = _held_turn(track, locked, plan) if locks else quaternions.identity(len(phases))
+    if settings.level_soles:
+        turn = levelled(track, phases, turn, plan)
+    offset = _held_offset(track, locked, turn, plan) if locks else np.zeros((len(phases), 3))
+    target = FootTarget(track, phases, offset, turn)
+    return at_plant_heights(target, plan) if settings.level_soles or settings.ground is not None else target
+
+
+def _held_turn(track: LimbTrack, phases: Ints, plan: LockPlan) -> Floats:
     """(frames, 4): world turns that stop a flat foot from turning, and a rolling one from trembling."""
-    held, rotation = held_pivots(pivots), plan.settings.foot_rotation
-    whole = held >= _HELD_WHOLE_FROM[rotation]
+    held, rotation = held_phases(phases), plan.settings.foot_rotation
+    whole = _IS_HELD_WHOLE[rotation](held)
     ankle, roll_left = track.rotations[ANKLE], 0.0 if rotation == "world" else _ROLL_LEFT
     spins = quaternions.to_rotvec(quaternions.multiply(ankle[1:], quaternions.inverse(ankle[:-1])))
     along = track.points[BALL, 1:] - track.points[HEEL, 1:]
@@ -42,13 +78,13 @@ def held_turn(track: LimbTrack, pivots: Ints, plan: LockPlan) -> Floats:
     return quaternions.from_rotvec(_SlipFit.of(to_hold, whole, plan, also_cancel=tremble).offsets(_TURN_FADE_S))
 
 
-def held_offset(track: LimbTrack, pivots: Ints, turn: Floats, plan: LockPlan) -> Floats:
+def _held_offset(track: LimbTrack, phases: Ints, turn: Floats, plan: LockPlan) -> Floats:
     """(frames, 3): moves of the ball that keep the turned foot's pivot still on the ground."""
-    held, points = held_pivots(pivots), np.empty(track.points.shape)
+    held, points = held_phases(phases), np.empty(track.points.shape)
     kernels.turn_about_ball(track.points, turn, points)
     hold = _SlipFit.of(pivot_slips(points, held, plan.ground_steps), held > 0, plan)
     offset = hold.offsets(_TRAVEL_FADE_S)
-    offset[:, 1:2] = hold.offsets(_HEIGHT_FADE_S, slice(1, 2), 1 + _FLAT_HEIGHT_WEIGHT * (pivots == Phase.FLAT))
+    offset[:, 1:2] = hold.offsets(_HEIGHT_FADE_S, slice(1, 2), 1 + _FLAT_HEIGHT_WEIGHT * is_flat(phases))
     return offset
 
 

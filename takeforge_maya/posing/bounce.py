@@ -10,9 +10,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from takeforge_maya.contacts.support import GRAVITY_CM_S2
 from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.maths.filters import fit_curve, gaussian, running_max
-from takeforge_maya.motion.flights import GRAVITY_CM_S2
 
 _STRICTER_IN_FLIGHT = 1e4  # how much more a departure from the wanted acceleration costs with no foot to cause it
 _CROUCH_ROUNDS = 4

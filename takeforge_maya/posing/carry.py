@@ -1,4 +1,4 @@
-"""Carrying a whole figure about: along a path, around the vertical, and on into further laps of a loop."""
+"""Carrying a whole character about: along a path, around the vertical, and on into further laps of a loop."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ import numpy as np
 
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints
-from takeforge_maya.model.contact import Loop, TurningLoop
 from takeforge_maya.model.diff import moving_joints
+from takeforge_maya.model.loop import Loop
 from takeforge_maya.model.take import Take
-from takeforge_maya.motion.motion import Figure
-from takeforge_maya.posing.body import move_joint
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.posing.buffer import move_joint
 
 
 def shifted(take: Take, joints: Sequence[int], offsets: Floats) -> Take:
@@ -62,31 +62,30 @@ def laps_of(take: Take, loop: Loop, carriers: Sequence[int], frames: Ints) -> Ta
 
 def moved_by_laps(take: Take, loop: Loop, carriers: Sequence[int], laps: Floats | Ints) -> Take:
     """The take with each frame as far along the loop's way as (frames,) laps, whole or not, would take it."""
-    if isinstance(loop, TurningLoop):
-        take = yawed(take, carriers, laps * loop.turn, loop.centre)
-    return shifted(take, carriers, laps[:, None] * loop.travel)
+    take = yawed(take, carriers, laps * loop.lap.yaw, loop.lap.centre)
+    return shifted(take, carriers, laps[:, None] * loop.lap.travel)
 
 
-def with_reference_frames(figure: Figure, motion: Take) -> Take:
-    """New motion, after the reference frames that the figure's take opens with."""
-    if not figure.first_frame:
-        return motion
-    lead = figure.take.pick(slice(figure.first_frame))
+def with_leading_frames(source: Motion, made: Take) -> Take:
+    """New motion, after the T-pose that the source's take opens with, if it does."""
+    if not source.first_frame:
+        return made
+    lead = source.take.pick(slice(source.first_frame))
     return replace(
-        motion,
-        rotations=np.concatenate([lead.rotations, motion.rotations]),
-        translations=np.concatenate([lead.translations, motion.translations]),
-        curves={name: np.concatenate([lead.curves[name], curve]) for name, curve in motion.curves.items()},
+        made,
+        rotations=np.concatenate([lead.rotations, made.rotations]),
+        translations=np.concatenate([lead.translations, made.translations]),
+        curves={name: np.concatenate([lead.curves[name], curve]) for name, curve in made.curves.items()},
     )
 
 
-def with_others_from(figure: Figure, made: Take, frames: Ints) -> Take:
-    """A take on the figure's skeleton, with the other characters as they were in these frames of the figure's take."""
-    source, others = figure.take.pick(np.minimum(frames, figure.take.frames - 1)), sorted(figure.others)
+def with_others_from(motion: Motion, made: Take, frames: Ints) -> Take:
+    """A take made from the motion's, with the other characters as they were in these frames of that."""
+    source, others = motion.take.pick(np.minimum(frames, motion.take.frames - 1)), sorted(motion.carriers.others)
     rotations, translations = made.rotations.copy(), made.translations.copy()
     rotations[:, others], translations[:, others] = source.rotations[:, others], source.translations[:, others]
     made = replace(made, rotations=rotations, translations=translations)
-    if figure.shared.isdisjoint(moving_joints(figure.take.rotations, figure.take.translations)):
+    if motion.carriers.shared.isdisjoint(moving_joints(motion.take.rotations, motion.take.translations)):
         return made
-    tops = [node for node in others if made.skeleton.parents[node] in figure.shared]
+    tops = [node for node in others if made.skeleton.parents[node] in motion.carriers.shared]
     return placed(made, tops, *source.world(tops))

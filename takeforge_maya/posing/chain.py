@@ -37,7 +37,7 @@ def pose_chain(
     kernels.pose_chain(
         track.positions,
         track.rotations,
-        floats(track.leg.hinges),
+        floats(track.limb.hinges),
         gains,
         floats(np.broadcast_to(0.0 if centres is None else centres, (frames, joints - 2))),
         floats(hip_to_ankle).reshape(frames, 3),
@@ -45,14 +45,14 @@ def pose_chain(
         np.empty((joints - 1, kernels.LINK_DOUBLES)),
         turns,
     )
-    return dict(zip(track.leg.chain, turns, strict=True))
+    return dict(zip(track.limb.chain, turns, strict=True))
 
 
 def equivalent_knee(track: LimbTrack) -> Knee:
     """The knee of a leg of two equal bones that reaches as far as the whole chain, and is as folded as it is."""
     bones = track.positions[1:] - track.positions[:-1]
     # Bones cannot straighten out along the hinge axis, so that part of them adds no reach.
-    axis = quaternions.rotate(track.rotations[1], track.leg.hinges[0])
+    axis = quaternions.rotate(track.rotations[1], track.limb.hinges[0])
     along = (bones * axis).sum(axis=-1)
     across = length(bones - along[..., None] * axis).sum(axis=0)
     knee = Knee(np.zeros(len(across)), across**2 / 2 + along.sum(axis=0) ** 2, across**2 / 2)

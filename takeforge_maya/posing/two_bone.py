@@ -28,7 +28,7 @@ class Knee(NamedTuple):
     @classmethod
     def of(cls, track: LimbTrack) -> Knee:
         terms = np.empty((3, track.positions.shape[1]))
-        kernels.knee_terms(track.positions, track.rotations[KNEE], floats(track.leg.hinges[0]), terms)
+        kernels.knee_terms(track.positions, track.rotations[KNEE], floats(track.limb.hinges[0]), terms)
         return cls(*terms)
 
     def distance_at(self, angle: Floats) -> Floats:
@@ -53,10 +53,10 @@ def pose_leg(track: LimbTrack, bend: Floats, hip_to_ankle: Floats, foot_turn: Fl
     kernels.pose_two_bones(
         track.positions,
         track.rotations,
-        floats(track.leg.hinges[0]),
+        floats(track.limb.hinges[0]),
         floats(bend).reshape(frames),
         floats(hip_to_ankle).reshape(frames, 3),
         floats(foot_turn).reshape(frames, 4),
         turns,
     )
-    return dict(zip((track.leg.hip, track.leg.knee, track.leg.ankle), turns, strict=True))
+    return dict(zip((track.limb.hip, track.limb.knee, track.limb.ankle), turns, strict=True))

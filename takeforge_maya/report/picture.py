@@ -10,13 +10,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from takeforge_maya.contacts.tracks import ANKLE, BALL, HEEL, TOE, LegMotion, LimbTrack, observe_as
+from takeforge_maya.contacts.tracks import ANKLE, LimbTrack
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints
 from takeforge_maya.maths.runs import Runs
+from takeforge_maya.model.character import BALL, HEEL, TOE
 from takeforge_maya.model.contact import Phase
-from takeforge_maya.model.report import Measures, Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Measures, Motion
+from takeforge_maya.motion.result import Result
 
 _WIDTH, _MARGIN = 900, 28
 _TITLE_HEIGHT, _PRINTS_HEIGHT = 50, 84
@@ -34,14 +36,14 @@ _SHOE = (
 def before_and_after(take: Take, result: Result) -> str:
     """`take` went into the tool that gave `result`, whose report has measures of both."""
     rows = [
-        (title, colour, observe_as(shown, measures.footing), measures)
-        for title, colour, shown, measures in (
-            ("Before", _BEFORE, take, result.report.before),
-            ("After Foot Lock", _AFTER, result.take, result.report.after),
+        (title, colour, measures.motion, measures)
+        for title, colour, measures in (
+            ("Before", _BEFORE, result.report.before),
+            ("After Foot Lock", _AFTER, result.report.after),
         )
         if measures
     ]
-    posed = np.array([_shown(frames)[-1] for _, frames, _ in _plants(*rows[0][2:])])
+    posed = np.array([_shown(frames)[-1] for _, frames, _ in _plants(rows[0][2])])
     extent = _ends(take.pick(posed)).reshape(-1, 3)
     scale = (_WIDTH - 4 * _MARGIN) / np.ptp(extent[:, 2])
     floor = _TITLE_HEIGHT + scale * extent[:, 1].max()
@@ -59,9 +61,9 @@ def before_and_after(take: Take, result: Result) -> str:
             *_heading(title, colour, measures),
             f'<path d="M{_MARGIN} {floor + 2:.1f}H{_WIDTH - _MARGIN}" stroke="{_GREY}" opacity=".45"/>',
             f'<g transform="matrix({across} {floor:.1f})" fill="none">',
-            *_side_view(motion, measures, colour),
+            *_side_view(motion, colour),
             f'</g><g transform="matrix({across} {floor + _PRINTS_HEIGHT * 0.46:.1f})" fill="{colour}">',
-            *_footprints(motion, measures),
+            *_footprints(motion),
             "</g></g>",
         ]
     return "\n".join([*parts, "</svg>", ""])
@@ -82,22 +84,22 @@ def _ends(take: Take) -> Floats:
     return positions + quaternions.rotate(rotations, tips)
 
 
-def _plants(motion: LegMotion, measures: Measures) -> Iterator[tuple[LimbTrack, Ints, Ints]]:
+def _plants(motion: Motion) -> Iterator[tuple[LimbTrack, Ints, Ints]]:
     """The leg, frames and pivots of each plant that the take holds whole."""
     for track in motion.tracks:
-        pivots = measures.footing.pivots(track.leg.name)
-        for start, stop in Runs.of(pivots > 0):
-            if start > 0 and stop < len(pivots):
-                yield track, np.arange(start, stop), pivots[start:stop]
+        phases = motion.contacts.phases_by_frame(track.limb.name)
+        for start, stop in Runs.of(phases > 0):
+            if start > 0 and stop < len(phases):
+                yield track, np.arange(start, stop), phases[start:stop]
 
 
 def _shown(frames: Ints) -> list[int]:
     return frames[round(_FLAT_FROM * len(frames)) : round(_POSED_AT * len(frames)) + 1].tolist()
 
 
-def _side_view(motion: LegMotion, measures: Measures, colour: str) -> Iterator[str]:
+def _side_view(motion: Motion, colour: str) -> Iterator[str]:
     """A figure in each plant, and under it the planted foot in all the frames up to then."""
-    for track, frames, _ in _plants(motion, measures):
+    for track, frames, _ in _plants(motion):
         shown = _shown(frames)
         yield from _figure(motion, shown[-1])
         yield f'<g fill="{colour}" stroke="{colour}" stroke-width="2">'
@@ -105,18 +107,18 @@ def _side_view(motion: LegMotion, measures: Measures, colour: str) -> Iterator[s
         yield f'<path d="{_foot(track, shown[-1])}"/></g>'
 
 
-def _figure(motion: LegMotion, frame: int) -> Iterator[str]:
+def _figure(motion: Motion, frame: int) -> Iterator[str]:
     """Seen from its right, so that its left limbs are behind the trunk."""
-    take, root = motion.take.pick(slice(frame, frame + 1)), motion.rig.root
+    take, root = motion.take.pick(slice(frame, frame + 1)), motion.character.root
     skeleton, joints, ends = take.skeleton, take.world()[0][0], _ends(take)[0]
-    thickness = _STROKE_OF_LEG * motion.rig.size_cm
+    thickness = _STROKE_OF_LEG * motion.character.size_cm
     head = int(ends[:, 1].argmax())
     trunk = [head, *skeleton.ancestors(head)]
-    feet = {joint for leg in motion.rig.legs for joint in skeleton.descendants(leg.ankle)}
+    feet = {joint for leg in motion.character.legs for joint in skeleton.descendants(leg.ankle)}
     limbs = [joint for joint in skeleton.descendants(root) if joint not in trunk and joint not in feet]
-    on_left = skeleton.world(motion.rig.stance)[0][:, 0] > 0
+    on_left = skeleton.world(motion.character.reference_pose)[0][:, 0] > 0
     for track, colour in zip(motion.tracks, (_FAR, _NEAR), strict=True):
-        bones = [joint for joint in limbs if on_left[joint] == (track.leg.side == "left")]
+        bones = [joint for joint in limbs if on_left[joint] == (track.limb.side == "left")]
         lines = "".join(_line(joints[skeleton.parents[joint]], joints[joint], ends[joint]) for joint in bones)
         yield f'<path d="{lines}" stroke="{colour}" stroke-width="{thickness:.1f}"/>'
         yield f'<path d="{_foot(track, frame)}" fill="{colour}" stroke="{colour}" stroke-width="2"/>'
@@ -136,15 +138,15 @@ def _line(*points: Floats) -> str:
     return "M" + "L".join(f"{z:.1f} {y:.1f}" for _, y, z in points)
 
 
-def _footprints(motion: LegMotion, measures: Measures) -> Iterator[str]:
+def _footprints(motion: Motion) -> Iterator[str]:
     """A shoe in each planted frame, placed by whichever part of it bears the weight."""
-    for track, frames, pivots in _plants(motion, measures):
-        sole = track.leg.sole
+    for track, frames, phases in _plants(motion):
+        sole = track.limb.sole
         to_ball = float((sole.ball - sole.heel) @ sole.forward)
         size = to_ball + float(np.linalg.norm(sole.toe))
         behind = {Phase.HEEL: (HEEL, 0.0), Phase.TOE: (TOE, size)}
-        across = -size if track.leg.side == "left" else size
-        for frame, pivot in zip(frames, pivots.tolist(), strict=True):
+        across = -size if track.limb.side == "left" else size
+        for frame, pivot in zip(frames, phases.tolist(), strict=True):
             point, back = behind.get(pivot, (BALL, to_ball))
             x, _, z = track.points[point, frame]
             place = f"{size:.1f} 0 0 {across:.1f} {z - back:.1f} {x:.1f}"

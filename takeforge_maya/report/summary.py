@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from takeforge_maya.model.report import Measures, Result
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Measures
+from takeforge_maya.motion.result import Result
 
 Summary = dict[str, Any]
 
@@ -27,9 +28,9 @@ def summarise(take: Take, result: Result) -> Summary:
         "space": asdict(take.space),
     }
     if measures := report.after or report.before:
-        summary |= _figures(measures) | _feet(measures, made.skeleton if report.after else take.skeleton)
+        summary |= _metrics(measures) | _feet(measures, made.skeleton if report.after else take.skeleton)
     if report.before and report.after:
-        summary["before"] = _figures(report.before)
+        summary["before"] = _metrics(report.before)
     facts = dict(report.facts)
     if "verdict" in facts:
         summary["verdict"] = facts.pop("verdict")
@@ -67,45 +68,47 @@ def without_repeats(summaries: Iterable[Summary]) -> list[Summary]:
     ]
 
 
-def _figures(measures: Measures) -> Summary:
-    figures = {
+def _metrics(measures: Measures) -> Summary:
+    metrics = {
         "depicted_speed_cm_s": measures.depicted_speed_cm_s,
         "heading_degrees": measures.heading_degrees,
         "slide_cm_s": measures.slide_cm_s,
         "ground_offset_cm": measures.ground_offset_cm,
         "ground_spread_cm": measures.ground_spread_cm,
     }
-    rounded = {key: None if value is None else round(value, 3) + 0.0 for key, value in figures.items()}
-    return {"in_place": measures.footing.in_place, **rounded}
+    rounded = {key: None if value is None else round(value, 3) + 0.0 for key, value in metrics.items()}
+    return {"in_place": measures.motion.in_place, **rounded}
 
 
 def _feet(measures: Measures, skeleton: Skeleton) -> Summary:
-    footing, rig = measures.footing, measures.footing.rig
+    motion, character = measures.motion, measures.motion.character
+    contacts = motion.contacts
     legs = [
         {
             "name": leg.name,
             "joints": [skeleton.label(joint) for joint in leg.joints],
             "contacts": sorted(
-                list(window) for contact in footing.of_leg(leg.name) for window in footing.windows(contact)
+                list(window) for contact in contacts.of_limb(leg.name) for window in contacts.windows(contact)
             ),
             "plants": [
                 {
                     "start": contact.start,
                     "stop": contact.stop,
                     "slide_cm_s": round(slide, 3),
-                    "height_cm": round(contact.height_cm, 3),
+                    "height_cm": round(float(height), 3),
                     "intended_slide": contact.intended_slide,
                 }
-                for contact, slide in zip(footing.contacts, measures.contact_slides_cm_s, strict=True)
-                if contact.leg == leg.name
+                for contact, slide, height in zip(contacts, motion.slides_cm_s, motion.heights_cm, strict=True)
+                if contact.limb == leg.name
             ],
         }
-        for leg in rig.legs
+        for leg in character.legs
     ]
     return {
-        "loops": footing.loop is not None,
-        "first_frame": footing.first_frame,
-        "stance_source": rig.reference_source,
-        "floor_source": rig.floor_source,
+        "loops": motion.loop is not None,
+        "first_frame": motion.first_frame,
+        "stance_source": character.reference_source.value,
+        "floor_source": character.floor_source.value,
+        "ground": motion.ground.kind.value,
         "legs": legs,
     }

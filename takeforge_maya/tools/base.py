@@ -1,19 +1,25 @@
-"""What every door needs to know about a tool."""
+"""What every interface needs to know about a tool."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from inspect import Parameter, Signature
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
 from takeforge_maya.errors import OptionError
-from takeforge_maya.model.report import Result, require_take
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Result, require_take
 from takeforge_maya.options import Options, describe
 
 _Arguments = ParamSpec("_Arguments")
 _OptionsT = TypeVar("_OptionsT", bound=Options)
+
+
+class Run(Protocol):
+    def __call__(self, take: Take, options: Any, earlier: Motion | None = None) -> Result:
+        """`earlier` is the take's motion as the tool before left it. Its character need not be found again."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +30,16 @@ class Tool:
     title: str  # on a tab or a button
     summary: str  # one sentence
     options: type[Options]
-    run: Callable[[Take, Any], Result]
+    run: Run
     suffix: Callable[[Any], str] | None = None  # from the options, the output's suffix; None if no take is written
-    documents: tuple[str, ...] = ()  # the kinds of JSON in its Result, which doors offer to save
+    documents: tuple[str, ...] = ()  # the kinds of JSON in its Result, which interfaces offer to save
     main_document: str = ""  # the kind, if any, that is its default output: *.markers.json in place of a take
+    reads_only_legs: Callable[[Mapping[str, Any]], bool] = lambda _: (
+        False
+    )  # from the values given, so that a host may sample no more
+    cuts_to_range: bool = False  # its result is only the range, where others leave the rest of the take as it was
+    judges: bool = False  # it finds defects, and in a recipe does so on the written file
+    locks_feet: bool = False  # so that slide from the steps before it is gone
     changes_timing: bool = False  # so that frame numbers of the source, as in its contacts, do not fit the result
     moves_plants: Callable[[Any], bool] = lambda _: False  # from the options, whether locked feet may slide again
 

@@ -8,13 +8,13 @@ from typing import Any
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
-from takeforge_maya.motion.motion import Feet
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.motion.strides import foot_events, gait_phase, stride_frames
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool, as_function
-from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
+from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
 MARKERS_VERSION = 1  # of the markers file
 
@@ -30,24 +30,25 @@ class MarkersOptions(Options):
     right_foot: str | None = foot_option("right")
 
 
-def _run(take: Take, options: MarkersOptions) -> Result:
+def _run(take: Take, options: MarkersOptions, earlier: Motion | None = None) -> Result:
     """List each foot's landings and lift-offs, as a document and as extra curves. No joint changes."""
-    feet = Feet(*read_feet(take, options))
-    phase = gait_phase(feet)
-    document = _document(feet, phase)
-    made = replace(take, curves={**take.curves, **_curves(feet, phase)}) if options.curves else take
+    motion = read_motion(take, options, earlier)
+    phase = gait_phase(motion)
+    document = _document(motion, phase)
+    made = replace(take, curves={**take.curves, **_curves(motion, phase)}) if options.curves else take
     facts = {"markers": len(document["markers"]), "stride_s": document["stride_s"]}
-    notes = () if document["markers"] else (_NO_STEPS if feet.footing.contacts else NO_CONTACTS,)
-    return Result(made, Report("sync_markers", feet.measures, facts=facts, warnings=notes), {"markers": document})
+    notes = () if document["markers"] else (_NO_STEPS if motion.contacts else NO_CONTACTS,)
+    report = Report("sync_markers", motion.measures, facts=facts, warnings=notes)
+    return Result(made, report, {"markers": document}, motion.edited(made))
 
 
-def _curves(feet: Feet, phase: Floats | None) -> dict[str, Floats]:
-    curves = {f"contact_{leg.name}": down * 1.0 for leg, down in zip(feet.footing.rig.legs, feet.down, strict=True)}
+def _curves(motion: Motion, phase: Floats | None) -> dict[str, Floats]:
+    curves = {f"contact_{leg.name}": down * 1.0 for leg, down in zip(motion.character.legs, motion.down, strict=True)}
     return curves if phase is None else curves | {"gait_phase": phase}
 
 
-def _document(feet: Feet, phase: Floats | None) -> dict[str, Any]:
-    take, loop, stride = feet.motion.take, feet.footing.loop, stride_frames(feet)
+def _document(motion: Motion, phase: Floats | None) -> dict[str, Any]:
+    take, loop, stride = motion.take, motion.loop, stride_frames(motion)
     markers = [
         {
             "name": f"{leg.name}_{event}",
@@ -57,11 +58,11 @@ def _document(feet: Feet, phase: Floats | None) -> dict[str, Any]:
             "time_s": round(frame / take.fps, 6),
             "phase": None if phase is None else round(float(phase[frame]), 4),
         }
-        for index, leg in enumerate(feet.footing.rig.legs)
-        for event, frames in zip(("down", "up"), foot_events(feet, index), strict=True)
+        for index, leg in enumerate(motion.character.legs)
+        for event, frames in zip(("down", "up"), foot_events(motion, index), strict=True)
         for frame in frames.tolist()
     ]
-    heading = feet.measures.heading_degrees
+    speed, heading = motion.travel
     return {
         "version": MARKERS_VERSION,
         "take": take.name,
@@ -70,7 +71,7 @@ def _document(feet: Feet, phase: Floats | None) -> dict[str, Any]:
         "start_s": take.start_s,
         "loop_s": round(loop.period / take.fps, 6) if loop else None,
         "stride_s": None if stride is None else round(stride / take.fps, 6),
-        "depicted_speed_cm_s": round(feet.measures.depicted_speed_cm_s, 3),
+        "depicted_speed_cm_s": round(speed, 3),
         "heading_degrees": None if heading is None else round(heading, 3),
         "markers": sorted(markers, key=lambda marker: marker["frame"]),
     }
@@ -89,4 +90,5 @@ MARKERS = Tool(
     suffix=lambda _: "_Markers",
     documents=("markers",),
     main_document="markers",
+    reads_only_legs=lambda _: True,
 )

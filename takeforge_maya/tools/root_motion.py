@@ -1,4 +1,4 @@
-"""Root Motion: take travel out of a clip, put it back, or hand it to a floor root."""
+"""Root Motion: take travel out of a clip, put it back, or hand it to a root bone."""
 
 from __future__ import annotations
 
@@ -8,25 +8,28 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.contacts.measures import measure_take
-from takeforge_maya.contacts.treadmill_speed import true_ground_velocity
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length, unit
+from takeforge_maya.model.character import Character
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Measures, Report, Result
 from takeforge_maya.model.take import Take
 from takeforge_maya.model.units import axis_vector, turn_upright
-from takeforge_maya.motion.motion import Figure
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Result, result_of
 from takeforge_maya.motion.root_path import RootPath, find_root_path
 from takeforge_maya.options import Options, option
 from takeforge_maya.posing.carry import placed_alone, shifted, yawed
 from takeforge_maya.posing.root_bone import find_root_bone, with_root_bone, with_root_on_path
 from takeforge_maya.tools.base import Tool, as_function
-from takeforge_maya.tools.figure import read_figure
-from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option
-from takeforge_maya.tools.speeds import doubt_unit
+from takeforge_maya.tools.shared_options import (
+    contacts_option,
+    doubt_unit,
+    foot_option,
+    in_place_option,
+    read_any_motion,
+)
 
 _SUFFIX_OF_MODE = {"in-place": "_InPlace", "travel": "_Travel", "extract": "_Root"}
 _SPEED_TOLERANCE = 0.05  # a given speed further than this from the feet's own makes them slide visibly
@@ -38,7 +41,7 @@ _ON_THE_SPOT = 0.75  # leg lengths: how far the hips of an in-place take can swi
 class RootMotionOptions(Options):
     mode: str = option(
         "in-place",
-        "Strip the travel, put it back into an in-place clip, or move it to a floor root.",
+        "Strip the travel, put it back into an in-place clip, or move it to a root bone.",
         short="m",
         choices=tuple(_SUFFIX_OF_MODE),
     )
@@ -86,7 +89,7 @@ class RootMotionOptions(Options):
         low=-360,
         high=360,
     )
-    root_name: str = option("root", "For extract: the name of the floor root, if one has to be added.", short="rn")
+    root_name: str = option("root", "For extract: the name of the root bone, if one has to be added.", short="rn")
     contacts: DocumentLike | None = contacts_option()
     in_place: str = in_place_option()
     left_foot: str | None = foot_option("left")
@@ -100,140 +103,131 @@ class RootMotionOptions(Options):
             raise OptionError("Root Name (root_name) must not be empty.")
 
 
-def _run(take: Take, options: RootMotionOptions) -> Result:
-    """Strip a take's travel, put travel into an in-place take, or move travel and heading to a floor root."""
+def _run(take: Take, options: RootMotionOptions, earlier: Motion | None = None) -> Result:
+    """Strip a take's travel, put travel into an in-place take, or move travel and heading to a root bone."""
     needs_legs = options.mode == "travel" and options.speed_cm_s is None
-    figure = read_figure(take, options, needs_legs=needs_legs, moves_root=True)
-    if options.mode == "travel" and options.in_place == "auto" and _steps_on_the_spot(figure):
-        figure = read_figure(take, replace(options, in_place="yes"))
-    made, facts, notes = {"in-place": _in_place, "travel": _travel, "extract": _extract}[options.mode](figure, options)
-    feet = figure.feet if made.skeleton is take.skeleton else None
-    after = feet.of(made, same_ground=False).measures if feet else measure_take(_on_the_same_legs(figure, made))
+    motion = read_any_motion(take, options, earlier, needs_legs=needs_legs, moves_root=True)
+    if options.mode == "travel" and options.in_place == "auto" and _steps_on_the_spot(motion):
+        motion = replace(motion, given_in_place=True)
+    mode = {"in-place": _in_place, "travel": _travel, "extract": _extract}[options.mode]
+    take, character, facts, notes = mode(motion, options)
+    made = Motion.of(take, character)
     if options.mode == "in-place":
-        notes += _speed_change(figure.measures, after)
+        notes += _speed_change(motion, made)
     elif options.mode == "travel":
         notes += doubt_unit(options.speed_cm_s)
-    return Result(made, Report("root_motion", figure.measures, after, {"mode": options.mode, **facts}, tuple(notes)))
+    return result_of("root_motion", motion, made, {"mode": options.mode, **facts}, notes)
 
 
-def _on_the_same_legs(figure: Figure, made: Take) -> Take:
-    """A take that has gained a root, told which legs were meant if it has several characters."""
-    if not (figure.feet and figure.others):
-        return made
-    added = min(
-        made.skeleton.line(-1, figure.hips + 1), key=made.skeleton.source_nodes.__getitem__
-    )  # the new one is -1
-    legs = {leg.name: tuple(joint + (joint >= added) for joint in leg.chain) for leg in figure.feet.footing.rig.legs}
-    return replace(made, skeleton=replace(made.skeleton, roles=replace(made.skeleton.roles, legs=legs)))
+_Made = tuple[Take, Character, dict[str, Any], list[Note]]
 
 
-_Made = tuple[Take, dict[str, Any], list[Note]]
-
-
-def _in_place(figure: Figure, options: RootMotionOptions) -> _Made:
-    root_bone = find_root_bone(figure)
-    if root_bone is None or root_bone not in figure.carriers:
-        path = _path(figure, options)
-        return _stripped(figure, path, options), _path_facts(path), []
-    path = _path_of_joint(figure, root_bone)  # root motion that someone has authored comes out exactly
-    made = _stripped(figure, path, options)
+def _in_place(motion: Motion, options: RootMotionOptions) -> _Made:
+    root_bone = find_root_bone(motion)
+    if root_bone is None or root_bone not in motion.carriers.own:
+        path = _path(motion, options)
+        return _stripped(motion, path, options), motion.character, _path_facts(path), []
+    path = _path_of_joint(motion, root_bone)  # root motion that someone has authored comes out exactly
+    made = _stripped(motion, path, options)
     if not options.keep_sway or options.window_s is not None:  # the body follows its own path, over that still root
-        path = _path(figure, options)
+        path = _path(motion, options)
         made = placed_alone(
-            _stripped(figure, path, options), root_bone, *(each[:, 0] for each in made.world([root_bone]))
+            _stripped(motion, path, options), root_bone, *(each[:, 0] for each in made.world([root_bone]))
         )
-    return made, _path_facts(path), []
+    return made, motion.character, _path_facts(path), []
 
 
-def _stripped(figure: Figure, path: RootPath, options: RootMotionOptions) -> Take:
-    take, anchor = figure.take, path.positions[0] * (UP if options.centre else 1.0)
-    made = yawed(take, figure.carriers, -path.headings * (options.turn == "yes"), path.positions)
-    offsets, first = anchor - path.positions, figure.first_frame
+def _stripped(motion: Motion, path: RootPath, options: RootMotionOptions) -> Take:
+    take, anchor = motion.take, path.positions[0] * (UP if options.centre else 1.0)
+    made = yawed(take, motion.carriers.own, -path.headings * (options.turn == "yes"), path.positions)
+    offsets, first = anchor - path.positions, motion.first_frame
     if first and options.centre:  # a leading T-pose is off the path, and goes to the origin by a way of its own
-        offsets[:first] = -take.pick(slice(first)).world(figure.carriers[:1])[0][:, 0] * HORIZONTAL
-    return shifted(made, figure.carriers, offsets * _axes(take, options.axes))
+        offsets[:first] = -take.pick(slice(first)).world(motion.carriers.own[:1])[0][:, 0] * HORIZONTAL
+    return shifted(made, motion.carriers.own, offsets * _axes(take, options.axes))
 
 
-def _speed_change(before: Measures | None, after: Measures | None) -> list[Note]:
+def _speed_change(before: Motion, after: Motion) -> list[Note]:
     """An in-place clip holds no speed but that of its feet, which is not the take's if they slid."""
-    if not (before and after and after.footing.in_place):
+    if not after.in_place:
         return []
-    was, now = before.depicted_speed_cm_s, after.depicted_speed_cm_s
+    was, now = before.travel[0], after.travel[0]
     if abs(now - was) <= _SPEED_KEPT * was:
         return []
     message = f"The take went at {was:.0f} cm/s, but its feet depict {now:.0f}. If they slide, run Foot Lock first."
     return [Note("speed-changed", message, value=now)]
 
 
-def _steps_on_the_spot(figure: Figure) -> bool:
+def _steps_on_the_spot(motion: Motion) -> bool:
     """A few steps, or slow ones, do not prove a take to be in place, but asking for their travel does."""
-    feet, hips = figure.feet, figure.hips_world[0][figure.first_frame :] * HORIZONTAL
-    if feet is None or feet.footing.in_place or feet.down[:, figure.first_frame :].all():
+    hips = motion.hips_world[0][motion.first_frame :] * HORIZONTAL
+    if motion.in_place or motion.down[:, motion.first_frame :].all():
         return False
-    return bool(length(np.ptp(hips, axis=0)) < _ON_THE_SPOT * figure.size_cm)
+    return bool(length(np.ptp(hips, axis=0)) < _ON_THE_SPOT * motion.character.size_cm)
 
 
-def _extract(figure: Figure, options: RootMotionOptions) -> _Made:
-    take, path, root = figure.take, _path(figure, options), find_root_bone(figure)
+def _extract(motion: Motion, options: RootMotionOptions) -> _Made:
+    take, character = motion.take, motion.character
+    path, root = _path(motion, options), find_root_bone(motion)
     if root is None:
-        take, root = with_root_bone(figure, options.root_name.strip())
+        take, character, root = with_root_bone(motion, options.root_name.strip())
     positions = path.positions * _axes(take, options.axes)
     made = with_root_on_path(take, root, positions, path.headings * (options.turn != "no"))
-    facts = {"root": made.skeleton.label(root), "root_added": take is not figure.take, **_path_facts(path)}
+    facts = {"root": made.skeleton.label(root), "root_added": take is not motion.take, **_path_facts(path)}
     notes = []
-    if figure.feet and figure.feet.footing.in_place:
+    if motion.in_place:
         notes.append(Note("in-place", "The take is in place, so its root stays put. Run the travel mode first."))
-    return made, facts, notes
+    return made, character, facts, notes
 
 
-def _travel(figure: Figure, options: RootMotionOptions) -> _Made:
-    take, first = figure.take, figure.first_frame
-    feet = figure.feet
-    added = -(true_ground_velocity(feet.motion, feet.footing) if feet else np.zeros((take.frames, 3)))[first:]
+def _travel(motion: Motion, options: RootMotionOptions) -> _Made:
+    take, first = motion.take, motion.first_frame
+    added = -motion.ground_velocity[motion.timeline.own]
     notes = []
     if options.speed_cm_s is not None or options.direction_degrees is not None:
-        own = _mean_velocity(figure)
+        own = _mean_velocity(motion)
         depicted = own + added.mean(axis=0)
-        wanted = _wanted_velocity(figure, options, depicted)
+        wanted = _wanted_velocity(motion, options, depicted)
         added = np.broadcast_to(wanted - own, added.shape)
-        if figure.feet and (miss := float(length(wanted - depicted))) > _SPEED_TOLERANCE * length(wanted):
+        if motion.character.legs and (miss := float(length(wanted - depicted))) > _SPEED_TOLERANCE * length(wanted):
             message = f"The feet will slide at {miss:.0f} cm/s. Use retime to match the speed, or run Foot Lock."
             notes.append(Note("speed-mismatch", message, value=miss))
     elif not added.any():
         notes.append(Note("not-in-place", "The feet show no moving ground, so no travel was added. Give a Speed."))
     offsets = np.zeros((take.frames, 3))
     offsets[first + 1 :] = np.cumsum(added[:-1], axis=0) / take.fps
-    root_bone = find_root_bone(figure)
-    made = shifted(take, figure.carriers if root_bone is None else [root_bone], offsets)
-    return made, {"travel_cm": round(float(length(offsets[-1])), 3)}, notes
+    root_bone = find_root_bone(motion)
+    made = shifted(take, motion.carriers.own if root_bone is None else [root_bone], offsets)
+    return made, motion.character, {"travel_cm": round(float(length(offsets[-1])), 3)}, notes
 
 
-def _mean_velocity(figure: Figure) -> Floats:
-    hips, loop = figure.hips_world[0][figure.first_frame :], figure.loop
-    per_frame = loop.travel / loop.period if loop else (hips[-1] - hips[0]) / max(len(hips) - 1, 1)
-    return per_frame * figure.take.fps * HORIZONTAL
+def _mean_velocity(motion: Motion) -> Floats:
+    hips, loop = motion.hips_world[0][motion.first_frame :], motion.loop
+    per_frame = (
+        loop.lap.travel / loop.period if loop and not loop.lap.yaw else (hips[-1] - hips[0]) / max(len(hips) - 1, 1)
+    )
+    return per_frame * motion.take.fps * HORIZONTAL
 
 
-def _wanted_velocity(figure: Figure, options: RootMotionOptions, depicted: Floats) -> Floats:
+def _wanted_velocity(motion: Motion, options: RootMotionOptions, depicted: Floats) -> Floats:
     speed = float(length(depicted)) if options.speed_cm_s is None else options.speed_cm_s
     if options.direction_degrees is not None:
         angle = math.radians(options.direction_degrees)
         return speed * np.array([math.sin(angle), 0.0, math.cos(angle)])
-    if figure.measures is None or figure.measures.heading_degrees is None:
-        raise TakeError(f"{figure.take.title}: the feet show no direction of travel. Give a Direction (--direction).")
+    if motion.measures is None or motion.measures.heading_degrees is None:
+        raise TakeError(f"{motion.take.title}: the feet show no direction of travel. Give a Direction (--direction).")
     return speed * unit(depicted)
 
 
-def _path(figure: Figure, options: RootMotionOptions) -> RootPath:
-    path = find_root_path(figure, options.window_s)
+def _path(motion: Motion, options: RootMotionOptions) -> RootPath:
+    path = find_root_path(motion, options.window_s)
     if options.keep_sway:
         return path
-    return RootPath(figure.hips_world[0] * HORIZONTAL + path.positions * UP, path.headings)
+    return RootPath(motion.hips_world[0] * HORIZONTAL + path.positions * UP, path.headings)
 
 
-def _path_of_joint(figure: Figure, joint: int) -> RootPath:
-    frames = np.maximum(np.arange(figure.take.frames), figure.first_frame)
-    positions, rotations = (values[frames, 0] for values in figure.take.world([joint]))
+def _path_of_joint(motion: Motion, joint: int) -> RootPath:
+    frames = np.maximum(np.arange(motion.take.frames), motion.first_frame)
+    positions, rotations = (values[frames, 0] for values in motion.take.world([joint]))
     turns = quaternions.multiply(rotations, quaternions.inverse(rotations[0]))
     return RootPath(positions, np.unwrap(quaternions.twist_angle(turns, UP)))
 
@@ -260,7 +254,7 @@ ROOT_MOTION = Tool(
     command="rootmotion",
     maya_command="takeForgeRootMotion",
     title="Root Motion",
-    summary="Strip a clip's travel, put it back, or move it to a floor root.",
+    summary="Strip a clip's travel, put it back, or move it to a root bone.",
     options=RootMotionOptions,
     run=_run,
     suffix=lambda options: _SUFFIX_OF_MODE[options.mode],

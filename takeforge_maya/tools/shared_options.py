@@ -1,22 +1,21 @@
-"""What the tools that look at feet share: finding the legs and their footing under the user's overrides."""
+"""The options that tools share, and a take's motion under them."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from typing import Any, Protocol
 
-from takeforge_maya.anatomy.detect import find_character_of
+from takeforge_maya.anatomy.characters import has_several_characters
+from takeforge_maya.anatomy.detect import character_of, fitted_to_clip, legless_character
 from takeforge_maya.anatomy.legs import SIDES, ankle_meant_by, chains_above
 from takeforge_maya.anatomy.samples import sample_poses
-from takeforge_maya.contacts.detect import detect_footing, lowest_frames
-from takeforge_maya.contacts.tracks import LegMotion, observe
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import read_contacts
 from takeforge_maya.errors import OptionError, RigError
 from takeforge_maya.model.character import Character
-from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Motion
 from takeforge_maya.options import option
 
 NO_CONTACTS = Note(
@@ -24,10 +23,11 @@ NO_CONTACTS = Note(
     "No foot contacts were found. If the feet do stand, check the unit and up axis, or give a contacts file.",
 )
 
+_FASTEST_M_PER_S = 10.0  # a sprint; as cm/s it is hardly a creep
 _IN_PLACE = {"auto": None, "yes": True, "no": False}
 
 
-class FootingOptions(Protocol):
+class MotionOptions(Protocol):
     @property
     def contacts(self) -> DocumentLike | None: ...
     @property
@@ -44,7 +44,7 @@ def contacts_option() -> Any:
 
 def in_place_option() -> Any:
     return option(
-        "auto", "Whether the ground moves under the figure, as on a treadmill.", short="ip", choices=tuple(_IN_PLACE)
+        "auto", "Whether the ground moves under the character, as on a treadmill.", short="ip", choices=tuple(_IN_PLACE)
     )
 
 
@@ -52,28 +52,59 @@ def foot_option(side: str) -> Any:
     return option(None, f"The {side} ankle joint, if it is not found by itself.", short=f"{side[0]}f", kind="text")
 
 
-def read_feet(take: Take, options: FootingOptions) -> tuple[LegMotion, Footing]:
-    motion = read_legs(take, options)
-    return motion, read_footing(motion, options.contacts, options.in_place)
+def read_motion(take: Take, options: MotionOptions, earlier: Motion | None = None) -> Motion:
+    """The take's motion under the user's overrides. Raises RigError if its legs cannot be found."""
+    if options.left_foot or options.right_foot:
+        character = _character_with_feet(take, options.left_foot, options.right_foot)
+    elif earlier is None or not earlier.character.legs:
+        character = character_of(take)
+    elif earlier.take is take and _is_as_detected(earlier, options):
+        return earlier
+    else:
+        character = fitted_to_clip(earlier.character, sample_poses(take))
+    return motion_of(take, character, options.contacts, options.in_place)
 
 
-def read_legs(take: Take, options: FootingOptions) -> LegMotion:
-    return observe(take, _rig_with_feet(take, options.left_foot, options.right_foot))
+def read_any_motion(
+    take: Take, options: MotionOptions, earlier: Motion | None, *, needs_legs: bool = False, moves_root: bool = False
+) -> Motion:
+    """The same for a tool that also works without legs. Naming feet or contacts asks for legs too.
+
+    A tool that `moves_root` must know whose, so it refuses a take of several characters until one is named.
+    """
+    try:
+        return read_motion(take, options, earlier)
+    except RigError:
+        if needs_legs or options.left_foot or options.contacts is not None:
+            raise
+        if moves_root and has_several_characters(sample_poses(take)):
+            raise
+        return Motion.of(take, legless_character(take))
 
 
-def read_footing(
-    motion: LegMotion, contacts: DocumentLike | None, in_place: str, height_fraction: float | None = None
-) -> Footing:
-    """With a `height_fraction`, windows come from the ankles' heights alone."""
-    given = {} if height_fraction is None else lowest_frames(motion, height_fraction)
-    if contacts is not None:
-        given |= read_contacts(contacts, motion.rig, motion.take.frames, motion.timeline.loop)
-    return detect_footing(motion, given, _IN_PLACE[in_place])
+def motion_of(take: Take, character: Character, contacts: DocumentLike | None, in_place: str) -> Motion:
+    """The motion of a character that is known, with the values of the Contacts and In Place options."""
+    motion = Motion.of(take, character, _IN_PLACE[in_place])
+    if contacts is None:
+        return motion
+    return replace(motion, given=read_contacts(contacts, character, take.frames, motion.loop))
 
 
-def _rig_with_feet(take: Take, left: str | None, right: str | None) -> Character | None:
-    if not left and not right:
-        return None
+def doubt_unit(speed_cm_s: float | None) -> tuple[Note, ...]:
+    """A warning for a speed that was probably meant in m/s, in which reports print it."""
+    if not speed_cm_s or speed_cm_s >= _FASTEST_M_PER_S:
+        return ()
+    message = f"Speed is in cm/s, so this is very slow. For {speed_cm_s:g} m/s, give {100 * speed_cm_s:g}."
+    return (Note("speed-unit", message, value=speed_cm_s),)
+
+
+def _is_as_detected(motion: Motion, options: MotionOptions) -> bool:
+    """Whether its contacts are those that these options would find."""
+    is_told = motion.known is not None or motion.given or options.contacts is not None
+    return not is_told and motion.given_in_place is _IN_PLACE[options.in_place]
+
+
+def _character_with_feet(take: Take, left: str | None, right: str | None) -> Character:
     if not left or not right:
         raise OptionError("Name both Left Foot and Right Foot, or neither.")
     skeleton = take.skeleton
@@ -87,4 +118,4 @@ def _rig_with_feet(take: Take, left: str | None, right: str | None) -> Character
             f"{take.title}: {left} and {right} do not end a pair of legs. Name the ankles, or use a rig file."
         )
     roles = replace(skeleton.roles, legs=dict(zip(SIDES, chains, strict=True)), toes={})
-    return find_character_of(replace(take, skeleton=replace(skeleton, roles=roles)))
+    return replace(character_of(replace(take, skeleton=replace(skeleton, roles=roles))), skeleton=skeleton)

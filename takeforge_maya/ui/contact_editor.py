@@ -57,7 +57,7 @@ class ContactEditor(QtWidgets.QWidget):
             self._view = (0.0, float(plants.frames))
         self.plants, self._start_frame, self._hold, self._dragged = plants, start_frame, None, None
         was = self.selected
-        self._select(next((p for p in plants.plants if was and (p.leg, p.start) == (was.leg, was.start)), None))
+        self._select(next((p for p in plants.plants if was and (p.limb, p.start) == (was.limb, was.start)), None))
         self.setFixedHeight(round(self.strip.height))
 
     def show_frame(self, frame: float) -> None:
@@ -171,7 +171,7 @@ class ContactEditor(QtWidgets.QWidget):
     def _describe(self, plant: EditedPlant) -> str:
         first, last = self._start_frame + plant.start, self._start_frame + plant.stop - 1
         slide = "" if plant.slide_cm_s is None else f", slides at {plant.slide_cm_s:.1f} cm/s"
-        return f"{leg_title(plant.leg)}, frames {first:g} to {last:g}{slide}" + " (intended)" * plant.intended_slide
+        return f"{leg_title(plant.limb)}, frames {first:g} to {last:g}{slide}" + " (intended)" * plant.intended_slide
 
     def _pick(self, x: float) -> None:
         if self.plants.legs:
@@ -191,4 +191,4 @@ class ContactEditor(QtWidgets.QWidget):
     def _commit(self, old: EditedPlant, new: EditedPlant | None) -> None:
         self.plants = self.plants.without(old).plus(new) if new else self.plants.without(old)
         self._select(new)
-        self.edited.emit(old.leg)
+        self.edited.emit(old.limb)

@@ -27,9 +27,7 @@ class Plants:
         plants, period = [], None
         for leg in summary["legs"]:
             plants += [
-                EditedPlant(
-                    leg["name"], p["start"], p["stop"], (), p["height_cm"], p["intended_slide"], p["slide_cm_s"]
-                )
+                EditedPlant(leg["name"], p["start"], p["stop"], (), p["intended_slide"], p["slide_cm_s"])
                 for p in leg["plants"]
             ]
             # A plant across the seam shows as one more window, at the start of the take.
@@ -41,7 +39,7 @@ class Plants:
         return windows_document(self.frames, {leg: self.of_leg(leg) for leg in self.legs if leg in legs})
 
     def of_leg(self, leg: str) -> list[EditedPlant]:
-        return sorted((plant for plant in self.plants if plant.leg == leg), key=lambda plant: plant.start)
+        return sorted((plant for plant in self.plants if plant.limb == leg), key=lambda plant: plant.start)
 
     def shifts(self, plant: EditedPlant) -> tuple[int, ...]:
         """The offsets at which a plant shows: one across the seam shows again, a period earlier."""
@@ -63,10 +61,10 @@ class Plants:
     def fitted(self, plant: EditedPlant, start: int, stop: int) -> EditedPlant:
         """The plant with other ends, as near to those as its neighbours allow. It keeps at least one frame."""
         others = self.without(plant)
-        low, high = others.room(plant.leg, plant.start) or (plant.start, plant.stop)
+        low, high = others.room(plant.limb, plant.start) or (plant.start, plant.stop)
         if self.period and len(self.shifts(plant)) > 1:
             low = max(low, min(plant.start, plant.stop - self.period))
-            high = self.period + min([start, *(other.start for other in others.of_leg(plant.leg))])
+            high = self.period + min([start, *(other.start for other in others.of_leg(plant.limb))])
         start = max(low, min(start, plant.stop - 1, self.frames - 1))
         stop = max(start + 1, min(stop, max(high, plant.stop)))
         same = (start, stop) == (plant.start, plant.stop)

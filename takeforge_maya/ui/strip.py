@@ -66,7 +66,7 @@ class Strip:
         return QtCore.QRectF(self.left, top, self.width - self.left - _MARGIN, self.lane_height)
 
     def bar(self, plant: EditedPlant, shift: int = 0) -> QtCore.QRectF:
-        bar = self.lane(plant.leg).adjusted(0, _BAR_INSET, 0, -_BAR_INSET)
+        bar = self.lane(plant.limb).adjusted(0, _BAR_INSET, 0, -_BAR_INSET)
         bar.setLeft(self.x(plant.start + shift))
         bar.setRight(self.x(plant.stop + shift))
         return bar
@@ -117,7 +117,7 @@ def paint_plant(painter: QtGui.QPainter, strip: Strip, plant: EditedPlant, selec
         painter.setPen(QtGui.QPen(QtGui.QColor("white"), 2) if selected else QtGui.QPen(colour, 1))
         painter.setBrush(QtGui.QBrush(colour, pattern))
         painter.drawRoundedRect(bar, 3, 3)
-        shown = bar.intersected(strip.lane(plant.leg))
+        shown = bar.intersected(strip.lane(plant.limb))
         if strip.metrics.horizontalAdvance(label) + 2 < shown.width():
             painter.setPen(QtGui.QColor("#1b1b1b"))
             painter.drawText(shown, _CENTRE, label)

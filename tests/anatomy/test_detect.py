@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from takeforge_maya import foot_lock, load, save
-from takeforge_maya.anatomy.detect import find_character_of
+from takeforge_maya.anatomy.detect import character_of
 from takeforge_maya.documents.rig import rig_document, with_rig_file
 from takeforge_maya.errors import FileError, RigError
 from takeforge_maya.model.skeleton import Pose, Skeleton
@@ -73,21 +73,21 @@ def mannequin(prefix="", x0=0):
 
 
 def legs_by_name(take):
-    return {leg.name: [take.skeleton.names[joint] for joint in leg.joints] for leg in find_character_of(take).legs}
+    return {leg.name: [take.skeleton.names[joint] for joint in leg.joints] for leg in character_of(take).legs}
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)
 @pytest.mark.parametrize("frames", [1, 40])
 def test_legs_are_found_in_every_naming_convention(convention, frames):
     take = figures.with_random_axes(figures.walk()[0] if frames > 1 else figures.stand(1, crouch=0))
-    rig = find_character_of(renamed(take, CONVENTIONS[convention]))
+    rig = character_of(renamed(take, CONVENTIONS[convention]))
     assert [(leg.name, leg.joints) for leg in rig.legs] == [("left", LEFT), ("right", RIGHT)]
 
 
 def test_twist_joints_and_ik_decoys_are_passed_over_and_the_pelvis_carries_the_body():
     take = still(mannequin())
     assert legs_by_name(take)["left"] == ["thigh_l", "calf_l", "foot_l", "ball_l"]
-    assert take.skeleton.names[find_character_of(take).root] == "pelvis"
+    assert take.skeleton.names[character_of(take).root] == "pelvis"
 
 
 def both_legs(*rows):
@@ -147,11 +147,11 @@ def test_the_joints_that_bend_a_leg_are_told_from_those_around_them(layout):
 
 def test_ankles_that_rest_in_one_spot_still_give_soles_a_direction():
     joints = [(name, parent, np.multiply(at, [at[1] > 50, 1, 1])) for name, parent, at in both_legs(*leg(*PLAIN[:3]))]
-    assert find_character_of(still(joints)).legs[0].sole.forward == pytest.approx([0, 0, 1])
+    assert character_of(still(joints)).legs[0].sole.forward == pytest.approx([0, 0, 1])
 
 
 def test_a_foot_without_a_toe_joint_gets_a_ball_ahead_of_it():
-    leg = find_character_of(still([joint for joint in mannequin() if not joint[0].startswith("ball")])).legs[0]
+    leg = character_of(still([joint for joint in mannequin() if not joint[0].startswith("ball")])).legs[0]
     assert leg.toe is None
     assert leg.sole.ball == pytest.approx([0, -12, 12.3])
 
@@ -159,27 +159,27 @@ def test_a_foot_without_a_toe_joint_gets_a_ball_ahead_of_it():
 def test_two_characters_make_it_unsure_and_the_candidates_are_listed():
     take = still(mannequin("a:") + mannequin("b:", 100))
     with pytest.raises(RigError, match="a:foot_l and a:foot_r; b:foot_l and b:foot_r"):
-        find_character_of(take)
-    legs = foot_lock(take, left_foot="b:foot_l", right_foot="b:foot_r").report.before.footing.rig.legs
+        character_of(take)
+    legs = foot_lock(take, left_foot="b:foot_l", right_foot="b:foot_r").report.before.motion.character.legs
     assert take.skeleton.names[legs[0].hip] == "b:thigh_l"
 
 
 def test_toes_given_as_the_feet_stand_for_their_ankles():
     result = foot_lock(figures.stand(), left_foot="LeftToeBase", right_foot="RightToeBase")
-    assert [(leg.chain, leg.toe) for leg in result.report.before.footing.rig.legs] == [
+    assert [(leg.chain, leg.toe) for leg in result.report.before.motion.character.legs] == [
         (joints[:3], joints[3]) for joints in (LEFT, RIGHT)
     ]
 
 
 def test_a_skeleton_without_legs_is_refused():
     with pytest.raises(RigError, match="no pair of legs"):
-        find_character_of(still([("a", None, (0, 0, 0)), *chain("a", "tail", [(0, 0, 10), (0, 0, 20), (0, 0, 30)])]))
+        character_of(still([("a", None, (0, 0, 0)), *chain("a", "tail", [(0, 0, 10), (0, 0, 20), (0, 0, 30)])]))
 
 
 def test_feet_that_are_not_under_the_shins_are_refused_for_that_cause():
     joints = [(name, "root" if name.startswith("foot") else parent, at) for name, parent, at in mannequin()]
     with pytest.raises(RigError, match="not under the shins"):
-        find_character_of(still(joints))
+        character_of(still(joints))
 
 
 @pytest.mark.parametrize("ahead", [1, -1])
@@ -212,23 +212,23 @@ def test_a_humanoid_lying_face_down_still_has_two_legs():
     take = figures.stand()
     rotations = take.rotations.copy()
     rotations[:, 0] = Rotation.from_euler("x", 90, degrees=True).as_quat()
-    assert len(find_character_of(replace(take, rotations=rotations)).legs) == 2
+    assert len(character_of(replace(take, rotations=rotations)).legs) == 2
 
 
 def test_the_floor_comes_from_a_rest_pose_that_stands_on_it_and_else_from_the_foot():
-    standing = find_character_of(still(mannequin()))
-    hanging = find_character_of(still([(name, parent, at - [0, 96, 0]) for name, parent, at in mannequin()]))
-    assert (standing.floor_source, standing.legs[0].sole.ankle_height_cm) == ("reference pose", pytest.approx(12))
-    assert (hanging.floor_source, hanging.legs[0].sole.ankle_height_cm) == ("foot shape", pytest.approx(10))
+    standing = character_of(still(mannequin()))
+    hanging = character_of(still([(name, parent, at - [0, 96, 0]) for name, parent, at in mannequin()]))
+    assert (standing.floor_source.value, standing.legs[0].sole.ankle_height_cm) == ("reference pose", pytest.approx(12))
+    assert (hanging.floor_source.value, hanging.legs[0].sole.ankle_height_cm) == ("foot shape", pytest.approx(10))
 
 
 def test_a_collapsed_rest_pose_is_not_used():
     take = figures.with_random_axes(figures.walk()[0])
     along_x = np.outer(np.linalg.norm(take.skeleton.rest.translations, axis=1), [1.0, 0, 0])
-    rig = find_character_of(
+    rig = character_of(
         replace(take, skeleton=replace(take.skeleton, rest=Pose(figures.biped().rest.rotations, along_x), tips={}))
     )
-    assert rig.reference_source == "motion"
+    assert rig.reference_source.value == "motion"
     assert rig.legs[0].sole.ankle_height_cm == pytest.approx(figures.ANKLE_HEIGHT, abs=0.5)
 
 
@@ -249,17 +249,17 @@ def test_a_rest_frame_or_file_sets_the_stance(tmp_path):
     take, _ = figures.walk(seconds=2)
     save(take, tmp_path / "walk.bvh")
     save(figures.with_root_path(figures.stand(1), lambda hips: hips + np.array([0, 2, 0])), tmp_path / "stand.bvh")
-    assert find_character_of(load(tmp_path / "walk.bvh", rest=3)).reference_source == "given"
-    assert find_character_of(load(tmp_path / "walk.bvh", rest=tmp_path / "stand.bvh")).legs[
+    assert character_of(load(tmp_path / "walk.bvh", rest=3)).reference_source.value == "given"
+    assert character_of(load(tmp_path / "walk.bvh", rest=tmp_path / "stand.bvh")).legs[
         0
     ].sole.ankle_height_cm == pytest.approx(10, abs=1e-3)
 
 
 def test_a_rig_file_overrides_the_guess():
     take = figures.stand()
-    document = rig_document(take.skeleton, find_character_of(take))
+    document = rig_document(character_of(take))
     document["legs"] = {"Right": document["legs"]["left"], "left": document["legs"]["right"]}
-    assert find_character_of(replace(take, skeleton=with_rig_file(take.skeleton, document))).legs[0].joints == RIGHT
+    assert character_of(replace(take, skeleton=with_rig_file(take.skeleton, document))).legs[0].joints == RIGHT
 
 
 @pytest.mark.parametrize(
@@ -283,12 +283,10 @@ def test_the_feet_of_every_real_bvh_are_found_with_and_without_names(shared):
     assert rows
     for row in rows:
         take = load(shared / "takes" / row["file"])
-        legs = find_character_of(take).legs
+        legs = character_of(take).legs
         assert [take.skeleton.names[leg.ankle] for leg in legs[:2]] == [row["left ankle"], row["right ankle"]]
         assert take.space.up == row["up axis"].lower()
-        nameless = find_character_of(
-            replace(take, skeleton=replace(take.skeleton, names=("",) * len(take.skeleton)))
-        ).legs
+        nameless = character_of(replace(take, skeleton=replace(take.skeleton, names=("",) * len(take.skeleton)))).legs
         assert len(legs) == len(nameless) == (4 if "quadruped" in row["rig family"] else 2), row["file"]
         assert [leg.chain[:3] for leg in nameless] == [leg.chain[:3] for leg in legs], row["file"]
 
@@ -298,5 +296,5 @@ def test_a_straight_knee_under_a_long_hip_bone_is_found_in_a_nameless_pose_that_
     translations = np.array([[0, 97, 0], *leg, *(np.array(leg) * [-1, 1, 1])], dtype=float)
     rest = Pose(np.tile([0.0, 0, 0, 1], (11, 1)), translations)
     skeleton = Skeleton([f"b{joint}" for joint in range(11)], [-1, 0, 1, 2, 3, 4, 0, 6, 7, 8, 9], rest)
-    rig = find_character_of(Take(skeleton, 30.0, rest.rotations[None], rest.translations[None]))
+    rig = character_of(Take(skeleton, 30.0, rest.rotations[None], rest.translations[None]))
     assert [leg.joints for leg in rig.legs] == [(2, 3, 4, 5), (7, 8, 9, 10)]

@@ -5,15 +5,14 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from takeforge_maya import load
-from takeforge_maya.contacts.detect import find_footing
-from takeforge_maya.contacts.measures import measure_take
 from takeforge_maya.model.contact import Phase
+from takeforge_maya.motion.motion import Motion, measure_take
 from tests import figures
 
 
 def agreement(take, plants):
-    footing = find_footing(take)
-    return min(np.mean((footing.pivots(leg) > 0) == (plant >= 0)) for leg, plant in plants.items())
+    motion = Motion.of(take)
+    return min(np.mean((motion.contacts.phases_by_frame(leg) > 0) == (plant >= 0)) for leg, plant in plants.items())
 
 
 def with_top_turned(take, rotation, offset):
@@ -42,19 +41,19 @@ def test_a_sprinters_low_swing_is_not_taken_for_a_plant(speed):
 
 
 def test_a_pose_held_for_two_frames_stands():
-    assert len(find_footing(figures.stand(2)).contacts) == 2
+    assert len(Motion.of(figures.stand(2)).contacts) == 2
 
 
 def test_a_plant_goes_from_heel_to_flat_to_ball():
-    contact = find_footing(figures.walk(seconds=3.3, fps=120)[0]).of_leg("left")[1]
+    contact = Motion.of(figures.walk(seconds=3.3, fps=120)[0]).contacts.of_limb("left")[1]
     pivots = [pivot for _, pivot in contact.phases if pivot in (Phase.HEEL, Phase.FLAT, Phase.BALL)]
     assert (pivots[0], pivots[-2:]) == (Phase.HEEL, [Phase.FLAT, Phase.BALL])
 
 
 def test_a_noisy_idle_is_one_unbroken_plant():
     noise = np.random.default_rng(0).normal(0, 0.15, (300, 3))
-    footing = find_footing(figures.with_root_path(figures.stand(300, fps=120), lambda hips: hips + noise))
-    assert [footing.windows(contact) for contact in footing.contacts] == [[(0, 300)]] * 2
+    motion = Motion.of(figures.with_root_path(figures.stand(300, fps=120), lambda hips: hips + noise))
+    assert [motion.contacts.windows(contact) for contact in motion.contacts] == [[(0, 300)]] * 2
 
 
 @pytest.mark.parametrize("fps", [24, 30, 60])
@@ -62,34 +61,37 @@ def test_jitter_breaks_no_plant(fps):
     def jittering(take):
         return figures.with_root_path(take, lambda hips: hips + np.random.default_rng(0).normal(0, 0.8, hips.shape))
 
-    footing = find_footing(jittering(figures.stand(300, fps)))
-    assert [footing.windows(contact) for contact in footing.contacts] == [[(0, 300)]] * 2
+    motion = Motion.of(jittering(figures.stand(300, fps)))
+    assert [motion.contacts.windows(contact) for contact in motion.contacts] == [[(0, 300)]] * 2
     take, plants = figures.sliding_walk(seconds=4.3, fps=fps)
-    assert len(find_footing(jittering(take)).contacts) == len(find_footing(take).contacts)
+    assert len(Motion.of(jittering(take)).contacts) == len(Motion.of(take).contacts)
     assert agreement(jittering(take), plants) > 0.85
 
 
 def test_stairs_give_plants_at_each_height():
     take, plants = figures.walk(seconds=4.3, speed=55, rise=34)
     assert agreement(take, plants) > 0.9
-    assert np.diff([contact.height_cm for contact in find_footing(take).of_leg("left")]) == pytest.approx(34, abs=0.5)
+    assert np.diff(Motion.of(take).heights_cm[: len(Motion.of(take).contacts.of_limb("left"))]) == pytest.approx(
+        34, abs=0.5
+    )
 
 
 def test_a_plant_across_the_seam_of_a_climbing_loop_has_the_height_of_its_own_stair():
-    (contact,) = find_footing(figures.walk(seconds=1, speed=55, rise=34, start=0.3)[0]).of_leg("left")
-    assert contact.height_cm == pytest.approx(34 * 1.31, abs=0.1)
+    motion = Motion.of(figures.walk(seconds=1, speed=55, rise=34, start=0.3)[0])
+    assert len(motion.contacts.of_limb("left")) == 1
+    assert motion.heights_cm[0] == pytest.approx(34 * 1.31, abs=0.1)
 
 
 def test_feet_that_hang_at_the_top_of_a_floaty_jump_are_no_plant():
     lift = 40 * np.sin(np.pi * np.clip((np.arange(150) - 45) / 60, 0, 1))
-    footing = find_footing(figures.with_root_path(figures.stand(150), lambda hips: hips + np.outer(lift, [0, 1, 0])))
-    assert not footing.pivots("left")[lift > 10].any()
+    motion = Motion.of(figures.with_root_path(figures.stand(150), lambda hips: hips + np.outer(lift, [0, 1, 0])))
+    assert not motion.contacts.phases_by_frame("left")[lift > 10].any()
 
 
 def test_stairs_climbed_in_place_have_a_ground_that_sinks():
     take, plants = figures.walk(seconds=3.3, speed=55, rise=34)
     take = figures.with_root_path(take, lambda hips: hips - np.outer(np.arange(take.frames) / 30, [0, 34, 55]))
-    assert find_footing(take).ground_velocity[0] == pytest.approx([0, -34, -55], abs=1)
+    assert Motion.of(take).floor.velocity[0] == pytest.approx([0, -34, -55], abs=1)
     assert agreement(take, plants) > 0.85
 
 
@@ -97,9 +99,7 @@ def test_an_in_place_walk_that_speeds_up_has_a_ground_that_does_too():
     walk, plants = figures.walk(seconds=6, fps=480)
     frames = np.cumsum(np.linspace(5, 22, 200)).astype(int)
     take = replace(figures.with_root_path(walk.pick(frames), lambda hips: hips * [1, 1, 0]), fps=30.0)
-    assert -find_footing(take).ground_velocity[20:-20, 2] == pytest.approx(
-        np.gradient(frames)[20:-20] * 110 / 16, abs=12
-    )
+    assert -Motion.of(take).floor.velocity[20:-20, 2] == pytest.approx(np.gradient(frames)[20:-20] * 110 / 16, abs=12)
     assert agreement(take, {leg: plant[frames] for leg, plant in plants.items()}) > 0.85
 
 
@@ -111,7 +111,7 @@ def test_a_raised_foot_held_still_is_no_plant(seconds_to_lift):
         side: (np.c_[np.full(240, 9 * x), 8 + lift * (x > 0), np.zeros(240)], Rotation.identity(240))
         for side, x in figures.SIDES.items()
     }
-    down = find_footing(figures.posed(stand.translations[:, 0], feet)).pivots("left") > 0
+    down = Motion.of(figures.posed(stand.translations[:, 0], feet)).contacts.phases_by_frame("left") > 0
     assert down[:28].all()
     assert not down[lift > 9].any()
 
@@ -120,15 +120,13 @@ def test_a_raised_foot_held_still_is_no_plant(seconds_to_lift):
 def test_the_top_of_a_jump_is_no_plant(height):
     seconds = np.arange(240) / 120
     flight = np.maximum(height - 490.5 * (seconds - 1) ** 2, 0)
-    footing = find_footing(
-        figures.with_root_path(figures.stand(240, 120), lambda hips: hips + np.outer(flight, [0, 1, 0]))
-    )
-    assert not footing.pivots("left")[flight > 4].any()
-    assert footing.pivots("left")[:60].all()
+    motion = Motion.of(figures.with_root_path(figures.stand(240, 120), lambda hips: hips + np.outer(flight, [0, 1, 0])))
+    assert not motion.contacts.phases_by_frame("left")[flight > 4].any()
+    assert motion.contacts.phases_by_frame("left")[:60].all()
 
 
 def test_lying_feet_are_no_plants():
-    assert not find_footing(
+    assert not Motion.of(
         with_top_turned(figures.stand(), Rotation.from_euler("x", -90, degrees=True), [0, -85, 0])
     ).contacts
 
@@ -138,8 +136,8 @@ def test_dangling_feet_are_no_plants_but_a_floating_stand_is():
     rotations = floating.rotations.copy()
     for side in figures.SIDES:
         rotations[:, floating.skeleton.index(f"{side}Foot")] = Rotation.from_euler("x", 40, degrees=True).as_quat()
-    assert len(find_footing(floating).contacts) == 2
-    assert not find_footing(replace(floating, rotations=rotations)).contacts
+    assert len(Motion.of(floating).contacts) == 2
+    assert not Motion.of(replace(floating, rotations=rotations)).contacts
 
 
 def test_measures_give_the_slide_and_speed_that_were_put_in():
@@ -151,4 +149,4 @@ def test_measures_give_the_slide_and_speed_that_were_put_in():
 def test_a_ladder_has_plants_at_several_heights_and_none_while_hanging(shared):
     measures = measure_take(load(shared / "takes/bvh/cmu_01_03_ladder_hang.bvh"))
     assert measures.ground_spread_cm > 60
-    assert not measures.footing.pivots("left")[3960:4040].any()
+    assert not measures.motion.contacts.phases_by_frame("left")[3960:4040].any()

@@ -1,13 +1,10 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 import takeforge_maya
-from takeforge_maya.contacts.measures import measure, measure_take
-from takeforge_maya.contacts.tracks import observe_as
 from takeforge_maya.host.character import find_character
 from takeforge_maya.host.read.reading import read_character
 from takeforge_maya.host.stored import write_stored
@@ -108,10 +105,9 @@ def test_the_slide_that_is_reported_is_the_one_left_in_the_scene(maya):
     planned = run("takeForgeFootLock", f"{NS}Hips", dryRun=True, keyTolerance=1.5)
     done = run("takeForgeFootLock", f"{NS}Hips", keyTolerance=1.5)
     shown = read_character(find_character([f"{NS}Hips"]), frames_of(take), ReadingOptions()).take
-    plants = takeforge_maya.foot_lock(take).report.after.footing.contacts
-    footing = replace(measure_take(shown).footing, contacts=plants)
+    motion = takeforge_maya.foot_lock(take).motion.edited(shown)
     assert done["slide_cm_s"] > planned["slide_cm_s"] + 0.5
-    assert done["slide_cm_s"] == pytest.approx(measure(observe_as(shown, footing), footing).slide_cm_s, abs=0.01)
+    assert done["slide_cm_s"] == pytest.approx(motion.measures.slide_cm_s, abs=0.01)
 
 
 def test_in_place_takes_feet_body_and_knees_along(maya):

@@ -13,8 +13,8 @@ from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.panel_scene import PanelScene
 from takeforge_maya.host.progress import CancelledError, reporting_to
 from takeforge_maya.host.run import run_tool
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.skeleton import Pose, Skeleton
+from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.tools import find_tool
 from tests.host.rigs import NS, rigged
 from tests.host.scenes import build, key, positions, run, slider, snapshot

@@ -3,8 +3,8 @@ import pytest
 
 import takeforge_maya
 from takeforge_maya import generate_gait, rebuild_vertical
-from takeforge_maya.contacts.tracks import observe
 from takeforge_maya.motion.flights import find_flights
+from takeforge_maya.motion.motion import Motion
 from tests import creatures, figures
 from tests.gait_judge import GRAVITY
 
@@ -64,7 +64,7 @@ def test_a_short_gap_at_speed_is_a_flight_unless_the_root_is_in_a_dip(bob_cm, fl
     bob = heights(run) - heights(run).mean()
     take = figures.with_root_path(run, lambda path: path + np.outer(bob_cm * bob / bob.max() - bob, [0, 1, 0]))
     gap = np.abs(np.arange(take.frames) - (60 + bob[60:120].argmax())) < 3
-    assert find_flights(observe(take), gap, np.full(take.frames, 350.0), 1.5, detected=True).any() == flies
+    assert find_flights(Motion.of(take), gap, np.full(take.frames, 350.0), 1.5, detected=True).any() == flies
 
 
 def test_a_jump_that_is_too_high_for_its_time_comes_down():

@@ -6,8 +6,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import takeforge_maya as tf
-from takeforge_maya.cli.mannequin import mannequin
 from takeforge_maya.errors import OptionError
+from takeforge_maya.model.mannequin import mannequin
 from takeforge_maya.model.units import transformed
 from takeforge_maya.tools import find_tool
 from tests import figures

@@ -64,7 +64,7 @@ def test_a_walk_on_twos_is_planted_and_stays_on_twos(fps, hold):
 def test_an_in_place_walk_on_twos_has_a_ground_on_twos():
     take = figures.with_root_path(figures.walk(seconds=4.3, fps=24)[0], lambda hips: hips * [1, 1, 0])
     report = foot_lock(take.pick(np.arange(take.frames) // 2 * 2)).report
-    assert report.before.footing.ground_velocity[0] == pytest.approx([0, 0, -110], abs=2)
+    assert report.before.motion.floor.velocity[0] == pytest.approx([0, 0, -110], abs=2)
     assert report.after.slide_cm_s < 1
 
 
@@ -200,7 +200,7 @@ def test_an_in_place_walk_is_locked_to_its_moving_ground(heading):
     rotations[:, 0] = turn.as_quat()
     take = figures.with_root_path(replace(take, rotations=rotations), lambda hips: turn.apply(hips))
     result = foot_lock(take)
-    treadmill = result.report.before.footing.ground_velocity[0]
+    treadmill = result.report.before.motion.floor.velocity[0]
     assert treadmill == pytest.approx(turn.apply([0, 0, -110]), abs=4)
     assert ball_slide(take, plants, ground=treadmill) > 5
     assert ball_slide(result.take, plants, ground=treadmill) < 0.3
@@ -211,7 +211,7 @@ def test_a_loop_still_loops_and_a_plant_across_the_seam_is_one_plant(closing_key
     cycle, _ = figures.sliding_walk(seconds=(30 + closing_key) / 30, start=0.3)
     long, _ = figures.sliding_walk(seconds=7.2, start=-2.7)
     result = foot_lock(cycle)
-    assert len(result.report.before.footing.of_leg("left")) == 1
+    assert len(result.report.before.motion.contacts.of_limb("left")) == 1
     assert figures.world(result.take)[0] == pytest.approx(
         figures.world(foot_lock(long).take)[0][90 : 90 + cycle.frames], abs=0.05
     )
@@ -296,8 +296,10 @@ def test_the_ankle_method_takes_its_windows_from_the_contact_height():
     take, _ = figures.walk(seconds=3.3)
     ankle = path(take, "LeftFoot")[:, 1]
     for fraction in (0.15, 0.5):
-        footing = foot_lock(take, method="ankle", contact_height=fraction).report.before.footing
-        assert np.array_equal(footing.pivots("left") > 0, ankle <= ankle.min() + fraction * np.ptp(ankle))
+        motion = foot_lock(take, method="ankle", contact_height=fraction).report.before.motion
+        assert np.array_equal(
+            motion.contacts.phases_by_frame("left") > 0, ankle <= ankle.min() + fraction * np.ptp(ankle)
+        )
 
 
 def test_an_intended_slide_is_not_locked():

@@ -31,9 +31,9 @@ def read_back(take, path):
 
 def assert_sound(result, take=None):
     """No slide, no foot under the floor, no knee bent backwards or spun round, and gravity in flight."""
-    footing = result.report.after.footing
-    judged = judge(take or result.take, footing.rig)
-    assert judged.slide(footing) < 0.1
+    motion = result.report.after.motion
+    judged = judge(take or result.take, motion.character)
+    assert judged.slide(motion) < 0.1
     assert judged.lowest > -0.2
     assert judged.folds.min() > 0
     assert judged.hinge_steps.max() * judged.fps < 20
@@ -74,7 +74,7 @@ def test_real_rigs_are_sound_and_as_asked_in_the_written_file(shared, file, gait
 
 
 def root_of(result):
-    return figures.world(result.take)[0][:, result.report.after.footing.rig.root]
+    return figures.world(result.take)[0][:, result.report.after.motion.character.root]
 
 
 def joint_path(take, name):
@@ -105,7 +105,7 @@ def test_a_leg_passes_its_standing_place_at_mid_stance():
 
 
 def test_a_walking_foot_rolls_from_heel_to_toe():
-    contact = generate_gait(FIGURES[2], fps=60).report.after.footing.of_leg("left")[1]
+    contact = generate_gait(FIGURES[2], fps=60).report.after.motion.contacts.of_limb("left")[1]
     assert [pivot.name for _, pivot in contact.phases] == ["HEEL", "FLAT", "BALL", "TOE"]
 
 
@@ -131,8 +131,13 @@ def test_arms_hang_and_swing_against_the_legs_while_the_pelvis_sways_over_the_pl
     hand, foot = (joint_path(result.take, name) - root for name in ("LeftHand", "LeftFoot"))
     assert hand[:, 1].max() < 10 and np.ptp(hand[:, 2]) > 25
     assert np.corrcoef(hand[:, 2], foot[:, 2])[0, 1] < -0.9
-    footing = result.report.after.footing
-    assert root[footing.pivots("right") == 0, 0].mean() > 0.5 > -0.5 > root[footing.pivots("left") == 0, 0].mean()
+    motion = result.report.after.motion
+    assert (
+        root[motion.contacts.phases_by_frame("right") == 0, 0].mean()
+        > 0.5
+        > -0.5
+        > root[motion.contacts.phases_by_frame("left") == 0, 0].mean()
+    )
 
 
 def test_a_galloping_animal_steadies_its_head_and_trails_its_tail():
@@ -175,7 +180,7 @@ def test_a_start_and_a_stop_are_stands_at_the_ends_of_the_path(legs, gait):
         FIGURES[legs], gait, path={"version": 1, "points": [[0, 0], [0, 900]]}, from_stand=True, to_stand=True
     )
     assert_sound(result)
-    positions, rig = figures.world(result.take)[0], result.report.after.footing.rig
+    positions, rig = figures.world(result.take)[0], result.report.after.motion.character
     ankles = [leg.ankle for leg in rig.legs]
     standing = figures.world(FIGURES[legs])[0][0, ankles]
     standing -= figures.world(FIGURES[legs])[0][0, [leg.hip for leg in rig.legs]].mean(axis=0) * [1, 0, 1]
@@ -214,7 +219,7 @@ def test_a_change_after_the_end_is_reported():
 def test_a_speed_of_zero_stands_still():
     result = generate_gait(FIGURES[2], speed=0, seconds=1)
     assert np.ptp(figures.world(result.take)[0], axis=0).max() < 1e-6
-    assert [(contact.start, contact.stop) for contact in result.report.after.footing.contacts] == [(0, 31)] * 2
+    assert [(contact.start, contact.stop) for contact in result.report.after.motion.contacts] == [(0, 31)] * 2
 
 
 def test_a_runner_banks_into_a_turn_and_goes_round_a_closed_path_again():
@@ -280,7 +285,7 @@ def test_an_edited_foothold_is_stepped_on():
 
 def test_the_swing_follows_its_options_and_the_plants_do_not():
     usual = generate_gait(FIGURES[6], "tripod")
-    down = usual.report.after.footing.pivots("left") > 0
+    down = usual.report.after.motion.contacts.phases_by_frame("left") > 0
     for options in ({"step_height": 2}, {"tension": 0.8}, {"continuity": -0.8}, {"bias": 0.8}):
         change = joint_path(generate_gait(FIGURES[6], "tripod", **options).take, "left_2") - joint_path(
             usual.take, "left_2"
@@ -370,15 +375,15 @@ def test_any_request_gives_planted_feet_or_a_refusal(preset, speed, duty, second
     except TakeForgeError as error:
         assert "limit" in str(error)
         return
-    footing = result.report.after.footing
-    judged = judge(result.take, footing.rig)
-    assert judged.slide(footing) < 0.1 and judged.lowest > -0.2 and judged.folds.min() > 0
+    motion = result.report.after.motion
+    judged = judge(result.take, motion.character)
+    assert judged.slide(motion) < 0.1 and judged.lowest > -0.2 and judged.folds.min() > 0
 
 
 @pytest.mark.parametrize(("legs", "gait"), [(2, "walk"), (2, "run"), (4, "walk"), (4, "trot"), (6, "tripod")])
 def test_no_knee_snaps_straight(legs, gait):
     result = generate_gait(FIGURES[legs], gait, fps=120, seconds=2)
-    assert np.degrees(np.arcsin(judge(result.take, result.report.after.footing.rig).folds.min())) > 12
+    assert np.degrees(np.arcsin(judge(result.take, result.report.after.motion.character).folds.min())) > 12
 
 
 def test_a_short_foot_does_not_make_a_runner_crouch():

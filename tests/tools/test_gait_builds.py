@@ -30,7 +30,7 @@ def test_joint_axes_do_not_change_how_a_hock_moves():
 
 
 def test_a_high_heel_is_no_hock():
-    rig = generate_gait(character(foot=(17, 9))).report.after.footing.rig
+    rig = generate_gait(character(foot=(17, 9))).report.after.motion.character
     assert [len(leg.chain) for leg in rig.legs] == [3, 3]
 
 
@@ -38,7 +38,7 @@ def test_a_high_heel_is_no_hock():
 def test_a_horses_front_knee_bears_weight_straight_and_folds_back_in_the_swing(gait):
     result = generate_gait(creatures.horse(), gait, fps=60)
     _, knee, fetlock = bends(result.take, "front_left", 3).T
-    middles = [(c.start + c.stop) // 2 for c in result.report.after.footing.contacts if c.leg == "front_left"]
+    middles = [(c.start + c.stop) // 2 for c in result.report.after.motion.contacts if c.limb == "front_left"]
     assert knee.max() < 1e-6 and knee.min() < -40
     assert knee[middles[1:-1]].min() > -5
     assert -1e-6 < fetlock.min() < fetlock.max() < 50

@@ -5,9 +5,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from takeforge_maya import retarget
-from takeforge_maya.contacts.tracks import observe
+from takeforge_maya.model.ground import Floor
 from takeforge_maya.model.skeleton import Pose
-from takeforge_maya.planting.clearance import with_feet_lifted
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.planting.clearance import lift_feet
+from takeforge_maya.planting.settings import LockSettings
+from takeforge_maya.posing.buffer import PoseBuffer
 from tests import figures
 from tests.characters import character, degrees_apart, performance, performing, place, rebound, turn, turning
 
@@ -104,7 +107,7 @@ def test_toes_bend_rather_than_go_through_the_floor():
 
 def test_a_contacts_file_of_the_source_says_what_is_held():
     result = retarget(SOURCE, SHORT, contacts={"version": 1, "legs": {"left": [[5, 15]], "right": []}})
-    assert [(each.leg, each.start, each.stop) for each in result.report.after.footing.contacts] == [("left", 5, 15)]
+    assert [(each.limb, each.start, each.stop) for each in result.report.after.motion.contacts] == [("left", 5, 15)]
     assert np.ptp(place(result.take, "LeftToeBase")[6:14], axis=0).max() < 0.1
     assert drift(result.take) > 1
 
@@ -170,11 +173,12 @@ def test_a_rig_bound_with_bent_knees_travels_by_its_bound_height_unless_it_crouc
 
 
 def test_a_dip_of_one_frame_is_lifted_without_a_knee_pop():
-    swinging = np.isnan(PLANTS["left"])
-    frame = int(observe(SOURCE).tracks[0].sole_heights.argmax())
-    sinking = np.outer(np.arange(SOURCE.frames) == frame, [0, observe(SOURCE).tracks[0].sole_heights[frame] + 6, 0])
-    motion = observe(SOURCE.moved(0, -sinking))
-    lifted = with_feet_lifted(motion, np.array([~swinging, np.isfinite(PLANTS["right"])]), 0.0)
+    frame = int(Motion.of(SOURCE).tracks[0].sole_heights.argmax())
+    sinking = np.outer(np.arange(SOURCE.frames) == frame, [0, Motion.of(SOURCE).tracks[0].sole_heights[frame] + 6, 0])
+    motion = Motion.of(SOURCE.moved(0, -sinking))
+    poses = PoseBuffer.of(motion)
+    lift_feet(poses, Motion.of(SOURCE).contacts, Floor(), LockSettings())
+    lifted = motion.edited(poses.to_take())
     knees = (each.take.rotations[:, SOURCE.skeleton.index("LeftLeg")].copy() for each in (motion, lifted))
     bends = np.degrees((Rotation.from_quat(next(knees)).inv() * Rotation.from_quat(next(knees))).magnitude())
     assert lifted.tracks[0].sole_heights[frame] > -0.5

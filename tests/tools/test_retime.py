@@ -40,17 +40,13 @@ def test_a_ramp_passes_through_its_factors():
 def test_a_loop_stays_a_loop(closing_key):
     result = retime(walk(seconds=(30 + closing_key) / 30, start=0.2)[0], 0.7)
     assert result.take.frames == 43 + closing_key and result.report.facts["factor"] == pytest.approx(30 / 43)
-    assert result.report.after.footing.loop.period == 43
+    assert result.report.after.motion.loop.period == 43
 
 
 @pytest.mark.parametrize("options", [{"factor": 0.7}, {"speed_cm_s": 147}])
 def test_a_turning_loop_stays_a_loop(options):
     made = retime(arc(31), **options).take
     np.testing.assert_allclose(body_pose(made, -1), body_pose(made, 0), atol=1e-6)
-
-
-def test_new_strides_warn_that_they_open_a_turning_loop():
-    assert "seam-opened" in [note.code for note in retime(arc(31), speed_cm_s=130, method="stride").report.warnings]
 
 
 def test_a_speed_that_is_missed_is_reported(shared):

@@ -137,12 +137,12 @@ def test_every_index_of_the_skeleton_follows_the_new_root():
     old = take.skeleton
     legs = {s: tuple(old.index(s + part) for part in ("UpLeg", "Leg", "Foot")) for s in ("left", "right")}
     roles = Roles(legs, {"left": old.index("LeftToeBase")}, 0, {"head": 4})
-    old = replace(old, roles=roles, fixed={4: "it is scaled"}, groups=frozenset({3}), stance=old.rest)
+    old = replace(old, roles=roles, fixed={4: "it is scaled"}, groups=frozenset({3}), reference_pose=old.rest)
     new = root_motion(replace(take, skeleton=old), "extract").take.skeleton
     joints = [*new.roles.legs["left"], new.roles.toes["left"], new.roles.root, new.roles.humanoid["head"]]
     names = "LeftUpLeg LeftLeg LeftFoot LeftToeBase Hips Head Head Neck LeftToeBase RightToeBase"
     assert [new.names[joint] for joint in (*joints, *new.fixed, *new.groups, *new.tips)] == names.split()
-    np.testing.assert_allclose(new.world(new.stance)[0][1:], old.world(old.rest)[0])
+    np.testing.assert_allclose(new.world(new.reference_pose)[0][1:], old.world(old.rest)[0])
 
 
 def test_an_existing_root_is_used_and_in_place_then_stills_it():
@@ -228,7 +228,7 @@ def test_real_walks_get_their_speed_back(shared, name):
     take = load(shared / "takes" / "bvh" / f"{name}.bvh")
     stripped = root_motion(take)
     back = root_motion(stripped.take, "travel").report.after
-    assert not back.footing.in_place
+    assert not back.motion.in_place
     assert back.depicted_speed_cm_s == pytest.approx(stripped.report.before.depicted_speed_cm_s, rel=0.02)
 
 

@@ -16,7 +16,7 @@ from takeforge_maya.maths import euler, quaternions
 from takeforge_maya.maths.arrays import Floats, empty, floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.skeleton import Pose, Skeleton
+from takeforge_maya.model.skeleton import Pose, RestSource, Skeleton
 from takeforge_maya.model.take import MAX_FPS, MAX_JOINT_FRAMES, MIN_FPS, Take, require_size
 
 MAX_HIERARCHY_BYTES = 16 << 20
@@ -139,6 +139,6 @@ def _skeleton(joints: list[Joint], first_translations: Floats) -> Skeleton:
         names=tuple(joint.name for joint in joints),
         parents=tuple(joint.parent for joint in joints),
         rest=Pose(quaternions.identity(len(joints)), offsets),
-        rest_source="zero rotation",
+        rest_source=RestSource.ZERO_ROTATION,
         tips={index: floats(joint.tip) for index, joint in enumerate(joints) if joint.tip and any(joint.tip)},
     )

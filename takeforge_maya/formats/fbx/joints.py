@@ -20,7 +20,7 @@ from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.take import Take
 
 _MODEL_VERSION = 232
-_BONE_SIZE = 100.0  # a radius of 3 in Maya, which suits a figure in centimetres
+_BONE_SIZE = 100.0  # a radius of 3 in Maya, which suits a character in centimetres
 
 
 def extends(skeleton: Skeleton, original: Skeleton) -> bool:

@@ -22,7 +22,7 @@ from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
 from takeforge_maya.formats.fbx.transforms import FbxChannels, Transforms
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
+from takeforge_maya.model.skeleton import Pose, RestSource, Roles, Skeleton
 from takeforge_maya.model.take import Space, Take
 
 _CONSTRAINED = ("Constrained ", "First Joint")  # how a constraint's links to what it drives begin
@@ -135,10 +135,13 @@ def _skeleton(scene: FbxScene, hierarchy: Hierarchy, transforms: Transforms, sca
     """The skeleton at the size that one frame of scales gives it."""
     posed = transforms.posed(transforms.defaults._replace(scales=scales))
     names, rest = tuple(model.name for model in hierarchy.models), Pose(posed.rotations[0], posed.translations[0])
-    rest_source = "default pose" if rest.rotations[:, :3].any() else "zero rotation"
+    rest_source = RestSource.of_unbound(rest)
     matrices = bind_matrices(scene, hierarchy)
     if matrices.keys() - hierarchy.groups:
-        rest, rest_source = bound_pose(hierarchy.parents, rest, np.concatenate(posed.stretches), matrices), "bind pose"
+        rest, rest_source = (
+            bound_pose(hierarchy.parents, rest, np.concatenate(posed.stretches), matrices),
+            RestSource.BIND_POSE,
+        )
     return Skeleton(
         names=names,
         parents=tuple(hierarchy.parents),

@@ -15,16 +15,16 @@ from takeforge_maya.maths.arrays import Floats, length
 from takeforge_maya.model.note import Note
 
 _SAME_SIZE = 1.25  # a bind pose within this factor of the nodes' size is the same figure
-_SAME_POSE = 1e-4  # of the figure's size
+_SAME_POSE = 1e-4  # of the character's size
 _WORST_CONDITION = 1e8
 
 
-def rest_transforms(document: GltfDocument, tree: Tree) -> tuple[Sequence[Transform], str]:
+def rest_transforms(document: GltfDocument, tree: Tree) -> tuple[Sequence[Transform], bool]:
     """Each joint's local transform at rest, and what it was taken from."""
     # A VRM's nodes hold its T-pose, whatever pose the mesh was bound in.
     bound = {} if tree.humanoid else _bound_matrices(document, tree)
     if not bound:
-        return tree.defaults, "node pose"
+        return tree.defaults, False
     rest, world = list(tree.defaults), {-1: np.eye(4)}
     for joint, parent in enumerate(tree.parents):
         world[joint] = world[parent] @ rest[joint].matrix
@@ -33,7 +33,7 @@ def rest_transforms(document: GltfDocument, tree: Tree) -> tuple[Sequence[Transf
             signs = np.where(rest[joint].scale < 0, -1.0, 1.0)
             if np.linalg.det(local[:3, :3]) * signs.prod() > 0:  # else it was mirrored after binding
                 rest[joint], world[joint] = decompose(local, signs), bound[joint]
-    return rest, "bind pose"
+    return rest, True
 
 
 def rest_notes(document: GltfDocument, tree: Tree) -> tuple[Note, ...]:
@@ -99,7 +99,7 @@ def _placement(tree: Tree, posed: Floats, in_skin: dict[int, Floats], mesh_world
     """From a skin's space to the world; None if its matrices are not a pose of this skeleton.
 
     Exporters bind in the space of the world, of the mesh or of the armature, or in one of the mesh's own. The right
-    one gives a figure of the nodes' size, and brings it nearest to them.
+    one gives a character of the nodes' size, and brings it nearest to them.
     """
     joints, top = list(in_skin), min(in_skin)
     matrices, wanted = np.array(list(in_skin.values())), posed[joints, :3, 3]
@@ -118,7 +118,7 @@ def _placement(tree: Tree, posed: Floats, in_skin: dict[int, Floats], mesh_world
 
 
 def _bone_total(tree: Tree, joints: list[int], positions: Floats) -> float:
-    """The summed length of the bones among these joints, but for the top one's: that may be a floor root."""
+    """The summed length of the bones among these joints, but for the top one's: that may be a root bone."""
     row = {joint: index for index, joint in enumerate(joints)}
     inner = [joint for joint in joints if tree.parents[joint] in row and tree.parents[tree.parents[joint]] in row]
     ends, starts = [row[joint] for joint in inner], [row[tree.parents[joint]] for joint in inner]

@@ -18,7 +18,7 @@ from takeforge_maya.formats.gltf.tree import Tree, read_tree
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid
 from takeforge_maya.formats.scale import NO_SCALE, fold_scales, is_steady
 from takeforge_maya.maths.arrays import Floats
-from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
+from takeforge_maya.model.skeleton import Pose, RestSource, Roles, Skeleton
 from takeforge_maya.model.take import Space, Take
 
 GLTF_SPACE = Space(100.0, "y", "declared", "declared")
@@ -64,9 +64,9 @@ def read_gltf(path: Path, name: str | None = None, encoding: str | None = None) 
     clip = names.index(take_called(name or skeletal_clip_names(document, tree)[0], names, path)) if names else None
     with np.errstate(over="raise", invalid="raise"):
         try:
-            rest, rest_source = rest_transforms(document, tree)
+            rest, is_bound = rest_transforms(document, tree)
             samples = _still(tree, rest) if clip is None else sample_clip(document, tree, clip)
-            skeleton = _skeleton(tree, _still(tree, rest), rest_source, samples.scales)
+            skeleton = _skeleton(tree, _still(tree, rest), is_bound, samples.scales)
             folded = fold_scales(tree.parents, samples.rotations, samples.translations, samples.scales)
         except (FloatingPointError, np.linalg.LinAlgError):
             document.root.refuse("the nodes' scales multiply up to more than any scene could hold")
@@ -102,7 +102,7 @@ def _steady_scales(tree: Tree, scales: list[Floats]) -> list[Floats]:
     return [scale[:1] if is_steady(scale) else default.scale[None] for scale, default in pairs]
 
 
-def _skeleton(tree: Tree, rest: Samples, rest_source: str, scales: list[Floats]) -> Skeleton:
+def _skeleton(tree: Tree, rest: Samples, is_bound: bool, scales: list[Floats]) -> Skeleton:
     """A tip is folded as one more child of its joint."""
     count, tips = len(tree.nodes), np.reshape(list(tree.tips.values()), (1, -1, 3))
     rotations, translations, *_ = fold_scales(
@@ -111,11 +111,12 @@ def _skeleton(tree: Tree, rest: Samples, rest_source: str, scales: list[Floats])
         np.hstack([rest.translations, tips]),
         _steady_scales(tree, scales) + [NO_SCALE] * len(tree.tips),
     )
+    pose = Pose(rotations[0, :count], translations[0, :count])
     return Skeleton(
         names=tree.names,
         parents=tree.parents,
-        rest=Pose(rotations[0, :count], translations[0, :count]),
-        rest_source=rest_source,
+        rest=pose,
+        rest_source=RestSource.BIND_POSE if is_bound else RestSource.of_unbound(pose),
         tips=dict(zip(tree.tips, translations[0, count:], strict=True)),
         groups=tree.groups,
         roles=Roles(humanoid=tree.humanoid),

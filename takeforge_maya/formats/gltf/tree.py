@@ -132,7 +132,7 @@ def _humanoid(document: GltfDocument) -> dict[str, int]:
     for bone in () if named else extensions.child("VRM", "humanoid").children("humanBones"):
         side, thumb, part = bone.text("bone").partition("Thumb")
         named[side + _VRM0_THUMBS.get(thumb + part, thumb + part)] = bone
-    # VRM 0.x lists a bone that the figure lacks as node -1.
+    # VRM 0.x lists a bone that the character lacks as node -1.
     return {
         name: bone.index("node", document.nodes) for name, bone in named.items() if bone.values.get("node", -1) != -1
     }

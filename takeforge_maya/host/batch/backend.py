@@ -25,8 +25,8 @@ from takeforge_maya.io import with_rest
 from takeforge_maya.maya_data.flags import TARGET, ReadingOptions, WritingOptions, has_target
 from takeforge_maya.maya_data.frames import contacts_within, frames_of
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.result import Report, Result
 
 
 @dataclass(frozen=True)

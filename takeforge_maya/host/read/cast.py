@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from maya import cmds
 from maya.api import OpenMayaAnim as oma
 
-from takeforge_maya.anatomy.detect import find_character_of
+from takeforge_maya.anatomy.detect import character_of
 from takeforge_maya.errors import TakeForgeError
 from takeforge_maya.host.character import SceneCharacter, all_skeletons
 from takeforge_maya.host.clock import frame_of, playback_range
@@ -59,7 +59,7 @@ def _is_skinned(character: SceneCharacter) -> bool:
 def _has_legs(character: SceneCharacter) -> bool:
     frames = keyed_frames(character)
     try:
-        find_character_of(read_character(character, frames, ReadingOptions(), legs_only=True, guess_up=True).take)
+        character_of(read_character(character, frames, ReadingOptions(), legs_only=True, guess_up=True).take)
     except TakeForgeError:
         return False
     return True

@@ -28,10 +28,8 @@ from takeforge_maya.maya_data.humanik import BONE_OF_SLOT
 from takeforge_maya.maya_data.matrices import local_poses
 from takeforge_maya.maya_data.rest import GroupMove, rest_pose
 from takeforge_maya.maya_data.sparse import fill_between, telling_rows
-from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
+from takeforge_maya.model.skeleton import Pose, RestSource, Roles, Skeleton
 from takeforge_maya.model.take import Space, Take, require_size
-
-CURRENT_POSE = "current pose"
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +125,7 @@ def _skeleton(
     return skeleton if rig is None else with_rig_file(skeleton, rig)
 
 
-def _rest(character: SceneCharacter, worlds: Floats, first_frame: int, up: str) -> tuple[Pose, str]:
+def _rest(character: SceneCharacter, worlds: Floats, first_frame: int, up: str) -> tuple[Pose, RestSource]:
     joints = {joint: character.nodes[joint] for joint in character.joints}
     skinned = {joint: matrix for joint, node in joints.items() if (matrix := _skin_bind(node)) is not None}
     posed = _bind_poses(character)
@@ -135,12 +133,12 @@ def _rest(character: SceneCharacter, worlds: Floats, first_frame: int, up: str) 
         skinned = posed = {}
     bound = posed | skinned
     if not bound and np.allclose(worlds, worlds[0]) and not any(map(is_keyed, joints.values())):
-        return rest_pose(character.parents, worlds[0], {}, {}), CURRENT_POSE
+        return rest_pose(character.parents, worlds[0], {}, {}), RestSource.CURRENT_POSE
     # A joint without a bind matrix, such as the end of a toe, hangs unrotated from its parent.
     loose = [joint for joint in joints if joint not in bound and abs(np.linalg.det(worlds[0, joint])) > 0]
     channels = sample_channels([joints[joint] for joint in loose], [first_frame])
     unrotated = {joint: own.unrotated_world()[0] for joint, own in zip(loose, channels, strict=True)}
-    source = "skin cluster" if skinned else "bind pose" if posed else "zero rotation"
+    source = RestSource.SKIN_CLUSTER if skinned else RestSource.BIND_POSE if posed else RestSource.ZERO_ROTATION
     return rest_pose(character.parents, worlds[0], unrotated, bound, _group_move(character, worlds, up)), source
 
 

@@ -6,8 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from takeforge_maya.contacts.measures import measure
-from takeforge_maya.contacts.tracks import observe_as
 from takeforge_maya.errors import SceneError
 from takeforge_maya.host.read.reading import Reading, with_worlds
 from takeforge_maya.host.read.sampling import sample_worlds
@@ -17,8 +15,8 @@ from takeforge_maya.maya_data.frames import plain_frame
 from takeforge_maya.maya_data.matrices import distances
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Result
 from takeforge_maya.model.units import to_engine_space, to_file_space
+from takeforge_maya.motion.result import Result
 
 _EXACT_CM = 0.1
 _RIG_SLACK_CM = 0.5  # a rig may miss by this much, however small the correction,
@@ -58,5 +56,5 @@ def verify(writer: Writer, reading: Reading, result: Result, rig: Character | No
     if result.report.after is None or not (rigged or tolerance_cm):
         return result
     take = to_engine_space(with_worlds(to_file_space(result.take), joints, shown))
-    footing = result.report.after.footing
-    return replace(result, report=replace(result.report, after=measure(observe_as(take, footing), footing)))
+    shown_motion = result.report.after.motion.edited(take)
+    return replace(result, report=replace(result.report, after=shown_motion.measures))

@@ -14,7 +14,7 @@ from takeforge_maya.host.controls.connections import obstacle, reason_for_layer
 from takeforge_maya.host.controls.key_targets import KeyTarget, find_drives, own_drives
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.nodes import Node, plug_name, unused_name
-from takeforge_maya.host.read.reading import CURRENT_POSE, Reading
+from takeforge_maya.host.read.reading import Reading
 from takeforge_maya.host.read.sampling import sample, sample_channels, sample_worlds
 from takeforge_maya.host.write import structure
 from takeforge_maya.host.write.channel_values import (
@@ -32,6 +32,7 @@ from takeforge_maya.maya_data.frames import frames_of, plain_frame
 from takeforge_maya.maya_data.matrices import compose, rigid, worlds_of
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.note import Note
+from takeforge_maya.model.skeleton import RestSource
 from takeforge_maya.model.take import Take
 from takeforge_maya.model.units import to_file_space
 
@@ -165,7 +166,7 @@ class Writer:
             self._fresh = set(nodes)
         else:
             nodes = structure.insert_added(edit, skeleton, originals)
-            if self.drives and skeleton.rest_source == CURRENT_POSE:  # which the keys are about to hide
+            if self.drives and skeleton.rest_source is RestSource.CURRENT_POSE:  # which the keys are about to hide
                 structure.set_bind_poses(edit, nodes, rest)
         self.nodes = list(nodes)
 

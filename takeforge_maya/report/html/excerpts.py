@@ -59,10 +59,10 @@ def with_moments(
     return joined
 
 
-def choose_joints(skeleton: Skeleton, positions: Floats, rig: Character | None) -> list[int]:
+def choose_joints(skeleton: Skeleton, positions: Floats, character: Character | None) -> list[int]:
     """The joints that make the character's outline in a (joints, 3) pose. Root bones and their helpers are left out."""
-    needed = {rig.root, *(joint for leg in rig.legs for joint in leg.joints)} if rig else set()
-    body = skeleton.descendants(rig.root) if rig else range(len(skeleton))
+    needed = {character.root, *(joint for leg in character.legs for joint in leg.joints)} if character else set()
+    body = skeleton.descendants(character.root) if character else range(len(skeleton))
     joints = sorted(set(body) - skeleton.groups | needed) or [0]
     parents = np.array(skeleton.parents)
     bones = length(positions - positions[parents]) * (parents >= 0)

@@ -17,7 +17,7 @@ _UNIT_OF_KIND = {
 }
 
 
-def listed(notes: Sequence[Summary]) -> list[Summary]:
+def listed_notes(notes: Sequence[Summary]) -> list[Summary]:
     """At most `MAX_NOTES`, worst first: the worst of each kind, so that no kind crowds another out."""
     ordered = sorted(notes, key=lambda note: (-(note.get("severity") or 0.0), -abs(note.get("value") or 0.0)))
     seen: Counter[str] = Counter()
@@ -33,7 +33,7 @@ def groups(notes: Sequence[Summary]) -> list[Summary]:
     """For each kind, worst first: its "code", its "count", and those of its "notes" that are listed."""
     counts = Counter(note["code"] for note in notes)
     by_code: dict[str, list[Summary]] = {}
-    for note in listed(notes):
+    for note in listed_notes(notes):
         shown = {key: note.get(key) for key in ("message", "leg", "frame", "severity")}
         by_code.setdefault(note["code"], []).append(shown | {"limit": _limit(note)})
     return [{"code": code, "count": counts[code], "notes": shown} for code, shown in by_code.items()]

@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 
 from takeforge_maya.anatomy.samples import world_at
-from takeforge_maya.contacts.measures import measure_take
-from takeforge_maya.contacts.tracks import observe_as
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, length
-from takeforge_maya.model.contact import Phase
-from takeforge_maya.model.report import Measures, Result
+from takeforge_maya.maths.arrays import Floats, Ints, length
+from takeforge_maya.model.contact import is_at_rest
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Measures, measure_take
+from takeforge_maya.motion.result import Result
 from takeforge_maya.report.html.excerpts import choose_excerpts, choose_joints, with_moments
-from takeforge_maya.report.html.notes import listed
+from takeforge_maya.report.html.notes import listed_notes
 from takeforge_maya.report.html.packing import pack
 from takeforge_maya.report.summary import Summary
 
@@ -42,7 +41,9 @@ def preview(take: Take, result: Result) -> Preview:
     before = report.before or measure_take(take)
     after = (report.after or measure_take(made)) if changed else before
     kinds = (report.findings, (*take.notes, *report.warnings))
-    notes = [note for kind in kinds for note in listed([asdict(note) for note in kind]) if note["frame"] is not None]
+    notes = [
+        note for kind in kinds for note in listed_notes([asdict(note) for note in kind]) if note["frame"] is not None
+    ]
     excerpts = _excerpts(made, after, notes)
     if not changed or take.frames == 1:  # a rig's one pose is no motion to compare with
         return {"after": _view(made, after, excerpts, notes)}
@@ -63,19 +64,19 @@ def _excerpts(take: Take, measures: Measures | None, notes: Sequence[Summary]) -
         worst.setdefault(note["code"], note["frame"])
     frames = list(worst.values())
     if measures:
-        plants = zip(measures.contact_slides_cm_s, measures.footing.contacts, strict=True)
+        plants = zip(measures.contact_slides_cm_s, measures.motion.contacts, strict=True)
         frames += [contact.start for _, contact in sorted(plants, key=lambda plant: -plant[0])]
-    span = (measures.footing.first_frame if measures else 0, take.frames, take.fps)
+    span = (measures.motion.first_frame if measures else 0, take.frames, take.fps)
     return with_moments(choose_excerpts(*span, frames), *span, [note["frame"] for note in notes])
 
 
 def _view(
     take: Take, measures: Measures | None, excerpts: list[tuple[int, int]], notes: Sequence[Summary] = ()
 ) -> Preview:
-    rig = measures.footing.rig if measures else None
+    character = measures.motion.character if measures else None
     pose = world_at(take, [excerpts[0][0]])[0][0]
-    leg_of = {joint: index for index, leg in enumerate(rig.legs if rig else ()) for joint in leg.joints}
-    joints = choose_joints(take.skeleton, pose, rig)
+    leg_of = {joint: index for index, leg in enumerate(character.legs if character else ()) for joint in leg.joints}
+    joints = choose_joints(take.skeleton, pose, character)
     size_cm = float(length(np.ptp(pose[joints], axis=0))) or 100.0
     soles, feet, travel = _feet(take, measures)
     tipped = [joint for joint in joints if joint in take.skeleton.tips and joint not in leg_of]
@@ -99,15 +100,15 @@ def _view(
     plants = _plants(measures, excerpts) if measures else [[] for _ in excerpts]
     legs = [
         {"name": leg.name, "knee": joints.index(leg.knee), "ankle": joints.index(leg.ankle)}
-        for leg in (rig.legs if rig else ())
+        for leg in (character.legs if character else ())
     ]
     return {
         "frames": take.frames,
         "fps": float(take.fps),
         "size_cm": round(size_cm, 3),
-        "in_place": bool(measures and measures.footing.in_place),
+        "in_place": bool(measures and measures.motion.in_place),
         "legs": legs,
-        "root": joints.index(rig.root) if rig else 0,
+        "root": joints.index(character.root) if character else 0,
         "parents": _drawn_parents(take.skeleton, joints) + [joints.index(joint) for joint in tipped],
         "leg_of_joint": [_leg_holding(take.skeleton, joint, leg_of) for joint in joints + tipped],
         "excerpts": [excerpt(*frames, own) for frames, own in zip(excerpts, plants, strict=True)],
@@ -152,39 +153,38 @@ def _leg_holding(skeleton: Skeleton, joint: int, leg_of: dict[int, int]) -> int:
 def _feet(take: Take, measures: Measures | None) -> tuple[Floats, Floats, Floats]:
     """Per frame: each leg's heel, ball and toe; each leg's height and speed; and the travel over a treadmill.
 
-    A foot's speed is that of its stillest point, so that a foot that rolls without sliding has none.
+    A foot's speed is its slide, as contacts/measures.py defines that.
     """
     if measures is None:
         return np.zeros((take.frames, 0, 3)), np.zeros((take.frames, 0)), np.zeros((take.frames, 3))
-    motion = observe_as(take, measures.footing)
-    ground_steps = measures.footing.ground_velocity / take.fps
-    laid_out = motion.timeline.lay_out(ground_steps)
-    soles, columns = [], []
+    motion, soles, columns = measures.motion, [], []
+    timeline = motion.timeline
     for track in motion.tracks:
-        steps = length((np.diff(track.points, axis=1) - laid_out[:-1]) * HORIZONTAL).min(axis=0)
-        speeds = np.append(steps, steps[-1] if len(steps) else 0.0) * take.fps
-        soles.append(motion.timeline.gather(track.points.swapaxes(0, 1)))
-        columns += [motion.timeline.gather(track.sole_heights), motion.timeline.gather(speeds)]
-    return np.hstack(soles), np.column_stack(columns), ground_steps - np.cumsum(ground_steps, axis=0)
+        speeds = length(motion.slide_velocities[track.limb.name])
+        speeds = np.append(speeds, speeds[-1] if len(speeds) else 0.0)
+        soles.append(timeline.gather(track.points.swapaxes(0, 1)))
+        columns += [timeline.gather(track.sole_heights), timeline.gather(speeds)]
+    steps = timeline.gather(np.vstack([motion.ground_steps, np.zeros(3)]))
+    return np.hstack(soles), np.column_stack(columns), steps - np.cumsum(steps, axis=0)
 
 
 def _plants(measures: Measures, excerpts: list[tuple[int, int]]) -> list[list[Preview]]:
     """The plants of each excerpt. "held" is the first and last frame at rest, without the skims at a plant's ends."""
-    footing = measures.footing
-    legs = [leg.name for leg in footing.rig.legs]
-    at_rest = {leg: footing.pivots(leg) > Phase.SKIM for leg in legs}
+    motion = measures.motion
+    legs = [leg.name for leg in motion.character.legs]
+    at_rest = {leg: is_at_rest(motion.contacts.phases_by_frame(leg)) for leg in legs}
     windows = [
         (int(first), int(last), contact, slide)
-        for contact, slide in zip(footing.contacts, measures.contact_slides_cm_s, strict=True)
-        for first, last in footing.windows(contact)
+        for contact, slide in zip(motion.contacts, measures.contact_slides_cm_s, strict=True)
+        for first, last in motion.contacts.windows(contact)
     ]
 
     def within(start: int, stop: int) -> list[Preview]:
         plants: list[Preview] = []
         for first, last, contact, slide in (window for window in windows if window[0] < stop and start < window[1]):
             first, last = max(first, start), min(last, stop)
-            held = (first + np.flatnonzero(at_rest[contact.leg][first:last])).tolist()
-            plant = {"leg": legs.index(contact.leg), "start": first, "stop": last, "held": held[:1] + held[-1:]}
+            held = (first + np.flatnonzero(at_rest[contact.limb][first:last])).tolist()
+            plant = {"leg": legs.index(contact.limb), "start": first, "stop": last, "held": held[:1] + held[-1:]}
             plants.append(plant | {"slide": round(slide, 2), "intended": bool(contact.intended_slide)})
         return sorted(plants, key=lambda plant: plant["start"])[:_MOST_PLANTS]
 
@@ -194,8 +194,8 @@ def _plants(measures: Measures, excerpts: list[tuple[int, int]]) -> list[list[Pr
 def _overview(measures: Measures) -> list[float]:
     """The worst slide in each stretch of the whole take."""
     worst = np.zeros(_OVERVIEW_BINS)
-    per_frame = _OVERVIEW_BINS / measures.footing.frames
-    for contact, slide in zip(measures.footing.contacts, measures.contact_slides_cm_s, strict=True):
+    per_frame = _OVERVIEW_BINS / measures.motion.take.frames
+    for contact, slide in zip(measures.motion.contacts, measures.contact_slides_cm_s, strict=True):
         stretch = worst[int(contact.start * per_frame) : math.ceil(contact.stop * per_frame)]
         np.maximum(stretch, slide, out=stretch)
     return [round(slide, 1) for slide in worst.tolist()]

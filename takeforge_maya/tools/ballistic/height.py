@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from takeforge_maya.contacts.measures import held_pivots, pivot_slips
-from takeforge_maya.contacts.tracks import ANKLE, HIP, LegMotion
+from takeforge_maya.contacts.measures import pivot_slips
+from takeforge_maya.contacts.support import GRAVITY_CM_S2, lowest_soles, natural_s
+from takeforge_maya.contacts.tracks import ANKLE, HIP
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, Ints, length
 from takeforge_maya.maths.filters import gaussian
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.contact import Footing
+from takeforge_maya.model.contact import held_phases, is_down
 from takeforge_maya.model.take import Take
-from takeforge_maya.motion.flights import GRAVITY_CM_S2, find_flights, is_running, lowest_soles, natural_s
+from takeforge_maya.motion.flights import find_flights, is_running
+from takeforge_maya.motion.motion import Motion
 from takeforge_maya.planting.lock import plant_feet
 from takeforge_maya.planting.settings import LockSettings
-from takeforge_maya.posing.body import move_joint
 from takeforge_maya.posing.bounce import accelerations, driven, vigour, weight_carried
-from takeforge_maya.posing.limb_ik import headroom, place_ankle, reach_of
+from takeforge_maya.posing.buffer import PoseBuffer
+from takeforge_maya.posing.limb_ik import LimbIk, headroom
 
 _SETTLE = 0.85  # in natural times, like the next
 _STEP = 0.85  # over which the feet that are down are averaged
@@ -39,25 +41,25 @@ class Rebuilt:
     relocked: bool  # the feet went with the root and were locked again, where otherwise they stay as they were
 
 
-def rebuild_height(
-    motion: LegMotion, footing: Footing, blend: float, longest_flight_s: float, detected: bool
-) -> Rebuilt:
+def rebuild_height(motion: Motion, blend: float, longest_flight_s: float, detected: bool) -> Rebuilt:
     timeline = motion.timeline
-    pivots = np.array([timeline.lay_out(footing.pivots(leg.name)) for leg in motion.rig.legs])
-    feet_down = (pivots > 0).sum(axis=0) * 1.0
-    speed = _speed(motion, footing)
+    phases = np.array([motion.contacts.phases(leg.name) for leg in motion.character.legs])
+    feet_down = is_down(phases).sum(axis=0) * 1.0
+    speed = _speed(motion)
     flight = find_flights(motion, feet_down == 0, speed, longest_flight_s, detected)
     carried = (feet_down == 0) & ~flight
     wanted, trust = _wanted(motion, speed, feet_down, flight, carried)
     lift = _lift(motion, wanted, flight, trust, np.full(len(flight), np.inf))
-    relocked = _feet_bob(motion, pivots, lift)
+    relocked = _feet_bob(motion, phases, lift)
+    poses = PoseBuffer.of(motion)
     if relocked:
         lift = blend * lift
-        raised = motion.of(_raised(motion, lift))
-        take = plant_feet(raised, footing, LockSettings(lower_pelvis=False))[0]
+        poses.move_root(np.outer(lift, UP))
+        plant_feet(poses, motion.contacts, motion.floor, LockSettings(lower_pelvis=False))
     else:
-        lift = blend * _lift(motion, wanted, flight, trust, _room(motion, pivots, flight, speed))
-        take = _raised_over_feet(motion, lift, flight)
+        lift = blend * _lift(motion, wanted, flight, trust, _room(motion, phases, flight, speed))
+        _raise_over_feet(poses, lift, flight)
+    take = poses.to_take()
     return Rebuilt(
         take,
         timeline.gather(lift),
@@ -67,31 +69,31 @@ def rebuild_height(
     )
 
 
-def _step_frames(motion: LegMotion) -> float:
-    return _STEP * natural_s(motion) * motion.fps
+def _step_frames(motion: Motion) -> float:
+    return _STEP * natural_s(motion.tracks) * motion.fps
 
 
-def _step_mean(motion: LegMotion, values: Floats) -> Floats:
+def _step_mean(motion: Motion, values: Floats) -> Floats:
     """The mean over about a step; near the ends, over the part of it that there is."""
     weighted = np.pad(np.column_stack([values, np.ones(len(values))]), ((1, 1), (0, 0)))
     blurred = gaussian(weighted, _step_frames(motion))[1:-1]
     return (blurred[:, :-1] / blurred[:, -1:]).reshape(values.shape)
 
 
-def _speed(motion: LegMotion, footing: Footing) -> Floats:
+def _speed(motion: Motion) -> Floats:
     """The root's, over the ground."""
-    velocity = np.gradient(motion.root, axis=0) * motion.fps - motion.timeline.lay_out(footing.ground_velocity)
+    velocity = np.gradient(motion.tracks.root, axis=0) * motion.fps
+    if motion.floor.velocity is not None:
+        velocity -= motion.floor.velocity
     return length(_step_mean(motion, velocity * HORIZONTAL))
 
 
-def _wanted(
-    motion: LegMotion, speed: Floats, feet_down: Floats, flight: Bools, carried: Bools
-) -> tuple[Floats, Floats]:
-    """The root's acceleration, and the trust in its own height. A figure that is not striding keeps its crouches."""
-    striding = vigour(speed, motion.rig.size_cm)
+def _wanted(motion: Motion, speed: Floats, feet_down: Floats, flight: Bools, carried: Bools) -> tuple[Floats, Floats]:
+    """The root's acceleration, and the trust in its own height. A character that is not striding keeps its crouches."""
+    striding = vigour(speed, motion.character.size_cm)
     striding *= np.maximum(1 - 4 * _step_mean(motion, carried * 1.0), 0.0)
     push = GRAVITY_CM_S2 * (weight_carried(feet_down, _step_mean(motion, feet_down)) - 1)
-    own = accelerations(motion.root[:, 1], motion.fps)
+    own = accelerations(motion.tracks.root[:, 1], motion.fps)
     slope = _step_mean(motion, own)  # as on to stairs
     wanted = np.where(flight, -GRAVITY_CM_S2, own + striding * (push + slope - own))
     trust = _STANDING_TRUST ** (1 - striding)
@@ -100,9 +102,9 @@ def _wanted(
     return wanted, trust
 
 
-def _lift(motion: LegMotion, wanted: Floats, flight: Bools, trust: Floats, room: Floats) -> Floats:
+def _lift(motion: Motion, wanted: Floats, flight: Bools, trust: Floats, room: Floats) -> Floats:
     """How far to raise the root. Wherever that is more than the legs have room for, it is pinned to that room."""
-    heights, settle_s = motion.root[:, 1], _SETTLE * natural_s(motion)
+    heights, settle_s = motion.tracks.root[:, 1], _SETTLE * natural_s(motion.tracks)
     reference, trust = heights.copy(), trust.copy()
     for _ in range(_PIN_ROUNDS):
         lift = driven(reference, wanted, flight, motion.fps, settle_s, trust) - heights
@@ -114,17 +116,17 @@ def _lift(motion: LegMotion, wanted: Floats, flight: Bools, trust: Floats, room:
     return np.minimum(lift, room)
 
 
-def _feet_bob(motion: LegMotion, pivots: Ints, lift: Floats) -> bool:
+def _feet_bob(motion: Motion, phases: Ints, lift: Floats) -> bool:
     """Whether planted feet move against the lift, and so would be stiller if they went with it.
 
     That is so where the root's curve alone was flattened, and then most of its new motion comes from the lift.
     The ends of plants say too little, and are left out.
     """
-    if np.linalg.norm(np.diff(lift)) < np.linalg.norm(np.diff(motion.root[:, 1])):
+    if np.linalg.norm(np.diff(lift)) < np.linalg.norm(np.diff(motion.tracks.root[:, 1])):
         return False
     lifts, sinks = [np.zeros(0)], [np.zeros(0)]
-    for track, own in zip(motion.tracks, pivots, strict=True):
-        held = held_pivots(own)
+    for track, own in zip(motion.tracks, phases, strict=True):
+        held = held_phases(own)
         rises = pivot_slips(track.points, held, np.zeros((len(held), 3)))[:, 1]
         for start, stop in Runs.of(held > 0):
             margin = round(_PLANT_END * (stop - start))
@@ -134,14 +136,14 @@ def _feet_bob(motion: LegMotion, pivots: Ints, lift: Floats) -> bool:
     return bool(np.linalg.norm(sunk - lifted) < np.linalg.norm(sunk) - _CLOSE_CM)
 
 
-def _room(motion: LegMotion, pivots: Ints, flight: Bools, speed: Floats) -> Floats:
+def _room(motion: Motion, phases: Ints, flight: Bools, speed: Floats) -> Floats:
     """How far the root can rise before a planted leg is straight.
 
     A jump leaves and lands no higher than it did, or its legs would be stretched straight all the way through the air.
     """
     rooms = [
-        np.where(own > 0, headroom(track.positions[ANKLE] - track.positions[HIP], reach_of(track)), np.inf)
-        for track, own in zip(motion.tracks, pivots, strict=True)
+        np.where(is_down(own), headroom(track.positions[ANKLE] - track.positions[HIP], LimbIk(track).reach), np.inf)
+        for track, own in zip(motion.tracks, phases, strict=True)
     ]
     room = np.maximum(np.min(rooms, axis=0), 0.0)
     for start, stop in Runs.of(flight):
@@ -150,27 +152,17 @@ def _room(motion: LegMotion, pivots: Ints, flight: Bools, speed: Floats) -> Floa
     return room
 
 
-def _raised(motion: LegMotion, lift: Floats) -> Take:
-    return move_joint(motion.take, motion.rig.root, motion.timeline.gather(lift)[:, None] * UP)
-
-
-def _raised_over_feet(motion: LegMotion, lift: Floats, flight: Bools) -> Take:
-    """The root raised, with the feet where they were; but in flight they go with it, though not into the ground."""
-    timeline, frames = motion.timeline, np.arange(len(lift))
+def _raise_over_feet(poses: PoseBuffer, lift: Floats, flight: Bools) -> None:
+    """Raise the root, and leave the feet where they were. In flight they go with it, though not into the ground."""
+    before, rows = poses.tracks, np.arange(len(lift))
 
     def across_flights(values: Floats) -> Floats:
-        return np.interp(frames, frames[~flight], values[~flight])
+        return np.interp(rows, rows[~flight], values[~flight])
 
-    soles = lowest_soles(motion)
+    soles = lowest_soles(before)
     thrown = np.maximum(lift - across_flights(lift), np.minimum(across_flights(soles) - soles, 0.0))
-    take = _raised(motion, lift)
-    rotations = take.rotations.copy()
-    for before, track in zip(motion.tracks, motion.of(take).tracks, strict=True):
-        ankle = before.positions[ANKLE] + thrown[:, None] * UP
-        reach = np.maximum(reach_of(track), length(track.positions[ANKLE] - track.positions[HIP]))
-        turns = place_ankle(track, ankle, quaternions.identity(len(lift)), reach)[0]
-        take.require_editable(turns)
-        for joint, turn in turns.items():
-            moving = rotations[timeline.first_frame :, joint]
-            moving[:] = quaternions.multiply(moving, turn[timeline.own])
-    return replace(take, rotations=rotations)
+    poses.move_root(np.outer(lift, UP))
+    for was, track in zip(before, poses.tracks, strict=True):
+        ik, ankle = LimbIk(track), was.positions[ANKLE] + np.outer(thrown, UP)
+        reach = np.maximum(ik.reach, length(track.positions[ANKLE] - track.positions[HIP]))
+        poses.rotate(ik.place(ankle, quaternions.identity(len(lift)), reach)[0])

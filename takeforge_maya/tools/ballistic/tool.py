@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from takeforge_maya.contacts.measures import measure
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import contacts_document
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Result, result_of
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.ballistic.height import rebuild_height
 from takeforge_maya.tools.base import Tool, as_function
-from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
+from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
 _MUCH_HIGHER = 0.5  # leg lengths
 _BLINK_S = 0.1  # a gap this short between plants is not worth a warning
@@ -40,16 +40,14 @@ class BallisticOptions(Options):
     right_foot: str | None = foot_option("right")
 
 
-def _run(take: Take, options: BallisticOptions) -> Result:
+def _run(take: Take, options: BallisticOptions, earlier: Motion | None = None) -> Result:
     """Rebuild the root's height from the push of the feet that are down, and from gravity. Planted feet stay put."""
-    motion, footing = read_feet(take, options)
+    motion = read_motion(take, options, earlier)
     detected = options.contacts is None
-    before = measure(motion, footing)
-    documents = {"contacts": contacts_document(footing)}
-    if not footing.contacts or options.dynamics_blend == 0 or len(motion.root) < _FEWEST_FRAMES:
-        warnings = () if footing.contacts else (NO_CONTACTS,)
-        return Result(take, Report("rebuild_vertical", before, before, warnings=warnings), documents)
-    rebuilt = rebuild_height(motion, footing, options.dynamics_blend, options.max_flight_s, detected)
+    documents = {"contacts": contacts_document(motion.character, motion.contacts)}
+    if not motion.contacts or options.dynamics_blend == 0 or motion.timeline.rows < _FEWEST_FRAMES:
+        return result_of("rebuild_vertical", motion, motion, {}, () if motion.contacts else [NO_CONTACTS], documents)
+    rebuilt = rebuild_height(motion, options.dynamics_blend, options.max_flight_s, detected)
     facts = {
         "dynamics_blend": options.dynamics_blend,
         "flights": len(rebuilt.flights),
@@ -59,10 +57,9 @@ def _run(take: Take, options: BallisticOptions) -> Result:
     }
     notes = [_not_a_flight(start, stop, take.fps) for start, stop in rebuilt.kept if stop - start > _BLINK_S * take.fps]
     for start, stop in rebuilt.flights:
-        if (raised := float(rebuilt.lift[start:stop].max())) > _MUCH_HIGHER * motion.rig.size_cm:
+        if (raised := float(rebuilt.lift[start:stop].max())) > _MUCH_HIGHER * motion.character.size_cm:
             notes.append(_high_flight(start, (stop - start) / take.fps, raised))
-    after = measure(motion.of(rebuilt.take), footing)
-    return Result(rebuilt.take, Report("rebuild_vertical", before, after, facts, tuple(notes)), documents)
+    return result_of("rebuild_vertical", motion, motion.edited(rebuilt.take), facts, notes, documents)
 
 
 def _not_a_flight(start: int, stop: int, fps: float) -> Note:

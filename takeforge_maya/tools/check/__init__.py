@@ -1,1 +1,1 @@
-"""What can be wrong with a take. Each function takes its limits in the figure's own centimetres, and gives findings."""
+"""Check Take. Each function takes its limits already scaled to the character, and gives findings."""

@@ -5,22 +5,24 @@ from __future__ import annotations
 import numpy as np
 
 from takeforge_maya.anatomy.names import is_helper
-from takeforge_maya.contacts.tracks import ANKLE, HIP, KNEE, LegMotion
+from takeforge_maya.contacts.tracks import ANKLE, HIP, KNEE
 from takeforge_maya.maths.arrays import Floats, length
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.maths.spikes import find_spikes, longest_spike
+from takeforge_maya.model.character import limb_label
 from takeforge_maya.model.note import Finding
+from takeforge_maya.motion.motion import Motion
 
 _OVER_MOTION = 2.0  # a pop is this many times the steps on either side of it
 
 
-def body_joints(motion: LegMotion) -> list[int]:
+def body_joints(motion: Motion) -> list[int]:
     """The root and all below it, but for IK handles and other helpers, which may jump unseen."""
-    skeleton, root = motion.take.skeleton, motion.rig.root
+    skeleton, root = motion.take.skeleton, motion.character.root
     return [root, *(joint for joint in skeleton.descendants(root) if not is_helper(skeleton.names[joint]))]
 
 
-def spikes(motion: LegMotion, max_spike_cm: float) -> list[Finding]:
+def spikes(motion: Motion, max_spike_cm: float) -> list[Finding]:
     """Joints that jump away and straight back. Those that do so together are one finding, named for the topmost."""
     take, first, joints = motion.take, motion.timeline.first_frame, body_joints(motion)
     positions = take.pick(slice(first, None)).world(joints)[0]
@@ -31,7 +33,7 @@ def spikes(motion: LegMotion, max_spike_cm: float) -> list[Finding]:
             for start, stop in Runs.of(find_spikes(path, max_spike_cm, longest_spike(take.fps))):
                 bridge = np.linspace(path[start - 1], path[stop], stop - start + 2)[1:-1]
                 amounts[start:stop, column] = length(path[start:stop] - bridge)
-    leg_of_joint = {joint: leg.name for leg in motion.rig.legs for joint in leg.joints}
+    leg_of_joint = {joint: leg.name for leg in motion.character.legs for joint in leg.joints}
     findings = []
     for start, stop in Runs.of(amounts.max(axis=1) > max_spike_cm):
         row = start + int(amounts[start:stop].max(axis=1).argmax())
@@ -44,15 +46,15 @@ def spikes(motion: LegMotion, max_spike_cm: float) -> list[Finding]:
     return findings
 
 
-def knee_pops(motion: LegMotion, max_pop_cm: float, known: list[Finding]) -> list[Finding]:
+def knee_pops(motion: Motion, max_pop_cm: float, known: list[Finding]) -> list[Finding]:
     """Knees that snap towards, away from or around their leg's line in one frame, other than at `known` findings."""
     findings = []
     for track in motion.tracks:
-        leg, (hip, knee, ankle) = track.leg.name, track.positions[[HIP, KNEE, ANKLE]]
+        leg, (hip, knee, ankle) = track.limb.name, track.positions[[HIP, KNEE, ANKLE]]
         pops = _per_frame(motion, _sudden(np.diff(knee - (hip + ankle) / 2, axis=0)), known)
         for frame in np.flatnonzero(pops > max_pop_cm).tolist():
             amount = float(pops[frame])
-            message = f"The {leg.replace('_', ' ')} knee pops by {amount:.1f} cm at frame {frame}."
+            message = f"The {limb_label(leg)} knee pops by {amount:.1f} cm at frame {frame}."
             findings.append(
                 Finding("knee-pop", message, leg, frame, amount, amount / max_pop_cm, "smooth", max_pop_cm, "cm")
             )
@@ -68,12 +70,9 @@ def _sudden(steps: Floats) -> Floats:
     return sudden
 
 
-def absurd_speed(
-    motion: LegMotion, ground_velocity: Floats, max_speed_cm_s: float, known: list[Finding]
-) -> list[Finding]:
+def absurd_speed(motion: Motion, max_speed_cm_s: float, known: list[Finding]) -> list[Finding]:
     """The body's top speed, if past the limit other than at `known` findings: a cut, or a wrong unit or rate."""
-    ground = motion.timeline.lay_out(ground_velocity)[:-1]
-    speeds = _per_frame(motion, length(np.diff(motion.root, axis=0) * motion.fps - ground), known)
+    speeds = _per_frame(motion, length(np.diff(motion.tracks.root, axis=0) - motion.ground_steps) * motion.fps, known)
     frame = int(speeds.argmax())
     speed = float(speeds[frame])
     if speed <= max_speed_cm_s:
@@ -90,7 +89,7 @@ def absurd_speed(
     return [Finding("speed", message, None, frame, speed, speed / max_speed_cm_s, fix, max_speed_cm_s, "cm/s")]
 
 
-def _per_frame(motion: LegMotion, steps: Floats, known: list[Finding]) -> Floats:
+def _per_frame(motion: Motion, steps: Floats, known: list[Finding]) -> Floats:
     """A value for each step of the timeline, at the take's frame that it arrives in; 0 around `known` findings."""
     values, reach = motion.timeline.gather(np.append(0.0, steps)), longest_spike(motion.fps)
     for frame in (finding.frame for finding in known if finding.frame is not None):

@@ -8,31 +8,30 @@ from pathlib import PurePath
 import numpy as np
 
 from takeforge_maya.anatomy.samples import world_at
-from takeforge_maya.contacts.tracks import LegMotion
+from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length
-from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Finding
-from takeforge_maya.motion.motion import Figure
+from takeforge_maya.motion.loops import SHORTEST_LOOP_FRAMES
+from takeforge_maya.motion.motion import Motion
 from takeforge_maya.tools.check.jolts import body_joints
 from takeforge_maya.tools.loop.search import closing_jump
 
 _NAMED_A_LOOP = re.compile(r"(?<![A-Za-z])(?i:loop|cycle)(?![a-z])|(?<=[a-z])(Loop|Cycle)(?![a-z])")
-_SHORTEST = 6  # frames
 _OVER_ORDINARY = 1.25  # times the largest jump within the clip
 _NEARLY_CLOSED = 2.0  # steps between frames
 _CLIMBS = 0.1  # leg lengths a cycle: less is a gap in height, more is stairs
 
 
-def seam(motion: LegMotion, footing: Footing, max_seam_cm: float, loops: bool | None) -> list[Finding]:
+def seam(motion: Motion, max_seam_cm: float, loops: bool | None) -> list[Finding]:
     """The joint furthest from carrying on. With `loops` None, only a clip that seems meant to loop is judged."""
-    take, first = motion.take, footing.first_frame
-    if take.frames - first < _SHORTEST:
+    take, first = motion.take, motion.first_frame
+    if take.frames - first < SHORTEST_LOOP_FRAMES:
         return []
     ends = _poses(motion, [take.frames - 2, take.frames - 1, first, first + 1])
     steps = length(np.diff(ends, axis=0))
-    if not (_seems_a_loop(motion, footing, steps) if loops is None else loops):
+    if not (_is_meant_to_loop(motion, steps) if loops is None else loops):
         return []
-    if (jump := closing_jump(Figure.on_feet(motion, footing))) and jump.distance_cm > max_seam_cm:
+    if (jump := closing_jump(motion)) and jump.distance_cm > max_seam_cm:
         joint, gap = take.skeleton.label(jump.joint), jump.distance_cm
         message = f"The ends meet, but {joint} jumps by {gap:.1f} cm into the last key."
         return [
@@ -61,16 +60,20 @@ def _jumps(poses: Floats) -> Floats:
     return np.minimum(kinks[:-1], kinks[1:])
 
 
-def _seems_a_loop(motion: LegMotion, footing: Footing, steps: Floats) -> bool:
+def _is_meant_to_loop(motion: Motion, steps: Floats) -> bool:
     """`steps` holds each joint's steps before, across and after the seam."""
     named = _NAMED_A_LOOP.search(f"{PurePath(motion.take.origin).stem} {motion.take.name}")
     nearly_closed = steps[1].mean() < _NEARLY_CLOSED * steps[::2].mean()
-    return bool(footing.loop or named or (footing.in_place and nearly_closed))
+    return bool(motion.loop or named or (motion.in_place and nearly_closed))
 
 
-def _poses(motion: LegMotion, frames: list[int] | slice) -> Floats:
-    """(frames, joints, 3): the body's joints without its travel, which includes the height that it climbs."""
+def _poses(motion: Motion, frames: list[int] | slice) -> Floats:
+    """(frames, joints, 3): the body's joints without its travel, its climb, or the yaw of a turning loop."""
     positions = world_at(motion.take, frames)[0][:, body_joints(motion)]
-    heights = motion.root[motion.timeline.own, 1]
-    climbs = abs(heights[-1] - heights[0]) > _CLIMBS * motion.rig.size_cm
-    return positions - positions[:, :1] * (1.0 if climbs else HORIZONTAL)
+    heights = motion.tracks.root[motion.timeline.own, 1]
+    climbs = abs(heights[-1] - heights[0]) > _CLIMBS * motion.character.size_cm
+    poses = positions - positions[:, :1] * (1.0 if climbs else HORIZONTAL)
+    if motion.loop is None:
+        return poses
+    laps = (np.arange(motion.take.frames)[frames] - motion.loop.start) / motion.loop.period
+    return quaternions.rotate(motion.loop.lap.rotations(-laps)[:, None], poses)

@@ -1,8 +1,4 @@
-"""Feet that slide, and a root that travels at another speed than its feet show.
-
-A healthy foot rolls, and soft tissue and shoes give, so even the point that bears the weight moves as it lands and
-lifts. What tells slide from that is whether some part of the foot is at rest for most of the plant.
-"""
+"""Feet that slide, and a root that travels at another speed than its feet show."""
 
 from __future__ import annotations
 
@@ -10,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from takeforge_maya.contacts.repeated_frames import moves_of_ground
-from takeforge_maya.contacts.tracks import LegMotion
-from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length, unit
+from takeforge_maya.contacts.measures import steps_within
+from takeforge_maya.maths.arrays import HORIZONTAL, length, unit
 from takeforge_maya.maths.filters import gaussian
-from takeforge_maya.model.contact import Contact, Footing
+from takeforge_maya.model.character import limb_label
+from takeforge_maya.model.contact import Contact
 from takeforge_maya.model.note import Finding
+from takeforge_maya.motion.motion import Motion
 
-_NOISE_S = 0.012  # velocities are blurred over this, so that marker noise at high rates does not count
-_SWAY_S = 0.15  # and the body's over this
+_SWAY_S = 0.15  # the body's velocity is blurred over this
 _WALKING = 1.2  # leg lengths a second. A faster body hides, and its capture has, more slide in proportion
 _TRAVELLING = 0.5  # leg lengths a second, under which a plant says nothing of the root's speed
 _CREEP = 2.5  # times the skid limit, from which a plant has gone too far however slowly
@@ -29,58 +25,43 @@ class Plant(NamedTuple):
     contact: Contact
     frame: int  # its middle
     seconds: float
-    rest_speed: float  # of the foot's slowest point, in cm/s: the median over the plant
-    skid_cm: float  # the furthest that this point's steps add up to, so that jitter does not count
+    slide_cm_s: float
+    skid_cm: float  # the furthest that its stillest point's steps add up to, so that jitter does not count
     creep_cm: float  # the same without the first and last steps, which may be partly flight
     slip_ahead: float  # its median velocity along the body's travel
     body_speed: float
 
 
-def plants_of(motion: LegMotion, footing: Footing) -> list[Plant]:
+def plants_of(motion: Motion) -> list[Plant]:
     """Each contact that is meant to hold and has a step between frames to measure."""
-    timeline, fps = motion.timeline, motion.fps
-    ground = moves_of_ground(motion, footing) * fps
-
-    def velocity(path: Floats, blur_s: float) -> Floats:
-        return gaussian((np.diff(path, axis=0) * fps - ground) * HORIZONTAL, blur_s * fps)
-
-    body, plants = velocity(motion.root, _SWAY_S), []
-    shift = timeline.own.start - timeline.first_frame
-    for track in motion.tracks:
-        points = np.array([velocity(point, _NOISE_S) for point in track.points])
-        slowest = points[length(points).argmin(axis=0), np.arange(len(body))]
-        for contact in footing.of_leg(track.leg.name):
-            steps = slice(max(contact.start + shift, 0), max(contact.stop + shift - 1, 0))
-            slips = slowest[steps]
-            if contact.intended_slide or not len(slips):
-                continue
-            start, stop = max(footing.windows(contact), key=lambda window: window[1] - window[0])
-            travel = body[steps].mean(axis=0)
-            skid, creep = (length(np.cumsum(part, axis=0)).max(initial=0.0) / fps for part in (slips, slips[1:-1]))
-            figures = (
-                float(np.median(length(slips))),
-                skid,
-                creep,
-                float(np.median(slips @ unit(travel))),
-                length(travel),
-            )
-            plants.append(Plant(contact, (start + stop - 1) // 2, len(slips) / fps, *map(float, figures)))
+    fps, plants = motion.fps, []
+    body = gaussian((np.diff(motion.tracks.root, axis=0) - motion.ground_steps) * (HORIZONTAL * fps), _SWAY_S * fps)
+    for contact, slide in zip(motion.contacts, motion.slides_cm_s, strict=True):
+        steps = steps_within(contact, motion.timeline)
+        slips = motion.slide_velocities[contact.limb][steps]
+        if contact.intended_slide or not len(slips):
+            continue
+        start, stop = max(motion.contacts.windows(contact), key=lambda window: window[1] - window[0])
+        travel = body[steps].mean(axis=0)
+        skid, creep = (length(np.cumsum(part, axis=0)).max(initial=0.0) / fps for part in (slips, slips[1:-1]))
+        metrics = slide, skid, creep, np.median(slips @ unit(travel)), length(travel)
+        plants.append(Plant(contact, (start + stop - 1) // 2, len(slips) / fps, *map(float, metrics)))
     return plants
 
 
 def slides(plants: list[Plant], leg_cm: float, max_slide_cm_s: float, max_skid_cm: float) -> list[Finding]:
     """Every plant that is too fast, if the take as a whole is. Otherwise those that also skid, or that creep far."""
     limits = [max_slide_cm_s * max(1.0, plant.body_speed / (_WALKING * leg_cm)) for plant in plants]
-    habitual = sum((plant.rest_speed - limit) * plant.seconds for plant, limit in zip(plants, limits, strict=True)) > 0
+    habitual = sum((plant.slide_cm_s - limit) * plant.seconds for plant, limit in zip(plants, limits, strict=True)) > 0
     findings = []
     for plant, limit in zip(plants, limits, strict=True):
-        leg, speed, skid = plant.contact.leg, plant.rest_speed, plant.skid_cm
+        leg, speed, skid = plant.contact.limb, plant.slide_cm_s, plant.skid_cm
         too_fast = speed / limit * (habitual or skid > max_skid_cm)
         too_far = plant.creep_cm / (_CREEP * max_skid_cm)
         severity = max(too_fast, too_far)
         if severity > 1:
             pace = f" at {speed:.1f} cm/s" if speed > limit else ""  # a low median would belie a sudden skid
-            message = f"The {leg.replace('_', ' ')} foot slides{pace} around frame {plant.frame}, by {skid:.1f} cm."
+            message = f"The {limb_label(leg)} foot slides{pace} around frame {plant.frame}, by {skid:.1f} cm."
             passed = (limit, "cm/s") if too_fast >= too_far else (_CREEP * max_skid_cm, "cm")
             findings.append(Finding("slide", message, leg, plant.frame, speed, severity, "footlock", *passed))
     return findings

@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.anatomy.guess_units import CREDIBLE_LEG_CM, TYPICAL_LEG_CM
-from takeforge_maya.contacts.measures import measure
-from takeforge_maya.contacts.tracks import LegMotion
+from takeforge_maya.anatomy.guess_units import CREDIBLE_LEG_CM
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import contacts_document
 from takeforge_maya.documents.rig import rig_document
 from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.model.character import TYPICAL_LEG_CM
 from takeforge_maya.model.note import Finding, Note
-from takeforge_maya.model.report import Measures, Report, Result
 from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.check import export, floor, jolts, seam, sliding
-from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_feet
+from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
 DEFECTS = (
     *("slide", "root-speed", "float", "sink", "drift", "penetration"),
@@ -39,7 +39,7 @@ def _limit(default: float, help: str, short: str, flag: str, unit: str) -> Any:
 
 @dataclass(frozen=True)
 class CheckOptions(Options):
-    """The limits from slide to seam are for a figure with an 85 cm leg, and scale with the real one's."""
+    """The limits from slide to seam are for a character with an 85 cm leg, and scale with the real one's."""
 
     max_slide_cm_s: float = _limit(
         8.0, "How fast a planted foot's stillest point may move at a walk.", "ms", "max-slide", "cm/s"
@@ -75,8 +75,8 @@ class CheckOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for code in self.ignored - set(DEFECTS):
-            raise OptionError(f"There is no finding '{code}' to ignore.{did_you_mean(code, DEFECTS)}")
+        if unknown := sorted(self.ignored - set(DEFECTS)):
+            raise OptionError(f"There is no finding '{unknown[0]}' to ignore.{did_you_mean(unknown[0], DEFECTS)}")
         if self.min_leg_cm >= self.max_leg_cm:
             raise OptionError("Min Leg (min_leg_cm) must be under Max Leg (max_leg_cm).")
 
@@ -85,39 +85,40 @@ class CheckOptions(Options):
         return set(re.findall(r"[^\s,;]+", self.ignore.lower().replace("_", "-")))
 
 
-def _run(take: Take, options: CheckOptions) -> Result:
+def _run(take: Take, options: CheckOptions, earlier: Motion | None = None) -> Result:
     """Measure a take and list its defects, worst first. The take comes back as it is.
 
     The report's facts hold the verdict: "pass", "fail", or "cannot tell" for a take with no contacts or no motion.
     """
-    motion, footing = read_feet(take, options)
-    measures = measure(motion, footing)
-    notes = [note for note in _inspect(motion, measures, options) if note.code not in options.ignored]
+    motion = read_motion(take, options, earlier)
+    notes = [note for note in _inspect(motion, options) if note.code not in options.ignored]
     defects = sorted((_rounded(note) for note in notes if isinstance(note, Finding)), key=lambda note: -note.severity)
     warnings = tuple(note for note in notes if not isinstance(note, Finding))
-    doubts = [_NO_MOTION] if _is_still(take) else [] if footing.contacts else [NO_CONTACTS]
+    doubts = [_NO_MOTION] if _is_still(take) else [] if motion.contacts else [NO_CONTACTS]
     verdict = "fail" if defects else "cannot tell" if doubts else "pass"
     findings = (*defects, *(Finding(doubt.code, doubt.message, severity=0.0) for doubt in doubts))
-    report = Report("check_take", measures, None, {"verdict": verdict}, warnings, findings)
-    return Result(
-        take, report, {"contacts": contacts_document(footing), "rig": rig_document(take.skeleton, motion.rig)}
-    )
+    report = Report("check_take", motion.measures, None, {"verdict": verdict}, warnings, findings)
+    documents = {
+        "contacts": contacts_document(motion.character, motion.contacts),
+        "rig": rig_document(motion.character),
+    }
+    return Result(take, report, documents, motion)
 
 
-def _inspect(motion: LegMotion, measures: Measures, options: CheckOptions) -> list[Note]:
-    footing, leg_cm = measures.footing, motion.rig.size_cm
+def _inspect(motion: Motion, options: CheckOptions) -> list[Note]:
+    leg_cm = motion.character.size_cm
     size = leg_cm / TYPICAL_LEG_CM
-    plants = sliding.plants_of(motion, footing)
+    plants = sliding.plants_of(motion)
     spikes = jolts.spikes(motion, options.max_spike_cm * size)
     return [
         *sliding.slides(plants, leg_cm, options.max_slide_cm_s * size, options.max_skid_cm * size),
         *sliding.root_speed(plants, leg_cm, options.max_mismatch_percent),
-        *floor.floating(motion, measures, options.max_float_cm * size),
-        *floor.penetrations(motion, measures, options.max_penetration_cm * size),
+        *floor.floating(motion, options.max_float_cm * size),
+        *floor.penetrations(motion, options.max_penetration_cm * size),
         *spikes,
         *jolts.knee_pops(motion, options.max_pop_cm * size, spikes),
-        *jolts.absurd_speed(motion, footing.ground_velocity, options.max_speed_cm_s * size, spikes),
-        *seam.seam(motion, footing, options.max_seam_cm * size, _LOOPS[options.loops]),
+        *jolts.absurd_speed(motion, options.max_speed_cm_s * size, spikes),
+        *seam.seam(motion, options.max_seam_cm * size, _LOOPS[options.loops]),
         *export.absurd_scale(motion.take, leg_cm, options.min_leg_cm, options.max_leg_cm),
         *export.odd_rate(motion.take, options.rates or export.USUAL_RATES),
     ]
@@ -143,4 +144,5 @@ CHECK = Tool(
     options=CheckOptions,
     run=_run,
     documents=("contacts", "rig"),
+    judges=True,
 )

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from takeforge_maya.contacts.detect import detect_footing
-from takeforge_maya.contacts.measures import measure
-from takeforge_maya.contacts.tracks import observe
-from takeforge_maya.model.report import require_take
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Measures, Motion
+from takeforge_maya.motion.result import require_take
 
 
 class GroundContact(NamedTuple):
@@ -20,6 +18,9 @@ class GroundContact(NamedTuple):
 def measure_ground_contact(take: Take) -> GroundContact:
     """Whether the take floats (over 0) or sinks, how level its plants are, and how many were found."""
     require_take(take, "The argument of measure_ground_contact")
-    motion = observe(take)
-    measures = measure(motion, detect_footing(motion))
-    return GroundContact(measures.ground_offset_cm, measures.ground_spread_cm, len(measures.footing.contacts))
+    return ground_contact_of(Motion.of(take))
+
+
+def ground_contact_of(motion: Motion) -> GroundContact:
+    measures = Measures(motion)
+    return GroundContact(measures.ground_offset_cm, measures.ground_spread_cm, len(motion.contacts))

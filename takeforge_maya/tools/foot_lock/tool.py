@@ -2,39 +2,34 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from takeforge_maya.contacts.floor import looks_like_drift
-from takeforge_maya.contacts.measures import floor_under, measure
-from takeforge_maya.contacts.tracks import LegMotion
+from takeforge_maya.contacts.detect import lowest_windows
+from takeforge_maya.contacts.floor import UNEVEN_LEGS, contact_heights, is_gentle
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import contacts_document
 from takeforge_maya.errors import OptionError, TakeError
-from takeforge_maya.maths.arrays import UP
-from takeforge_maya.model.contact import Footing
+from takeforge_maya.maths.arrays import UP, Bools, Floats
+from takeforge_maya.model.contact import Contacts
+from takeforge_maya.model.ground import Floor, GroundKind
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Measures, Report, Result
 from takeforge_maya.model.take import Take
-from takeforge_maya.motion.heading import with_turning_loop
+from takeforge_maya.motion.motion import Motion, lowest_floor
+from takeforge_maya.motion.result import Result, result_of
 from takeforge_maya.options import Options, option
-from takeforge_maya.planting.clearance import clear_of_floor
+from takeforge_maya.planting.ankle_method import lock_ankles
+from takeforge_maya.planting.clearance import clear_ground
 from takeforge_maya.planting.lock import plant_feet
+from takeforge_maya.planting.pivot_method import lock_pivots
+from takeforge_maya.planting.root import level_floor
 from takeforge_maya.planting.settings import LockSettings
-from takeforge_maya.posing.body import move_joint
+from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.base import Tool, as_function
-from takeforge_maya.tools.foot_lock.drift import without_drift
-from takeforge_maya.tools.shared_options import (
-    NO_CONTACTS,
-    contacts_option,
-    foot_option,
-    in_place_option,
-    read_footing,
-    read_legs,
-)
+from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
-MAX_LEVEL_SPREAD_CM = 15.0  # plants further apart in height are on terrain
+_METHODS = {"pivot": lock_pivots, "ankle": lock_ankles}
 
 _NO_MOTION = Note("no-contacts", "There is only one frame, so there are no contacts to lock. Choose an animated take.")
 _OFFSET_UNUSED = Note("unused-option", "Ground Offset did nothing, as Ground Snap is off. Choose a snap to use it.")
@@ -63,7 +58,7 @@ class FootLockOptions(Options):
     )
     ground_offset_cm: float = option(
         0.0,
-        "Where the snap puts the floor. A destination, not a step.",
+        "The height at which the snap puts the floor. It is absolute, not added to the take's.",
         short="go",
         flag="ground-offset",
         unit="cm",
@@ -113,41 +108,33 @@ class FootLockOptions(Options):
     clear_floor: bool = option(False, "Bend knees and toes wherever a foot would dip through the floor.", short="cf")
 
 
-def _run(take: Take, options: FootLockOptions) -> Result:
+def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) -> Result:
     """Hold each foot still while it is planted, and put the plants on the floor if asked."""
-    frames = _frames(take, options)
-    motion = with_turning_loop(read_legs(take, options))
-    height_fraction = options.contact_height if options.method == "ankle" else None
-    footing = read_footing(motion, options.contacts, options.in_place, height_fraction)
-    before = measure(motion, footing)
-    documents = {"contacts": contacts_document(footing)}
-    heights = _plant_heights(before, frames)
-    if not heights:
-        note = NO_CONTACTS if take.frames > 1 else _NO_MOTION
-        return Result(take, Report("foot_lock", before, before, warnings=(note,)), documents)
-    if options.ground_snap == "contact":
-        _require_level_ground(motion, footing, heights)
+    frames, source = _frames(take, options), read_motion(take, options, earlier)
+    if options.method == "ankle":
+        source = replace(source, given={**lowest_windows(source.tracks, options.contact_height), **source.given})
+    contacts, floor = source.contacts, source.floor
+    documents = {"contacts": contacts_document(source.character, contacts)}
+    in_range = _in_range(contacts, frames)
+    if not in_range.any():
+        return result_of("foot_lock", source, source, {}, [NO_CONTACTS if take.frames > 1 else _NO_MOTION], documents)
+    notes = _check_snap(source, source.heights_cm[in_range], options, frames) if options.ground_snap != "off" else []
+
+    poses, settings = PoseBuffer.of(source), _settings(source, options, frames)
     if options.ground_snap == "drift":
-        _require_drift(motion, footing, heights, frames)
-        motion, footing = without_drift(motion, footing, options.ground_offset_cm)
-    planted, notes = plant_feet(motion, footing, _settings(motion, options, frames))
-    after = measure(motion.of(planted), footing)
-    facts = {"method": options.method, "ground_snap": options.ground_snap}
+        level_floor(poses, contacts, options.ground_offset_cm)
+    notes += plant_feet(poses, contacts, floor, settings, _METHODS[options.method])
     if options.ground_snap == "take":
-        shift = options.ground_offset_cm - float(np.median(_plant_heights(after, frames)))
-        planted = _shifted(planted, motion, frames, shift)
-        after = measure(motion.of(planted), footing)
-        if frames and abs(shift) > 0.01:
-            notes.append(
-                Note("range-step", f"Only the range was shifted, so its ends step by {abs(shift):.1f} cm.", value=shift)
-            )
+        heights = contact_heights(poses.tracks, contacts)[in_range]
+        notes += _shift(poses, options.ground_offset_cm - float(np.median(heights)), frames)
     if options.clear_floor:
-        floor = floor_under(after, 0.0 if options.ground_snap == "off" else options.ground_offset_cm)
-        cleared = clear_of_floor(motion.of(planted), footing, floor, options.max_correction_cm)
-        planted, after = cleared.take, measure(cleared, footing)
+        floor_cm = 0.0 if options.ground_snap == "off" else options.ground_offset_cm
+        clear_ground(poses, contacts, lowest_floor(source.edited(poses.peek(), poses.timeline), floor_cm), settings)
+
     if options.ground_snap == "off" and options.ground_offset_cm:
         notes.append(_OFFSET_UNUSED)
-    return Result(planted, Report("foot_lock", before, after, facts, tuple(notes)), documents)
+    facts = {"method": options.method, "ground_snap": options.ground_snap}
+    return result_of("foot_lock", source, source.edited(poses.to_take(), poses.timeline), facts, notes, documents)
 
 
 def _frames(take: Take, options: FootLockOptions) -> tuple[int, int] | None:
@@ -163,60 +150,66 @@ def _frames(take: Take, options: FootLockOptions) -> tuple[int, int] | None:
     return frames
 
 
-def _plant_heights(measures: Measures, frames: tuple[int, int] | None) -> list[float]:
-    footing = measures.footing
-    return [
-        contact.height_cm
-        for contact in footing.contacts
-        if frames is None or any(start < frames[1] and frames[0] < stop for start, stop in footing.windows(contact))
-    ]
+def _in_range(contacts: Contacts, frames: tuple[int, int] | None) -> Bools:
+    """For each contact, whether it has a frame that may change."""
+    if frames is None:
+        return np.ones(len(contacts), dtype=bool)
+    windows = map(contacts.windows, contacts)
+    return np.array(
+        [any(start < frames[1] and frames[0] < stop for start, stop in each) for each in windows], dtype=bool
+    )
 
 
-def _require_level_ground(motion: LegMotion, footing: Footing, heights: list[float]) -> None:
-    spread = max(heights) - min(heights)
-    if spread > MAX_LEVEL_SPREAD_CM:
-        span = f"{motion.take.title}: the plants span {spread:.0f} cm in height. Over {MAX_LEVEL_SPREAD_CM:.0f} cm"
-        if looks_like_drift(motion, footing):
-            raise TakeError(
-                f"{span} Per contact would bend the legs too far. The floor seems to drift, so use Drift "
-                "(--ground-snap drift), or Whole take (--ground-snap take) if the slope is real."
-            )
+def _check_snap(
+    motion: Motion, heights: Floats, options: FootLockOptions, frames: tuple[int, int] | None
+) -> list[Note]:
+    """Refuse a snap that would flatten stairs or bend the legs too far, and warn of one that flattens a lower step."""
+    title, snap = motion.take.title, options.ground_snap
+    if snap == "drift" and frames:
+        raise OptionError(f"{title}: Drift levels a whole take. Leave out the Range, or use another snap.")
+    if snap == "take":
+        return []
+    spread, limit = float(np.ptp(heights)), UNEVEN_LEGS * motion.character.size_cm
+    span = f"{title}: the plants span {spread:.0f} cm in height. Over {limit:.0f} cm"
+    is_terrain = motion.ground.kind is GroundKind.TERRAIN
+    if spread > limit and not is_terrain and snap == "contact":
+        raise TakeError(
+            f"{span} Per contact would bend the legs too far. The floor drifts, so use Drift (--ground-snap drift)."
+        )
+    # Asking for Drift says that a gentle slope is not meant.
+    if spread > limit and is_terrain and not (snap == "drift" and is_gentle(motion.tracks, motion.contacts)):
         raise TakeError(
             f"{span} that is stairs or a slope, which this snap would flatten. "
             "Use Whole take (--ground-snap take) instead."
         )
+    message = f"The plants span {spread:.0f} cm in height, as on a step or a slope, and the snap has flattened that."
+    return [Note("flattened", message, value=spread)] if is_terrain and spread > limit / 3 else []
 
 
-def _require_drift(motion: LegMotion, footing: Footing, heights: list[float], frames: tuple[int, int] | None) -> None:
-    if frames:
-        raise OptionError(f"{motion.take.title}: Drift levels a whole take. Leave out the Range, or use another snap.")
-    if not looks_like_drift(motion, footing):
-        _require_level_ground(motion, footing, heights)
-
-
-def _settings(motion: LegMotion, options: FootLockOptions, frames: tuple[int, int] | None) -> LockSettings:
+def _settings(motion: Motion, options: FootLockOptions, frames: tuple[int, int] | None) -> LockSettings:
     locked = {"left": options.lock_left, "right": options.lock_right}
     # After the root has taken out the drift, legs that are locked anyway take up what is left.
     by_leg = options.ground_snap == "contact" or (options.ground_snap == "drift" and any(locked.values()))
     return LockSettings(
-        unlocked=frozenset(leg.name for leg in motion.rig.legs if not locked[leg.side]),
-        method=options.method,
+        unlocked=frozenset(leg.name for leg in motion.character.legs if not locked[leg.side]),
         blend_frames=options.blend_frames,
         max_correction_cm=options.max_correction_cm,
-        plant_height_cm=options.ground_offset_cm if by_leg else None,
+        ground=Floor(options.ground_offset_cm) if by_leg else None,
         level_soles=options.level_soles,
         lower_pelvis=options.lower_pelvis,
         frames=frames,
-        leg_solver=options.leg_solver,
+        knee_only=options.leg_solver == "knee-plane",
         foot_rotation=options.foot_rotation,
     )
 
 
-def _shifted(take: Take, motion: LegMotion, frames: tuple[int, int] | None, height: float) -> Take:
-    offsets = np.zeros((take.frames, 3))
-    start, stop = frames or (0, take.frames)
-    offsets[max(start, motion.timeline.first_frame) : stop] = height * UP
-    return move_joint(take, motion.rig.root, offsets)
+def _shift(poses: PoseBuffer, height_cm: float, frames: tuple[int, int] | None) -> list[Note]:
+    """Raise the whole body, in the range if there is one."""
+    inside = np.zeros(poses.timeline.frames)
+    inside[slice(*frames or (None,))] = 1.0
+    poses.move_root(np.outer(poses.timeline.lay_out(inside), height_cm * UP))
+    message = f"Only the range was shifted, so its ends step by {abs(height_cm):.1f} cm."
+    return [Note("range-step", message, value=height_cm)] if frames and abs(height_cm) > 0.01 else []
 
 
 foot_lock = as_function("foot_lock", FootLockOptions, _run)
@@ -231,4 +224,6 @@ FOOT_LOCK = Tool(
     run=_run,
     suffix=lambda _: "_FootLocked",
     documents=("contacts",),
+    reads_only_legs=lambda _: True,
+    locks_feet=True,
 )

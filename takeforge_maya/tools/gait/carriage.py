@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from takeforge_maya.contacts.support import GRAVITY_CM_S2
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats
 from takeforge_maya.maths.filters import gaussian, running_max
-from takeforge_maya.motion.flights import GRAVITY_CM_S2
 from takeforge_maya.posing.bounce import accelerations, crouched, driven
 from takeforge_maya.posing.limb_ik import headroom
 from takeforge_maya.tools.gait.build import AHEAD, LEFT
@@ -47,17 +47,17 @@ class Carriage:
 
 def carry(travel: Travel, holds: Sequence[Footholds], feet: Sequence[FootPath], shown: slice) -> Carriage:
     """Raises TakeError if, in the frames that are `shown`, no crouch lets the legs reach their footholds."""
-    figure, liveliness = travel.figure, _liveliness(travel)
+    build, liveliness = travel.build, _liveliness(travel)
     grounds = _grounds(travel, holds)
-    stride, support = _stride(travel, feet) * figure.is_biped, _support_side(travel) * figure.is_biped
+    stride, support = _stride(travel, feet) * build.is_biped, _support_side(travel) * build.is_biped
     turn = -np.radians(travel.by_gait(*_PELVIS_TURN)) * stride
     tilt = np.radians(travel.by_gait(*_PELVIS_LIST)) * support * travel.vigour
-    pitch = _upright_pitch(travel) if figure.is_biped else _level_pitch(travel, grounds, liveliness)
+    pitch = _upright_pitch(travel) if build.is_biped else _level_pitch(travel, grounds, liveliness)
     rotation = travel.facing
     for axis, angle in ((AHEAD, tilt - travel.bank), (LEFT, pitch), (UP, turn)):
         rotation = quaternions.multiply(rotation, quaternions.about(axis, angle))
-    centre = figure.root[1] * UP
-    root = travel.place + quaternions.rotate(rotation, figure.root - centre)
+    centre = build.root[1] * UP
+    root = travel.place + quaternions.rotate(rotation, build.root - centre)
     sway = _sway(travel, liveliness)
     root += quaternions.rotate(travel.facing, sway[:, None] * LEFT)
     level = centre[1] + root[:, 1] + grounds.mean(axis=1)
@@ -87,13 +87,13 @@ def _grounds(travel: Travel, holds: Sequence[Footholds]) -> Floats:
 
 def _stride(travel: Travel, feet: Sequence[FootPath]) -> Floats:
     apart = quaternions.rotate(quaternions.inverse(travel.facing), feet[0].ankle - feet[1].ankle)[:, 2]
-    side = np.sign(travel.figure.limbs[0].reference[0])
-    return np.tanh(gaussian(side * apart, travel.settle_s * travel.fps / 6) / (0.5 * travel.figure.height_cm))
+    side = np.sign(travel.build.limbs[0].reference[0])
+    return np.tanh(gaussian(side * apart, travel.settle_s * travel.fps / 6) / (0.5 * travel.build.height_cm))
 
 
 def _support_side(travel: Travel) -> Floats:
     """Near 1 while the left legs bear the weight, and -1 for the right."""
-    sides = np.sign([limb.reference[0] for limb in travel.figure.limbs])
+    sides = np.sign([limb.reference[0] for limb in travel.build.limbs])
     return np.tanh(1.5 * gaussian(travel.loads @ sides, travel.settle_s * travel.fps / 4))
 
 
@@ -105,9 +105,9 @@ def _upright_pitch(travel: Travel) -> Floats:
 
 def _level_pitch(travel: Travel, grounds: Floats, liveliness: Floats) -> Floats:
     """A body on four or more legs lies along the ground under them, and rocks as front and hind legs push in turn."""
-    ahead = np.array([limb.reference[2] for limb in travel.figure.limbs])
+    ahead = np.array([limb.reference[2] for limb in travel.build.limbs])
     ahead -= ahead.mean()
-    spread = max(float(ahead @ ahead), travel.figure.height_cm**2 / 4)
+    spread = max(float(ahead @ ahead), travel.build.height_cm**2 / 4)
     slope = -np.arctan(grounds @ ahead / spread)
     rocking = -_ROCK * GRAVITY_CM_S2 * (travel.loads @ ahead) * len(ahead) / spread * liveliness * travel.running
     wanted = (rocking + accelerations(slope, travel.fps)) * ~travel.flight
@@ -116,33 +116,33 @@ def _level_pitch(travel: Travel, grounds: Floats, liveliness: Floats) -> Floats:
 
 def _sway(travel: Travel, liveliness: Floats) -> Floats:
     """To the left. A foot beside the midline pushes the body away from itself."""
-    aside = np.array([limb.reference[0] for limb in travel.figure.limbs]) / travel.figure.height_cm
+    aside = np.array([limb.reference[0] for limb in travel.build.limbs]) / travel.build.height_cm
     push = -_SWAY * GRAVITY_CM_S2 * (travel.loads @ np.clip(aside, -_WIDEST_PUSH, _WIDEST_PUSH)) * liveliness
     return driven(np.zeros(len(push)), push, travel.flight, travel.fps, travel.settle_s)
 
 
 def _within_reach(travel: Travel, root: Floats, rotation: Floats, feet: Sequence[FootPath], shown: slice) -> Floats:
     """The root's heights, lowered until every foot can be reached with some bend to spare."""
-    figure, frames = travel.figure, np.arange(len(root))
+    build, frames = travel.build, np.arange(len(root))
     margin = shown.start // 2  # at the far ends of the frames, the feet have stopped stepping
     counted = (frames >= margin) & (frames < len(root) - margin)
-    spare = (_BIPED_SPARE if figure.is_biped else _ANIMAL_SPARE) * travel.vigour
+    spare = (_BIPED_SPARE if build.is_biped else _ANIMAL_SPARE) * travel.vigour
     rooms = np.full((len(feet), len(root)), np.inf)
-    for room, limb, foot in zip(rooms, figure.limbs, feet, strict=True):
-        hip = root + quaternions.rotate(rotation, limb.hip - figure.root)
+    for room, limb, foot in zip(rooms, build.limbs, feet, strict=True):
+        hip = root + quaternions.rotate(rotation, limb.hip - build.root)
         np.copyto(room, headroom(foot.ankle - hip, limb.reach_cm * (1 - spare)), where=counted)
-    ceiling = root[:, 1] + np.maximum(rooms.min(axis=0), -_DEEPEST_CROUCH * figure.height_cm)
-    _require_reachable(travel, np.where([foot.pivots > 0 for foot in feet], rooms, np.inf), shown)
+    ceiling = root[:, 1] + np.maximum(rooms.min(axis=0), -_DEEPEST_CROUCH * build.height_cm)
+    _require_reachable(travel, np.where([foot.phases > 0 for foot in feet], rooms, np.inf), shown)
     return crouched(root[:, 1], ceiling, travel.flight, travel.fps, travel.settle_s)
 
 
 def _require_reachable(travel: Travel, rooms: Floats, shown: slice) -> None:
-    figure = travel.figure
+    build = travel.build
     leg, frame = np.unravel_index(rooms[:, shown].argmin(), rooms[:, shown].shape)
-    deepest = _DEEPEST_CROUCH * figure.height_cm
+    deepest = _DEEPEST_CROUCH * build.height_cm
     if -rooms[:, shown].min() > deepest:
         raise TakeError(
-            f"{figure.stance.title}: at {travel.times[shown][frame]:.1f} s the {figure.limbs[leg].leg.name} leg "
+            f"{build.reference.title}: at {travel.times[shown][frame]:.1f} s the {build.limbs[leg].leg.name} leg "
             f"cannot reach its foothold, even with the body at its limit of {math.floor(deepest)} cm lower. "
             "Move that foothold, ease the turn or slope, or lower the speed."
         )

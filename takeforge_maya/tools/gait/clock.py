@@ -15,7 +15,7 @@ _INSTANT_S = 1e-9  # a foot that lands on a frame, but for rounding, is down in 
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
+class StepCycle:
     """The swings of one leg, in seconds. Plant i comes before step i, and plant i + 1 after it."""
 
     mid_before: Floats  # mid-stance
@@ -49,14 +49,14 @@ class Steps:
         return np.clip(1 - np.diff(np.interp(edges, events, aloft)) * fps, 0.0, 1.0)
 
 
-def leg_steps(pacing: Pacing, distance: Floats) -> list[Steps]:
+def leg_steps(pacing: Pacing, distance: Floats) -> list[StepCycle]:
     """Eq 9: a leg's state is the clock less its phase. It is down while the fraction of that is under the duty."""
     clock = _clock(pacing)
     return [_steps(clock - phase, pacing, distance) for phase in pacing.phases.T]
 
 
 def _clock(pacing: Pacing) -> Floats:
-    """Periods since time 0; but a figure that starts from a stand sets off with its last leg at mid-stance."""
+    """Periods since time 0; but a character that starts from a stand sets off with its last leg at mid-stance."""
     moving = np.flatnonzero(pacing.speed)
     if len(moving) and moving[0] > 0:
         start = moving[0] - 1
@@ -65,9 +65,9 @@ def _clock(pacing: Pacing) -> Floats:
     return pacing.integral(pacing.frequency)
 
 
-def _steps(state: Floats, pacing: Pacing, distance: Floats) -> Steps:
+def _steps(state: Floats, pacing: Pacing, distance: Floats) -> StepCycle:
     cycles = np.arange(math.ceil(state[0]), math.floor(state[-1] - pacing.duty[-1]) + 1.0)
     lands, lifts = (np.interp(cycles, np.maximum.accumulate(at), pacing.times) for at in (state, state - pacing.duty))
     mids = (lands + lifts) / 2
     taken = np.diff(np.interp(mids, pacing.times, distance)) > _NO_TRAVEL_CM
-    return Steps(mids[:-1][taken], lifts[:-1][taken], lands[1:][taken], mids[1:][taken])
+    return StepCycle(mids[:-1][taken], lifts[:-1][taken], lands[1:][taken], mids[1:][taken])

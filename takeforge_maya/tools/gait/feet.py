@@ -16,7 +16,7 @@ from takeforge_maya.maths.arrays import UP, Floats, Ints, dot, length, unit
 from takeforge_maya.maths.splines import Spline
 from takeforge_maya.model.contact import Phase
 from takeforge_maya.tools.gait.build import LEFT, GaitLeg
-from takeforge_maya.tools.gait.clock import Steps
+from takeforge_maya.tools.gait.clock import StepCycle
 from takeforge_maya.tools.gait.footholds import Footholds
 from takeforge_maya.tools.gait.travel import Travel
 
@@ -83,7 +83,7 @@ class FootPath:
     rotation: Floats  # of the ankle joint
     pitch: Floats  # toes down, against the ground
     toe_bend: Floats
-    pivots: Ints
+    phases: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,16 +91,16 @@ class _Stepping:
     """One leg's steps, with the manner of each."""
 
     limb: GaitLeg
-    steps: Steps
+    steps: StepCycle
     style: _Style
     running: Floats
     size: Floats  # 1 for a full stride
 
     @classmethod
-    def of(cls, travel: Travel, limb: GaitLeg, steps: Steps, holds: Footholds) -> _Stepping:
-        figure = travel.figure
-        style = _BIPED if figure.is_biped else _STUMP if limb.leg.toe is None else _ANIMAL
-        size = length(np.diff(holds.positions, axis=0)) / (style.full_stride * figure.longest_stroke_cm)
+    def of(cls, travel: Travel, limb: GaitLeg, steps: StepCycle, holds: Footholds) -> _Stepping:
+        build = travel.build
+        style = _BIPED if build.is_biped else _STUMP if limb.leg.toe is None else _ANIMAL
+        size = length(np.diff(holds.positions, axis=0)) / (style.full_stride * build.longest_stroke_cm)
         return cls(limb, steps, style, travel.at((steps.lift + steps.land) / 2, travel.running), np.minimum(size, 1.0))
 
     def mix(self, rows: Floats) -> Floats:
@@ -132,7 +132,7 @@ class _Stepping:
         return np.column_stack([ahead, rise, pitch, pitch - on_tip])
 
 
-def move_foot(travel: Travel, limb: GaitLeg, steps: Steps, holds: Footholds, shape: SwingShape) -> FootPath:
+def move_foot(travel: Travel, limb: GaitLeg, steps: StepCycle, holds: Footholds, shape: SwingShape) -> FootPath:
     times = travel.times
     plant, swinging = steps.plant_at(times), ~steps.is_down(times)
     # Eq 10: a planted foot keeps its place in the world, and the leg is solved from wherever the hip has gone.
@@ -176,7 +176,7 @@ def _swings(travel: Travel, stepping: _Stepping, shape: SwingShape) -> Spline:
     end, just_after = stepping.landing(np.append(steps.land, steps.land + _RATE_S), twice).reshape(2, count, -1)
     inner = _SWING_KEYS[1:-1, None]
     rolls = start + inner[..., None] * (end - start)
-    lift = travel.figure.height_cm * (_LOWEST_STEP + (1 - _LOWEST_STEP) * stepping.size)
+    lift = travel.build.height_cm * (_LOWEST_STEP + (1 - _LOWEST_STEP) * stepping.size)
     rolls[..., _RISE] = stepping.mix(style.rise) * lift * shape.height
     rolls[..., _PITCH] = stepping.mix(style.pitch) * stepping.angle_scale
     rolls[..., _BEND] *= np.array([[0.4], [0.0], [0.0]])
@@ -191,7 +191,7 @@ def _swings(travel: Travel, stepping: _Stepping, shape: SwingShape) -> Spline:
     )
 
 
-def _warped(travel: Travel, steps: Steps, holds: Footholds, step: Ints, progress: Floats) -> Floats:
+def _warped(travel: Travel, steps: StepCycle, holds: Footholds, step: Ints, progress: Floats) -> Floats:
     """The ground under a swinging foot: between its footholds, bowed like the body's way round bends and crests."""
     start_s, end_s = steps.mid_before[step], steps.mid_after[step]
     times = np.concatenate([start_s, end_s, start_s + progress * (end_s - start_s)])

@@ -13,7 +13,7 @@ from takeforge_maya.errors import OptionError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.tools.gait.build import AHEAD, LEFT, GaitLeg
-from takeforge_maya.tools.gait.clock import Steps
+from takeforge_maya.tools.gait.clock import StepCycle
 from takeforge_maya.tools.gait.travel import Travel
 
 # Pairs are for a biped's walk and run. A rising heel lengthens the leg behind the body, so the stroke is set back.
@@ -35,7 +35,7 @@ class Footholds:
     raised: Floats  # how far a user has put each over the route's ground
 
 
-def plan_footholds(travel: Travel, limb: GaitLeg, steps: Steps) -> Footholds:
+def plan_footholds(travel: Travel, limb: GaitLeg, steps: StepCycle) -> Footholds:
     """Eq 11: a foothold is the leg's reference position under the body as it will be at mid-stance."""
     offsets = _reference_offsets(travel, limb)
     references = travel.place + quaternions.rotate(travel.facing, offsets)
@@ -47,7 +47,7 @@ def plan_footholds(travel: Travel, limb: GaitLeg, steps: Steps) -> Footholds:
     return Footholds(references, positions, travel.at(mids, travel.heading), pitches, np.zeros(len(mids)))
 
 
-def listed_footholds(holds: Footholds, steps: Steps, seconds: float) -> list[Foothold]:
+def listed_footholds(holds: Footholds, steps: StepCycle, seconds: float) -> list[Foothold]:
     """Each is timed by the middle of its plant, or of as much of a stand as the take shows."""
     lands, lifts = np.append(-np.inf, steps.land), np.append(steps.lift, np.inf)
     middles = (np.maximum(lands, np.minimum(lifts - 1, 0.0)) + np.minimum(lifts, np.maximum(lands + 1, seconds))) / 2
@@ -57,7 +57,7 @@ def listed_footholds(holds: Footholds, steps: Steps, seconds: float) -> list[Foo
     ]
 
 
-def with_given(holds: Footholds, steps: Steps, given: Sequence[Foothold], seconds: float) -> Footholds:
+def with_given(holds: Footholds, steps: StepCycle, given: Sequence[Foothold], seconds: float) -> Footholds:
     """The plan with a user's footholds in place of its own. Their times say which plants they are."""
     if not given:
         return holds
@@ -83,9 +83,9 @@ def with_given(holds: Footholds, steps: Steps, given: Sequence[Foothold], second
 
 def _reference_offsets(travel: Travel, limb: GaitLeg) -> Floats:
     """(frames, 3) in the body's axes: the standing place, moved to the outside of a turn and up a slope."""
-    offsets = limb.reference - (np.tan(travel.bank) * travel.figure.height_cm)[:, None] * LEFT
-    offsets += (_UPHILL * travel.figure.height_cm * travel.slope * travel.vigour)[:, None] * AHEAD
-    if travel.figure.is_biped:
+    offsets = limb.reference - (np.tan(travel.bank) * travel.build.height_cm)[:, None] * LEFT
+    offsets += (_UPHILL * travel.build.height_cm * travel.slope * travel.vigour)[:, None] * AHEAD
+    if travel.build.is_biped:
         pacing, standing = travel.pacing, abs(limb.reference[0])
         width = np.maximum(travel.by_gait(*_HALF_TRACK) * limb.leg.length_cm, _LEAST_TRACK * standing)
         offsets[:, 0] += np.sign(limb.reference[0]) * (width - standing) * travel.vigour

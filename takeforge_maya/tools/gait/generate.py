@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from takeforge_maya.contacts.tracks import ANKLE, observe_as
+from takeforge_maya.contacts.tracks import ANKLE
 from takeforge_maya.documents.footholds import Foothold
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Ints
-from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.contact import Contact, Footing, Phase
+from takeforge_maya.model.contact import Contact, Contacts, Phase, contacts_from_phases, contacts_where, is_down
 from takeforge_maya.model.take import Take, require_size
+from takeforge_maya.model.timeline import Timeline
+from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.posing.carry import placed
-from takeforge_maya.posing.limb_ik import place_ankle
+from takeforge_maya.posing.limb_ik import LimbIk
 from takeforge_maya.tools.gait.build import Build
 from takeforge_maya.tools.gait.carriage import Carriage, carry
 from takeforge_maya.tools.gait.feet import FootPath, SwingShape, move_foot
@@ -31,21 +31,20 @@ from takeforge_maya.tools.gait.travel import Travel, plan_travel
 from takeforge_maya.tools.gait.upper_body import upper_body_turns
 
 _LEAD_PERIODS = 7  # worked out on either side of the take, so that its first and last frames are like any others
-_PIVOTS = {pivot.value: pivot for pivot in Phase}
 _MOST_MISS = 0.002  # of a planted ankle, in leg lengths
 
 
 @dataclass(frozen=True, eq=False)
 class Walked:
     take: Take
-    footing: Footing  # as planned, not as detected
+    contacts: Contacts  # as planned, not as detected
     footholds: Mapping[str, Sequence[Foothold]]
     flight_share: float
     distance_cm: float
 
 
 def generate(
-    figure: Build,
+    build: Build,
     route: Route,
     schedule: Schedule,
     frames: int,
@@ -54,67 +53,60 @@ def generate(
     given: Mapping[str, Sequence[Foothold]],
 ) -> Walked:
     lead = math.ceil(_LEAD_PERIODS * max(change.gait.period_s for change in schedule.changes) * fps)
-    require_size(frames + 2 * lead, len(figure.stance.skeleton), figure.stance.title)
+    require_size(frames + 2 * lead, len(build.reference.skeleton), build.reference.title)
     shown, seconds = slice(lead, lead + frames), (frames - 1) / fps
-    travel = plan_travel(figure, route, schedule.sample(np.arange(-lead, frames + lead) / fps), fps, shown)
+    travel = plan_travel(build, route, schedule.sample(np.arange(-lead, frames + lead) / fps), fps, shown)
     holds, feet, footholds = [], [], {}
-    for limb, steps in zip(figure.limbs, travel.steps, strict=True):
+    for limb, steps in zip(build.limbs, travel.steps, strict=True):
         holds.append(with_given(plan_footholds(travel, limb, steps), steps, given.get(limb.leg.name, ()), seconds))
         feet.append(move_foot(travel, limb, steps, holds[-1], shape))
         footholds[limb.leg.name] = listed_footholds(holds[-1], steps, seconds)
     carriage = carry(travel, holds, feet, shown)
-    contacts = [
-        contact
-        for limb, foot in zip(figure.limbs, feet, strict=True)
-        for contact in _contacts(limb.leg.name, foot.pivots[shown])
-    ]
-    footing = Footing(figure.rig, tuple(contacts), np.zeros((frames, 3)))
-    take = _with_legs(_body_take(travel, carriage, shown), figure, footing, feet, shown)
-    aloft = np.all([foot.pivots[shown] == Phase.NONE for foot in feet], axis=0)
-    return Walked(take, footing, footholds, float(aloft.mean()), float(travel.distance[shown][-1]))
-
-
-def _contacts(leg: str, pivots: Ints) -> list[Contact]:
-    changes = np.flatnonzero(np.diff(pivots, prepend=0))
-    phases = [(frame, _PIVOTS[pivot]) for frame, pivot in zip(changes.tolist(), pivots[changes].tolist(), strict=True)]
-    windows = list(Runs.of(pivots > 0))
-    bounds = np.searchsorted(changes, windows).tolist()
-    return [
-        Contact(leg, *window, tuple(phases[first:last])) for window, (first, last) in zip(windows, bounds, strict=True)
-    ]
+    timeline = Timeline(frames, fps)
+    contacts: list[Contact] = []
+    for limb, foot in zip(build.limbs, feet, strict=True):
+        phases, name = foot.phases[shown], limb.leg.name
+        contacts += contacts_from_phases(name, phases, timeline, contacts_where(name, is_down(phases), timeline))
+    poses = PoseBuffer(_body_take(travel, carriage, shown), build.character, timeline)
+    _pose_legs(poses, build, feet, shown)
+    aloft = np.all([foot.phases[shown] == Phase.NONE for foot in feet], axis=0)
+    return Walked(
+        poses.to_take(),
+        Contacts(timeline, tuple(contacts)),
+        footholds,
+        float(aloft.mean()),
+        float(travel.distance[shown][-1]),
+    )
 
 
 def _body_take(travel: Travel, carriage: Carriage, shown: slice) -> Take:
-    """The body in motion, with its legs still in the stance."""
-    figure = travel.figure
-    stance, root, frames = figure.stance, figure.rig.root, shown.stop - shown.start
-    rotations, translations = stance.rotations.repeat(frames, axis=0), stance.translations.repeat(frames, axis=0)
-    axes = figure.standing[1]
-    upper_body = upper_body_turns(travel, carriage) if figure.is_biped else {}
+    """The body in motion, with its legs still in the reference pose."""
+    build = travel.build
+    reference, root, frames = build.reference, build.character.root, shown.stop - shown.start
+    rotations, translations = reference.rotations.repeat(frames, axis=0), reference.translations.repeat(frames, axis=0)
+    axes = build.standing[1]
+    upper_body = upper_body_turns(travel, carriage) if build.is_biped else {}
     for joint, turn in (head_and_tail_turns(travel, carriage) | upper_body).items():
-        if joint not in stance.skeleton.fixed:
-            into_body = quaternions.multiply(stance.rotations[0, joint], quaternions.inverse(axes[joint]))
+        if joint not in reference.skeleton.fixed:
+            into_body = quaternions.multiply(reference.rotations[0, joint], quaternions.inverse(axes[joint]))
             rotations[:, joint] = quaternions.multiply(into_body, quaternions.multiply(turn[shown], axes[joint]))
-    standing = replace(stance, fps=travel.fps, rotations=rotations, translations=translations)
+    standing = replace(reference, fps=travel.fps, rotations=rotations, translations=translations)
     turns = quaternions.multiply(carriage.rotation[shown], axes[root])
     return placed(with_root_on_route(standing, travel, shown), [root], carriage.root[shown, None], turns[:, None])
 
 
-def _with_legs(body: Take, figure: Build, footing: Footing, feet: Sequence[FootPath], shown: slice) -> Take:
-    rotations = body.rotations.copy()
-    for limb, foot, track in zip(figure.limbs, feet, observe_as(body, footing).tracks, strict=True):
+def _pose_legs(poses: PoseBuffer, build: Build, feet: Sequence[FootPath], shown: slice) -> None:
+    for limb, foot, track in zip(build.limbs, feet, poses.tracks, strict=True):
         foot_turn = quaternions.multiply(foot.rotation[shown], quaternions.inverse(track.rotations[ANKLE]))
         centres = centre_angles(track, foot.ankle[shown], foot.pitch[shown]) if len(limb.leg.hinges) > 1 else None
-        turns, misses = place_ankle(track, foot.ankle[shown], foot_turn, np.array(limb.reach_cm), centres)
-        misses *= foot.pivots[shown] > 0
+        turns, misses = LimbIk(track).place(foot.ankle[shown], foot_turn, np.array(limb.reach_cm), centres)
+        misses *= foot.phases[shown] > 0
         if misses.max() > _MOST_MISS * limb.leg.length_cm:
             raise TakeError(
-                f"{body.title}: at {misses.argmax() / body.fps:.1f} s the {limb.leg.name} leg is at the limit of its "
-                f"joints, {misses.max():.1f} cm from its foothold. Move that foothold, or lower the speed or period."
+                f"{build.reference.title}: at {misses.argmax() / poses.timeline.fps:.1f} s the {limb.leg.name} leg "
+                f"is at the limit of its joints, {misses.max():.1f} cm from its foothold. "
+                "Move that foothold, or lower the speed or period."
             )
         if limb.leg.toe is not None:
             turns[limb.leg.toe] = quaternions.about(limb.toe_hinge, foot.toe_bend[shown])
-        body.require_editable(turns)
-        for joint, turn in turns.items():
-            rotations[:, joint] = quaternions.multiply(rotations[:, joint], turn)
-    return replace(body, rotations=rotations)
+        poses.rotate(turns)

@@ -23,12 +23,12 @@ _RUNNING_NECK, _RUNNING_TAIL = math.radians(10.0), math.radians(22.0)  # both st
 
 def head_and_tail_turns(travel: Travel, carriage: Carriage) -> dict[int, Floats]:
     """Each joint's turn against its parent, in the body's axes. A biped's neck is left to its upper body."""
-    figure, positions = travel.figure, travel.figure.standing[0]
+    build, positions = travel.build, travel.build.standing[0]
     turns: dict[int, Floats] = {}
-    for line in _branches(figure, positions):
+    for line in _branches(build, positions):
         aside, rise, ahead = positions[line[-1]] - positions[line[0]]
-        if abs(ahead) > _SHORTEST * figure.height_cm and abs(aside) < _WIDEST * abs(ahead):
-            if figure.is_biped and not _is_tail(positions[line] - positions[line[0]]):
+        if abs(ahead) > _SHORTEST * build.height_cm and abs(aside) < _WIDEST * abs(ahead):
+            if build.is_biped and not _is_tail(positions[line] - positions[line[0]]):
                 continue
             bend = _neck if ahead > 0 else _tail
             pitches, yaws = bend(travel, carriage, len(line) - 1, math.atan2(rise, abs(ahead)))
@@ -37,11 +37,11 @@ def head_and_tail_turns(travel: Travel, carriage: Carriage) -> dict[int, Floats]
     return turns
 
 
-def _branches(figure: Build, positions: Floats) -> list[list[int]]:
+def _branches(build: Build, positions: Floats) -> list[list[int]]:
     """What hangs from the trunk besides the legs, each as the line of joints to its furthest point fore or aft."""
-    skeleton = figure.stance.skeleton
-    trunk = {joint for leg in figure.rig.legs for joint in (leg.hip, *skeleton.ancestors(leg.hip))}
-    carriers = trunk - {leg.hip for leg in figure.rig.legs} - set(skeleton.ancestors(figure.rig.root))
+    skeleton = build.reference.skeleton
+    trunk = {joint for leg in build.character.legs for joint in (leg.hip, *skeleton.ancestors(leg.hip))}
+    carriers = trunk - {leg.hip for leg in build.character.legs} - set(skeleton.ancestors(build.character.root))
     lines = []
     for base in sorted({child for joint in carriers for child in skeleton.children[joint]} - trunk):
         below = [base, *skeleton.descendants(base)]
@@ -65,7 +65,7 @@ def _neck(travel: Travel, carriage: Carriage, joints: int, slant: float) -> tupl
 
 def _tail(travel: Travel, carriage: Carriage, joints: int, slant: float) -> tuple[Floats, Floats]:
     """Each bone does what the one before it did a moment ago."""
-    swing = _TAIL_SWING / travel.figure.height_cm
+    swing = _TAIL_SWING / travel.build.height_cm
     pitch = carriage.pitch + swing * _quick_part(travel, carriage.root[:, 1])
     yaw = travel.heading - swing * carriage.sway
     lags = np.linspace(0.0, _TAIL_LAG * travel.settle_s, joints + 1)

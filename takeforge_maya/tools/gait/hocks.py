@@ -20,26 +20,26 @@ _CLEAR_BEND = math.sin(math.radians(12.0))
 _SPRUNG_BEND = math.radians(25.0)  # a joint that stands straighter than this is more and more a pillar
 
 
-def with_long_legs(stance: Take, rig: Character) -> Character:
+def with_long_legs(reference: Take, character: Character) -> Character:
     """The rig with every hock in its leg's chain, where it cannot invert, as it would if it were rolled like a heel."""
-    if not any(_stands_on_toes(leg) or len(leg.hinges) > 1 for leg in rig.legs):
-        return rig
-    positions, rotations = (values[0] for values in stance.world())
-    legs = (_through_hock(leg, rotations) if _stands_on_toes(leg) else leg for leg in rig.legs)
-    return replace(rig, legs=tuple(_zigzag(leg, positions, rotations) for leg in legs))
+    if not any(_stands_on_toes(leg) or len(leg.hinges) > 1 for leg in character.legs):
+        return character
+    positions, rotations = (values[0] for values in reference.world())
+    legs = (_through_hock(leg, rotations) if _stands_on_toes(leg) else leg for leg in character.legs)
+    return replace(character, limbs=tuple(_zigzag(leg, positions, rotations) for leg in legs))
 
 
 def centre_angles(track: LimbTrack, ankle: Floats, foot_pitch: Floats) -> Floats:
-    """Eq 6's, (frames, hinges), as folds beyond the stance that is tracked.
+    """Eq 6's, (frames, hinges), as folds beyond the reference pose that is tracked.
 
-    Knee and hock fold together as the leg shortens; centred on the bare stance, the one with more leverage would do it
-    all. A joint that stands straight, as a horse's front knee does, and any further down, curl with the foot instead.
+    Knee and hock fold together as the leg shortens; otherwise the one with more leverage would do it all.
+    A joint that stands straight, as a horse's front knee does, and any further down, curl with the foot instead.
     """
     bones = unit(np.diff(track.positions[:, 0], axis=0))
     sprung = np.minimum(np.arccos(np.clip(dot(bones[:-1], bones[1:]), -1.0, 1.0)) / _SPRUNG_BEND, 1.0)
     sprung[0], sprung[2:] = 1.0, 0.0
-    toes_down = cross(UP, quaternions.rotate(track.rotations[-1, 0], track.leg.sole.forward))
-    curling = (1 - sprung) * (quaternions.rotate(track.rotations[1:-1, 0], track.leg.hinges) @ toes_down)
+    toes_down = cross(UP, quaternions.rotate(track.rotations[-1, 0], track.limb.sole.forward))
+    curling = (1 - sprung) * (quaternions.rotate(track.rotations[1:-1, 0], track.limb.hinges) @ toes_down)
     knee = equivalent_knee(track)
     shortening = knee.angle_for(length(ankle - track.positions[HIP])) - knee.angle
     return np.outer(shortening, sprung) + np.outer(np.maximum(foot_pitch, 0.0), curling)

@@ -1,12 +1,12 @@
-"""The named gaits, and the timing that a figure's size gives them."""
+"""The named gaits, and the timing that a character's size gives them."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
 
+from takeforge_maya.contacts.support import GRAVITY_CM_S2
 from takeforge_maya.errors import OptionError, TakeError
-from takeforge_maya.motion.flights import GRAVITY_CM_S2
 from takeforge_maya.tools.gait.build import Build
 
 
@@ -42,7 +42,7 @@ _SHORTEST_SUPPORT, _SHORTEST_TRANSFER = 0.25, 0.5
 
 @dataclass(frozen=True)
 class Wish:
-    """What a user asks for from some moment on. Whatever is None comes from the preset and the figure's size."""
+    """What a user asks for from some moment on. Whatever is None comes from the preset and the character's size."""
 
     time_s: float
     gait: str
@@ -67,48 +67,48 @@ class Gait:
         return self.speed_cm_s * self.duty * self.period_s
 
 
-def gait_for(wish: Wish, figure: Build) -> Gait:
+def gait_for(wish: Wish, build: Build) -> Gait:
     """Raises TakeError, naming the limit, for a speed that the legs cannot reach."""
-    preset, height = _preset(wish.gait, figure), figure.height_cm
+    preset, height = _preset(wish.gait, build), build.height_cm
     least_duty = wish.duty or (_LEAST_DUTY if preset.duty < 0.5 else preset.duty)
-    top_speed = figure.longest_stroke_cm / (least_duty * (wish.period_s or _shortest_period(least_duty, height)))
+    top_speed = build.longest_stroke_cm / (least_duty * (wish.period_s or _shortest_period(least_duty, height)))
     usual_speed = min(math.sqrt(preset.froude * GRAVITY_CM_S2 * height), _EASY * top_speed)
     speed = usual_speed if wish.speed_cm_s is None else wish.speed_cm_s
     if speed > top_speed * (1 + 1e-9):
         raise TakeError(
-            f"{figure.stance.title}: these legs cannot {wish.gait} at {speed:.0f} cm/s. With a stroke of at most "
-            f"{figure.longest_stroke_cm:.0f} cm the limit is {math.floor(top_speed)} cm/s. "
+            f"{build.reference.title}: these legs cannot {wish.gait} at {speed:.0f} cm/s. With a stroke of at most "
+            f"{build.longest_stroke_cm:.0f} cm the limit is {math.floor(top_speed)} cm/s. "
             f"Lower the speed{', the period' * bool(wish.period_s)} or the duty, or choose a faster gait."
         )
     froude = max(speed**2 / (GRAVITY_CM_S2 * height), _SLOWEST_FROUDE)
     period = _STRIDE * froude ** (_STRIDE_POWER - 0.5) * math.sqrt(height / GRAVITY_CM_S2)
-    support = (_EASY if least_duty >= 0.5 else 1.0) * figure.longest_stroke_cm / max(speed, 1e-9)  # eq 7
+    support = (_EASY if least_duty >= 0.5 else 1.0) * build.longest_stroke_cm / max(speed, 1e-9)  # eq 7
     duty = wish.duty or max(least_duty, min(preset.duty, support / (wish.period_s or period)))
     period = wish.period_s or max(min(period, support / duty), _shortest_period(duty, height))
-    return Gait(speed, period, duty, _phases(wish, preset, figure))
+    return Gait(speed, period, duty, _phases(wish, preset, build))
 
 
 def _shortest_period(duty: float, height_cm: float) -> float:
     return max(_SHORTEST_SUPPORT / duty, _SHORTEST_TRANSFER / (1 - duty)) * math.sqrt(height_cm / GRAVITY_CM_S2)
 
 
-def _preset(name: str, figure: Build) -> Preset:
-    legs = len(figure.limbs)
+def _preset(name: str, build: Build) -> Preset:
+    legs = len(build.limbs)
     if (legs, name) in PRESETS:
         return PRESETS[legs, name]
     if name == "walk":  # on any number of legs: each is half a period from its neighbours
         return Preset(tuple(_TRIPOD[row % 2] for row in range(legs // 2)), 0.65, 0.1)
     known = dict.fromkeys(["walk", *(gait for count, gait in PRESETS if count == legs)])
     raise OptionError(
-        f"{figure.stance.title}: there is no {name} for {legs} legs. Choose one of {', '.join(known)}; "
-        "or if the figure has other legs, name them in a rig file."
+        f"{build.reference.title}: there is no {name} for {legs} legs. Choose one of {', '.join(known)}; "
+        "or if the character has other legs, name them in a rig file."
     )
 
 
-def _phases(wish: Wish, preset: Preset, figure: Build) -> tuple[float, ...]:
+def _phases(wish: Wish, preset: Preset, build: Build) -> tuple[float, ...]:
     if wish.phases is None:
-        return tuple(preset.phases[limb.row][limb.leg.side == "right"] for limb in figure.limbs)
-    if len(wish.phases) != len(figure.limbs):
-        legs = ", ".join(limb.leg.name for limb in figure.limbs)
-        raise OptionError(f"{figure.stance.title}: Phases needs one number for each leg, in the order {legs}.")
+        return tuple(preset.phases[limb.row][limb.leg.side == "right"] for limb in build.limbs)
+    if len(wish.phases) != len(build.limbs):
+        legs = ", ".join(limb.leg.name for limb in build.limbs)
+        raise OptionError(f"{build.reference.title}: Phases needs one number for each leg, in the order {legs}.")
     return wish.phases

@@ -1,4 +1,4 @@
-"""The ground that a figure follows: a curve from above, and straight ramps between the heights of its points."""
+"""The ground that a character follows: a curve from above, and straight ramps between the heights of its points."""
 
 from __future__ import annotations
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from takeforge_maya.contacts.support import GRAVITY_CM_S2
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.filters import smoothstep
-from takeforge_maya.motion.flights import GRAVITY_CM_S2
 from takeforge_maya.tools.gait.presets import Gait
 
 _EASY_ACCELERATION = 0.2 * GRAVITY_CM_S2  # on average over a change of speed
@@ -67,7 +67,7 @@ class Schedule:
         return self.last.time_s + self.last.blend_s + _SETTLING_PERIODS * self.last.gait.period_s
 
     def then(self, time_s: float, gait: Gait) -> Schedule:
-        """With one more change. At a speed of 0 the figure stands."""
+        """With one more change. At a speed of 0 the character stands."""
         before = self.last.gait
         if gait.speed_cm_s == 0:
             gait = _standing(before)
@@ -86,7 +86,7 @@ class Schedule:
         return self.then(time_s, _standing(self.last.gait))
 
     def time_to_cover(self, distance_cm: float, stopping: bool) -> float:
-        """When the figure has gone so far; or if it is stopping, when it must start to, so as to stand there."""
+        """When the character has gone so far; or if it is stopping, when it must start to, so as to stand there."""
         times, covered = self._covered(stopping)
         if distance_cm > covered[-1]:
             return self.settled_s + (distance_cm - covered[-1]) / self.last.gait.speed_cm_s
@@ -94,7 +94,7 @@ class Schedule:
 
     @property
     def shortest_stop_cm(self) -> float:
-        """How far the figure goes if it starts to stop at once."""
+        """How far the character goes if it starts to stop at once."""
         return float(self._covered(stopping=True)[1][0])
 
     def _covered(self, stopping: bool) -> tuple[Floats, Floats]:

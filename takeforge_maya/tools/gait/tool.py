@@ -9,28 +9,29 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.anatomy.detect import find_character_of
-from takeforge_maya.contacts.measures import measure
-from takeforge_maya.contacts.tracks import observe_as
+from takeforge_maya.anatomy.detect import character_of
+from takeforge_maya.contacts.detect import Detection
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import contacts_document
 from takeforge_maya.documents.footholds import footholds_document, read_footholds
 from takeforge_maya.documents.path import read_path
 from takeforge_maya.errors import OptionError, did_you_mean
+from takeforge_maya.model.ground import Floor
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Result, result_of
 from takeforge_maya.options import Options, option
-from takeforge_maya.posing.body import move_joint
+from takeforge_maya.posing.buffer import PoseBuffer, move_joint
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.gait.build import Build, build_of
 from takeforge_maya.tools.gait.feet import SwingShape
-from takeforge_maya.tools.gait.game_joints import with_helpers_following
+from takeforge_maya.tools.gait.game_joints import drive_helpers
 from takeforge_maya.tools.gait.generate import Walked, generate
 from takeforge_maya.tools.gait.presets import GAITS, Gait, Wish, gait_for
 from takeforge_maya.tools.gait.route import Route
 from takeforge_maya.tools.gait.schedule import Schedule
-from takeforge_maya.tools.speeds import doubt_unit
+from takeforge_maya.tools.shared_options import doubt_unit
 
 MAX_SECONDS = 3600.0
 MAX_CHANGES = 500
@@ -117,35 +118,40 @@ class GaitOptions(Options):
     footholds: DocumentLike | None = option(
         None, "A footholds file, saved with the same options and then edited.", short="fh", kind="file"
     )
-    root_motion: bool = option(True, "Carry the rig's floor root, if it has one, along with the body.", short="rm")
+    root_motion: bool = option(True, "Carry the rig's root bone, if it has one, along with the body.", short="rm")
 
 
-def _run(take: Take, options: GaitOptions) -> Result:
+def _run(take: Take, options: GaitOptions, earlier: Motion | None = None) -> Result:
     """A new take in which the skeleton walks, runs or gallops. Of the take that goes in, only the skeleton is used."""
     _require_consistent(options)
-    figure, fps = build_of(take, find_character_of(take), options.root_motion), options.fps or take.fps
+    build, fps = build_of(take, character_of(take), options.root_motion), options.fps or take.fps
     wish = Wish(0.0, options.gait, options.speed, options.phases, options.duty, options.period)
-    first = gait_for(wish, figure)
+    first = gait_for(wish, build)
     if options.cycle:
-        first = replace(first, period_s=_whole_frames(first, figure, fps) / fps)
+        first = replace(first, period_s=_whole_frames(first, build, fps) / fps)
     changes = _changes(options.changes or "", wish)
-    later = [(change.time_s, gait_for(change, figure)) for change in changes]
+    later = [(change.time_s, gait_for(change, build)) for change in changes]
     _require_rate(take, fps, [first, *(gait for _, gait in later)])
-    route = _route(figure, options)
+    route = _route(build, options)
     schedule, seconds = _timed(Schedule.of(first, later, options.from_stand), route, options)
     if seconds > MAX_SECONDS:
         raise OptionError(f"{take.title}: that takes {seconds:,.0f} s, past the limit of {MAX_SECONDS:g}. Set Seconds.")
-    legs = [limb.leg.name for limb in figure.limbs]
+    legs = [limb.leg.name for limb in build.limbs]
     given = {} if options.footholds is None else read_footholds(options.footholds, legs)
     shape = SwingShape(options.step_height, options.tension, options.continuity, options.bias)
-    walked = generate(figure, route, schedule, round(seconds * fps) + 1, fps, shape, given)
-    made = _closed(walked.take, figure, route, walked.distance_cm) if options.cycle else walked.take
-    made = replace(with_helpers_following(made, figure), name=f"{options.gait}_Gait", start_s=0.0)
-    after = measure(observe_as(made, walked.footing), walked.footing)
+    walked = generate(build, route, schedule, round(seconds * fps) + 1, fps, shape, given)
+    made = _closed(walked.take, build, route, walked.distance_cm) if options.cycle else walked.take
+    poses = PoseBuffer(made, build.character, walked.contacts.timeline)
+    drive_helpers(poses, build)
+    made = replace(poses.to_take(), name=f"{options.gait}_Gait", start_s=0.0)
+    motion = Motion(made, build.character, walked.contacts.timeline, known=Detection(walked.contacts, Floor()))
     facts = _facts(options.gait, first, legs, walked)
-    documents = {"footholds": footholds_document(walked.footholds), "contacts": contacts_document(walked.footing)}
+    documents = {
+        "footholds": footholds_document(walked.footholds),
+        "contacts": contacts_document(build.character, walked.contacts),
+    }
     notes = (*doubt_unit(options.speed), *_too_late(changes, seconds))
-    return Result(made, Report("generate_gait", after=after, facts=facts, warnings=notes), documents)
+    return result_of("generate_gait", None, motion, facts, notes, documents)
 
 
 def _require_consistent(options: GaitOptions) -> None:
@@ -187,10 +193,10 @@ def _too_late(changes: list[Wish], seconds: float) -> tuple[Note, ...]:
     return (Note("change-after-end", message, value=late[0]),)
 
 
-def _whole_frames(gait: Gait, figure: Build, fps: float) -> int:
+def _whole_frames(gait: Gait, build: Build, fps: float) -> int:
     """The period in frames: the nearest number that does not overstretch the stroke."""
     frames = round(gait.period_s * fps)
-    return max(1, frames - (gait.stroke_cm * frames / (gait.period_s * fps) > figure.longest_stroke_cm))
+    return max(1, frames - (gait.stroke_cm * frames / (gait.period_s * fps) > build.longest_stroke_cm))
 
 
 def _require_rate(take: Take, fps: float, gaits: list[Gait]) -> None:
@@ -203,10 +209,10 @@ def _require_rate(take: Take, fps: float, gaits: list[Gait]) -> None:
             )
 
 
-def _route(figure: Build, options: GaitOptions) -> Route:
+def _route(build: Build, options: GaitOptions) -> Route:
     if options.path is not None:
         return Route.through(read_path(options.path))
-    return Route.straight(figure.origin, figure.heading if options.heading is None else math.radians(options.heading))
+    return Route.straight(build.origin, build.heading if options.heading is None else math.radians(options.heading))
 
 
 def _timed(schedule: Schedule, route: Route, options: GaitOptions) -> tuple[Schedule, float]:
@@ -235,11 +241,11 @@ def _timed(schedule: Schedule, route: Route, options: GaitOptions) -> tuple[Sche
     return schedule.stopping_at(seconds - stop_s), seconds
 
 
-def _closed(take: Take, figure: Build, route: Route, stride_cm: float) -> Take:
+def _closed(take: Take, build: Build, route: Route, stride_cm: float) -> Take:
     """The take with its last frame exactly its first, one stride on. They already agree to a few microns."""
     offsets = np.zeros((take.frames, 3))
     offsets[-1:] = np.diff(route.places(np.array([0.0, stride_cm])), axis=0)
-    carrier = figure.rig.root if figure.root_bone is None else figure.root_bone
+    carrier = build.character.root if build.root_bone is None else build.root_bone
     return move_joint(take.pick(np.append(np.arange(take.frames - 1), 0)), carrier, offsets)
 
 

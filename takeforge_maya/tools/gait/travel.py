@@ -8,15 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
+from takeforge_maya.contacts.support import GRAVITY_CM_S2
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Bools, Floats, dot, floats
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian, smoothstep
-from takeforge_maya.motion.flights import GRAVITY_CM_S2
 from takeforge_maya.posing.bounce import accelerations, vigour, weight_carried
 from takeforge_maya.tools.gait.build import AHEAD, LEFT, Build
-from takeforge_maya.tools.gait.clock import Steps, leg_steps
+from takeforge_maya.tools.gait.clock import StepCycle, leg_steps
 from takeforge_maya.tools.gait.route import Route
 from takeforge_maya.tools.gait.schedule import Pacing
 
@@ -33,12 +33,12 @@ _WALKING_DUTY, _RUNNING_DUTY = 0.58, 0.38
 class Travel:
     """A value per frame, from some periods before the take to some after it."""
 
-    figure: Build
+    build: Build
     route: Route
     pacing: Pacing
     fps: float
     settle_s: float  # what is quicker than this is left to the dynamics, and what is slower to the route
-    steps: list[Steps]  # per leg
+    steps: list[StepCycle]  # per leg
     loads: Floats  # (frames, legs): each one's push, in body weights
     flight: Bools
     distance: Floats  # along the route
@@ -62,7 +62,7 @@ class Travel:
 
     @cached_property
     def vigour(self) -> Floats:
-        return vigour(self.pacing.speed, self.figure.height_cm)
+        return vigour(self.pacing.speed, self.build.height_cm)
 
     @cached_property
     def running(self) -> Floats:
@@ -72,7 +72,7 @@ class Travel:
     @cached_property
     def slope(self) -> Floats:
         """The ground's rise over its run, about the body."""
-        half = self.figure.height_cm / 2
+        half = self.build.height_cm / 2
         return (self.route.ground(self.distance + half) - self.route.ground(self.distance - half)) / (2 * half)
 
     def by_gait(self, walking: float, running: float) -> Floats:
@@ -90,7 +90,7 @@ class Travel:
         return self.route.ground(self.distance + along)
 
 
-def plan_travel(figure: Build, route: Route, pacing: Pacing, fps: float, shown: slice) -> Travel:
+def plan_travel(build: Build, route: Route, pacing: Pacing, fps: float, shown: slice) -> Travel:
     """Raises TakeError if, in the frames that are `shown`, the route turns more sharply than the legs can."""
     times, distance = pacing.times, pacing.integral(pacing.speed)
     settle_s = _SETTLING_PERIODS / float(pacing.frequency.min())
@@ -103,10 +103,10 @@ def plan_travel(figure: Build, route: Route, pacing: Pacing, fps: float, shown: 
     lean = gaussian(
         quaternions.rotate(quaternions.about(UP, -wanted_heading), wanted_push / GRAVITY_CM_S2), settle_s * fps / 2
     )
-    _require_turnable(figure, pacing, wanted_heading, dot(lean, LEFT), shown)
+    _require_turnable(build, pacing, wanted_heading, dot(lean, LEFT), shown)
     place = wanted_place + _strays(wanted_push, loads.sum(axis=1), fps, settle_s)
     heading = _heading(wanted_heading, pacing, steps, flight)
-    return Travel(figure, route, pacing, fps, settle_s, steps, loads, flight, distance, place, heading, lean)
+    return Travel(build, route, pacing, fps, settle_s, steps, loads, flight, distance, place, heading, lean)
 
 
 def _strays(wanted_push: Floats, load: Floats, fps: float, settle_s: float) -> Floats:
@@ -119,7 +119,7 @@ def _strays(wanted_push: Floats, load: Floats, fps: float, settle_s: float) -> F
     return strays
 
 
-def _heading(wanted: Floats, pacing: Pacing, steps: list[Steps], flight: Bools) -> Floats:
+def _heading(wanted: Floats, pacing: Pacing, steps: list[StepCycle], flight: Bools) -> Floats:
     """The least angular acceleration, and none in flight, that gives the route's heading at each mid-stance."""
     pinned = pacing.speed == 0
     pinned[[0, -1]] = True
@@ -128,20 +128,20 @@ def _heading(wanted: Floats, pacing: Pacing, steps: list[Steps], flight: Bools) 
     return fit_curve(wanted, pinned * _FIRM, stiffness=np.where(flight, _FIRM, 1.0))
 
 
-def _require_turnable(figure: Build, pacing: Pacing, heading: Floats, sideways_g: Floats, shown: slice) -> None:
+def _require_turnable(build: Build, pacing: Pacing, heading: Floats, sideways_g: Floats, shown: slice) -> None:
     times, half_support = pacing.times[shown], (pacing.duty / pacing.frequency)[shown] / 2
     ends = (np.interp(times + sign * half_support, pacing.times, heading) for sign in (1, -1))
     twist, force = np.abs(np.subtract(*ends)), np.abs(sideways_g[shown])
     if twist.max() > _MOST_TWIST:
         raise TakeError(
-            f"{figure.stance.title}: at {times[twist.argmax()]:.1f} s the path turns {math.degrees(twist.max()):.0f} "
+            f"{build.reference.title}: at {times[twist.argmax()]:.1f} s the path turns {math.degrees(twist.max()):.0f} "
             f"degrees over one planted foot, past the limit of {math.degrees(_MOST_TWIST):.0f}. "
             "Widen the turn, or lower the speed or the period."
         )
     if force.max() > _GRIP:
         speed = pacing.speed[shown][force.argmax()]
         raise TakeError(
-            f"{figure.stance.title}: at {times[force.argmax()]:.1f} s the path's turn needs {force.max():.2f} g "
+            f"{build.reference.title}: at {times[force.argmax()]:.1f} s the path's turn needs {force.max():.2f} g "
             f"sideways, past the feet's grip of {_GRIP:g} g. The limit for that turn is about "
             f"{speed * math.sqrt(_GRIP / force.max()):.0f} cm/s. Widen it, or lower the speed."
         )

@@ -30,12 +30,12 @@ Arm = tuple[int, ...]  # shoulder, elbow, wrist
 
 
 def upper_body_turns(travel: Travel, carriage: Carriage) -> dict[int, Floats]:
-    """Each joint's turn against its parent, in the body's axes. Nothing for a figure without arms."""
-    figure, poses = travel.figure, sample_poses(travel.figure.stance)
-    arms, positions = _find_arms(figure, poses), figure.standing[0]
+    """Each joint's turn against its parent, in the body's axes. Nothing for a character without arms."""
+    build, poses = travel.build, sample_poses(travel.build.reference)
+    arms, positions = _find_arms(build, poses), build.standing[0]
     if not arms:
         return {}
-    turns = _trunk_turns(figure, arms, positions, carriage)
+    turns = _trunk_turns(build, arms, positions, carriage)
     for arm, other in (arms, arms[::-1]):
         side = math.copysign(1.0, positions[arm[0], 0] - positions[other[0], 0])
         turns |= _arm_turns(travel, arm, positions, side, -side * carriage.stride)
@@ -43,23 +43,25 @@ def upper_body_turns(travel: Travel, carriage: Carriage) -> dict[int, Floats]:
     return turns
 
 
-def _find_arms(figure: Build, poses: PoseSamples) -> list[Arm]:
+def _find_arms(build: Build, poses: PoseSamples) -> list[Arm]:
     """Both arms, or none."""
-    skeleton, rig = figure.stance.skeleton, figure.rig
+    skeleton, character = build.reference.skeleton, build.character
     legs = {
-        joint for leg in rig.legs for joint in (*skeleton.ancestors(leg.hip), leg.hip, *skeleton.descendants(leg.hip))
+        joint
+        for leg in character.legs
+        for joint in (*skeleton.ancestors(leg.hip), leg.hip, *skeleton.descendants(leg.hip))
     }
     try:
-        arms = find_arms(poses, set(skeleton.descendants(rig.root)) - legs, rig.size_cm)
+        arms = find_arms(poses, set(skeleton.descendants(character.root)) - legs, character.size_cm)
     except RigError:
         return []
     return [tuple(arm.values()) for arm in arms] if len(arms) == 2 else []
 
 
-def _trunk_turns(figure: Build, arms: list[Arm], positions: Floats, carriage: Carriage) -> dict[int, Floats]:
-    skeleton = figure.stance.skeleton
+def _trunk_turns(build: Build, arms: list[Arm], positions: Floats, carriage: Carriage) -> dict[int, Floats]:
+    skeleton = build.reference.skeleton
     chest = skeleton.common_ancestor([arm[0] for arm in arms])
-    above_legs = {joint for leg in figure.rig.legs for joint in skeleton.ancestors(leg.hip)}
+    above_legs = {joint for leg in build.character.legs for joint in skeleton.ancestors(leg.hip)}
     spine = [joint for joint in (chest, *skeleton.ancestors(chest)) if joint not in above_legs]
     if not spine:
         return {}

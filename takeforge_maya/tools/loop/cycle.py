@@ -7,15 +7,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from takeforge_maya.contacts.detect import detect_footing
-from takeforge_maya.contacts.tracks import LegMotion, observe_as
-from takeforge_maya.contacts.treadmill_speed import true_ground_velocity
-from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
+from takeforge_maya.contacts.detect import Detection
+from takeforge_maya.contacts.floor import TRUST_IN_HEIGHT
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.contact import Contact, Footing, Loop
+from takeforge_maya.model.contact import Contact, is_down
+from takeforge_maya.model.loop import Lap, Loop
+from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
-from takeforge_maya.motion.heading import headings
-from takeforge_maya.motion.motion import Feet, Figure
+from takeforge_maya.model.timeline import Timeline
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.planting.lock import plant_feet
+from takeforge_maya.planting.settings import LockSettings
+from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.posing.carry import laps_of
 from takeforge_maya.tools.loop.close import closed, residual_degrees, straightened
 from takeforge_maya.tools.loop.search import Window
@@ -34,62 +38,78 @@ class Cycle:
     untouched: bool = False
 
 
-def own_cycle(figure: Figure, loop: Loop, *, always_close: bool) -> Cycle:
+def own_cycle(motion: Motion, loop: Loop, *, always_close: bool) -> Cycle:
     """The cycle of a take that already loops. If its ends meet exactly, a kink there is as likely a heel strike."""
-    take = figure.take
+    take = motion.take
     if loop.stop < take.frames:
         window = take.pick(slice(loop.start, None))
     else:
-        window = laps_of(take, loop, figure.carriers, np.arange(loop.period + 1))
+        window = laps_of(take, loop, motion.carriers.own, np.arange(loop.period + 1))
     residuals = residual_degrees(window)
     if always_close or residuals.max() > _SEAMLESS_DEGREES:
-        return _close(figure, window, loop.start, loop.travel)
-    return Cycle(window.pick(slice(loop.period)), Loop(0, loop.period, loop.travel), loop.start, residuals, True)
+        return _close(motion, window, loop.start, loop.lap.travel)
+    return Cycle(window.pick(slice(loop.period)), Loop(0, loop.period, loop.lap), loop.start, residuals, True)
 
 
-def cut_cycle(figure: Figure, frames: Window, *, travels: bool) -> Cycle:
+def cut_cycle(motion: Motion, frames: Window, *, travels: bool) -> Cycle:
     """A window as a cycle. One that travels is made to go straight, and any other to end where it began."""
     start, stop = frames
-    window = figure.take.pick(slice(start, stop + 1))
+    window = motion.take.pick(slice(start, stop + 1))
     if not travels:
-        return _close(figure, window, start, np.zeros(3))
-    window = straightened(window, figure.carriers, figure.hips_world[0][start : stop + 1], _turn_over(figure, frames))
-    first, last = window.pick(np.array([0, -1])).world([figure.hips])[0][:, 0]
-    travel = (last - first) * (1.0 if abs(last[1] - first[1]) > _CLIMBS * figure.size_cm else HORIZONTAL)
-    return _close(figure, window, start, travel * (length(travel) > _TRAVELS * figure.size_cm))
+        return _close(motion, window, start, np.zeros(3))
+    window = straightened(
+        window, motion.carriers.own, motion.hips_world[0][start : stop + 1], _turn_over(motion, frames)
+    )
+    first, last = window.pick(np.array([0, -1])).world([motion.character.pelvis])[0][:, 0]
+    travel = (last - first) * (1.0 if abs(last[1] - first[1]) > _CLIMBS * motion.character.size_cm else HORIZONTAL)
+    return _close(motion, window, start, travel * (length(travel) > _TRAVELS * motion.character.size_cm))
 
 
-def _turn_over(figure: Figure, frames: Window) -> float:
+def _turn_over(motion: Motion, frames: Window) -> float:
     """The change of heading from one frame to another, the short way round."""
-    first, last = headings(figure)[np.subtract(frames, figure.first_frame)]
+    first, last = motion.headings[np.subtract(frames, motion.first_frame)]
     return math.remainder(last - first, math.tau)
 
 
-def feet_of_cycle(cycle: Cycle, source: Feet) -> Feet:
-    """The cycle's feet, down in the frames in which the source's were, on ground that keeps its depicted speed."""
-    rig, frames = source.footing.rig, slice(cycle.source_start, cycle.source_start + cycle.loop.period)
-    motion = observe_as(cycle.take, Footing(rig, (), np.zeros((cycle.loop.period, 3)), 0, cycle.loop))
-    footing = _footing_as(motion, source.down[:, frames], source)
-    return Feet(motion, replace(footing, ground_velocity=true_ground_velocity(motion, footing)))
+def motion_of_cycle(cycle: Cycle, source: Motion) -> Motion:
+    """The cycle with its feet down when the source's were, on a floor that keeps the speed which they depict."""
+    period = cycle.loop.period
+    motion = Motion(cycle.take, source.character, Timeline(period, source.fps, 0, cycle.loop))
+    motion = _down_in(motion, source.down[:, cycle.source_start : cycle.source_start + period], source)
+    floor = replace(motion.floor, velocity=motion.ground_velocity) if motion.in_place else motion.floor
+    return replace(motion, known=Detection(motion.contacts, floor))
 
 
-def with_plants_of(feet: Feet, source: Feet) -> Feet:
-    """The feet of a take that has gained frames before its last, down when they are in the source."""
-    gained = feet.motion.take.frames - source.motion.take.frames
+def planted_cycle(motion: Motion, cycle: Cycle, source: Motion) -> tuple[Take, list[Note]]:
+    """The cycle's take with its plants held, and back at the height from which closing the seam has moved them."""
+    poses = PoseBuffer.of(motion)
+    notes = plant_feet(poses, motion.contacts, motion.floor, LockSettings())
+    if motion.contacts:
+        rows = source.timeline.rows_of(cycle.source_start, cycle.source_start + cycle.loop.period)
+        was = np.array([track.sole_heights[rows] for track in source.tracks])
+        now = np.array([track.sole_heights[motion.timeline.own] for track in poses.tracks])
+        phases = np.array([motion.contacts.phases_by_frame(leg.name) for leg in motion.character.legs])
+        poses.move_root(np.average(was - now, weights=TRUST_IN_HEIGHT.take(phases) * is_down(phases)) * UP)
+    return poses.to_take(), notes
+
+
+def with_plants_of(motion: Motion, source: Motion) -> Motion:
+    """A motion that has gained frames before its last, with its feet down when they are in the source."""
+    gained = motion.take.frames - source.take.frames
     down = np.insert(source.down, [-1] * gained, source.down[:, -2:].all(axis=1, keepdims=True), axis=1)
-    return Feet(feet.motion, _footing_as(feet.motion, down, source))
+    return _down_in(motion, down, source)
 
 
-def _footing_as(motion: LegMotion, down: Bools, source: Feet) -> Footing:
-    """With contacts where (legs, frames) `down` says, on the source's kind of ground."""
+def _down_in(motion: Motion, down: Bools, source: Motion) -> Motion:
+    """With contacts where (legs, frames) `down` says, on the source's kind of floor."""
     given = {
         leg.name: [Contact(leg.name, *plant) for plant in Runs.of(frames)]
-        for leg, frames in zip(source.footing.rig.legs, down, strict=True)
+        for leg, frames in zip(source.character.legs, down, strict=True)
     }
-    return detect_footing(motion, given, source.footing.in_place)
+    return replace(motion, given=given, given_in_place=source.in_place)
 
 
-def _close(figure: Figure, window: Take, start: int, travel: Floats) -> Cycle:
+def _close(motion: Motion, window: Take, start: int, travel: Floats) -> Cycle:
     period = window.frames - 1
-    take = closed(window, figure.carriers, travel).pick(slice(period))
-    return Cycle(take, Loop(0, period, travel), start, residual_degrees(window))
+    take = closed(window, motion.carriers.own, travel).pick(slice(period))
+    return Cycle(take, Loop(0, period, Lap(travel)), start, residual_degrees(window))

@@ -12,24 +12,20 @@ from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, length
-from takeforge_maya.model.contact import TurningLoop
 from takeforge_maya.model.diff import moving_joints
+from takeforge_maya.model.loop import Loop
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
-from takeforge_maya.motion.heading import any_loop
-from takeforge_maya.motion.motion import Feet, Figure
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Result, result_of
 from takeforge_maya.motion.strides import foot_events
 from takeforge_maya.options import Options, option
-from takeforge_maya.planting.lock import plant_feet
-from takeforge_maya.planting.settings import LockSettings
-from takeforge_maya.posing.carry import laps_of, moved_by_laps, shifted, with_others_from, with_reference_frames
+from takeforge_maya.posing.carry import laps_of, moved_by_laps, shifted, with_leading_frames, with_others_from
 from takeforge_maya.tools.base import Tool, as_function
-from takeforge_maya.tools.figure import read_figure
 from takeforge_maya.tools.loop.close import SHORTEST_CYCLE, without_jump
-from takeforge_maya.tools.loop.cycle import Cycle, cut_cycle, feet_of_cycle, own_cycle, with_plants_of
+from takeforge_maya.tools.loop.cycle import Cycle, cut_cycle, motion_of_cycle, own_cycle, planted_cycle, with_plants_of
 from takeforge_maya.tools.loop.search import Jump, best_gait_window, best_idle_window, closing_jump
-from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option
+from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option, read_any_motion
 
 _LOCOMOTION = 0.25  # leg lengths a second, from which a take is searched for a gait cycle
 _WIDE_SEAM_DEGREES = 8.0  # the mean over the moving bones, past which spreading it shows
@@ -81,86 +77,85 @@ class LoopOptions(Options):
     right_foot: str | None = foot_option("right")
 
 
-def _run(take: Take, options: LoopOptions) -> Result:
+def _run(take: Take, options: LoopOptions, earlier: Motion | None = None) -> Result:
     """Make a clip that repeats without a pop, a doubled frame or a sliding foot."""
     needs_legs = options.window == "cycle" or options.cycles > 1 or options.start_on != "any"
-    figure = read_figure(take, options, needs_legs=needs_legs, moves_root=True)
-    if not figure.others:
-        return _looped(figure, options)
-    others_still = with_others_from(figure, take, np.full(take.frames, figure.first_frame))
-    result = _looped(read_figure(others_still, options), options)
+    motion = read_any_motion(take, options, earlier, needs_legs=needs_legs, moves_root=True)
+    if not motion.carriers.others:
+        return _looped(motion, options)
+    others_still = with_others_from(motion, take, np.full(take.frames, motion.first_frame))
+    result = _looped(read_any_motion(others_still, options, motion), options)
     start = result.report.facts["source_frames"][0] + result.report.facts["phase_frames"]
-    made = with_others_from(figure, result.take, start + np.arange(result.take.frames))
-    return Result(made, replace(result.report, warnings=(*result.report.warnings, _OTHERS_CUT)))
+    made = with_others_from(motion, result.take, start + np.arange(result.take.frames))
+    return Result(made, replace(result.report, warnings=(*result.report.warnings, _OTHERS_CUT)), motion=result.motion)
 
 
-def _looped(figure: Figure, options: LoopOptions) -> Result:
-    take = figure.take
-    frames = _frames(figure, options)
+def _looped(motion: Motion, options: LoopOptions) -> Result:
+    take = motion.take
+    frames = _frames(motion, options)
     take.require_editable(moving_joints(take.rotations, take.translations))
-    is_whole = frames == (figure.first_frame, take.frames)
+    is_whole = frames == (motion.first_frame, take.frames)
     as_it_is = options.window == "whole" or (options.window == "auto" and options.cycles == 1)
-    if is_whole and (jump := closing_jump(figure)):
-        return _mended_loop(figure, jump, replace(options, window="whole") if as_it_is else options)
-    return _loop_within(figure, options, frames, as_it_is)
+    if is_whole and (jump := closing_jump(motion)):
+        return _mended_loop(motion, jump, replace(options, window="whole") if as_it_is else options)
+    return _loop_within(motion, options, frames, as_it_is)
 
 
-def _mended_loop(figure: Figure, jump: Jump, options: LoopOptions) -> Result:
-    take = figure.take
-    mended = read_figure(without_jump(take, jump, figure.first_frame), replace(options, contacts=None))
-    if options.contacts is not None and figure.feet and mended.feet:
-        feet = with_plants_of(mended.feet, figure.feet)
-        mended = Figure.on_feet(feet.motion, feet.footing)
+def _mended_loop(motion: Motion, jump: Jump, options: LoopOptions) -> Result:
+    take = motion.take
+    mended = motion.afresh(without_jump(take, jump, motion.first_frame))
+    if options.contacts is not None:
+        mended = with_plants_of(mended, motion)
     result = _loop_within(mended, options, (mended.first_frame, mended.take.frames), options.window == "whole")
     added = mended.take.frames - take.frames
     remedy = f"{added} frame(s) were put in to cover it" if added else "that key was replaced"
     message = f"{take.skeleton.label(jump.joint)} jumped by {jump.distance_cm:.1f} cm into the last key, so {remedy}."
     warnings = (Note("jump-mended", message, None, take.frames - 1, jump.distance_cm), *result.report.warnings)
-    return replace(result, report=replace(result.report, before=figure.measures, warnings=warnings))
+    return replace(result, report=replace(result.report, before=motion.measures, warnings=warnings))
 
 
-def _loop_within(figure: Figure, options: LoopOptions, frames: tuple[int, int], as_it_is: bool) -> Result:
+def _loop_within(motion: Motion, options: LoopOptions, frames: tuple[int, int], as_it_is: bool) -> Result:
     """`as_it_is` says that a take which loops already is not to be searched."""
-    take = figure.take
+    take = motion.take
     moving = moving_joints(take.rotations, take.translations)
-    loop = any_loop(figure) if frames == (figure.first_frame, take.frames) else None
-    if isinstance(loop, TurningLoop) and as_it_is:
-        return _turning_loop(figure, loop, options)
+    loop = motion.loop if frames == (motion.first_frame, take.frames) else None
+    if loop and loop.lap.yaw and as_it_is:
+        return _turning_loop(motion, loop, options)
     if loop and as_it_is:
-        kind, cycle, notes = "whole", own_cycle(figure, loop, always_close=options.window == "whole"), list[Note]()
+        kind, cycle, notes = "whole", own_cycle(motion, loop, always_close=options.window == "whole"), list[Note]()
     else:
         if loop and loop.stop == take.frames:  # the search must see the frame that closes the last cycle
-            keyed = with_reference_frames(figure, laps_of(take, loop, figure.carriers, np.arange(loop.period + 1)))
-            figure, frames = read_figure(keyed, options), (frames[0], keyed.frames)
-        kind, cycle, notes = _best_cycle(figure, options, frames)
-    made, feet = cycle.take, figure.feet and feet_of_cycle(cycle, figure.feet)
-    if feet and options.lock_feet and not cycle.untouched:
-        made, lock_notes = plant_feet(feet.motion, feet.footing, LockSettings())
+            keyed = with_leading_frames(motion, laps_of(take, loop, motion.carriers.own, np.arange(loop.period + 1)))
+            lapped = motion.afresh(keyed)
+            motion, frames = with_plants_of(lapped, motion) if motion.given else lapped, (frames[0], keyed.frames)
+        kind, cycle, notes = _best_cycle(motion, options, frames)
+    made, cycled = cycle.take, motion_of_cycle(cycle, motion)
+    if motion.character.legs and options.lock_feet and not cycle.untouched:
+        made, lock_notes = planted_cycle(cycled, cycle, motion)
         notes += lock_notes
-    phase, phase_notes = _phase(feet, options.start_on, cycle.loop.period)
+    phase, phase_notes = _phase(cycled, options.start_on, cycle.loop.period)
     notes += phase_notes
-    made = _played(figure, replace(cycle, take=made), phase, options.closing_key)
+    made = _played(motion, replace(cycle, take=made), phase, options.closing_key)
     facts = _facts(take, kind, cycle, phase, moving)
     if (mean := facts["mean_residual_degrees"]) > _WIDE_SEAM_DEGREES:
         message = f"The ends were {mean:.0f} degrees a bone apart, so closing them shows. Try another Range."
         notes.append(Note("wide-seam", message, value=mean))
-    after = feet.of(made).measures if feet else None
-    return Result(made, Report("make_loop", figure.measures, after, facts, tuple(notes)))
+    return result_of("make_loop", motion, cycled.afresh(made), facts, notes)
 
 
-def _played(figure: Figure, cycle: Cycle, phase: int, closing_key: bool) -> Take:
+def _played(motion: Motion, cycle: Cycle, phase: int, closing_key: bool) -> Take:
     """One lap, from `phase` frames into the cycle, setting out from where the take did."""
-    loop, hips = cycle.loop, figure.hips_world[0]
-    lap = laps_of(cycle.take, loop, figure.carriers, phase + np.arange(loop.period + closing_key))
-    back = (hips[figure.first_frame] - hips[cycle.source_start]) * (1.0 if loop.travel[1] else HORIZONTAL)
-    lap = moved_by_laps(lap, loop, figure.carriers, np.full(lap.frames, -phase / loop.period))
-    return shifted(lap, figure.carriers, back)
+    loop, hips = cycle.loop, motion.hips_world[0]
+    lap = laps_of(cycle.take, loop, motion.carriers.own, phase + np.arange(loop.period + closing_key))
+    back = (hips[motion.first_frame] - hips[cycle.source_start]) * (1.0 if loop.lap.travel[1] else HORIZONTAL)
+    lap = moved_by_laps(lap, loop, motion.carriers.own, np.full(lap.frames, -phase / loop.period))
+    return shifted(lap, motion.carriers.own, back)
 
 
-def _frames(figure: Figure, options: LoopOptions) -> tuple[int, int]:
+def _frames(motion: Motion, options: LoopOptions) -> tuple[int, int]:
     """The half-open range to search."""
-    take, (start, stop) = figure.take, options.frame_range or (None, None)
-    frames = max(start or 0, figure.first_frame), min(take.frames, take.frames if stop is None else stop)
+    take, (start, stop) = motion.take, options.frame_range or (None, None)
+    frames = max(start or 0, motion.first_frame), min(take.frames, take.frames if stop is None else stop)
     if frames[1] - frames[0] <= SHORTEST_CYCLE:
         raise TakeError(
             f"{take.title}: a loop needs at least {SHORTEST_CYCLE + 1} frames of motion, and the take has frames 0 to "
@@ -169,21 +164,21 @@ def _frames(figure: Figure, options: LoopOptions) -> tuple[int, int]:
     return frames
 
 
-def _best_cycle(figure: Figure, options: LoopOptions, frames: tuple[int, int]) -> tuple[str, Cycle, list[Note]]:
+def _best_cycle(motion: Motion, options: LoopOptions, frames: tuple[int, int]) -> tuple[str, Cycle, list[Note]]:
     """The kind of window that was taken, its cycle, and a note if that kind is a second choice."""
-    take, feet, kind = figure.take, figure.feet, options.window
+    take, has_legs, kind = motion.take, bool(motion.character.legs), options.window
     if kind == "auto":
-        goes_along = feet and feet.measures.depicted_speed_cm_s > _LOCOMOTION * figure.size_cm
+        goes_along = has_legs and motion.travel[0] > _LOCOMOTION * motion.character.size_cm
         kind = "cycle" if goes_along or options.cycles > 1 else "idle"
     found = None
-    if kind == "cycle" and feet:
-        found = best_gait_window(figure, feet, frames, options.cycles)
+    if kind == "cycle" and has_legs:
+        found = best_gait_window(motion, frames, options.cycles)
     elif kind == "idle":
         shortest = max(SHORTEST_CYCLE, math.ceil(options.min_length_s * take.fps - 1e-6))
         longest = round(options.max_length_s * take.fps)
-        found = best_idle_window(figure, frames, shortest, longest if longest >= shortest else 2 * shortest)
+        found = best_idle_window(motion, frames, shortest, longest if longest >= shortest else 2 * shortest)
     all_of_it = frames[0], frames[1] - 1
-    cycle = cut_cycle(figure, found or all_of_it, travels=kind == "cycle" or not found)
+    cycle = cut_cycle(motion, found or all_of_it, travels=kind == "cycle" or not found)
     # A take of about one cycle leaves no room to search. Two thirds of a stride can hold every landing and lift-off
     # too, so only ends that nearly meet prove it whole.
     if kind == "cycle" and found in (None, all_of_it):
@@ -196,27 +191,26 @@ def _best_cycle(figure: Figure, options: LoopOptions, frames: tuple[int, int]) -
     return (kind, cycle, []) if found or kind == "whole" else ("whole", cycle, [_ALL_OF_IT])
 
 
-def _turning_loop(figure: Figure, loop: TurningLoop, options: LoopOptions) -> Result:
+def _turning_loop(motion: Motion, loop: Loop, options: LoopOptions) -> Result:
     """It repeats under root motion as it is, and straightening it would undo its purpose."""
-    take, turn = figure.take, math.degrees(loop.turn)
-    two_laps = laps_of(take, loop, figure.carriers, np.arange(2 * loop.period))  # so a landing on the seam is seen
-    phase, notes = _phase(figure.feet and figure.feet.of(two_laps), options.start_on, loop.period)
+    take, turn = motion.take, math.degrees(loop.lap.yaw)
+    two_laps = laps_of(take, loop, motion.carriers.own, np.arange(2 * loop.period))  # so a landing on the seam is seen
+    phase, notes = _phase(motion.afresh(two_laps), options.start_on, loop.period)
     cycle = Cycle(two_laps, replace(loop, start=0, stop=loop.period), loop.start, np.zeros(1))
-    made = _played(figure, cycle, phase, options.closing_key)
+    made = _played(motion, cycle, phase, options.closing_key)
     message = f"The take already loops, turning {turn:.0f} degrees. The turn was kept."
     warnings = (Note("turning-loop", message, value=turn), *notes)
-    chord = np.diff(two_laps.world([figure.hips])[0][[0, loop.period], 0], axis=0)[0]
+    chord = np.diff(two_laps.world([motion.character.pelvis])[0][[0, loop.period], 0], axis=0)[0]
     facts = _facts(take, "whole", cycle, phase, []) | {"travel_cm": round(float(length(chord)), 3)}
-    after = figure.feet.of(made).measures if figure.feet else None
-    return Result(made, Report("make_loop", figure.measures, after, facts, warnings))
+    return result_of("make_loop", motion, motion.afresh(made), facts, warnings)
 
 
-def _phase(feet: Feet | None, side: str, period: int) -> tuple[int, list[Note]]:
+def _phase(motion: Motion, side: str, period: int) -> tuple[int, list[Note]]:
     """How far into the cycle a foot of this side first lands; 0, with a note, if none does."""
-    if feet is None or side == "any":
+    if not motion.character.legs or side == "any":
         return 0, []
-    legs = (index for index, leg in enumerate(feet.footing.rig.legs) if leg.side == side)
-    landing = next((int(frame) for leg in legs for frame in foot_events(feet, leg)[0]), None)
+    legs = (index for index, leg in enumerate(motion.character.legs) if leg.side == side)
+    landing = next((int(frame) for leg in legs for frame in foot_events(motion, leg)[0]), None)
     return (0, [_NOT_PHASED]) if landing is None else (landing % period, [])
 
 
@@ -227,7 +221,7 @@ def _facts(take: Take, kind: str, cycle: Cycle, phase: int, moving: list[int]) -
         "source_frames": [cycle.source_start, cycle.source_start + cycle.loop.period],
         "phase_frames": phase,
         "period_s": round(cycle.loop.period / take.fps, 6),
-        "travel_cm": round(float(length(cycle.loop.travel)), 3),
+        "travel_cm": round(float(length(cycle.loop.lap.travel)), 3),
         "mean_residual_degrees": round(sum(residuals) / max(len(moving), 1), 3),
         "max_residual_degrees": max(residuals),
         "residual_degrees": {take.skeleton.label(joint): residuals[joint] for joint in moving},
@@ -246,4 +240,5 @@ LOOP = Tool(
     run=_run,
     suffix=lambda _: "_Loop",
     changes_timing=True,
+    cuts_to_range=True,
 )

@@ -1,1 +1,1 @@
-"""Retargeting: pair the joints, align the stances, carry the motion over, and plant the feet."""
+"""Retargeting: pair the joints, align the reference poses, carry the motion over, and plant the feet."""

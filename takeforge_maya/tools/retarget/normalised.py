@@ -8,18 +8,19 @@ import numpy as np
 
 from takeforge_maya.anatomy.humanoid import Humanoid, find_humanoid
 from takeforge_maya.anatomy.legs import SIDES
-from takeforge_maya.cli.mannequin import mannequin
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length
+from takeforge_maya.model.character import ReferenceSource
 from takeforge_maya.model.diff import moving_joints
+from takeforge_maya.model.mannequin import mannequin
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.roles import FINGERS, REQUIRED_BY_VRM, ROLE_ABOVE, finger_roles, nearest_above
 from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
 from takeforge_maya.model.take import Take
 from takeforge_maya.tools.retarget.alignment import align_reference_poses
 from takeforge_maya.tools.retarget.pairing import Pairing
-from takeforge_maya.tools.retarget.transfer import stance_facing
+from takeforge_maya.tools.retarget.transfer import reference_facing
 
 _UNSEEN_CM = 0.1
 _NAMES_SHOWN = 5
@@ -36,14 +37,14 @@ def normalised(take: Take) -> tuple[Take, list[Note]]:
     Each bone keeps its rotation in the world, so what the joints between bones did is not lost. The notes say what is.
     Raises RigError if the take is not of a humanoid with all the bones that VRM requires.
     """
-    figure = find_humanoid(take)
-    if missing := [role for role in REQUIRED_BY_VRM if role not in figure.bones]:
+    humanoid = find_humanoid(take)
+    if missing := [role for role in REQUIRED_BY_VRM if role not in humanoid.bones]:
         raise RigError(f"{take.title}: there is no joint for {', '.join(missing)}.")
-    roles = [role for role in ROLE_ABOVE if role in figure.bones and not role.endswith("Eye")]  # gaze is no bone's
-    joints = [figure.bones[role] for role in roles]
-    to_front = quaternions.about(UP, -stance_facing(figure))
-    t_positions, t_rotations = _t_pose(figure, to_front)
-    skeleton = _bones_alone(figure, roles, t_positions, t_rotations)
+    roles = [role for role in ROLE_ABOVE if role in humanoid.bones and not role.endswith("Eye")]  # gaze is no bone's
+    joints = [humanoid.bones[role] for role in roles]
+    to_front = quaternions.about(UP, -reference_facing(humanoid))
+    t_positions, t_rotations = _t_pose(humanoid, to_front)
+    skeleton = _bones_alone(humanoid, roles, t_positions, t_rotations)
 
     positions, rotations = take.world(joints)
     positions = quaternions.rotate(to_front, positions)
@@ -56,22 +57,23 @@ def normalised(take: Take) -> tuple[Take, list[Note]]:
     # It is the point between the hip joints that is placed, so that the feet land where they did.
     thighs = [roles.index(f"{side}UpperLeg") for side in SIDES]
     made = made.moved(0, (positions[:, thighs] - made.world(thighs)[0]).mean(axis=1))
-    notes = [*figure.notes, *[_STANCE_GUESSED] * (figure.rig.reference_source == "motion")]
+    notes = [*humanoid.notes, *[_STANCE_GUESSED] * (humanoid.character.reference_source is ReferenceSource.MOTION)]
     return made, notes + _losses(take, joints, length(made.world()[0] - positions).max(axis=0))
 
 
-def _t_pose(figure: Humanoid, to_front: Floats) -> tuple[Floats, Floats]:
+def _t_pose(humanoid: Humanoid, to_front: Floats) -> tuple[Floats, Floats]:
     """Every joint's world position and rotation. A file that declares its bones is VRM, and rests in one already."""
-    skeleton, stance = figure.skeleton, figure.rig.stance
-    if skeleton.stance is None and figure.bones.items() <= skeleton.roles.humanoid.items():
+    skeleton, reference = humanoid.skeleton, humanoid.character.reference_pose
+    if skeleton.reference_pose is None and humanoid.bones.items() <= skeleton.roles.humanoid.items():
         positions, rotations = skeleton.world(skeleton.rest)
         return quaternions.rotate(to_front, positions), quaternions.multiply(to_front, rotations)
-    rotations = align_reference_poses(Pairing(find_humanoid(mannequin()), figure, {}, {}, None)).target
-    rotations = _with_straight_fingers(figure, rotations)
-    positions = _positions(skeleton, rotations, stance.translations)
-    ankles = [leg.ankle for leg in figure.rig.legs]
-    lift = (figure.positions[ankles] - positions[ankles]).mean(axis=0) * UP
-    return positions + lift - positions[figure.bones["hips"]] * HORIZONTAL, rotations
+    t_posed = find_humanoid(mannequin())
+    rotations = align_reference_poses(Pairing(t_posed, humanoid, {}, {}, None), t_posed.poses).target
+    rotations = _with_straight_fingers(humanoid, rotations)
+    positions = _positions(skeleton, rotations, reference.translations)
+    ankles = [leg.ankle for leg in humanoid.character.legs]
+    lift = (humanoid.positions[ankles] - positions[ankles]).mean(axis=0) * UP
+    return positions + lift - positions[humanoid.bones["hips"]] * HORIZONTAL, rotations
 
 
 def _positions(skeleton: Skeleton, world_rotations: Floats, translations: Floats) -> Floats:
@@ -82,37 +84,39 @@ def _positions(skeleton: Skeleton, world_rotations: Floats, translations: Floats
     return positions
 
 
-def _with_straight_fingers(figure: Humanoid, world_rotations: Floats) -> Floats:
+def _with_straight_fingers(humanoid: Humanoid, world_rotations: Floats) -> Floats:
     """The four fingers of each hand point along the arm. A last bone with no known end follows the one before."""
-    skeleton, rotations = figure.skeleton, world_rotations.copy()
+    skeleton, rotations = humanoid.skeleton, world_rotations.copy()
     for side, outwards in zip(SIDES, np.outer([1.0, -1.0], [1.0, 0.0, 0.0]), strict=True):
-        for role in (role for finger in FINGERS[1:] for role in finger_roles(side, finger) if role in figure.bones):
-            joint = figure.bones[role]
-            if (end := _end(figure, joint)) is not None:
+        for role in (role for finger in FINGERS[1:] for role in finger_roles(side, finger) if role in humanoid.bones):
+            joint = humanoid.bones[role]
+            if (end := _end(humanoid, joint)) is not None:
                 below = [joint, *skeleton.descendants(joint)]
                 swing = quaternions.between(quaternions.rotate(rotations[joint], end), outwards)
                 rotations[below] = quaternions.multiply(swing, rotations[below])
     return rotations
 
 
-def _end(figure: Humanoid, joint: int) -> Floats | None:
+def _end(humanoid: Humanoid, joint: int) -> Floats | None:
     """Where a bone ends, in its joint's frame: at the next bone, at its only child, or at its tip."""
-    children = figure.skeleton.children[joint]
-    ends = [child for child in children if child in figure.bones.values()] or children
-    return figure.rig.stance.translations[ends[0]] if len(ends) == 1 else figure.skeleton.tips.get(joint)
+    children = humanoid.skeleton.children[joint]
+    ends = [child for child in children if child in humanoid.bones.values()] or children
+    return (
+        humanoid.character.reference_pose.translations[ends[0]] if len(ends) == 1 else humanoid.skeleton.tips.get(joint)
+    )
 
 
-def _bones_alone(figure: Humanoid, roles: list[str], positions: Floats, rotations: Floats) -> Skeleton:
-    """A skeleton of these roles, hips first, that rests unrotated where a world pose of the figure has them."""
-    joints, bones = [figure.bones[role] for role in roles], {role: bone for bone, role in enumerate(roles)}
+def _bones_alone(humanoid: Humanoid, roles: list[str], positions: Floats, rotations: Floats) -> Skeleton:
+    """A skeleton of these roles, hips first, that rests unrotated where a world pose of the character has them."""
+    joints, bones = [humanoid.bones[role] for role in roles], {role: bone for bone, role in enumerate(roles)}
     parents = [bones.get(nearest_above(role, bones), -1) for role in roles]
     offsets = positions[joints] - np.vstack([positions[joints], np.zeros(3)])[parents]
     tips = {
         bone: quaternions.rotate(rotations[joint], end)
         for bone, joint in enumerate(joints)
-        if bone not in parents and (end := _end(figure, joint)) is not None
+        if bone not in parents and (end := _end(humanoid, joint)) is not None
     }
-    names = tuple(figure.skeleton.names[joint] or role for role, joint in zip(roles, joints, strict=True))
+    names = tuple(humanoid.skeleton.names[joint] or role for role, joint in zip(roles, joints, strict=True))
     rest = Pose(quaternions.identity(len(roles)), offsets)
     return Skeleton(names, tuple(parents), rest, tips=tips, roles=Roles(humanoid=bones))
 

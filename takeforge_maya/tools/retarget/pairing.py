@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -35,13 +36,22 @@ class Pairing:
 
 
 def pair_joints(source: Humanoid, target: Humanoid, extras: Mapping[int, int] | None = None) -> Pairing:
-    """Pair roles with roles and share out the spine and neck. `extras` replaces the search for further pairs."""
+    """Pair roles with roles and share out the spine and neck. `extras` replaces the search for further pairs.
+
+    Two humanoids are paired once, however many clips follow.
+    """
+    return _paired(source, target, None if extras is None else tuple(extras.items()))
+
+
+@lru_cache(maxsize=4)
+def _paired(source: Humanoid, target: Humanoid, given_extras: tuple[tuple[int, int], ...] | None) -> Pairing:
+    extras = None if given_extras is None else dict(given_extras)
     pairs = {joint: source.bones[role] for role, joint in target.bones.items() if role in source.bones}
     twins, twin_scale = _as_twins(source, target, pairs)
     drives = {joint: JointSource(driver, driver) for joint, driver in (twins or pairs).items()}
     if not twins:
         # Whatever lies between the hips and the joint that carries them turns with them, as one piece.
-        drives[target.rig.root] = drives[target.bones["hips"]]
+        drives[target.character.root] = drives[target.bones["hips"]]
         drives |= _shared_bend(source, source.spine, target, target.spine)
         drives |= _shared_bend(source, source.neck, target, target.neck)
     if extras is None:
@@ -69,14 +79,14 @@ def _as_twins(source: Humanoid, target: Humanoid, pairs: dict[int, int]) -> tupl
     below = [joint for joint in twins if joint != hips]
     own, others = _lengths(target)[below], _lengths(source)[[twins[joint] for joint in below]]
     scale = float(own.sum() / max(others.sum(), 1e-12))
-    if not scale or np.abs(own - scale * others).max() > _SAME_LENGTH * target.rig.size_cm:
+    if not scale or np.abs(own - scale * others).max() > _SAME_LENGTH * target.character.size_cm:
         return {}, None
     above = zip(target.skeleton.ancestors(hips), source.skeleton.ancestors(its_hips), strict=False)
     return twins | dict(takewhile(lambda pair: pair[0] not in target.skeleton.groups, above)), scale
 
 
-def _lengths(figure: Humanoid) -> Floats:
-    return length(figure.skeleton.rest.translations)
+def _lengths(humanoid: Humanoid) -> Floats:
+    return length(humanoid.skeleton.rest.translations)
 
 
 def _shared_bend(source: Humanoid, drivers: list[int], target: Humanoid, chain: list[int]) -> dict[int, JointSource]:
@@ -91,9 +101,9 @@ def _shared_bend(source: Humanoid, drivers: list[int], target: Humanoid, chain: 
     }
 
 
-def _shares(figure: Humanoid, chain: list[int]) -> Floats:
+def _shares(humanoid: Humanoid, chain: list[int]) -> Floats:
     """How far along a chain each joint's bone ends, from 0 for the first to 1. The last counts as an average one."""
-    bones = length(np.diff(figure.positions[chain[1:]], axis=0)) + 1e-9
+    bones = length(np.diff(humanoid.positions[chain[1:]], axis=0)) + 1e-9
     ends = np.cumsum([0.0, *bones, bones.mean() if len(bones) else 1.0])
     return ends[: len(chain)] / ends[-1]
 
@@ -104,7 +114,7 @@ def _further_pairs(
     """Props, hair and the like: joints of one name under paired parents, or in twins of one length."""
     skeleton, other = target.skeleton, source.skeleton
     own_lengths, other_lengths = _lengths(target), _lengths(source) * (twin_scale or np.nan)
-    tolerance = _SAME_LENGTH * target.rig.size_cm
+    tolerance = _SAME_LENGTH * target.character.size_cm
     paired, found = dict(paired), {}
     taken = {*source.bones.values(), *source.spine, *source.neck, *paired.values()}
     left_out = driven | skeleton.groups | skeleton.fixed.keys() | set(target.bones.values())

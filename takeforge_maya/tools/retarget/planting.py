@@ -2,46 +2,43 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from takeforge_maya.anatomy.humanoid import Humanoid
-from takeforge_maya.contacts.terrain import ground_heights
-from takeforge_maya.contacts.tracks import LegMotion
+from takeforge_maya.contacts.floor import UNEVEN_LEGS
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, unit
-from takeforge_maya.model.character import Character
-from takeforge_maya.model.contact import Footing, Phase
+from takeforge_maya.model.character import FloorSource
+from takeforge_maya.model.contact import is_flat
+from takeforge_maya.model.ground import Floor, GroundKind, Steps
 from takeforge_maya.model.note import Note
-from takeforge_maya.planting.clearance import clear_of_floor, with_toes_bent
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.planting.clearance import bend_toes, lift_feet
 from takeforge_maya.planting.lock import plant_feet
+from takeforge_maya.planting.root import common_gap, level_floor
 from takeforge_maya.planting.settings import LockSettings
-from takeforge_maya.posing.body import move_joint
+from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.retarget.alignment import Alignment
-from takeforge_maya.tools.retarget.transfer import Reframing
 
 _MEANT_TILT = np.cos(np.radians(25.0))  # a still foot that tilts further is on its toes or its edge
 _SAMPLES = 64
+_LOWEST_STEP_LEGS = 0.06
+_ON_THE_FLOOR_LEGS = 0.04
 
 
-def footing_on(rig: Character, footing: Footing, reframing: Reframing) -> Footing:
-    """The same contacts for another rig, with the ground's motion turned and scaled as the hips' is."""
-    loop = footing.loop and replace(footing.loop, travel=reframing.vectors(footing.loop.travel))
-    return replace(footing, rig=rig, ground_velocity=reframing.vectors(footing.ground_velocity), loop=loop)
-
-
-def with_flat_feet(alignment: Alignment, source: Humanoid, footing: Footing) -> Alignment:
+def with_flat_feet(alignment: Alignment, source: Motion) -> Alignment:
     """Take the source's feet and toes to be flat as they lie in its plants.
 
     A capture's skeleton is fitted to markers, and its zero pose can have the feet tilted by 20 degrees. A skeleton that
     was built standing on the floor is believed.
     """
-    if alignment.exact or source.rig.floor_source != "foot shape":
+    if alignment.exact or source.character.floor_source is not FloorSource.FOOT_SHAPE:
         return alignment
     rotations = alignment.source.copy()
-    for leg in source.rig.legs:
-        frames = np.flatnonzero(footing.pivots(leg.name) == Phase.FLAT)
+    for leg in source.character.legs:
+        frames = np.flatnonzero(is_flat(source.contacts.phases_by_frame(leg.name)))
         if not len(frames):
             continue
         joints = list(leg.joints[len(leg.chain) - 1 :])
@@ -54,20 +51,33 @@ def with_flat_feet(alignment: Alignment, source: Humanoid, footing: Footing) -> 
     return replace(alignment, source=rotations)
 
 
-def plant_on_floor(
-    motion: LegMotion, footing: Footing, source: LegMotion, scale: float
-) -> tuple[LegMotion, list[Note]]:
+def plant_on_ground(poses: PoseBuffer, source: Motion, floor: Floor, scale: float) -> list[Note]:
     """Hold the feet through the source's contacts: on the floor, or on terrain at the source's heights to scale."""
-    wanted = scale * ground_heights(source, footing)
-    pivots = np.array([motion.timeline.lay_out(footing.pivots(leg.name)) for leg in footing.rig.legs])
-    gaps = wanted - np.array([track.sole_heights for track in motion.tracks])
-    # The body takes what the plants have in common, so that the legs only have to make up the differences.
-    shift = float(np.median(gaps[pivots == pivots.max()]))
-    heights = {leg.name: row - shift for leg, row in zip(footing.rig.legs, wanted, strict=True)}
+    contacts, notes = source.contacts, []
+    ground = _scaled_terrain(source, source.ground, scale) if isinstance(source.ground, Steps) else floor
+    if source.ground.kind is GroundKind.DRIFTING:
+        level_floor(poses, contacts, 0.0)
+        spread = float(np.ptp(source.heights_cm))
+        notes.append(
+            Note("drift-levelled", f"The source's floor drifts by {spread:.0f} cm, and was levelled.", value=spread)
+        )
+    poses.move_root(-common_gap(poses.tracks, contacts, ground) * UP)
     # Toes bend before the lock, which may have to hold a tip where it lies, and again for what the lock has moved.
-    floor = float(wanted.min())
-    planted, notes = plant_feet(with_toes_bent(motion, floor - shift), footing, LockSettings(plant_height_cm=heights))
-    offsets = np.outer(np.arange(planted.frames) >= footing.first_frame, shift * UP)
-    motion = motion.of(move_joint(planted, footing.rig.root, offsets))
-    on_terrain = wanted.any()  # whose height between plants is unknown
-    return with_toes_bent(motion, floor) if on_terrain else clear_of_floor(motion, footing, floor), notes
+    bend_toes(poses, ground)
+    notes += plant_feet(poses, contacts, floor, LockSettings(ground=ground))
+    if ground is floor:  # the height of terrain is unknown between plants
+        lift_feet(poses, contacts, floor, LockSettings(max_correction_cm=math.inf))
+    bend_toes(poses, ground)
+    return notes
+
+
+def _scaled_terrain(source: Motion, steps: Steps, scale: float) -> Steps:
+    """The steps, measured from the level of the floor among them."""
+    heights, size_cm = source.heights_cm, source.character.size_cm
+    nearest = heights[np.abs(heights).argmin()]
+    # A climb that never comes near the floor began further up. A low step floats with its floor, as a flat take may.
+    is_aloft = min(abs(nearest), np.ptp(heights)) > UNEVEN_LEGS * size_cm
+    base = 0.0 if is_aloft else np.median(heights[abs(heights - nearest) < _LOWEST_STEP_LEGS * size_cm])
+    levels = {limb: rows - base for limb, rows in steps.heights_cm.items()}
+    scaled = {limb: scale * rows * (abs(rows) > _ON_THE_FLOOR_LEGS * size_cm) for limb, rows in levels.items()}
+    return Steps(scaled, kind=steps.kind)

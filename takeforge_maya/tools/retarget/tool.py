@@ -9,26 +9,30 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
-from takeforge_maya.anatomy.humanoid import Humanoid, find_humanoid, with_borrowed_pose
+from takeforge_maya.anatomy.detect import fitted_to_clip
+from takeforge_maya.anatomy.game_joints import ik_helpers
+from takeforge_maya.anatomy.humanoid import Humanoid, find_humanoid, humanoid_of_clip, with_borrowed_pose
 from takeforge_maya.anatomy.legs import SIDES
-from takeforge_maya.contacts.measures import measure
-from takeforge_maya.contacts.tracks import observe, observe_as
+from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
+from takeforge_maya.contacts.detect import Detection
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.bone_map import BoneMap, bone_map_document, read_bone_map
+from takeforge_maya.model.character import Character, ReferenceSource
+from takeforge_maya.model.ground import Floor
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Measures, Report, Result, require_take
 from takeforge_maya.model.take import Take, require_size
-from takeforge_maya.motion.motion import Feet, Figure
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Result, require_take, result_of
 from takeforge_maya.options import Options, option
+from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.retarget.alignment import Alignment, align_facing, align_reference_poses
-from takeforge_maya.tools.retarget.draft import LowerBody, RetargetDraft
-from takeforge_maya.tools.retarget.followers import drive_root, ik_helpers
 from takeforge_maya.tools.retarget.pairing import Pairing, pair_joints
-from takeforge_maya.tools.retarget.planting import footing_on, plant_on_floor, with_flat_feet
+from takeforge_maya.tools.retarget.planting import plant_on_ground, with_flat_feet
+from takeforge_maya.tools.retarget.root_motion import drive_root
 from takeforge_maya.tools.retarget.transfer import Reframing, measure_reframing, transfer
-from takeforge_maya.tools.retarget.twist import roll_shares
-from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, in_place_option, read_footing
+from takeforge_maya.tools.retarget.twist import roll_shares, share_roll
+from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, in_place_option, motion_of
 
 # What exporters call a take that nobody named, perhaps after an armature's name and a bar.
 _STOCK_NAME = re.compile(
@@ -47,7 +51,7 @@ class RetargetOptions(Options):
     )
     method: str = option(
         "aligned",
-        "Align the two stances first, or carry over each turn away from rest as it is.",
+        "Align the two reference poses first, or carry over each turn away from rest as it is.",
         short="m",
         choices=("aligned", "delta"),
     )
@@ -57,7 +61,7 @@ class RetargetOptions(Options):
         short="lk",
         kind="bool",
     )
-    root_motion: bool = option(True, "Carry the target's floor root, if it has one, along with the body.", short="rm")
+    root_motion: bool = option(True, "Carry the target's root bone, if it has one, along with the body.", short="rm")
     facing_degrees: float | None = option(
         None,
         "How far to turn the motion about the up axis, in place of the measured difference.",
@@ -80,54 +84,66 @@ class RetargetOptions(Options):
     in_place: str = in_place_option()
 
 
-def _run(take: Take, options: RetargetOptions) -> Result:
+def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) -> Result:
     """Put a take's motion on the target's skeleton, at the take's own rate and length."""
     require_take(options.target, "The target")
     require_size(take.frames, len(options.target.skeleton), take.title)
-    pairing = pair_takes(take, options.target, options.bone_map)
-    motion = observe(take, pairing.source.rig)
-    feet = Feet(motion, read_footing(motion, options.contacts, options.in_place))
+    clip, is_aligned = sample_poses(take), options.method == "aligned"
+    pairing = pair_takes(clip, options.target, options.bone_map)
+    source = motion_of(take, _source_character(pairing.source, clip), options.contacts, options.in_place)
 
-    alignment = align_reference_poses(pairing) if options.method == "aligned" else align_facing(pairing)
+    alignment = align_reference_poses(pairing, clip) if is_aligned else align_facing(pairing)
     if _locks(options):
-        alignment = with_flat_feet(alignment, pairing.source, feet.footing)
+        alignment = with_flat_feet(alignment, source)
     reframing = _overridden(measure_reframing(pairing, alignment), options)
-    draft = transfer(pairing, alignment, reframing)
+    poses = PoseBuffer(
+        _blank_clip(options.target, take), pairing.target.character, source.timeline.with_lap(reframing.lap)
+    )
+    transfer(take, pairing, alignment, reframing, poses)
 
-    after, misses = _ground(draft, feet, pairing, reframing, options)
-    for share in roll_shares(pairing) if options.method == "aligned" else ():
-        draft.share_roll(share)
+    floor = Floor(velocity=None if source.floor.velocity is None else reframing.vectors(source.floor.velocity))
+    known = Detection(source.contacts, floor)
+    notes = [*_target_notes(options.target), *_pairing_notes(pairing), *_guessed_poses(pairing, alignment)]
+    if _locks(options):
+        notes += plant_on_ground(poses, source, floor, reframing.scale) if source.contacts else [NO_CONTACTS]
+    if options.root_motion and _has_idle_root(pairing):
+        drive_root(poses, Motion(poses.peek(), poses.character, poses.timeline, known=known), source, reframing)
+    for share in roll_shares(pairing) if is_aligned else ():
+        share_roll(poses, share)
     # A helper that the source drives is left to it, unless the lock has moved the feet from under it.
     helpers = ik_helpers(pairing.target).items()
     leaders = {helper: leader for helper, leader in helpers if _locks(options) or helper not in pairing.drives}
-    draft.follow(leaders, pairing.target.rotations)
+    poses.follow(leaders, pairing.target.rotations)
 
-    notes = (*_target_notes(options.target), *_pairing_notes(pairing), *_guessed_stances(pairing, alignment), *misses)
-    report = Report("retarget", feet.measures, after, _facts(pairing, reframing, options), notes)
-    return Result(draft.finished(options.target.skeleton, _take_name(take)), report, {"map": map_document(pairing)})
+    made = Motion(poses.to_take(), poses.character, poses.timeline, known=known)
+    return result_of(
+        "retarget", source, made, _facts(pairing, reframing, options), notes, {"map": map_document(pairing)}
+    )
 
 
-def _ground(
-    draft: RetargetDraft, source: Feet, pairing: Pairing, reframing: Reframing, options: RetargetOptions
-) -> tuple[Measures, list[Note]]:
-    """Plant the draft's feet and drive its floor root, and say how well that went."""
-    body = LowerBody.of(pairing.target)
-    footing = footing_on(body.rig, source.footing, reframing)
-    motion, notes = observe_as(draft.part(body), footing), [NO_CONTACTS] if _locks(options) else []
-    if _locks(options) and footing.contacts:
-        motion, notes = plant_on_floor(motion, footing, source.motion, reframing.scale)
-        draft.put_back(body, motion.take)
-    if options.root_motion and _has_idle_root(pairing):
-        drive_root(
-            draft, Figure.on_feet(motion, footing), body, Figure.on_feet(source.motion, source.footing), reframing
-        )
-    return measure(motion, replace(footing, rig=pairing.target.rig)), notes
+def _source_character(humanoid: Humanoid, clip: PoseSamples) -> Character:
+    character = fitted_to_clip(humanoid.character, clip)
+    return replace(character, root=min(character.root, humanoid.bones["hips"]))
+
+
+def _blank_clip(target: Take, source: Take) -> Take:
+    """One frame of the target, with all but the poses as the new clip is to have it."""
+    return replace(
+        target,
+        rotations=target.rotations[:1],
+        translations=target.translations[:1],
+        start_s=source.start_s,
+        name=_take_name(source),
+        curves={},
+        notes=(),
+        is_new_clip=True,
+    )
 
 
 def _has_idle_root(pairing: Pairing) -> bool:
     """Whether there is a joint above the body, and the source does not drive it already."""
     skeleton = pairing.target.skeleton
-    above = set(skeleton.ancestors(pairing.target.rig.root)) - skeleton.groups
+    above = set(skeleton.ancestors(pairing.target.character.root)) - skeleton.groups
     return bool(above) and above.isdisjoint(pairing.drives)
 
 
@@ -135,11 +151,11 @@ def _locks(options: RetargetOptions) -> bool:
     return options.method == "aligned" if options.lock is None else options.lock
 
 
-def pair_takes(source: Take, target: Take, bone_map: DocumentLike | None = None) -> Pairing:
+def pair_takes(source: PoseSamples, target: Take, bone_map: DocumentLike | None = None) -> Pairing:
     """Which joint drives which: by the bone map, and by analysis for any part that it leaves out."""
     given = BoneMap() if bone_map is None else read_bone_map(bone_map, source.skeleton, target.skeleton)
-    figure = _target(target, tuple((given.target or {}).items()))
-    return pair_joints(with_borrowed_pose(find_humanoid(source, given.source), figure), figure, given.extras)
+    humanoid = _target(target, tuple((given.target or {}).items()))
+    return pair_joints(with_borrowed_pose(humanoid_of_clip(source, given.source), humanoid), humanoid, given.extras)
 
 
 def map_document(pairing: Pairing) -> dict[str, Any]:
@@ -178,15 +194,15 @@ def _pairing_notes(pairing: Pairing) -> list[Note]:
     return notes
 
 
-def _guessed_stances(pairing: Pairing, alignment: Alignment) -> list[Note]:
+def _guessed_poses(pairing: Pairing, alignment: Alignment) -> list[Note]:
     return [
         Note(
             "stance-from-motion",
-            f"The {which}'s rest pose is no stand, so its mean posture was taken as upright. "
+            f"The {which}'s rest pose is not upright, so its mean posture was taken as upright. "
             f"To do better, name a frame or a file in which it stands ({flag}).",
         )
-        for which, figure, flag in (("source", pairing.source, "--rest"), ("target", pairing.target, "--to-rest"))
-        if figure.rig.reference_source == "motion" and not alignment.exact
+        for which, humanoid, flag in (("source", pairing.source, "--rest"), ("target", pairing.target, "--to-rest"))
+        if humanoid.character.reference_source is ReferenceSource.MOTION and not alignment.exact
     ]
 
 
@@ -195,8 +211,8 @@ def _facts(pairing: Pairing, reframing: Reframing, options: RetargetOptions) -> 
         "target": options.target.title,
         "method": options.method,
         "mapped_joints": len(pairing.drives),
-        "source_stance": pairing.source.rig.reference_source,
-        "target_stance": pairing.target.rig.reference_source,
+        "source_stance": pairing.source.character.reference_source.value,
+        "target_stance": pairing.target.character.reference_source.value,
         "facing_degrees": round(math.degrees(reframing.facing), 3) + 0.0,
         "hip_scale": round(reframing.scale, 5),
     }

@@ -13,22 +13,21 @@ from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, unit
 from takeforge_maya.maths.resample import cubic
 from takeforge_maya.model.take import Take, require_size
-from takeforge_maya.motion.heading import any_loop
-from takeforge_maya.motion.motion import Figure
-from takeforge_maya.posing.carry import laps_of, with_reference_frames
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.posing.carry import laps_of, with_leading_frames
 
 _LOOP_MARGIN = 2  # frames of the laps before and after, for the tangents at the seam
 _MOST_FRAMES_PER_FRAME = 1000
 _RAMP_SAMPLES = 1024  # at least; the clock of a ramp is tabulated at this many points, or at every frame
 
 
-def warped(figure: Figure, speeds: Sequence[float], fps: float) -> tuple[Take, float]:
+def warped(motion: Motion, speeds: Sequence[float], fps: float) -> tuple[Take, float]:
     """The take at a rate, played at speeds that are spread evenly along it; and how many times faster it now is.
 
     A loop is stretched to the nearest whole number of frames, so that it still closes.
     """
-    take, loop = figure.take, any_loop(figure)
-    span = loop.period if loop else take.frames - 1 - figure.first_frame
+    take, loop = motion.take, motion.loop
+    span = loop.period if loop else take.frames - 1 - motion.first_frame
     places = np.linspace(0.0, span, 2 if len(speeds) == 1 else max(_RAMP_SAMPLES, 4 * span))
     slowness = fps / take.fps / np.interp(places, np.linspace(0.0, span, len(speeds)), speeds)
     clock = np.append(0.0, np.cumsum(np.diff(places) * (slowness[1:] + slowness[:-1]) / 2))
@@ -41,13 +40,13 @@ def warped(figure: Figure, speeds: Sequence[float], fps: float) -> tuple[Take, f
     if loop:
         period = max(2, round(clock[-1]))
         clock *= period / clock[-1]
-        source = laps_of(take, loop, figure.travellers, np.arange(-_LOOP_MARGIN, span + _LOOP_MARGIN + 1))
+        source = laps_of(take, loop, motion.carriers.travellers, np.arange(-_LOOP_MARGIN, span + _LOOP_MARGIN + 1))
         frames = _LOOP_MARGIN + np.interp(np.arange(period + take.frames - loop.stop), clock, places)
     else:
-        source = take.pick(slice(figure.first_frame, None))
+        source = take.pick(slice(motion.first_frame, None))
         frames = np.interp(np.arange(math.floor(clock[-1] + 1e-3) + 1), clock, places)
     factor = span / take.fps / (clock[-1] / fps) if span else 1.0
-    return with_reference_frames(figure, replace(_sampled(source, frames), fps=fps)), float(factor)
+    return with_leading_frames(motion, replace(_sampled(source, frames), fps=fps)), float(factor)
 
 
 def _sampled(take: Take, frames: Floats) -> Take:

@@ -6,28 +6,28 @@ from dataclasses import dataclass
 
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import OptionError, TakeError
-from takeforge_maya.model.contact import TurningLoop
 from takeforge_maya.model.diff import moving_joints
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
-from takeforge_maya.motion.heading import any_loop
-from takeforge_maya.motion.motion import Feet, Figure
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Result, result_of
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool, as_function
-from takeforge_maya.tools.figure import read_figure
 from takeforge_maya.tools.retime.stride_length import with_strides_scaled
 from takeforge_maya.tools.retime.time_warp import warped
-from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option
-from takeforge_maya.tools.speeds import doubt_unit
+from takeforge_maya.tools.shared_options import (
+    contacts_option,
+    doubt_unit,
+    foot_option,
+    in_place_option,
+    read_any_motion,
+)
 
 _SLOWEST, _FASTEST = 0.01, 100.0
 _STRIDE_SCALES = (0.4, 1.5)  # beyond these, legs cross or cannot reach
 _STANDING = 0.1  # leg lengths a second, under which a take has no speed to scale
 _CLOSE_ENOUGH = 0.002  # a change of stride that is not worth moving the feet for
 _MISSED = 0.05  # of the speed that was asked for
-
-_SEAM_OPENED = Note("seam-opened", "New strides do not keep a turning loop closed. Use the cadence method.")
 
 
 @dataclass(frozen=True)
@@ -73,51 +73,52 @@ class RetimeOptions(Options):
             raise OptionError("The stride method needs a Speed (--speed) to reach.")
 
 
-def _run(take: Take, options: RetimeOptions) -> Result:
+def _run(take: Take, options: RetimeOptions, earlier: Motion | None = None) -> Result:
     """Change a take's timing or rate, or bring it to a speed over the ground with its feet planted."""
-    figure = read_figure(take, options, needs_legs=options.speed_cm_s is not None)
-    speed_up = _speed_up(figure, options)
+    motion = read_any_motion(take, options, earlier, needs_legs=options.speed_cm_s is not None)
+    speed_up = _speed_up(motion, options)
     factor = speed_up if speed_up and options.method == "cadence" else options.factor
     speeds, fps = [factor * part for part in options.ramp or (1.0,)], options.fps or take.fps
     made, notes = take, list[Note]()
     if fps != take.fps or any(speed != 1 for speed in speeds):
         take.require_editable(moving_joints(take.rotations, take.translations))
-        made, factor = warped(figure, speeds, fps)
+        made, factor = warped(motion, speeds, fps)
     elif speed_up is None and options.fps is None:
         notes.append(Note("unchanged", "Nothing was asked for. Give a Factor, Ramp, Fps or Speed."))
     # By cadence too, the strides make up what rounding a straight loop to whole frames has left.
-    stride = speed_up / factor if speed_up and (figure.loop or options.method == "stride") else 1.0
-    if figure.feet and abs(stride - 1) > _CLOSE_ENOUGH:
-        made, notes = _with_strides(figure.feet, made, stride)
-        notes += [_SEAM_OPENED] * isinstance(any_loop(figure), TurningLoop)
+    is_straight_loop = motion.loop is not None and not motion.loop.lap.yaw
+    stride = speed_up / factor if speed_up and (is_straight_loop or options.method == "stride") else 1.0
+    if abs(stride - 1) > _CLOSE_ENOUGH:
+        made, notes = _with_strides(motion, made, stride)
     else:
         stride = 1.0
     facts = {"factor": round(factor, 6), "stride_scale": round(stride, 6), "seconds": round(made.seconds, 6)}
-    after = figure.feet.of(made).measures if figure.feet else None
+    retimed = motion.afresh(made)
+    after = retimed.measures
     if after and options.speed_cm_s and abs(after.depicted_speed_cm_s / options.speed_cm_s - 1) > _MISSED:
         message = f"The result depicts {after.depicted_speed_cm_s:.0f} cm/s, as its feet or its path show no one speed."
         notes.append(Note("speed-missed", message, value=after.depicted_speed_cm_s))
-    return Result(made, Report("retime", figure.measures, after, facts, (*doubt_unit(options.speed_cm_s), *notes)))
+    return result_of("retime", motion, retimed, facts, [*doubt_unit(options.speed_cm_s), *notes])
 
 
-def _speed_up(figure: Figure, options: RetimeOptions) -> float | None:
+def _speed_up(motion: Motion, options: RetimeOptions) -> float | None:
     """The wanted speed over the depicted one."""
-    if options.speed_cm_s is None or figure.measures is None:
+    if options.speed_cm_s is None or motion.measures is None:
         return None
-    depicted = figure.measures.depicted_speed_cm_s
-    if depicted < _STANDING * figure.size_cm:
-        raise TakeError(f"{figure.take.title}: the figure goes nowhere, so it has no speed to change. Use a Factor.")
+    depicted = motion.measures.depicted_speed_cm_s
+    if depicted < _STANDING * motion.character.size_cm:
+        raise TakeError(f"{motion.take.title}: the character goes nowhere, so it has no speed to change. Use a Factor.")
     return options.speed_cm_s / depicted
 
 
-def _with_strides(source: Feet, take: Take, scale: float) -> tuple[Take, list[Note]]:
+def _with_strides(source: Motion, take: Take, scale: float) -> tuple[Take, list[Note]]:
     low, high = _STRIDE_SCALES
     if not low <= scale <= high:
         raise TakeError(
             f"{take.title}: that speed needs strides {scale:.2f} times as long, and the limits are {low} to {high}. "
             "Use the cadence method, or add a Factor to share the change."
         )
-    return with_strides_scaled(source if take is source.motion.take else source.of(take), scale)
+    return with_strides_scaled(source if take is source.take else source.afresh(take), scale)
 
 
 retime = as_function("retime", RetimeOptions, _run)

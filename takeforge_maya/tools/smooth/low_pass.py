@@ -13,12 +13,11 @@ from takeforge_maya.maths.arrays import Bools, Floats, dot, unit
 from takeforge_maya.maths.filters import fit_curve
 from takeforge_maya.maths.spikes import find_spikes, longest_spike
 from takeforge_maya.model.take import Take
-from takeforge_maya.motion.heading import any_loop
-from takeforge_maya.motion.motion import Figure
-from takeforge_maya.posing.carry import laps_of, with_reference_frames
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.posing.carry import laps_of, with_leading_frames
 
 _SPIKE_RADIANS = math.radians(4.0)
-_SPIKE_SIZES = 0.02  # of the figure's size, for translations
+_SPIKE_SIZES = 0.02  # of the character's size, for translations
 _FLIP_COSINE = 0.5  # of half the angle: over 120 degrees in a frame
 _SETTLING_PERIODS = 4.0  # of the cut-off: the filter forgets an end within these
 _FAINTEST_STIFFNESS = 1e-6  # changes nothing, but still bridges a spike
@@ -31,17 +30,17 @@ class Smoothed:
     swings: Floats  # (2, joints): the RMS angle of each joint about its mean, spikes aside, before and after
 
 
-def low_passed(figure: Figure, joints: Sequence[int], cutoff_hz: float, remove_spikes: bool) -> Smoothed:
+def low_passed(motion: Motion, joints: Sequence[int], cutoff_hz: float, remove_spikes: bool) -> Smoothed:
     """The joints' rotations and translations with a gain of 1 / (1 + 0.41 (f / cutoff)^4): 3 dB down at the cut-off.
 
     That is a second-order Butterworth filter run both ways, but posed as a least-squares fit, so that a spike is
     simply a frame without weight and the ends need no padding. A loop is filtered among its neighbouring laps.
     """
-    take, loop, first = figure.take, any_loop(figure), figure.first_frame
+    take, loop, first = motion.take, motion.loop, motion.first_frame
     frames = take.frames - first
     margin = math.ceil(_SETTLING_PERIODS * take.fps / min(cutoff_hz, take.fps / 4)) if loop else 0
     if loop:
-        source = laps_of(take, loop, figure.travellers, np.arange(-margin, frames + margin))
+        source = laps_of(take, loop, motion.carriers.travellers, np.arange(-margin, frames + margin))
     else:
         source = take.pick(slice(first, None))
     own, stiffness = slice(margin, margin + frames), _stiffness(cutoff_hz / take.fps)
@@ -54,11 +53,13 @@ def low_passed(figure: Figure, joints: Sequence[int], cutoff_hz: float, remove_s
         rotations[:, joint] = unit(smooth[own])
         sound = ~jolts[own]
         swings[:, joint] = _swing(track[own][sound]), _swing(rotations[sound, joint])
-        smooth, jumps = _filtered(source.translations[:, joint], stiffness, _SPIKE_SIZES * figure.size_cm, longest)
+        smooth, jumps = _filtered(
+            source.translations[:, joint], stiffness, _SPIKE_SIZES * motion.character.size_cm, longest
+        )
         translations[:, joint] = smooth[own]
         spikes[first:, joint] = (jolts | jumps)[own]
     made = replace(take.pick(slice(first, None)), rotations=rotations, translations=translations)
-    return Smoothed(with_reference_frames(figure, made), spikes, swings)
+    return Smoothed(with_leading_frames(motion, made), spikes, swings)
 
 
 def _stiffness(cycles_per_frame: float) -> float:

@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from takeforge_maya.contacts.measures import measure
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import OptionError, RigError
 from takeforge_maya.model.diff import moving_joints
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.result import Result, result_of
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool, as_function
-from takeforge_maya.tools.figure import read_figure
-from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option
+from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option, read_any_motion
 from takeforge_maya.tools.smooth.low_pass import Smoothed, low_passed
 
 _LOWEST_CUTOFF = 1e-4  # of the frame rate: under it, rounding swamps the filter
@@ -42,16 +41,16 @@ class SmoothOptions(Options):
     right_foot: str | None = foot_option("right")
 
 
-def _run(take: Take, options: SmoothOptions) -> Result:
+def _run(take: Take, options: SmoothOptions, earlier: Motion | None = None) -> Result:
     """Low-pass every rotation and translation with no lag, bridging spikes and keeping a loop closed."""
     if options.cutoff_hz < _LOWEST_CUTOFF * take.fps:
         raise OptionError(f"{take.title}: at this rate the Cutoff must be {_LOWEST_CUTOFF * take.fps:g} Hz or more.")
-    figure = read_figure(take, options)
+    motion = read_any_motion(take, options, earlier)
     joints = _chosen(take, options.joints)
     take.require_editable(joints)
-    smoothed = low_passed(figure, joints, options.cutoff_hz, options.remove_spikes)
-    before, feet = figure.measures, figure.feet
-    after = measure(feet.motion.of(smoothed.take), feet.footing) if feet else None
+    smoothed = low_passed(motion, joints, options.cutoff_hz, options.remove_spikes)
+    made = motion.edited(smoothed.take)
+    before, after = motion.measures, made.measures
     facts = {"cutoff_hz": options.cutoff_hz, "spikes": int(smoothed.spikes.sum()), **_amplitude_facts(smoothed)}
     notes = []
     if options.cutoff_hz >= take.fps / 2:
@@ -66,7 +65,7 @@ def _run(take: Take, options: SmoothOptions) -> Result:
         notes.append(
             Note("slide-added", "Smoothing made the feet slide more. Run Foot Lock last.", value=after.slide_cm_s)
         )
-    return Result(smoothed.take, Report("smooth", before, after, facts, tuple(notes)))
+    return result_of("smooth", motion, made, facts, notes)
 
 
 def _chosen(take: Take, names: str | None) -> list[int]:

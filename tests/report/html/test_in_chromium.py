@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from takeforge_maya import check_take, foot_lock
-from takeforge_maya.model.report import Report, Result
+from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.report.summary import failure, summarise
 from tests import figures
 from tests.report.html.pages import BEFORE_COLOUR, LEFT_COLOUR, names, pixels, summary

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from takeforge_maya import check_take, foot_lock, retime
-from takeforge_maya.model.report import Report, Result
 from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.report.html.excerpts import EXCERPTS, MAX_DRAWN_JOINTS, choose_excerpts, with_moments
 from takeforge_maya.report.html.notes import MAX_NOTES, groups
 from takeforge_maya.report.html.previews import preview

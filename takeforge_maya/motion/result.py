@@ -3,27 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from takeforge_maya.errors import OptionError, shown
-from takeforge_maya.model.contact import Footing
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
-
-
-@dataclass(frozen=True, eq=False)
-class Measures:
-    """A take's feet in figures. Those that need a contact are None without one."""
-
-    footing: Footing
-    contact_slides_cm_s: tuple[float, ...]  # for each of the footing's contacts
-    slide_cm_s: float | None  # the weight-bearing points' mean speed over the ground
-    ground_offset_cm: float | None  # the median plant's height over the floor
-    ground_spread_cm: float | None  # from the lowest plant to the highest
-    depicted_speed_cm_s: float  # the body's speed over the ground, moving or not
-    heading_degrees: float | None  # of that travel, from +Z towards +X
+from takeforge_maya.motion.motion import Measures, Motion
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +28,20 @@ class Result:
     take: Take
     report: Report
     documents: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # JSON that users may keep, by kind
+    motion: Motion | None = field(default=None, repr=False)  # of the take, for the next tool to carry on from
+
+
+def result_of(
+    tool: str,
+    source: Motion | None,
+    made: Motion,
+    facts: Mapping[str, Any],
+    warnings: Iterable[Note] = (),
+    documents: Mapping[str, Mapping[str, Any]] | None = None,
+) -> Result:
+    """The result of a tool that made one motion of another, with the measures of both."""
+    report = Report(tool, source.measures if source else None, made.measures, facts, tuple(warnings))
+    return Result(made.take, report, documents or {}, made)
 
 
 def require_take(value: object, role: str) -> None:
