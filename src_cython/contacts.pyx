@@ -108,3 +108,20 @@ def turn_about_ball(const double[:, :, ::1] points, const double[:, ::1] turns, 
             for point in range(3):
                 arm = sub(load_vec(&points[point, frame, 0]), ball)
                 store_vec(&out[point, frame, 0], add(ball, rotate(load_quat(&turns[frame, 0]), arm)))
+
+
+def decode_margins(const double[::1] evidence, double switch_cost, double[::1] margins):
+    """Two-state Viterbi decoding, both ways: by how much the best path that is down in a step beats the best that is up.
+
+    With two states only the difference of their costs matters, and a switch caps what one step hands to the next.
+    """
+    cdef Py_ssize_t step
+    cdef double lead = 0
+    with nogil:
+        for step in range(evidence.shape[0]):
+            margins[step] = lead + evidence[step]
+            lead = min(max(margins[step], -switch_cost), switch_cost)
+        lead = 0
+        for step in range(evidence.shape[0] - 1, -1, -1):
+            margins[step] += lead
+            lead = min(max(lead + evidence[step], -switch_cost), switch_cost)

@@ -120,15 +120,18 @@ def analyse_character(poses: PoseSamples) -> Character:
 
 def fitted_to_clip(character: Character, poses: PoseSamples) -> Character:
     """The character with each hinge as the clip shows it, if that clearly bends it, and with the root that travels."""
-    limbs = []
-    for limb in character.limbs:
-        bones = unit(poses.bones(limb.chain))
-        into_joint = quaternions.inverse(poses.rotations[:, list(limb.chain[1:-1])])
-        bends = quaternions.rotate(into_joint, cross(bones[:, :-1], bones[:, 1:]))
-        sizes = length(bends)
-        shown = unit((bends * sizes[..., None]).sum(axis=0))
-        limbs.append(replace(limb, hinges=np.where(sizes.max(axis=0)[:, None] > _CLEAR_BEND, shown, limb.hinges)))
-    return replace(character, skeleton=poses.skeleton, root=_root(poses, character.legs), limbs=tuple(limbs))
+    limbs = tuple(replace(limb, hinges=shown_hinges(limb, poses)) for limb in character.limbs)
+    return replace(character, skeleton=poses.skeleton, root=_root(poses, character.legs), limbs=limbs)
+
+
+def shown_hinges(limb: Limb, poses: PoseSamples) -> Floats:
+    """The limb's hinges as the poses show them. One that they do not clearly bend stays as it is."""
+    bones = unit(poses.bones(limb.chain))
+    into_joint = quaternions.inverse(poses.rotations[:, list(limb.chain[1:-1])])
+    bends = quaternions.rotate(into_joint, cross(bones[:, :-1], bones[:, 1:]))
+    sizes = length(bends)
+    shown = unit((bends * sizes[..., None]).sum(axis=0))
+    return np.where(sizes.max(axis=0)[:, None] > _CLEAR_BEND, shown, limb.hinges)
 
 
 def legless_character(take: Take) -> Character:

@@ -102,6 +102,11 @@ def humanoid_of_clip(poses: PoseSamples, given: Bones | None = None) -> Humanoid
     return known or _humanoid_from(poses, character_from(poses), given)
 
 
+def humanoid_of_character(poses: PoseSamples, character: Character) -> Humanoid:
+    """The roles on a character whose legs are known. Raises RigError if they are doubtful."""
+    return _standing(poses, character, None)
+
+
 @lru_cache(maxsize=8)
 def _from_rest_pose(standing: Standing, given: tuple[tuple[str, int], ...]) -> Humanoid | None:
     with suppress(RigError):

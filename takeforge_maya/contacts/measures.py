@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from takeforge_maya.contacts.tracks import LimbTrack, Tracks
+from takeforge_maya.contacts.tracks import LimbTrack, SupportTrack, Tracks
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, floats, length
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import gaussian
@@ -25,7 +25,7 @@ _STRIDE_S = 1.0  # travel is summed over chords this long, so that sway does not
 _STANDING_LEGS_PER_S = 0.02  # under which travel has no direction
 
 
-def slide_velocities(track: LimbTrack, steps: Floats, fps: float) -> Floats:
+def slide_velocities(track: LimbTrack | SupportTrack, steps: Floats, fps: float) -> Floats:
     """(rows - 1, 3) in cm/s: the level velocity of the limb's stillest point, over a ground that makes these steps."""
     moves = (np.diff(track.points, axis=1) - steps) * (HORIZONTAL * fps)
     points = np.array([gaussian(point, _NOISE_S * fps) for point in moves])

@@ -18,6 +18,14 @@ class LimbKind(Enum):
     ARM = "arm"
 
 
+class SupportKind(Enum):
+    HAND = "hand"
+    KNEE = "knee"
+    ELBOW = "elbow"
+    SEAT = "seat"
+    BACK = "back"  # or the chest, of someone who lies face down
+
+
 class ReferenceSource(Enum):
     """Where a reference pose came from. The values are what reports say."""
 
@@ -49,8 +57,18 @@ class Probe:
 
 
 @dataclass(frozen=True, eq=False)
+class Support:
+    """A part of the body, other than a foot, that can bear weight."""
+
+    name: str  # left_hand, right_knee, left_elbow, seat, back: what its contacts have as their `limb`
+    kind: SupportKind
+    probes: tuple[Probe, ...]
+    limb: str | None = None  # the name of the leg or arm that it is on
+
+
+@dataclass(frozen=True, eq=False)
 class Sole:
-    """The underside of a flat foot, in its ankle joint's frame."""
+    """The underside of a flat foot, in its ankle joint's frame. An arm's is its palm, in the wrist's."""
 
     up: Floats  # the world's up while the foot is flat
     forward: Floats  # from heel to toe, level while the foot is flat
@@ -73,8 +91,8 @@ class Sole:
 class Limb:
     """A chain of any length, under its own parent. Twist joints within it are not listed, and ride along."""
 
-    name: str  # left, right; with more legs also front_left, middle_right and so on
-    chain: tuple[int, ...]  # hip, knee, any further bending joints, ankle
+    name: str  # left, right; with more legs also front_left, middle_right and so on. Arms: left_hand, right_hand
+    chain: tuple[int, ...]  # hip, knee, any further bending joints, ankle; or shoulder, elbow, wrist
     toe: int | None  # the joint at the ball of the foot
     hinges: Floats  # (len(chain) - 2, 3): each inner joint's axis in its own frame; a positive turn folds it
     sole: Sole
@@ -86,7 +104,14 @@ class Limb:
 
     @cached_property
     def probes(self) -> tuple[Probe, ...]:
-        """Heel, ball and toe tip."""
+        """Heel, ball and toe tip. Of a hand: wrist, knuckles and fingertips."""
+        if self.kind is LimbKind.ARM:
+            radius = self.sole.ankle_height_cm
+            return (
+                Probe("wrist", self.ankle, self.sole.heel + radius * self.sole.up, radius),
+                Probe("knuckles", self.ankle, self.sole.ball, radius),
+                Probe("fingertips", self.ankle, self.sole.ball + self.sole.toe),
+            )
         end, ball = self.joints[-1], self.sole.ball * (self.toe is None)
         return (
             Probe("heel", self.ankle, self.sole.heel),
@@ -118,12 +143,12 @@ class Limb:
     @property
     def side(self) -> str:
         """left or right."""
-        return self.name.rpartition("_")[2]
+        return self.name.removesuffix("_hand").rpartition("_")[2]
 
     @property
     def pair(self) -> str:
         """front, middle, or nothing for the hind pair."""
-        return self.name.rpartition("_")[0]
+        return self.name.removesuffix("_hand").rpartition("_")[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,15 +156,20 @@ class Character:
     skeleton: Skeleton
     root: int  # carries the body: moving it moves every leg and the spine. A root bone lies above it
     pelvis: int  # where the hind legs meet; often the root itself
-    limbs: tuple[Limb, ...]  # none if no legs were found
+    limbs: tuple[Limb, ...]  # none if no legs were found. Only `Motion.whole_character` has arms and supports
     reference_pose: Pose  # upright, with flat feet at their `ankle_height_cm` over the floor, which is y = 0
     reference_source: ReferenceSource
     floor_source: FloorSource
     legless_size_cm: float = TYPICAL_LEG_CM  # what stands in for the leg length where there are no legs
+    supports: tuple[Support, ...] = ()
 
     @cached_property
     def legs(self) -> tuple[Limb, ...]:
         return tuple(limb for limb in self.limbs if limb.kind is LimbKind.LEG)
+
+    @cached_property
+    def arms(self) -> tuple[Limb, ...]:
+        return tuple(limb for limb in self.limbs if limb.kind is LimbKind.ARM)
 
     @cached_property
     def size_cm(self) -> float:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
-from takeforge_maya.maths.arrays import Bools, Ints, read_only
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, read_only
 from takeforge_maya.model.timeline import Timeline
 
 
@@ -59,11 +59,12 @@ def held_phases(phases: Ints) -> Ints:
 class Contact:
     """A limb at rest, from touch-down to lift-off. Across a loop's seam, `stop` runs on past the loop's end."""
 
-    limb: str
+    limb: str  # the name of a leg, or of a `Support`
     start: int
     stop: int
     phases: tuple[tuple[int, Phase], ...] = ()  # each with the frame at which it takes over; flat if there are none
     intended_slide: bool = False  # the limb is down but is not to be locked
+    confidence: float = field(default=1.0, compare=False)  # from 0.5 for a toss-up, to 1 for one that is sure or given
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,14 +136,23 @@ def contacts_from_phases(limb: str, phases: Ints, timeline: Timeline, windows: S
             window.stop,
             ((window.start, _PHASE_OF_VALUE[by_frame[window.start]]), *marks[first:last]),
             window.intended_slide,
+            window.confidence,
         )
         for window, (first, last) in zip(windows, bounds, strict=True)
     ]
 
 
-def contacts_where(limb: str, down: Bools, timeline: Timeline) -> list[Contact]:
-    """A contact without phases for each stretch of rows in which the limb is down."""
-    return [Contact(limb, start, stop) for start, stop in timeline.runs(down)]
+def contacts_where(limb: str, down: Bools, timeline: Timeline, confidence: Floats | None = None) -> list[Contact]:
+    """A contact without phases for each stretch of rows in which the limb is down. `confidence` is by row or step."""
+    return [
+        Contact(
+            limb,
+            start,
+            stop,
+            confidence=1.0 if confidence is None else float(confidence[timeline.rows_of(start, stop)].max(initial=0.5)),
+        )
+        for start, stop in timeline.runs(down)
+    ]
 
 
 _PHASE_OF_VALUE = tuple(phase or Phase.FLAT for phase in Phase)

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from takeforge_maya.anatomy.detect import character_of
-from takeforge_maya.anatomy.samples import first_motion_frame
+from takeforge_maya.anatomy.samples import first_motion_frame, sample_poses
+from takeforge_maya.anatomy.supports import with_supports
+from takeforge_maya.contacts.body import detect_body_contacts
 from takeforge_maya.contacts.detect import Detection, detect_contacts
 from takeforge_maya.contacts.floor import contact_heights, fit_ground
 from takeforge_maya.contacts.measures import contact_slide, depicted_travel, slide_velocities, steps_within
 from takeforge_maya.contacts.repeated_frames import ground_steps
-from takeforge_maya.contacts.tracks import Tracks, track_limbs
+from takeforge_maya.contacts.tracks import BodyTracks, Tracks, track_body, track_limbs
 from takeforge_maya.contacts.treadmill import true_ground_velocity
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths.arrays import Bools, Floats, read_only
@@ -37,6 +39,7 @@ class Motion:
     given: Mapping[str, Sequence[Contact]] = field(default_factory=dict)  # by limb: windows in place of detection
     given_in_place: bool | None = None  # in place of the guess
     known: Detection | None = None  # contacts that were planned, or found before an edit, in place of all detection
+    given_body: Mapping[str, Sequence[Contact]] = field(default_factory=dict)  # by support: as `given`
 
     @classmethod
     def of(cls, take: Take, character: Character | None = None, in_place: bool | None = None) -> Motion:
@@ -49,7 +52,12 @@ class Motion:
     def edited(self, take: Take, timeline: Timeline | None = None) -> Motion:
         """The same contacts on the same floor, in a take of the same length that a tool has made of this one."""
         known = self._detection if self.character.legs else None
-        return Motion(take, self.character, timeline or self.timeline, known=known)
+        return Motion(take, self.character, timeline or self.timeline, known=known, given_body=self.given_body)
+
+    def with_body_contacts_kept(self) -> Motion:
+        """The same motion, whose edits keep its `body_contacts` too. Otherwise each edit finds its own."""
+        kept = {name: self.body_contacts.of_limb(name) for name in self.body_tracks.supports}
+        return replace(self.edited(self.take), given_body=kept)
 
     def afresh(self, take: Take) -> Motion:
         """Another take of the same character on the same kind of floor, whose loop and contacts are found anew."""
@@ -121,6 +129,31 @@ class Motion:
         """Of each contact."""
         velocities = self.slide_velocities
         return tuple(contact_slide(velocities[each.limb][steps_within(each, self.timeline)]) for each in self.contacts)
+
+    @cached_property
+    def whole_character(self) -> Character:
+        """The character with its arms and its supports, which work on the feet alone never asks for."""
+        return with_supports(self.character, sample_poses(self.take))
+
+    @cached_property
+    def body_tracks(self) -> BodyTracks:
+        return track_body(self.whole_character, self.timeline, self.take.rotations, self.take.translations)
+
+    @cached_property
+    def body_contacts(self) -> Contacts:
+        """Those of hands, knees, elbows, seat and back. `contacts` has only the feet's."""
+        if not self.whole_character.supports:
+            return Contacts(self.timeline)
+        return detect_body_contacts(
+            self.tracks, self.body_tracks, self.contacts, self.ground, self.ground_steps, self.given_body
+        )
+
+    @cached_property
+    def body_slides_cm_s(self) -> tuple[float, ...]:
+        """Of each of the `body_contacts`."""
+        names = {contact.limb for contact in self.body_contacts}
+        moves = {name: slide_velocities(self.body_tracks.supports[name], self.ground_steps, self.fps) for name in names}
+        return tuple(contact_slide(moves[each.limb][steps_within(each, self.timeline)]) for each in self.body_contacts)
 
     @cached_property
     def travel(self) -> tuple[float, float | None]:
