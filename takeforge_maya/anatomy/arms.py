@@ -104,6 +104,7 @@ def _paths_by_shape(poses: PoseSamples, body: Collection[int], leg_cm: float) ->
         for pair in mirrored_limbs(poses)
         if pair[0][0] in body and poses.bone_lengths(pair[0]).sum() > _LEAST_ARM_SHARE * leg_cm
     ]
+    pairs = [pair for pair in pairs if not names.is_trailing(poses.skeleton.names[pair[0][0]])] or pairs
     pairs = [pair for pair in pairs if _has_fingers(poses.skeleton, pair[0][-1])] or pairs
     if len(pairs) > 1:
         label = poses.skeleton.label

@@ -7,14 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from takeforge_maya.anatomy.legs import candidate_pairs
-from takeforge_maya.anatomy.many_legs import Pair
+from takeforge_maya.anatomy.many_legs import Pair, are_on_two_bodies, share_a_pelvis
 from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths.arrays import length
 from takeforge_maya.model.skeleton import bare_name
 
 _COPY_GAP_LEGS = 0.05  # legs that stay this near each other are copies of one pair, as in an IK/FK rig
-_TRUNK_STRETCH_LEGS = 0.5  # hips whose distance varies by more are not on one trunk
 
 
 def has_several_characters(poses: PoseSamples) -> bool:
@@ -43,16 +42,12 @@ def _candidates(poses: PoseSamples) -> list[Pair]:
 
 def _are_separate(poses: PoseSamples, pair: Pair, other: Pair) -> bool:
     skeleton, leg_length = poses.skeleton, poses.bone_lengths(pair[0]).sum()
-    hips, other_hips = [leg[0] for leg in pair], [leg[0] for leg in other]
-    if skeleton.common_ancestor(hips + other_hips) in map(skeleton.common_ancestor, (hips, other_hips)):
-        return False  # one pair hangs from the other's pelvis
+    if share_a_pelvis(skeleton, pair, other):
+        return False
     ankles = (poses.positions[:, [leg[-1] for leg in legs]].mean(axis=1) for legs in (pair, other))
     if length(np.subtract(*ankles)).max() < _COPY_GAP_LEGS * leg_length:
         return False
-    trunk = length(poses.positions[:, hips].mean(axis=1) - poses.positions[:, other_hips].mean(axis=1))
-    if not skeleton.are_joined(hips[0], other_hips[0]) or np.ptp(trunk) > _TRUNK_STRETCH_LEGS * leg_length:
-        return True
-    return _share_names(poses, pair, other)
+    return are_on_two_bodies(poses, pair, other) or _share_names(poses, pair, other)
 
 
 def _share_names(poses: PoseSamples, pair: Pair, other: Pair) -> bool:

@@ -74,7 +74,10 @@ def _from_rest_pose(fingerprint: Fingerprint, t_pose: bytes) -> Standing | None:
     poses = PoseSamples(take, take.frames - 1, at_rest, *world_at(take, at_rest))
     with suppress(RigError):
         legs = find_legs(poses)
-        if all(_is_beyond_doubt(skeleton, leg) for leg in legs) and is_standing(skeleton, skeleton.rest, legs):
+        is_bound_creature = len(legs) > 2 and skeleton.rest_source.is_bound
+        if (is_bound_creature or all(_is_beyond_doubt(skeleton, leg) for leg in legs)) and is_standing(
+            skeleton, skeleton.rest, legs
+        ):
             return Standing(analyse_character(poses), poses)
     return None
 

@@ -13,13 +13,14 @@ from takeforge_maya.maths.arrays import unit as normalised
 from takeforge_maya.model.character import TYPICAL_LEG_CM
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
-from takeforge_maya.model.units import CM_PER_UNIT, UP_AXES, parse_unit, to_engine_space
+from takeforge_maya.model.units import CM_PER_UNIT, UP_AXES, axis_vector, parse_unit, to_engine_space
 
 CREDIBLE_LEG_CM = (18.0, 500.0)  # a declared unit that gives a leg outside this is wrong
 
 # The legs, in cm, that each unit is believed for, in the order tried. Inches overlap short legs in cm.
-_LEGS_OF_UNIT = {"inch": (70, 100), "cm": (20, 200), "m": (20, 200), "mm": (25, 125), "dm": (65, 105)}
+_LEGS_OF_UNIT = {"inch": (70, 110), "cm": (20, 200), "m": (20, 200), "mm": (25, 125), "dm": (65, 105)}
 _NEAR_A_PLANE = 0.35  # leg lengths
+_MOSTLY = 70  # per cent of the samples
 
 
 def settle(take: Take, unit: str | float | None = None, up: str | None = None) -> Take:
@@ -64,9 +65,18 @@ def _guess_unit(leg_units: float, units: tuple[str, ...]) -> float:
 
 
 def _guess_up(poses: PoseSamples, legs: list[LegJoints], leg_units: float) -> str:
-    """Z if the legs point down it, unless the character is plainly lying on a Y-up floor."""
+    """Z if the legs point down it, unless the character is plainly lying on a Y-up floor.
+
+    Any other axis needs more: the legs point down it, and the feet stay near its zero.
+    """
     hips, ankles = (poses.positions[:, [leg.chain[end] for leg in legs]] / (leg_units or 1.0) for end in (0, -1))
-    _, along_y, along_z = normalised(hips - ankles).mean(axis=(0, 1))
-    on_z_floor = abs(float(np.median(ankles[..., 2].min(axis=1)))) < _NEAR_A_PLANE
-    on_y_floor = 0 < float(np.median(hips[..., 1])) < _NEAR_A_PLANE
-    return "z" if along_z > max(abs(along_y), 0.5) and (on_z_floor or not on_y_floor) else "y"
+    along = normalised(hips - ankles).mean(axis=(0, 1))
+    up = max(UP_AXES, key=lambda axis: along @ axis_vector(axis))
+    if up == "y" or along @ axis_vector(up) < 0.5:
+        return "y"
+    on_its_floor = np.percentile(abs((ankles @ axis_vector(up)).min(axis=1)), _MOSTLY) < _NEAR_A_PLANE
+    hip_height = float(np.median(hips[..., 1]))
+    on_y_floor = 0 < hip_height < _NEAR_A_PLANE
+    if up == "z":
+        return up if on_its_floor or not on_y_floor else "y"
+    return up if on_its_floor and hip_height <= 0 else "y"

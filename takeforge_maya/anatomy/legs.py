@@ -8,9 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from takeforge_maya.anatomy import names
-from takeforge_maya.anatomy.limbs import Path, are_alike, are_hinges, bending_joints, mirrored_limbs
-from takeforge_maya.anatomy.many_legs import Pair, hind_first, may_have_more_legs, prefixes, stand_together
-from takeforge_maya.anatomy.samples import PoseSamples
+from takeforge_maya.anatomy.limbs import Path, are_alike, are_hinges, bending_joints, last_in_place, mirrored_limbs
+from takeforge_maya.anatomy.many_legs import (
+    Pair,
+    are_on_two_bodies,
+    hind_first,
+    may_have_more_legs,
+    prefixes,
+    share_a_pelvis,
+    sprawled_up,
+    stand_together,
+)
+from takeforge_maya.anatomy.samples import PoseSamples, rest_sample
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, cross, dot, length, unit
@@ -24,6 +33,7 @@ _TOE_BONE_SHARE = 0.2  # and shorter last bones to the foot, however straight th
 _LEAST_FOOT_SHARE = 0.09  # of the leg, from ankle to toe joint; a nearer joint is the heel or the arch
 _LEAST_EVIDENCE = 0.02  # of a leg's length, that toes and knees lie ahead of it
 _LEAST_HIP_WIDTH = 0.04  # of the leg; joints that lie on their twins are the pelvis
+_COPY_GAP = 0.05  # of the leg, between the joints of two copies of it
 _MOST_FEET = 8  # of one side that are tried
 
 
@@ -43,10 +53,19 @@ def find_legs(poses: PoseSamples) -> list[LegJoints]:
     mapped = _from_humanoid_map(poses.skeleton)
     pairs = [mapped] if mapped else _standing_pairs(poses, candidate_pairs(poses))
     return [
-        LegJoints(prefix + side, chain, find_toe(poses, chain))
+        _leg(poses, prefix + side, chain)
         for prefix, pair in zip(prefixes(len(pairs)), pairs, strict=True)
         for side, chain in zip(SIDES, pair, strict=True)
     ]
+
+
+def _leg(poses: PoseSamples, name: str, chain: tuple[int, ...]) -> LegJoints:
+    """Where several joints lie at the ankle, one below another, the last of them turns the foot."""
+    toe = find_toe(poses, chain)
+    if toe is not None and poses.skeleton.parents[toe] != chain[-1]:
+        foot = [chain[-1], *poses.skeleton.line(chain[-1], toe)]
+        chain = (*chain[:-1], last_in_place(poses, foot, poses.bone_lengths(chain).sum()))
+    return LegJoints(name, chain, toe)
 
 
 def candidate_pairs(poses: PoseSamples) -> list[Pair]:
@@ -110,14 +129,34 @@ def _from_humanoid_map(skeleton: Skeleton) -> Pair:
 def _standing_pairs(poses: PoseSamples, candidates: list[Pair]) -> list[Pair]:
     """The candidates, if they carry one body together, and any other limbs that help them to."""
     first, *others = candidates
-    if not all(stand_together(poses, first, other) for other in others):
-        raise _unsure(poses, "several pairs of limbs could be the legs", candidates)
-    pairs = list(candidates)
-    for pair in _mirrored_pairs(poses) if may_have_more_legs(poses, first) else ():
-        if all(stand_together(poses, known, pair) for known in pairs):
-            pairs.append(pair)
-    pairs = hind_first(poses, pairs) if len(pairs) > 1 else pairs
-    return [_left_first(poses, pair, pairs) for pair in pairs]
+    # A clip may rear, fly or lie down. The pose that a skin was bound in shows what the character stands on.
+    standing = rest_sample(poses.skeleton, poses.take.title) if poses.skeleton.rest_source.is_bound else poses
+    has_more = bool(others) or may_have_more_legs(standing, first)
+    pairs = _sprawled_pairs(rest_sample(poses.skeleton)) if has_more else []
+    if not pairs:
+        if not all(stand_together(standing, first, other) for other in others):
+            raise _unsure(poses, "several pairs of limbs could be the legs", candidates)
+        pairs = list(candidates)
+        for pair in _mirrored_pairs(standing) if has_more else ():
+            if all(stand_together(standing, known, pair) for known in pairs):
+                pairs.append(pair)
+    if len(pairs) == 1:
+        return [_left_first(poses, first, pairs)]
+    pairs = hind_first(standing, pairs)
+    return [_left_first(standing, pair, pairs) for pair in pairs]
+
+
+def _sprawled_pairs(rest: PoseSamples) -> list[Pair]:
+    """The legs of an insect or a spider: three or more pairs, on one body, that stand on their tips."""
+    limbs = [pair for pair in mirrored_limbs(rest) if not names.is_trailing(rest.skeleton.names[pair[0][0]])]
+    reach = max((rest.bone_lengths(limb).sum() for limb, _ in limbs), default=0.0)
+    tips = [[_last_long_bone(rest, limb) for limb in pair] for pair in limbs]
+    pairs = [chains for one, other in tips if (chains := chains_above(rest, (one[-1], other[-1])))]
+    pairs = [pair for pair in pairs if rest.bone_lengths(pair[0]).sum() > reach / 2]  # palps and fangs are shorter
+    hips, feet = (rest.positions[0, [chain[end] for pair in pairs for chain in pair]] for end in (0, -1))
+    if sprawled_up(hips, feet) is None or any(are_on_two_bodies(rest, pairs[0], pair) for pair in pairs[1:]):
+        return []
+    return pairs
 
 
 def _from_names(poses: PoseSamples) -> list[Pair]:
@@ -126,10 +165,10 @@ def _from_names(poses: PoseSamples) -> list[Pair]:
     both = product(lefts[:_MOST_FEET], rights[:_MOST_FEET])
     pairs = [chains for ankles in both if (chains := chains_above(poses, ankles))]
     # Each left foot also pairs up with other pairs' right feet, but those are further away, or of another skeleton.
-    pairs.sort(
-        key=lambda pair: (not skeleton.are_joined(pair[0][0], pair[1][0]), poses.distance(pair[0][0], pair[1][0]))
-    )
-    pairs = [pair for index, pair in enumerate(pairs) if not any({*pair} & {*nearer} for nearer in pairs[:index])]
+    ranked, pairs = sorted(pairs, key=lambda pair: _remoteness(poses, pair)), []
+    for pair in ranked:
+        if not any({*pair} & {*nearer} or _is_a_copy(poses, pair, nearer) for nearer in pairs):
+            pairs.append(pair)
     shins = _named(skeleton, "left", "knee")
     if not pairs and lefts and shins and not any(lower in skeleton.descendants(shins[0]) for lower in lefts):
         raise RigError(
@@ -137,6 +176,18 @@ def _from_names(poses: PoseSamples) -> list[Pair]:
             f"{skeleton.label(shins[0])}), so bending a leg cannot place its foot. Parent each foot to its shin."
         )
     return pairs
+
+
+def _remoteness(poses: PoseSamples, pair: Pair) -> tuple[bool, int, float]:
+    skeleton, hips = poses.skeleton, (pair[0][0], pair[1][0])
+    fork = skeleton.common_ancestor(hips)
+    return not skeleton.are_joined(*hips), sum(len(skeleton.line(fork, hip)) for hip in hips), poses.distance(*hips)
+
+
+def _is_a_copy(poses: PoseSamples, pair: Pair, other: Pair) -> bool:
+    """Whether two pairs are the same legs of one body, as in an IK/FK rig."""
+    gap = max(poses.distance(pair[0][end], other[0][end]) for end in (0, -1))
+    return gap < _COPY_GAP * poses.bone_lengths(pair[0]).sum() and share_a_pelvis(poses.skeleton, pair, other)
 
 
 def _named(skeleton: Skeleton, side: str, part: str) -> list[int]:
@@ -186,11 +237,15 @@ def _mirrored_pairs(poses: PoseSamples) -> list[Pair]:
     return [pair for pair in pairs if not names.is_trailing(poses.skeleton.names[pair[0][0]])]
 
 
+def _last_long_bone(poses: PoseSamples, limb: Path) -> Path:
+    """The limb as far as the end of that bone."""
+    bones = poses.bone_lengths(limb)
+    return limb[: int(np.flatnonzero(bones >= _TOE_BONE_SHARE * bones.max())[-1]) + 2]
+
+
 def _ankle_of(poses: PoseSamples, limb: Path) -> int:
     """The end of the limb's two longest successive bones."""
-    bones = poses.bone_lengths(limb)
-    last_long = int(np.flatnonzero(bones >= _TOE_BONE_SHARE * bones.max())[-1])
-    joints = bending_joints(poses, limb[: last_long + 2])
+    joints = bending_joints(poses, _last_long_bone(poses, limb))
     lengths = poses.bone_lengths(joints)
     if len(lengths) < 2:
         return joints[-1]
@@ -205,7 +260,9 @@ def _left_first(poses: PoseSamples, pair: Pair, hind_to_front: list[Pair]) -> Pa
     hips, ankles = (poses.positions[:, [chain[link] for chain in pair]] for link in (0, -1))
     if len(hind_to_front) > 1:
         forward = poses.positions[:, hind_to_front[-1][0][0]] - poses.positions[:, hind_to_front[0][0][0]]
-        leftward = cross(unit((hips - ankles).sum(axis=1)), unit(forward))
+        tops, ends = (poses.positions[0, [leg[end] for each in hind_to_front for leg in each]] for end in (0, -1))
+        up = sprawled_up(tops, ends)
+        leftward = cross(unit((hips - ankles).sum(axis=1)) if up is None else up, unit(forward))
     else:
         leftward = _leftward(poses, pair[0]) + _leftward(poses, pair[1])
     evidence = dot(leftward, unit(hips[:, 0] - hips[:, 1])).mean()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import combinations, pairwise
+from collections.abc import Iterable, Sequence
+from itertools import combinations, pairwise, takewhile
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _RIGID = np.radians(3.0)
 _MIRROR_TOLERANCE = 0.15
 _LEAST_LIMB_SHARE = 0.25  # of the longest line of bones in the skeleton
 _NO_LENGTH = 0.02  # of a path's length
+_SAME_SPOT = 0.003  # of a leg's length
 _LONGEST_BONE = 0.7  # of a path's length
 _MOST_BRANCHES = 16  # of one joint, longest first
 
@@ -42,12 +44,34 @@ def mirrored_limbs(poses: PoseSamples) -> list[tuple[Path, Path]]:
     # A root bone's bone is as long as the character has travelled, so only joints with siblings set the scale.
     forks = [branches for branches in skeleton.children if len(branches) > 1]
     least = _LEAST_LIMB_SHARE * max((sorted(reach[joint] for joint in fork)[-2] for fork in forks), default=0.0)
-    pairs = []
-    for fork in forks:
-        long = sorted((joint for joint in fork if reach[joint] > least), key=lambda joint: -reach[joint])
+
+    def long_paths(branches: Iterable[int]) -> list[Path]:
+        long = sorted((joint for joint in branches if reach[joint] > least), key=lambda joint: -reach[joint])
         paths = [follow(joint) for joint in long[:_MOST_BRANCHES] if not names.is_helper(skeleton.names[joint])]
-        pairs += _best_pairs(poses, [path for path in paths if len(path) >= 3])
+        return [path for path in paths if len(path) >= 3]
+
+    def fan(path: Path) -> list[Path]:
+        """The limbs that share the path's first bone, as a spider's legs share one anchor on each side."""
+        limbs = long_paths(skeleton.children[path[0]])
+        if len(limbs) < 2 or any(len(long_paths(skeleton.children[joint])) > 1 for limb in limbs for joint in limb):
+            return []  # what branches again is a whole body
+        return sorted(limbs, key=lambda limb: (names.sideless(skeleton.names[limb[0]]), limb[0]))
+
+    pairs, fanned = [], set[int]()
+    for fork in forks:
+        for one, other in _best_pairs(poses, long_paths(fork)) if fanned.isdisjoint(fork) else ():
+            fans = fan(one), fan(other)
+            if fans[0] and len(fans[0]) == len(fans[1]):
+                fanned |= {path[0] for each in fans for path in each}
+                pairs += zip(*fans, strict=True)
+            else:
+                pairs.append((one, other))
     return pairs
+
+
+def last_in_place(poses: PoseSamples, line: Sequence[int], size: float) -> int:
+    """Of a line of joints, the last that lies on the first. It carries the bone that they start together."""
+    return [line[0], *takewhile(lambda joint: poses.distance(joint, line[0]) < _SAME_SPOT * size, line[1:])][-1]
 
 
 def bending_joints(poses: PoseSamples, path: Path) -> Path:

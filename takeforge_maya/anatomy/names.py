@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -16,18 +17,30 @@ _HELPERS = frozenset({"ik", "fk", "pole", "pv", "target", "ctrl", "ctl", "contro
 _TWISTS = frozenset({"twist", "roll", "twst"})
 _ENDS = frozenset({"end", "nub", "tip", "site"})
 _TRAILING = frozenset({"cape", "cloak", "cloth", "coat", "dress", "hair", "robe", "skirt", "tail"})
+_WINGS = frozenset({"wing", "wings", "feather", "fin", "antenna", "tentacle"})
 _LEG_PARTS = (
     ("toe", re.compile(r"toe|\bball\b|fore ?foot")),
     ("ankle", re.compile(r"foot|ankle|talus|\bpaw\b|\bhoof\b")),
     ("hip", re.compile(r"thigh|femur|\bup(per)? ?leg|\bleg up")),
     ("knee", re.compile(r"knee|shin|calf|tibia|\blow(er)? ?leg|\bleg low")),
 )
+# MikuMikuDance's standard bones, in English. Of two that start alike, the longer comes first.
+_JAPANESE = {
+    "左": "left", "右": "right", "全ての親": "root", "センター": "center", "グルーブ": "groove",
+    "腰キャンセル": "cancel", "腰": "hips", "下半身": "pelvis", "上半身": "spine", "頭": "head", "目": "eye",
+    "足首": "ankle", "足先": "toe", "つま先": "toe", "足IK": "foot ik", "足": "thigh", "ひざ": "knee", "膝": "knee",
+    "肩": "shoulder", "腕": "arm", "ひじ": "elbow", "肘": "elbow", "手首": "wrist", "手捩": "forearm twist",
+    "捩": "twist", "首": "neck", "親指": "thumb", "人差指": "index", "人指": "index", "中指": "middle", "薬指": "ring",
+    "小指": "little", "先": "end", "髪": "hair", "スカート": "skirt",
+}  # fmt: skip
+_JAPANESE_WORD = re.compile("|".join(_JAPANESE))
 
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """Lower-case words and numbers, without the namespace: "rig:LeftUpLeg_01" gives left, up, leg, 01."""
     found: list[str] = []
+    name = _JAPANESE_WORD.sub(lambda match: f" {_JAPANESE[match[0]]} ", unicodedata.normalize("NFKC", name))
     for word in map(str.lower, _WORD.findall(name.rpartition("|")[2].rpartition(":")[2])):
         joined = _RUN_TOGETHER.fullmatch(word)
         found += joined.groups() if joined else [word]
@@ -37,6 +50,11 @@ def words(name: str) -> tuple[str, ...]:
 def side_of(name: str) -> str | None:
     """left, right or None."""
     return next((_SIDE_OF_WORD[word] for word in words(name) if word in _SIDE_OF_WORD), None)
+
+
+def sideless(name: str) -> tuple[str, ...]:
+    """The words that a joint shares with its twin on the other side."""
+    return tuple(word for word in words(name) if word not in _SIDE_OF_WORD)
 
 
 def is_helper(name: str) -> bool:
@@ -55,8 +73,8 @@ def is_end(name: str) -> bool:
 
 
 def is_trailing(name: str) -> bool:
-    """Clothing, hair or a tail, which can hang down in pairs like legs."""
-    return not _TRAILING.isdisjoint(words(name))
+    """Clothing, hair, a tail or a wing, which can come in pairs like arms and legs."""
+    return not (_TRAILING.isdisjoint(words(name)) and _WINGS.isdisjoint(words(name)))
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from takeforge_maya.anatomy.legs import LegJoints
+from takeforge_maya.anatomy.many_legs import sprawled_up
 from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, dot, length, unit
@@ -53,11 +54,17 @@ def _leg_directions(positions: Floats, legs: list[LegJoints]) -> Floats:
     return unit(positions[..., [leg.chain[0] for leg in legs], :] - positions[..., [leg.chain[-1] for leg in legs], :])
 
 
+def _legs_up(positions: Floats, legs: list[LegJoints]) -> Floats:
+    """The way that is up for a character that stands on these legs."""
+    up = sprawled_up(*(positions[[leg.chain[end] for leg in legs]] for end in (0, -1)))
+    return unit(_leg_directions(positions, legs).sum(axis=0)) if up is None else up
+
+
 def is_standing(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> bool:
     """False for a zero pose that strings every bone along its joint's own axis, and for a frame of motion."""
     positions = skeleton.world(pose)[0]
     directions = _leg_directions(positions, legs)
-    up = unit(directions.sum(axis=0))
+    up = _legs_up(positions, legs)
     hip, ankle, toe = legs[0].chain[0], legs[0].chain[-1], legs[0].toe
     if len(legs) > 2:  # such legs may sprawl, but their feet are on one floor
         heights = positions[[leg.chain[-1] for leg in legs]] @ up
@@ -110,7 +117,7 @@ def _with_upper_body_of(skeleton: Skeleton, pose: Pose, other: Pose, legs: list[
 
 def _upright(skeleton: Skeleton, pose: Pose, legs: list[LegJoints]) -> Pose:
     """The pose, turned by right angles about the origin until its legs point down."""
-    up = unit(_leg_directions(skeleton.world(pose)[0], legs).sum(axis=0))
+    up = _legs_up(skeleton.world(pose)[0], legs)
     if up[1] > _UPRIGHT:
         return pose
     axis = int(np.argmax(np.abs(up)))

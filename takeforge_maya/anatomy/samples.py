@@ -51,6 +51,12 @@ def sample_poses(take: Take) -> PoseSamples:
     return PoseSamples(take, first, frames, *world_at(take, frames))
 
 
+def rest_sample(skeleton: Skeleton, origin: str = "") -> PoseSamples:
+    """The rest pose as the only sample."""
+    take = Take(skeleton, 1.0, skeleton.rest.rotations[None], skeleton.rest.translations[None], origin=origin)
+    return PoseSamples(take, 0, np.array([0]), *world_at(take, [0]))
+
+
 def world_at(take: Take, frames: Ints | list[int] | slice) -> tuple[Floats, Floats]:
     """Every joint's world position and rotation in some frames."""
     return kinematics.forward(take.skeleton.parents, take.rotations[frames], take.translations[frames])
