@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from takeforge_maya.report.saving import write_report as write_report
     from takeforge_maya.tools.ballistic.tool import rebuild_vertical as rebuild_vertical
     from takeforge_maya.tools.check.tool import check_take as check_take
+    from takeforge_maya.tools.clean.tool import clean_take as clean_take
     from takeforge_maya.tools.foot_lock.measure_ground import measure_ground_contact as measure_ground_contact
     from takeforge_maya.tools.foot_lock.tool import foot_lock as foot_lock
     from takeforge_maya.tools.gait.tool import generate_gait as generate_gait
@@ -51,6 +52,7 @@ _MODULE_OF_NAME = {
     "load": "io",
     "save": "io",
     "take_names": "io",
+    "clean_take": "tools.clean.tool",
     "check_take": "tools.check.tool",
     "foot_lock": "tools.foot_lock.tool",
     "generate_gait": "tools.gait.tool",

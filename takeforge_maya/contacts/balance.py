@@ -49,15 +49,20 @@ class Balance:
         return np.max([_DIRECTIONS @ (path[rows] - self._weight[rows]).T for path in points], axis=0) / self._size_cm
 
 
-def _under_the_weight(legs: Tracks, body: BodyTracks) -> Floats:
-    """(rows, 3): where the push on the centre of mass comes from, at the height of the lowest sole."""
+def centre_of_mass(legs: Tracks, body: BodyTracks) -> Floats:
+    """(rows, 3)."""
     masses = [
         (share, track.positions[joint])
         for tracks, shares in ((legs, _LEG_MASSES), (body.arms, _ARM_MASSES))
         for track in tracks
         for joint, share in shares.items()
     ]
-    centre = np.sum([share * path for share, path in masses], axis=0) / sum(share for share, _ in masses)
+    return np.sum([share * path for share, path in masses], axis=0) / sum(share for share, _ in masses)
+
+
+def _under_the_weight(legs: Tracks, body: BodyTracks) -> Floats:
+    """(rows, 3): where the push on the centre of mass comes from, at the height of the lowest sole."""
+    centre = centre_of_mass(legs, body)
     velocities = gaussian(np.gradient(centre, axis=0), _BLUR_S * legs.fps)
     height = centre[:, 1] - np.min([leg.sole_heights for leg in legs], axis=0)
     return centre - np.gradient(velocities, axis=0) * (legs.fps**2 * height / GRAVITY_CM_S2)[:, None]

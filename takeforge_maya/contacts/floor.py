@@ -8,6 +8,7 @@ import numpy as np
 
 from takeforge_maya.contacts.measures import pivot_slips
 from takeforge_maya.contacts.repeated_frames import ground_steps
+from takeforge_maya.contacts.tilt import find_tilt
 from takeforge_maya.contacts.tracks import Tracks
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length
 from takeforge_maya.maths.filters import fit_curve
@@ -97,7 +98,12 @@ def is_gentle(tracks: Tracks, contacts: Contacts) -> bool:
 
 
 def _classify(tracks: Tracks, contacts: Contacts, floor: Floor, heights: Floats) -> GroundKind:
-    """Terrain has one height in each spot, and holds a foot still. A drifting floor takes the planted feet along."""
+    """Terrain has one height in each spot, and holds a foot still. A drifting floor takes the planted feet along.
+
+    A tilted world counts as drifting too: its floor is one that should be level.
+    """
+    if find_tilt(tracks, contacts) is not None:
+        return GroundKind.DRIFTING
     if _differ_beyond_noise(tracks, contacts, floor, heights) and _is_climbed(tracks, contacts, floor):
         return GroundKind.TERRAIN
     return GroundKind.DRIFTING if np.ptp(heights) > UNEVEN_LEGS else GroundKind.LEVEL

@@ -7,17 +7,31 @@ from dataclasses import replace
 import numpy as np
 
 from takeforge_maya.contacts.floor import slow_floor
+from takeforge_maya.contacts.tilt import find_tilt
 from takeforge_maya.contacts.tracks import Tracks
-from takeforge_maya.maths.arrays import HORIZONTAL, UP
+from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats
 from takeforge_maya.model.contact import Contacts
 from takeforge_maya.model.ground import Ground
 from takeforge_maya.posing.buffer import PoseBuffer
 
 
 def level_floor(poses: PoseBuffer, contacts: Contacts, height_cm: float) -> None:
-    """Take the slow rise and fall of the floor out of the root's height, and put that floor at this height."""
+    """Right a tilted world, take the floor's slow rise and fall out of the root's height, and put it at this height."""
+    if (up := find_tilt(poses.tracks, contacts)) is not None:
+        _right(poses, quaternions.between(up, UP))
     poses.move_root(np.outer(height_cm - slow_floor(poses.tracks, contacts), UP))
     poses.timeline = poses.timeline.with_lap(lambda lap: replace(lap, travel=lap.travel * HORIZONTAL))
+
+
+def _right(poses: PoseBuffer, rotation: Floats) -> None:
+    """Rotate the body and its path about where it starts. A leading T-pose stays."""
+    root, first = poses.character.root, poses.timeline.first_frame
+    positions, rotations = (each.copy() for each in poses.world_of(root))
+    positions[first:] = positions[first] + quaternions.rotate(rotation, positions[first:] - positions[first])
+    rotations[first:] = quaternions.multiply(rotation, rotations[first:])
+    poses.place({root: (positions, rotations)})
+    poses.timeline = poses.timeline.with_lap(lambda lap: replace(lap, travel=quaternions.rotate(rotation, lap.travel)))
 
 
 def common_gap(tracks: Tracks, contacts: Contacts, ground: Ground) -> float:

@@ -9,6 +9,7 @@ from takeforge_maya.tools.base import Tool
 
 # Where each is defined, in the order in which interfaces list them. A module is imported only when it is needed.
 TOOL_OF_COMMAND = {
+    "clean": "clean.tool.CLEAN",
     "footlock": "foot_lock.tool.FOOT_LOCK",
     "check": "check.tool.CHECK",
     "loop": "loop.tool.LOOP",

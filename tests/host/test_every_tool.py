@@ -56,6 +56,7 @@ def test_values_by_option_name_become_keywords(maya):
 @pytest.mark.parametrize(
     ("command", "function", "options"),
     [
+        ("takeForgeClean", "clean_take", {}),
         ("takeForgeSmooth", "smooth", {}),
         ("takeForgeBallistic", "rebuild_vertical", {}),
         ("takeForgeRootMotion", "root_motion", {"mode": "in-place"}),

@@ -17,6 +17,7 @@ from tests.clips import after_a_t_pose, arc, body_pose, times, with_restless_arm
 
 TARGET = character(thigh=30, shin=30)
 TOOLS = {
+    "clean": tf.clean_take,
     "footlock": tf.foot_lock,
     "footlock with a snap": lambda take: tf.foot_lock(take, ground_snap="contact", clear_floor=True),
     "retarget": lambda take: tf.retarget(take, TARGET),

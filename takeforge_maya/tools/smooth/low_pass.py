@@ -48,7 +48,7 @@ def low_passed(motion: Motion, joints: Sequence[int], cutoff_hz: float, remove_s
     rotations, translations = source.rotations[own].copy(), source.translations[own].copy()
     spikes, swings = np.zeros((take.frames, len(take.skeleton)), dtype=bool), np.zeros((2, len(take.skeleton)))
     for joint in joints:
-        track = _continuous_across_flips(source.rotations[:, joint], longest)
+        track = continuous_across_flips(source.rotations[:, joint], longest)
         smooth, jolts = _filtered(track, stiffness, _SPIKE_RADIANS / 2, longest)  # quaternions move by half the angle
         rotations[:, joint] = unit(smooth[own])
         sound = ~jolts[own]
@@ -68,7 +68,7 @@ def _stiffness(cycles_per_frame: float) -> float:
     return (math.sqrt(2) - 1) / (2 * math.sin(math.pi * cycles_per_frame)) ** 4
 
 
-def _continuous_across_flips(rotations: Floats, longest: int) -> Floats:
+def continuous_across_flips(rotations: Floats, longest: int) -> Floats:
     """A joint that flips half round and back can return with the other sign, which would hide the spike."""
     track = quaternions.continuous(rotations)
     leaps = np.flatnonzero(dot(track[1:], track[:-1]) < _FLIP_COSINE)

@@ -1,0 +1,1 @@
+"""Clean: one button that measures a take, and applies only the repairs that it needs."""

@@ -1,0 +1,134 @@
+"""Clean's stages. Each measures a motion, repairs it if it needs that, and says what it found and did."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from takeforge_maya.contacts.floor import slow_floor
+from takeforge_maya.contacts.tilt import find_tilt
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length
+from takeforge_maya.model.ground import GroundKind
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.take import Take
+from takeforge_maya.motion.motion import Motion, lowest_floor
+from takeforge_maya.planting.clearance import clear_ground
+from takeforge_maya.planting.lock import locked
+from takeforge_maya.planting.root import level_floor
+from takeforge_maya.planting.root_repair import RootRepair, is_pinned, repair_root
+from takeforge_maya.planting.settings import LockSettings
+from takeforge_maya.posing.buffer import PoseBuffer, move_joint
+from takeforge_maya.posing.carry import shifted
+from takeforge_maya.tools.clean.noise import tremble_cm_s, without_jitter, without_spikes
+
+_TREMBLE_LEGS_PER_S = 0.11  # an optical capture stays under this
+_CALMED = 0.75  # of the tremble: smoothing that leaves more was working on real motion
+_RISE_LEGS = 0.08  # a capture's floor seems to rise and fall by less
+
+
+class Repair(NamedTuple):
+    said: str  # what was measured, and what was done about it
+    take: Take | None = None  # None if nothing was changed
+    notes: Sequence[Note] = ()
+
+
+def bridge_spikes(motion: Motion) -> Repair:
+    take, bridged = without_spikes(motion)
+    if not bridged.any():
+        return Repair("none found")
+    frame, joint = np.argwhere(bridged)[0]
+    first = f"{take.skeleton.label(int(joint))} at frame {frame}"
+    return Repair(f"bridged {bridged.sum()} keys that jump away and back, first on {first}", take)
+
+
+def calm_jitter(motion: Motion) -> Repair:
+    before = tremble_cm_s(motion)
+    if before < _TREMBLE_LEGS_PER_S * motion.character.size_cm:
+        return Repair(f"not needed: the feet tremble at only {before:.1f} cm/s")
+    take = without_jitter(motion)
+    after = tremble_cm_s(replace(motion, take=take))
+    if after > _CALMED * before:
+        return Repair("not needed: the quick movement of the feet is motion, not noise")
+    return Repair(f"smoothed, as the feet trembled at {before:.1f} cm/s; now {after:.1f}", take)
+
+
+def level_world(motion: Motion) -> Repair:
+    if is_pinned(motion) or not motion.contacts:
+        return Repair("not judged: there is no floor to see yet")
+    if motion.ground.kind is GroundKind.TERRAIN:
+        return Repair(f"kept: the plants span {np.ptp(motion.heights_cm):.0f} cm in height on steps or a ramp")
+    floor = slow_floor(motion.tracks, motion.contacts)[motion.timeline.own]
+    if motion.ground.kind is GroundKind.LEVEL and np.ptp(floor) < _RISE_LEGS * motion.character.size_cm:
+        return Repair(f"not needed: the floor is level within {np.ptp(floor):.1f} cm")
+    poses = PoseBuffer.of(motion)
+    level_floor(poses, motion.contacts, 0.0)
+    if (up := find_tilt(motion.tracks, motion.contacts)) is not None:
+        return Repair(
+            f"levelled, as body and floor were tilted {math.degrees(math.acos(up[1])):.1f} degrees", poses.to_take()
+        )
+    return Repair(f"levelled, as the floor rose and fell by {np.ptp(floor):.1f} cm", poses.to_take())
+
+
+def correct_path(motion: Motion, end_cm: Floats | None) -> Repair:
+    repair = repair_root(motion)
+    offsets, done = motion.timeline.gather(repair.offsets), _repairs(repair)
+    if end_cm is not None:
+        path = motion.timeline.gather(motion.tracks.root)[motion.first_frame :] + offsets[motion.first_frame :]
+        miss = (end_cm - (path[-1] - path[0])) * HORIZONTAL
+        offsets[motion.first_frame :] += np.outer(_progress(path), miss)
+        done.append(f"moved its end by {length(miss):.1f} cm, as asked")
+    if not done:
+        return Repair("not needed: the path agrees with the contacts")
+    take = shifted(motion.take, motion.carriers.own, offsets * HORIZONTAL)
+    return Repair("; ".join(done), move_joint(take, motion.character.root, offsets * UP))
+
+
+def _repairs(repair: RootRepair) -> list[str]:
+    said = {
+        "built a path from the contacts, as the hips never moved": repair.rebuilt,
+        f"scaled the travel by {repair.scale:.2f} to what the feet walk": repair.scale != 1.0,
+        f"took out a steady slide of {repair.drift_cm_s:.1f} cm/s": repair.drift_cm_s,
+        f"took out {repair.wander_cm:.1f} cm of wander": repair.wander_cm,
+    }
+    return [text for text, applies in said.items() if applies]
+
+
+def _progress(path: Floats) -> Floats:
+    """From 0 to 1, by the way that has been covered: a change of path shows least where the body moves fastest."""
+    covered = np.cumsum(np.append(0.0, length(np.diff(path, axis=0) * HORIZONTAL) + 1e-9))
+    return covered / covered[-1]
+
+
+def hold_contacts(motion: Motion, findings: Sequence[Note], is_edited: bool) -> Repair:
+    """Any earlier repair moves the plants, so they are then held whether or not Check would mind."""
+    slide = motion.measures and motion.measures.slide_cm_s
+    if slide is None:
+        return Repair("not possible: no contacts were found")
+    if not is_edited and not _with_codes(findings, "slide", "root-speed"):
+        return Repair(f"not needed: the contacts slide at only {slide:.1f} cm/s")
+    take, notes = locked(motion, LockSettings())
+    return Repair(f"held {len(motion.contacts.to_hold)} contacts, which slid at {slide:.1f} cm/s", take, notes)
+
+
+def put_on_floor(motion: Motion, findings: Sequence[Note]) -> Repair:
+    if not motion.contacts or motion.ground.kind is not GroundKind.LEVEL:
+        return Repair("not judged: the plants are on no level floor")
+    poses, done = PoseBuffer.of(motion), []
+    ground = lowest_floor(motion)
+    if _with_codes(findings, "float", "sink"):
+        height = float(np.median(motion.heights_cm))
+        poses.move_root(-height * UP)
+        ground = replace(ground, height_cm=0.0)
+        done.append(f"{'lowered' if height > 0 else 'raised'} the take by {abs(height):.1f} cm on to the floor")
+    if dips := _with_codes(findings, "penetration"):
+        clear_ground(poses, motion.contacts, ground, LockSettings())
+        done.append(f"lifted feet that went up to {max(dip.value or 0.0 for dip in dips):.1f} cm into the floor")
+    return Repair("; ".join(done), poses.to_take()) if done else Repair("not needed: the feet are on it")
+
+
+def _with_codes(findings: Sequence[Note], *codes: str) -> list[Note]:
+    return [finding for finding in findings if finding.code in codes]
