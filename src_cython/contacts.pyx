@@ -111,7 +111,7 @@ def turn_about_ball(const double[:, :, ::1] points, const double[:, ::1] turns, 
 
 
 def decode_margins(const double[::1] evidence, double switch_cost, double[::1] margins):
-    """Two-state Viterbi decoding, both ways: by how much the best path that is down in a step beats the best that is up.
+    """Two-state Viterbi decoding: by how much the best path that is down in a step beats the best that is up.
 
     With two states only the difference of their costs matters, and a switch caps what one step hands to the next.
     """

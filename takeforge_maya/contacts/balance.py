@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from takeforge_maya.contacts.support import GRAVITY_CM_S2
+from takeforge_maya.contacts.support import GRAVITY_CM_S2, lowest_soles
 from takeforge_maya.contacts.tracks import ANKLE, HIP, KNEE, BodyTracks, Tracks
 from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.maths.filters import gaussian
@@ -14,6 +14,7 @@ from takeforge_maya.model.contact import Contacts, is_down
 _LEG_MASSES = {HIP: 0.17, KNEE: 0.07, ANKLE: 0.035}
 _ARM_MASSES = {HIP: 0.185, KNEE: 0.023, ANKLE: 0.017}
 _BLUR_S = 0.1
+_FALLING = 0.3  # of gravity
 _ANGLES = np.linspace(0.0, 2 * np.pi, 12, endpoint=False)
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.zeros(len(_ANGLES)), np.sin(_ANGLES)])
 
@@ -23,7 +24,12 @@ class Balance:
 
     def __init__(self, legs: Tracks, body: BodyTracks, plants: Contacts) -> None:
         self._size_cm = legs.character.size_cm
-        self._weight = _under_the_weight(legs, body)
+        centre = centre_of_mass(legs, body)
+        velocities = gaussian(np.gradient(centre, axis=0), _BLUR_S * legs.fps)
+        push = np.gradient(velocities, axis=0) * (legs.fps**2 / GRAVITY_CM_S2)
+        self.is_falling: Bools = push[:, 1] < -_FALLING
+        # The point that the push comes from, at the height of the lowest sole.
+        self._weight = centre - push * (centre[:, 1] - lowest_soles(legs))[:, None]
         self._reach = np.full((len(_DIRECTIONS), legs.timeline.rows), -np.inf)
         for leg in legs:
             self.add(leg.points, is_down(plants.phases(leg.limb.name)))
@@ -58,11 +64,3 @@ def centre_of_mass(legs: Tracks, body: BodyTracks) -> Floats:
         for joint, share in shares.items()
     ]
     return np.sum([share * path for share, path in masses], axis=0) / sum(share for share, _ in masses)
-
-
-def _under_the_weight(legs: Tracks, body: BodyTracks) -> Floats:
-    """(rows, 3): where the push on the centre of mass comes from, at the height of the lowest sole."""
-    centre = centre_of_mass(legs, body)
-    velocities = gaussian(np.gradient(centre, axis=0), _BLUR_S * legs.fps)
-    height = centre[:, 1] - np.min([leg.sole_heights for leg in legs], axis=0)
-    return centre - np.gradient(velocities, axis=0) * (legs.fps**2 * height / GRAVITY_CM_S2)[:, None]

@@ -15,6 +15,7 @@ from takeforge_maya.report.summary import Summary
 
 START_KEY = "start_frame"  # in a contacts document: the scene frame of its frame 0
 
+_LIMBS = ("legs", "supports")  # the keys under which summaries and contacts documents have windows
 _SAME_RATE = 1e-4  # files round their rates: 0.033333 s a frame is 30 fps
 
 
@@ -28,7 +29,7 @@ def contacts_within(document: Mapping[str, Any], frames: range) -> Mapping[str, 
     """A contacts document that has a `start_frame`, as one for these scene frames."""
     if START_KEY not in document:
         return document
-    entries = Entry(document, "The contacts").fields(["version", "legs", START_KEY], ["frames"])
+    entries = Entry(document, "The contacts").fields(["version", "legs", START_KEY], ["frames", "supports"])
     shift = entries[START_KEY].whole_number() - frames.start
     same_frames = shift == 0 and document.get("frames") == len(frames)
 
@@ -41,11 +42,13 @@ def contacts_within(document: Mapping[str, Any], frames: range) -> Mapping[str, 
         ends = {"start": max(start, 0), "stop": stop if same_frames else min(stop, len(frames))}
         return {key: entry.value for key, entry in fields.items()} | ends
 
-    legs = {
-        leg: [window for window in map(moved, windows.elements()) if window["start"] < window["stop"]]
-        for leg, windows in entries["legs"].items().items()
-    }
-    return {"version": document["version"], "legs": legs}
+    def within(limbs: Entry) -> dict[str, Any]:
+        return {
+            limb: [window for window in map(moved, windows.elements()) if window["start"] < window["stop"]]
+            for limb, windows in limbs.items().items()
+        }
+
+    return {"version": document["version"]} | {key: within(entries[key]) for key in _LIMBS if key in entries}
 
 
 def covers(document: Mapping[str, Any], frames: range) -> bool:
@@ -76,7 +79,7 @@ def with_scene_frames(summary: Summary, start: int, step: float) -> Summary:
         return re.sub(r"\d+", lambda row: str(at(int(row[0]))), words[0])
 
     notes = {key: [note_in_scene(note) for note in summary[key]] for key in ("warnings", "findings")}
-    legs = {"legs": [leg_in_scene(leg) for leg in summary["legs"]]} if "legs" in summary else {}
+    legs = {key: [leg_in_scene(leg) for leg in summary[key]] for key in _LIMBS if key in summary}
     facts = summary["facts"]
     if "source_frames" in facts:
         facts = facts | {"scene_source_frames": [start + row for row in facts["source_frames"]]}

@@ -26,6 +26,9 @@ class SupportKind(Enum):
     BACK = "back"  # or the chest, of someone who lies face down
 
 
+SUPPORT_NAMES = ("left_hand", "right_hand", "left_knee", "right_knee", "left_elbow", "right_elbow", "seat", "back")
+
+
 class ReferenceSource(Enum):
     """Where a reference pose came from. The values are what reports say."""
 
@@ -60,7 +63,7 @@ class Probe:
 class Support:
     """A part of the body, other than a foot, that can bear weight."""
 
-    name: str  # left_hand, right_knee, left_elbow, seat, back: what its contacts have as their `limb`
+    name: str  # one of SUPPORT_NAMES: what its contacts have as their `limb`
     kind: SupportKind
     probes: tuple[Probe, ...]
     limb: str | None = None  # the name of the leg or arm that it is on

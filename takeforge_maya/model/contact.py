@@ -12,6 +12,8 @@ import numpy as np
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, read_only
 from takeforge_maya.model.timeline import Timeline
 
+DOUBTFUL = 0.7  # a contact of less confidence is worth a look
+
 
 class Phase(IntEnum):
     """What bears the weight, and so stays still. From one frame to the next, the lesser of their two phases holds.

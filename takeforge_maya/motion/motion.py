@@ -156,6 +156,15 @@ class Motion:
         return tuple(contact_slide(moves[each.limb][steps_within(each, self.timeline)]) for each in self.body_contacts)
 
     @cached_property
+    def body_heights_cm(self) -> tuple[float, ...]:
+        """Of each of the `body_contacts`: its skin's, over the floor."""
+        heights = {name: track.gaps(self.floor).min(axis=0) for name, track in self.body_tracks.supports.items()}
+        rows_of = self.timeline.rows_of
+        return tuple(
+            float(np.median(heights[each.limb][rows_of(each.start, each.stop)])) for each in self.body_contacts
+        )
+
+    @cached_property
     def travel(self) -> tuple[float, float | None]:
         """The body's speed over the ground in cm/s, and its overall heading in degrees."""
         return depicted_travel(self.tracks, self.ground_velocity)

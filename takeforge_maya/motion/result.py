@@ -21,6 +21,7 @@ class Report:
     facts: Mapping[str, Any] = field(default_factory=dict)  # the tool's own figures, as plain JSON values
     warnings: tuple[Note, ...] = ()
     findings: tuple[Note, ...] = ()  # defects of the take, from a check
+    whole_body: bool = False  # whether it tells of hands, knees, elbows, seat and back too
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +39,10 @@ def result_of(
     facts: Mapping[str, Any],
     warnings: Iterable[Note] = (),
     documents: Mapping[str, Mapping[str, Any]] | None = None,
+    whole_body: bool = False,
 ) -> Result:
     """The result of a tool that made one motion of another, with the measures of both."""
-    report = Report(tool, source.measures if source else None, made.measures, facts, tuple(warnings))
+    report = Report(tool, source.measures if source else None, made.measures, facts, tuple(warnings), (), whole_body)
     return Result(made.take, report, documents or {}, made)
 
 

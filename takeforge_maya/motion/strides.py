@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.maths.arrays import Bools, Floats, Ints
 from takeforge_maya.motion.motion import Motion
 
 STRIDE_LIMITS_S = (0.2, 3.0)
@@ -14,12 +14,17 @@ SHORTEST_STAND_S = 0.5
 
 
 def foot_events(motion: Motion, leg: int) -> tuple[Ints, Ints]:
-    """The first frame of each of a leg's plants, and of each of its swings.
+    """The first frame of each of a leg's plants, and of each of its swings."""
+    return contact_events(motion, motion.down[leg])
 
-    A foot that is down when a take begins did not land there, unless the take loops and ends with it up.
+
+def contact_events(motion: Motion, down: Bools) -> tuple[Ints, Ints]:
+    """The frames in which a limb lands, and those in which it has lifted, from whether it is down in each frame.
+
+    A limb that is down when a take begins did not land there, unless the take loops and ends with it up.
     """
     first, loop = motion.first_frame, motion.loop
-    down = motion.down[leg, first : loop.stop if loop else None]
+    down = down[first : loop.stop if loop else None]
     before = np.concatenate([down[-1:] if loop else down[:1], down[:-1]])
     return first + np.flatnonzero(down & ~before), first + np.flatnonzero(before & ~down)
 

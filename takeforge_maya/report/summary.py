@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from takeforge_maya.model.contact import Contacts
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
-from takeforge_maya.motion.motion import Measures
+from takeforge_maya.motion.motion import Measures, Motion
 from takeforge_maya.motion.result import Result
 
 Summary = dict[str, Any]
@@ -29,6 +30,8 @@ def summarise(take: Take, result: Result) -> Summary:
     }
     if measures := report.after or report.before:
         summary |= _metrics(measures) | _feet(measures, made.skeleton if report.after else take.skeleton)
+        if report.whole_body:
+            summary["supports"] = _supports(measures.motion)
     if report.before and report.after:
         summary["before"] = _metrics(report.before)
     facts = dict(report.facts)
@@ -82,25 +85,11 @@ def _metrics(measures: Measures) -> Summary:
 
 def _feet(measures: Measures, skeleton: Skeleton) -> Summary:
     motion, character = measures.motion, measures.motion.character
-    contacts = motion.contacts
     legs = [
         {
             "name": leg.name,
             "joints": [skeleton.label(joint) for joint in leg.joints],
-            "contacts": sorted(
-                list(window) for contact in contacts.of_limb(leg.name) for window in contacts.windows(contact)
-            ),
-            "plants": [
-                {
-                    "start": contact.start,
-                    "stop": contact.stop,
-                    "slide_cm_s": round(slide, 3),
-                    "height_cm": round(float(height), 3),
-                    "intended_slide": contact.intended_slide,
-                }
-                for contact, slide, height in zip(contacts, motion.slides_cm_s, motion.heights_cm, strict=True)
-                if contact.limb == leg.name
-            ],
+            **_limb_contacts(leg.name, motion.contacts, motion.slides_cm_s, motion.heights_cm),
         }
         for leg in character.legs
     ]
@@ -111,4 +100,36 @@ def _feet(measures: Measures, skeleton: Skeleton) -> Summary:
         "floor_source": character.floor_source.value,
         "ground": motion.ground.kind.value,
         "legs": legs,
+    }
+
+
+def _supports(motion: Motion) -> list[Summary]:
+    """Those that ever bear weight, in the shape of the legs."""
+    skeleton, contacts = motion.character.skeleton, motion.body_contacts
+    return [
+        {
+            "name": support.name,
+            "joints": list(dict.fromkeys(skeleton.label(probe.joint) for probe in support.probes)),
+            **_limb_contacts(support.name, contacts, motion.body_slides_cm_s, motion.body_heights_cm),
+        }
+        for support in motion.whole_character.supports
+        if contacts.of_limb(support.name) or support.name in motion.given_body
+    ]
+
+
+def _limb_contacts(limb: str, contacts: Contacts, slides: Iterable[float], heights: Iterable[float]) -> Summary:
+    return {
+        "contacts": sorted(list(window) for contact in contacts.of_limb(limb) for window in contacts.windows(contact)),
+        "plants": [
+            {
+                "start": contact.start,
+                "stop": contact.stop,
+                "slide_cm_s": round(slide, 3),
+                "height_cm": round(float(height), 3),
+                "intended_slide": contact.intended_slide,
+                "confidence": round(contact.confidence, 2),
+            }
+            for contact, slide, height in zip(contacts, slides, heights, strict=True)
+            if contact.limb == limb
+        ],
     }

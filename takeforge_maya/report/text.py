@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from takeforge_maya.model.character import limb_label
+from takeforge_maya.model.contact import DOUBTFUL
 from takeforge_maya.report.summary import Summary
 
 _LISTED = 4  # findings of one kind, or items of one fact; the rest are counted
@@ -34,6 +36,7 @@ def as_text(summary: Summary) -> str:
     if "legs" in summary:
         rows += [("Detected", detected(summary)), ("Slide", change(summary, "slide_cm_s", "cm/s"))]
         rows += [("Measured", measured(summary)), ("Speed", _speed(summary))]
+        rows += _contact_rows(summary)
     rows += fact_rows(summary["facts"])
     rows += [("Warning", note["message"]) for note in summary["warnings"]]
     rows += _finding_rows(summary["findings"])
@@ -63,6 +66,19 @@ def printable(text: str) -> str:
 def detected(summary: Summary) -> str:
     """The Detected read-out: contact windows per foot."""
     return ", ".join(f"{len(leg['plants'])} {leg['name']} ({' > '.join(leg['joints'])})" for leg in summary["legs"])
+
+
+def _contact_rows(summary: Summary) -> list[LabelledRow]:
+    """What bears weight besides the feet, and the contacts that are worth a look, the least sure first."""
+    supports = summary.get("supports", [])
+    counts = ", ".join(f"{len(support['plants'])} {limb_label(support['name'])}" for support in supports)
+    plants = [(plant, limb_label(limb["name"])) for limb in (*summary["legs"], *supports) for plant in limb["plants"]]
+    doubtful = [
+        f"{limb} from frame {plant['start']} ({plant['confidence']:.0%})"
+        for plant, limb in sorted(plants, key=lambda each: each[0].get("confidence", 1.0))
+        if plant.get("confidence", 1.0) < DOUBTFUL
+    ]
+    return [("Supports", counts)] * bool(counts) + [("Doubtful", _value(doubtful, ""))] * bool(doubtful)
 
 
 def measured(summary: Summary) -> str:

@@ -12,7 +12,7 @@ from takeforge_maya.anatomy.samples import sample_poses
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import read_contacts
 from takeforge_maya.errors import OptionError, RigError
-from takeforge_maya.model.character import Character
+from takeforge_maya.model.character import SUPPORT_NAMES, Character
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion
@@ -87,7 +87,14 @@ def motion_of(take: Take, character: Character, contacts: DocumentLike | None, i
     motion = Motion.of(take, character, _IN_PLACE[in_place])
     if contacts is None:
         return motion
-    return replace(motion, given=read_contacts(contacts, character, take.frames, motion.loop))
+    given = read_contacts(contacts, character, take.frames, motion.loop)
+    body = {name: given.pop(name) for name in SUPPORT_NAMES if name in given}
+    if body and (missing := sorted(set(body) - {support.name for support in motion.whole_character.supports})):
+        raise RigError(
+            f"{take.title}: the contacts file lists {missing[0]}, which was not found on this character. "
+            'Remove it from "supports".'
+        )
+    return replace(motion, given=given, given_body=body)
 
 
 def doubt_unit(speed_cm_s: float | None) -> tuple[Note, ...]:
@@ -100,7 +107,7 @@ def doubt_unit(speed_cm_s: float | None) -> tuple[Note, ...]:
 
 def _is_as_detected(motion: Motion, options: MotionOptions) -> bool:
     """Whether its contacts are those that these options would find."""
-    is_told = motion.known is not None or motion.given or options.contacts is not None
+    is_told = motion.known is not None or motion.given or motion.given_body or options.contacts is not None
     return not is_told and motion.given_in_place is _IN_PLACE[options.in_place]
 
 

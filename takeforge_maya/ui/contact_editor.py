@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from takeforge_maya.model.contact import DOUBTFUL
 from takeforge_maya.ui.look import leg_title
 from takeforge_maya.ui.plants import EditedPlant, Plants
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui, QtWidgets, mouse_position
@@ -171,7 +172,9 @@ class ContactEditor(QtWidgets.QWidget):
     def _describe(self, plant: EditedPlant) -> str:
         first, last = self._start_frame + plant.start, self._start_frame + plant.stop - 1
         slide = "" if plant.slide_cm_s is None else f", slides at {plant.slide_cm_s:.1f} cm/s"
-        return f"{leg_title(plant.limb)}, frames {first:g} to {last:g}{slide}" + " (intended)" * plant.intended_slide
+        notes = " (intended)" * plant.intended_slide
+        notes += f". Doubtful: {plant.confidence:.0%} sure" * (plant.confidence < DOUBTFUL)
+        return f"{leg_title(plant.limb)}, frames {first:g} to {last:g}{slide}{notes}"
 
     def _pick(self, x: float) -> None:
         if self.plants.legs:

@@ -39,7 +39,8 @@ class FootLockTab(ToolTab):
     def refresh(self) -> None:
         with self.outcome.attempt(self._show_nothing) as progress:
             self.redetect.setEnabled(True)  # also the way out of a damaged document
-            self._edited_legs = list((self.scene.stored("contacts") or {}).get("legs", ()))
+            stored = self.scene.stored("contacts") or {}
+            self._edited_legs = [*stored.get("legs", ()), *stored.get("supports", ())]
             self.redetect.setEnabled(bool(self._edited_legs))
             self.legs.show_stored()
             self._show(self.scene.preview(self.tool, self.form.values(_DETECTING) | _MEASURE_ONLY, progress))
@@ -100,7 +101,8 @@ class FootLockTab(ToolTab):
 
 
 def _detected(summary: Summary) -> str:
-    counts = ", ".join(f"{len(leg['plants'])} {leg_title(leg['name']).lower()}" for leg in summary["legs"])
+    limbs = [*summary["legs"], *summary.get("supports", ())]
+    counts = ", ".join(f"{len(limb['plants'])} {leg_title(limb['name']).lower()}" for limb in limbs)
     slide = "" if summary["slide_cm_s"] is None else f"; slide {summary['slide_cm_s']:.1f} cm/s"
     return counts + slide + ", in place" * summary["in_place"]
 

@@ -18,22 +18,31 @@ class EditedPlant(Contact):
 @dataclass(frozen=True)
 class Plants:
     frames: int = 0
-    legs: tuple[str, ...] = ()
+    legs: tuple[str, ...] = ()  # and after them any supports: a lane each
     plants: tuple[EditedPlant, ...] = ()
     period: int | None = None  # of a loop with a plant across its seam
 
     @classmethod
     def from_summary(cls, summary: Mapping[str, Any]) -> Plants:
         plants, period = [], None
-        for leg in summary["legs"]:
+        limbs = [*summary["legs"], *summary.get("supports", ())]
+        for leg in limbs:
             plants += [
-                EditedPlant(leg["name"], p["start"], p["stop"], (), p["intended_slide"], p["slide_cm_s"])
+                EditedPlant(
+                    leg["name"],
+                    p["start"],
+                    p["stop"],
+                    (),
+                    p["intended_slide"],
+                    p.get("confidence", 1.0),
+                    p["slide_cm_s"],
+                )
                 for p in leg["plants"]
             ]
             # A plant across the seam shows as one more window, at the start of the take.
             if leg["plants"] and leg["contacts"][0][1] <= leg["plants"][0]["start"]:
                 period = leg["plants"][-1]["stop"] - leg["contacts"][0][1]
-        return cls(summary["frames"], tuple(leg["name"] for leg in summary["legs"]), tuple(plants), period)
+        return cls(summary["frames"], tuple(leg["name"] for leg in limbs), tuple(plants), period)
 
     def document(self, legs: Collection[str]) -> dict[str, Any]:
         return windows_document(self.frames, {leg: self.of_leg(leg) for leg in self.legs if leg in legs})
@@ -68,7 +77,7 @@ class Plants:
         start = max(low, min(start, plant.stop - 1, self.frames - 1))
         stop = max(start + 1, min(stop, max(high, plant.stop)))
         same = (start, stop) == (plant.start, plant.stop)
-        return plant if same else replace(plant, start=start, stop=stop, slide_cm_s=None)
+        return plant if same else replace(plant, start=start, stop=stop, confidence=1.0, slide_cm_s=None)
 
     def without(self, plant: EditedPlant) -> Plants:
         return self._holding(other for other in self.plants if other != plant)

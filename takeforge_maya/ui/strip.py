@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 from itertools import pairwise
 
+from takeforge_maya.model.contact import DOUBTFUL
 from takeforge_maya.ui.look import ACCENT, BAD, FAIR, GOOD, NEUTRAL, leg_title
 from takeforge_maya.ui.plants import EditedPlant, Plants
 from takeforge_maya.ui.qt import Qt, QtCore, QtGui
@@ -112,9 +113,13 @@ def paint_plant(painter: QtGui.QPainter, strip: Strip, plant: EditedPlant, selec
     colour = NEUTRAL if plant.intended_slide else slide_colour(plant.slide_cm_s)
     pattern = Qt.BrushStyle.BDiagPattern if plant.intended_slide else Qt.BrushStyle.SolidPattern
     label = "" if plant.intended_slide or plant.slide_cm_s is None else f"{plant.slide_cm_s:.1f}"
+    outline = QtGui.QPen(QtGui.QColor("white"), 2) if selected else QtGui.QPen(colour, 1)
+    if plant.confidence < DOUBTFUL:
+        label += "?"
+        outline = QtGui.QPen(QtGui.QColor("white"), outline.width(), Qt.PenStyle.DashLine)
     for shift in strip.plants.shifts(plant):
         bar = strip.bar(plant, shift)
-        painter.setPen(QtGui.QPen(QtGui.QColor("white"), 2) if selected else QtGui.QPen(colour, 1))
+        painter.setPen(outline)
         painter.setBrush(QtGui.QBrush(colour, pattern))
         painter.drawRoundedRect(bar, 3, 3)
         shown = bar.intersected(strip.lane(plant.limb))

@@ -97,9 +97,9 @@ def _run(take: Take, options: CheckOptions, earlier: Motion | None = None) -> Re
     doubts = [_NO_MOTION] if _is_still(take) else [] if motion.contacts else [NO_CONTACTS]
     verdict = "fail" if defects else "cannot tell" if doubts else "pass"
     findings = (*defects, *(Finding(doubt.code, doubt.message, severity=0.0) for doubt in doubts))
-    report = Report("check_take", motion.measures, None, {"verdict": verdict}, warnings, findings)
+    report = Report("check_take", motion.measures, None, {"verdict": verdict}, warnings, findings, whole_body=True)
     documents = {
-        "contacts": contacts_document(motion.character, motion.contacts),
+        "contacts": contacts_document(motion.character, motion.contacts, motion.body_contacts),
         "rig": rig_document(motion.character),
     }
     return Result(take, report, documents, motion)
