@@ -82,6 +82,13 @@ def per_node(scales: Floats) -> list[Floats]:
     return [scales[:, node] if scaled else NO_SCALE for node, scaled in enumerate(is_scaled)]
 
 
+def stretch_matrices(stretches: Sequence[Floats]) -> Floats:
+    """(nodes, 4, 4): each node's stretch in the first frame."""
+    matrices = np.tile(np.eye(4), (len(stretches), 1, 1))
+    matrices[:, :3, :3] = [stretch[0] for stretch in stretches]
+    return matrices
+
+
 def is_steady(scale: Floats, tolerance: float = _NEGLIGIBLE) -> bool:
     """Whether a (frames, 3) scale stays as it starts."""
     return bool(np.abs(scale - scale[0]).max() <= tolerance * np.abs(scale[0]).max())

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, empty, floats, indices
 from takeforge_maya.maths.core import kernels
 
@@ -59,6 +60,13 @@ def forward(
         turns,
     )
     return positions.swapaxes(0, 1), turns.swapaxes(0, 1)
+
+
+def matrices(positions: Floats, rotations: Floats) -> Floats:
+    """(..., 4, 4) rigid transforms, for column vectors."""
+    result = np.zeros((*positions.shape[:-1], 4, 4))
+    result[..., :3, :3], result[..., :3, 3], result[..., 3, 3] = quaternions.to_matrix(rotations), positions, 1.0
+    return result
 
 
 def empty_poses(rows: int, columns: int) -> tuple[Floats, Floats]:

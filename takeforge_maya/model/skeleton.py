@@ -13,6 +13,7 @@ import numpy as np
 from takeforge_maya.errors import RigError, TakeError, did_you_mean
 from takeforge_maya.maths import kinematics
 from takeforge_maya.maths.arrays import Floats, read_only
+from takeforge_maya.model.skin import Skin
 
 MAX_JOINTS = 10_000
 
@@ -98,6 +99,7 @@ class Skeleton:
     fixed: Mapping[int, str] = field(default_factory=dict)  # joints that no tool may change, each with the reason
     roles: Roles = field(default_factory=Roles)
     source_nodes: tuple[int, ...] = ()  # per node, its index when the take was read; -1 for one added since
+    skin: Skin | None = None  # the meshes that it carries, which are read only when asked for
 
     def __post_init__(self) -> None:
         count = len(self.names)

@@ -80,6 +80,7 @@ def transformed(take: Take, turn: Floats, scale: float) -> Take:
         reference_pose=skeleton.reference_pose
         and Pose(*move(skeleton.reference_pose.rotations, skeleton.reference_pose.translations)),
         tips={joint: tip * scale for joint, tip in skeleton.tips.items()},
+        skin=skeleton.skin and skeleton.skin.scaled(scale),
     )
     rotations, translations = move(take.rotations, take.translations)
     return replace(take, skeleton=skeleton, rotations=rotations, translations=translations)

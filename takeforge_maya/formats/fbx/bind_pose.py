@@ -26,7 +26,7 @@ def bind_matrices(scene: FbxScene, hierarchy: Hierarchy) -> dict[int, Floats]:
         wanted = sorted(new | (holders.keys() & {parents[node] for node in new}))
         shifts: dict[int, Floats] = {}  # from this binding's world to that of the first
         for node in wanted:
-            matrix = _matrix(holders[node], array)
+            matrix = stored_matrix(holders[node], array)
             if not abs(np.linalg.det(matrix[:3, :3])) > _FLAT:
                 continue
             if node in bound:
@@ -86,7 +86,7 @@ def bound_pose(parents: Sequence[int], default: Pose, stretches: Floats, matrice
     return Pose(rotations, translations)
 
 
-def _matrix(record: Record, name: str) -> Floats:
+def stored_matrix(record: Record, name: str) -> Floats:
     """For column vectors."""
     packed = record.array(name)
     if packed.count != 16 or not np.abs(numbers := packed.numbers(np.float64)).max() <= MAX_MAGNITUDE:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +19,13 @@ from takeforge_maya.formats.fbx.hierarchy import Hierarchy, find_hierarchy, huma
 from takeforge_maya.formats.fbx.limits import Limits
 from takeforge_maya.formats.fbx.records import naming
 from takeforge_maya.formats.fbx.scene import FbxScene
+from takeforge_maya.formats.fbx.skin import read_fbx_meshes
 from takeforge_maya.formats.fbx.stacks import Stack, active_names, stacks_of
 from takeforge_maya.formats.fbx.transforms import FbxChannels, Transforms
 from takeforge_maya.maths.arrays import Floats, Ints, floats
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import Pose, RestSource, Roles, Skeleton
+from takeforge_maya.model.skin import Skin
 from takeforge_maya.model.take import Space, Take
 
 _CONSTRAINED = ("Constrained ", "First Joint")  # how a constraint's links to what it drives begin
@@ -98,7 +101,7 @@ def _animated(stack: Stack, stacks: Mapping[str, Stack], hierarchy: Hierarchy, o
     transforms = Transforms.of(hierarchy.models, hierarchy.parents)
     channels, limit_notes = _limited(transforms, transforms.sample(stack, frames.ticks))
     posed = transforms.posed(channels)
-    skeleton = _skeleton(scene, hierarchy, transforms, channels.scales[:1])
+    skeleton = _skeleton(scene, hierarchy, transforms, channels.scales[:1], origin)
     take = Take(
         replace(skeleton, fixed=posed.fixed(skeleton.names)),
         frames.fps,
@@ -126,12 +129,12 @@ def _limited(transforms: Transforms, channels: FbxChannels) -> tuple[FbxChannels
 
 def _at_rest(scene: FbxScene, hierarchy: Hierarchy, origin: str) -> tuple[Take, Ints]:
     transforms, frames = Transforms.of(hierarchy.models, hierarchy.parents), timing.still(scene)
-    skeleton = _skeleton(scene, hierarchy, transforms, transforms.defaults.scales)
+    skeleton = _skeleton(scene, hierarchy, transforms, transforms.defaults.scales, origin)
     rest = skeleton.rest
     return Take(skeleton, frames.fps, rest.rotations[None], rest.translations[None], origin=origin), frames.ticks
 
 
-def _skeleton(scene: FbxScene, hierarchy: Hierarchy, transforms: Transforms, scales: Floats) -> Skeleton:
+def _skeleton(scene: FbxScene, hierarchy: Hierarchy, transforms: Transforms, scales: Floats, origin: str) -> Skeleton:
     """The skeleton at the size that one frame of scales gives it."""
     posed = transforms.posed(transforms.defaults._replace(scales=scales))
     names, rest = tuple(model.name for model in hierarchy.models), Pose(posed.rotations[0], posed.translations[0])
@@ -142,6 +145,7 @@ def _skeleton(scene: FbxScene, hierarchy: Hierarchy, transforms: Transforms, sca
             bound_pose(hierarchy.parents, rest, np.concatenate(posed.stretches), matrices),
             RestSource.BIND_POSE,
         )
+    read_meshes = partial(read_fbx_meshes, scene, hierarchy, posed.stretches, origin)
     return Skeleton(
         names=names,
         parents=tuple(hierarchy.parents),
@@ -150,6 +154,7 @@ def _skeleton(scene: FbxScene, hierarchy: Hierarchy, transforms: Transforms, sca
         groups=hierarchy.groups,
         fixed=posed.fixed(names),
         roles=Roles(humanoid=humanoid_roles(scene, hierarchy)),
+        skin=Skin.read_by(read_meshes) if scene.all("Geometry") else None,
     )
 
 

@@ -17,7 +17,7 @@ OLDEST_VERSION, NEWEST_VERSION = 7100, 7700
 MAX_DEPTH = 32
 MAX_RECORDS = 5_000_000
 MAX_VALUES = 100_000  # of one record, where an array counts as one
-MAX_ARRAY_LENGTH = 20_000_000  # of the arrays that are unpacked, which meshes never are
+MAX_ARRAY_LENGTH = 20_000_000  # of the arrays that are unpacked
 MAX_MAGNITUDE = 1e15
 
 Row = tuple[Any, ...]  # the values of a record
@@ -161,7 +161,7 @@ class Record:
         for values in self.rows(name):
             if values and isinstance(array := values[0], PackedArray):
                 if array.count > MAX_ARRAY_LENGTH:
-                    raise past_limit("numbers in an array of keys", MAX_ARRAY_LENGTH)
+                    raise past_limit("numbers in an array", MAX_ARRAY_LENGTH)
                 return array
         raise FbxError(f"{self.place} has no {name}")
 

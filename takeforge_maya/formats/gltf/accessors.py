@@ -8,7 +8,7 @@ import numpy as np
 
 from takeforge_maya.formats.gltf.document import GltfDocument
 from takeforge_maya.formats.gltf.entries import LARGEST_NUMBER, GltfEntry
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.arrays import Floats, Ints
 
 FLOAT = 5126
 TYPE_OF_WIDTH = {1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -20,6 +20,25 @@ _MOST_UNSTORED_ROWS = 1 << 16
 
 def read_accessor(document: GltfDocument, index: int, width: int, rows: int | None = None) -> Floats:
     """(rows, width) finite numbers. `rows`, if it is given, is how many there must be."""
+    accessor, values = document.accessors[index], _as_stored(document, index, width, rows)
+    with np.errstate(invalid="ignore"):  # a signalling NaN
+        numbers = values.astype(float)
+    if not -LARGEST_NUMBER < numbers.min() <= numbers.max() < LARGEST_NUMBER:
+        accessor.refuse(f"element {np.argwhere(~(np.abs(numbers) < LARGEST_NUMBER))[0, 0]} is not a usable number")
+    if accessor.values.get("normalized") and values.dtype.kind != "f":
+        return np.maximum(numbers / np.iinfo(values.dtype).max, -1.0)
+    return numbers
+
+
+def read_integers(document: GltfDocument, index: int, width: int, rows: int | None = None) -> Ints:
+    """Like `read_accessor`, for the indices of vertices and joints."""
+    values = _as_stored(document, index, width, rows)
+    if values.dtype.kind == "f":
+        document.accessors[index].refuse("it must hold whole numbers")
+    return values
+
+
+def _as_stored(document: GltfDocument, index: int, width: int, rows: int | None) -> Floats:
     accessor = document.accessors[index]
     count, component = accessor.integer("count"), _component(accessor)
     if accessor.text("type") != TYPE_OF_WIDTH[width]:
@@ -34,15 +53,7 @@ def read_accessor(document: GltfDocument, index: int, width: int, rows: int | No
         accessor.refuse(f"it claims {count} elements, but stores none")
     else:
         values = np.zeros((count, width), component)
-    if "sparse" in accessor:
-        values = _with_sparse_rows(document, accessor.child("sparse"), values)
-    with np.errstate(invalid="ignore"):  # a signalling NaN
-        numbers = values.astype(float)
-    if not np.abs(numbers).max() < LARGEST_NUMBER:
-        accessor.refuse(f"element {np.argwhere(~(np.abs(numbers) < LARGEST_NUMBER))[0, 0]} is not a usable number")
-    if accessor.values.get("normalized") and component.kind != "f":
-        return np.maximum(numbers / np.iinfo(component).max, -1.0)
-    return numbers
+    return _with_sparse_rows(document, accessor.child("sparse"), values) if "sparse" in accessor else values
 
 
 def is_compressed(document: GltfDocument, index: int) -> bool:

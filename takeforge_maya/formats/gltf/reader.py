@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,14 @@ from takeforge_maya.formats.encoding import encoding_notes
 from takeforge_maya.formats.gltf.bind_pose import rest_notes, rest_transforms
 from takeforge_maya.formats.gltf.clips import Samples, clip_names, sample_clip, skeletal_clip_names
 from takeforge_maya.formats.gltf.document import GltfDocument, read_document
+from takeforge_maya.formats.gltf.skin import read_gltf_meshes
 from takeforge_maya.formats.gltf.transforms import Transform
 from takeforge_maya.formats.gltf.tree import Tree, read_tree
 from takeforge_maya.formats.key_times import DEFAULT_FPS, FrameGrid
 from takeforge_maya.formats.scale import NO_SCALE, fold_scales, is_steady
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.skeleton import Pose, RestSource, Roles, Skeleton
+from takeforge_maya.model.skin import Skin
 from takeforge_maya.model.take import Space, Take
 
 GLTF_SPACE = Space(100.0, "y", "declared", "declared")
@@ -66,7 +69,7 @@ def read_gltf(path: Path, name: str | None = None, encoding: str | None = None) 
         try:
             rest, is_bound = rest_transforms(document, tree)
             samples = _still(tree, rest) if clip is None else sample_clip(document, tree, clip)
-            skeleton = _skeleton(tree, _still(tree, rest), is_bound, samples.scales)
+            skeleton = _skeleton(document, tree, _still(tree, rest), is_bound, samples.scales)
             folded = fold_scales(tree.parents, samples.rotations, samples.translations, samples.scales)
         except (FloatingPointError, np.linalg.LinAlgError):
             document.root.refuse("the nodes' scales multiply up to more than any scene could hold")
@@ -102,10 +105,10 @@ def _steady_scales(tree: Tree, scales: list[Floats]) -> list[Floats]:
     return [scale[:1] if is_steady(scale) else default.scale[None] for scale, default in pairs]
 
 
-def _skeleton(tree: Tree, rest: Samples, is_bound: bool, scales: list[Floats]) -> Skeleton:
+def _skeleton(document: GltfDocument, tree: Tree, rest: Samples, is_bound: bool, scales: list[Floats]) -> Skeleton:
     """A tip is folded as one more child of its joint."""
     count, tips = len(tree.nodes), np.reshape(list(tree.tips.values()), (1, -1, 3))
-    rotations, translations, *_ = fold_scales(
+    rotations, translations, stretches, _ = fold_scales(
         (*tree.parents, *tree.tips),
         np.hstack([rest.rotations, rest.rotations[:, list(tree.tips)]]),
         np.hstack([rest.translations, tips]),
@@ -120,4 +123,5 @@ def _skeleton(tree: Tree, rest: Samples, is_bound: bool, scales: list[Floats]) -
         tips=dict(zip(tree.tips, translations[0, count:], strict=True)),
         groups=tree.groups,
         roles=Roles(humanoid=tree.humanoid),
+        skin=Skin.read_by(partial(read_gltf_meshes, document, tree, stretches)) if "meshes" in document.root else None,
     )
