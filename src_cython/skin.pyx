@@ -1,0 +1,210 @@
+"""Skinning, and the gaps between the parts of model.shapes."""
+
+from libc.math cimport INFINITY, M_PI, atan2, sqrt
+
+from geometry cimport (
+    Quat, Vec, add, clamp, cross, dot, load_quat, load_vec, mul, norm, rotate, scale, store_vec, sub, unit, unrotate, vec
+)
+
+
+def skin_vertices(
+    const double[:, ::1] points,
+    const int[:, ::1] binds,
+    const double[:, ::1] weights,
+    const double[:, :, ::1] matrices,
+    double[:, ::1] posed,
+    int[::1] strongest,
+):
+    """`strongest` gets each vertex's main bind, or -1 if it has no weights."""
+    cdef Py_ssize_t vertex, slot
+    cdef double weight, total, most
+    cdef const double* rows
+    cdef Vec point, moved, blend
+    with nogil:
+        for vertex in range(points.shape[0]):
+            point, blend, total, most = load_vec(&points[vertex, 0]), vec(0, 0, 0), 0, 0
+            strongest[vertex] = -1
+            for slot in range(binds.shape[1]):
+                weight = weights[vertex, slot]
+                if weight > 0:
+                    rows = &matrices[binds[vertex, slot], 0, 0]
+                    moved = vec(dot(load_vec(rows), point), dot(load_vec(rows + 4), point), dot(load_vec(rows + 8), point))
+                    blend = add(blend, scale(add(moved, vec(rows[3], rows[7], rows[11])), weight))
+                    total += weight
+                if weight > most:
+                    most, strongest[vertex] = weight, binds[vertex, slot]
+            store_vec(&posed[vertex, 0], scale(blend, 1 / total) if total > 0 else blend)
+
+
+def triangle_areas(const double[:, ::1] points, const int[:, ::1] triangles, const int[::1] owners, double[::1] areas):
+    """Zero for a triangle with a corner whose owner is -1."""
+    cdef Py_ssize_t row
+    cdef int a, b, c
+    cdef Vec first
+    with nogil:
+        for row in range(triangles.shape[0]):
+            a, b, c = triangles[row, 0], triangles[row, 1], triangles[row, 2]
+            first = load_vec(&points[a, 0])
+            areas[row] = norm(cross(sub(load_vec(&points[b, 0]), first), sub(load_vec(&points[c, 0]), first))) / 2
+            if owners[a] < 0 or owners[b] < 0 or owners[c] < 0:
+                areas[row] = 0
+
+
+cdef enum:
+    MOST_CARRIERS = 8
+
+
+cdef struct PosedSurface:
+    int carriers, rows, columns
+    double axis
+    const double* table
+    Vec origins[MOST_CARRIERS]
+    Quat axes[MOST_CARRIERS]
+    double stations[MOST_CARRIERS]
+
+
+cdef inline double surface_distance(const PosedSurface* surface, Vec point, double* found) noexcept nogil:
+    """To first order, which is exact on the surface. `found` gets the normal, and then the carrier's row."""
+    cdef Vec local = unrotate(surface.axes[0], sub(point, surface.origins[0]))
+    cdef int row, column, corner, carrier = 0
+    cdef double share, radius = 0
+    for row in range(1, surface.carriers):
+        share = clamp((local.z - surface.stations[row - 1]) / (surface.stations[row] - surface.stations[row - 1]), 0, 1)
+        if share > 0:
+            local = add(scale(local, 1 - share), scale(unrotate(surface.axes[row], sub(point, surface.origins[row])), share))
+            carrier = row if share > 0.5 else carrier
+    cdef double along = clamp(local.z, 0, surface.axis)
+    cdef Vec ray = vec(local.x, local.y, local.z - along), normal = vec(0, 0, 0)
+    cdef double latitude = atan2(ray.z, sqrt(ray.x * ray.x + ray.y * ray.y)) if ray.z else 0
+    cdef double up = (surface.rows - 1) * (0.25 + along / surface.axis / 2 + latitude / (2 * M_PI))
+    cdef double across = surface.columns * (1 + atan2(ray.y, ray.x) / (2 * M_PI))
+    cdef const double* node
+    row, column = <int>clamp(up, 0, surface.rows - 2), <int>across
+    up, across = up - row, across - column
+    for corner in range(4):
+        share = (up if corner & 1 else 1 - up) * (across if corner & 2 else 1 - across)
+        node = surface.table + 4 * ((row + (corner & 1)) * surface.columns + (column + corner // 2) % surface.columns)
+        radius, normal = radius + share * node[0], add(normal, scale(load_vec(node + 1), share))
+    normal = unit(normal)
+    store_vec(found, rotate(surface.axes[carrier], normal))
+    found[3] = carrier
+    return (norm(ray) - radius) * clamp(dot(normal, unit(ray)), 0.6, 1)
+
+
+cdef inline double cloud_distance(const double* cloud, Py_ssize_t count, Vec point, double* found) noexcept nogil:
+    """Like surface_distance, to the nearest of some points."""
+    cdef Py_ssize_t row, nearest = 0
+    cdef double least = INFINITY
+    cdef Vec away
+    for row in range(count):
+        away = sub(point, load_vec(cloud + 3 * row))
+        if dot(away, away) < least:
+            least, nearest = dot(away, away), row
+    store_vec(found, unit(sub(point, load_vec(cloud + 3 * nearest))))
+    found[3] = 0
+    return sqrt(least)
+
+
+cdef inline void bound_cloud(const double* cloud, Py_ssize_t count, double* sphere) noexcept nogil:
+    cdef Py_ssize_t row
+    cdef Vec centre = vec(0, 0, 0), away
+    cdef double furthest = 0
+    for row in range(count):
+        centre = add(centre, load_vec(cloud + 3 * row))
+    centre = scale(centre, 1.0 / count)
+    for row in range(count):
+        away = sub(load_vec(cloud + 3 * row), centre)
+        furthest = max(furthest, dot(away, away))
+    store_vec(sphere, centre)
+    sphere[3] = sqrt(furthest)
+
+
+def measure_gaps(
+    const double[:, :, :] positions,
+    const double[:, :, :] rotations,
+    const int[:, ::1] starts,
+    const int[:, ::1] joints,
+    const double[:, :, ::1] places,
+    const double[:, ::1] weights,
+    const int[::1] carriers,
+    const double[:, ::1] mounts,
+    const double[::1] axes,
+    const double[:, :, :, ::1] tables,
+    const int[:, ::1] pairs,
+    double far,
+    double patch,
+    double[:, ::1] posed,
+    double[:, ::1] found,
+    double[:, ::1] spheres,
+    double[:, ::1] gaps,
+    double[:, :, ::1] points,
+    double[:, :, ::1] normals,
+    int[:, ::1] holders,
+):
+    """`starts` has each part's first point and first carrier, and `mounts` each carrier's origin, axes and station.
+
+    A part with a negative axis has no surface, and part -1 is the floor. `posed`, `found` and `spheres` are scratch.
+    """
+    cdef Py_ssize_t frame, pair, part, other, row, slot, joint, first, stop, nearest
+    cdef double share, total, reach
+    cdef Vec point, normal
+    cdef Quat turn
+    cdef PosedSurface surface
+    surface.rows, surface.columns = tables.shape[1], tables.shape[2]
+    with nogil:
+        for frame in range(gaps.shape[0]):
+            spheres[:, 3] = -1
+            for row in range(2 * pairs.shape[0]):
+                part = pairs[row // 2, row % 2]
+                if part < 0 or spheres[part, 3] >= 0:
+                    continue
+                for first in range(starts[part, 0], starts[part + 1, 0]):
+                    point = vec(0, 0, 0)
+                    for slot in range(joints.shape[1]):
+                        if weights[first, slot] > 0:
+                            joint = joints[first, slot]
+                            normal = rotate(load_quat(&rotations[frame, joint, 0]), load_vec(&places[first, slot, 0]))
+                            point = add(point, scale(add(normal, load_vec(&positions[frame, joint, 0])), weights[first, slot]))
+                    store_vec(&posed[first, 0], point)
+                bound_cloud(&posed[starts[part, 0], 0], starts[part + 1, 0] - starts[part, 0], &spheres[part, 0])
+
+            for pair in range(pairs.shape[0]):
+                part, other = pairs[pair, 0], pairs[pair, 1]
+                first, stop, point, gaps[frame, pair] = starts[part, 0], starts[part + 1, 0], load_vec(&spheres[part, 0]), far
+                reach = point.y if other < 0 else norm(sub(point, load_vec(&spheres[other, 0]))) - spheres[other, 3]
+                if reach - spheres[part, 3] > far:
+                    continue
+                if other >= 0 and axes[other] >= 0:
+                    surface.carriers, surface.axis = starts[other + 1, 1] - starts[other, 1], axes[other]
+                    surface.table = &tables[other, 0, 0, 0]
+                    for slot in range(surface.carriers):
+                        row = starts[other, 1] + slot
+                        turn = load_quat(&rotations[frame, carriers[row], 0])
+                        normal = rotate(turn, load_vec(&mounts[row, 0]))
+                        surface.origins[slot] = add(load_vec(&positions[frame, carriers[row], 0]), normal)
+                        surface.axes[slot], surface.stations[slot] = mul(turn, load_quat(&mounts[row, 3])), mounts[row, 7]
+                    if surface_distance(&surface, point, &found[0, 1]) - spheres[part, 3] > far:
+                        continue
+                nearest = first
+                for row in range(first, stop):
+                    point = load_vec(&posed[row, 0])
+                    if other < 0:
+                        found[row, 0] = point.y
+                        store_vec(&found[row, 1], vec(0, 1, 0))
+                    elif axes[other] >= 0:
+                        found[row, 0] = surface_distance(&surface, point, &found[row, 1])
+                    else:
+                        slot = starts[other, 0]
+                        found[row, 0] = cloud_distance(&posed[slot, 0], starts[other + 1, 0] - slot, point, &found[row, 1])
+                    nearest = row if found[row, 0] < found[nearest, 0] else nearest
+                point, normal, total = vec(0, 0, 0), vec(0, 0, 0), 0
+                for row in range(first, stop):
+                    share = 1 - (found[row, 0] - found[nearest, 0]) / patch
+                    if share > 0:
+                        point = add(point, scale(load_vec(&posed[row, 0]), share))
+                        normal, total = add(normal, scale(load_vec(&found[row, 1]), share)), total + share
+                gaps[frame, pair] = found[nearest, 0]
+                store_vec(&points[frame, pair, 0], scale(point, 1 / total))
+                store_vec(&normals[frame, pair, 0], unit(normal))
+                if other >= 0:
+                    holders[frame, pair] = carriers[starts[other, 1] + <int>found[nearest, 4]]

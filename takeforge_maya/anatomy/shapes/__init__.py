@@ -1,0 +1,1 @@
+"""The shapes of a body: from its skin, or else from its proportions."""
