@@ -17,7 +17,7 @@ from takeforge_maya.anatomy import names
 from takeforge_maya.anatomy.legs import LegJoints, find_legs
 from takeforge_maya.anatomy.reference_pose import find_reference_pose, is_standing
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses, world_at
-from takeforge_maya.anatomy.soles import StandingFoot
+from takeforge_maya.anatomy.soles import StandingFoot, shoes_of
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, cross, length, unit
@@ -106,16 +106,19 @@ def analyse_character(poses: PoseSamples) -> Character:
     is_authored = source in (ReferenceSource.REST_POSE, ReferenceSource.GIVEN)
     grounded = is_authored and all(foot.is_on_the_floor for foot in feet)
     facing = _facing(feet)
+    shoes = shoes_of(skeleton, joints, positions, rotations)
+    floors = [shoe[:, 1].min() for shoe in shoes] or [0.0 if grounded else foot.lowest for foot in feet]
     legs = []
-    for leg, foot in zip(joints, feet, strict=True):
-        sole = foot.sole(0.0 if grounded else foot.lowest, facing, is_paw=len(feet) > 2)
+    for row, (leg, foot) in enumerate(zip(joints, feet, strict=True)):
+        sole = foot.sole(floors[row], facing, is_paw=len(feet) > 2)
+        sole = foot.shod(sole, shoes[row]) if shoes else sole
         # A knee folds backwards, about the axis that points left; a front leg's elbow folds forwards.
         fold = cross(UP, quaternions.rotate(foot.rotation, sole.forward)) * (-1 if leg.name.startswith("front") else 1)
         hinges = quaternions.rotate(quaternions.inverse(rotations[list(leg.chain[1:-1])]), fold)
         legs.append(Limb(leg.name, leg.chain, leg.toe, hinges, sole, foot.leg_cm))
-    if not grounded:
-        reference = _raised(poses, reference, -min(foot.lowest for foot in feet))
-    floor_source = FloorSource.REFERENCE_POSE if grounded else FloorSource.FOOT_SHAPE
+    if min(floors):
+        reference = _raised(poses, reference, -min(floors))
+    floor_source = FloorSource.SKIN if shoes else FloorSource.REFERENCE_POSE if grounded else FloorSource.FOOT_SHAPE
     return Character(
         skeleton, body, max(pelvis, body) if len(legs) > 1 else body, tuple(legs), reference, source, floor_source
     )

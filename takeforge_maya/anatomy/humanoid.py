@@ -13,12 +13,14 @@ from takeforge_maya.anatomy.borrowed_pose import with_reference_pose_from
 from takeforge_maya.anatomy.detect import Standing, character_from, known_from_skeleton
 from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
+from takeforge_maya.anatomy.shapes.fit import shapes_of
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
 from takeforge_maya.model.character import Character, ReferenceSource
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.roles import ROLE_ABOVE, SPINE, Bones, arm_roles, fault_in, leg_roles, mirrored
+from takeforge_maya.model.shapes import Shapes
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
 
@@ -67,6 +69,10 @@ class Humanoid:
     @cached_property
     def forward(self) -> Floats:
         return cross(self.left, UP)
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        return shapes_of(self.character, self.bones)
 
     @cached_property
     def spine(self) -> list[int]:

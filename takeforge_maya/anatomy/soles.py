@@ -1,7 +1,9 @@
-"""A foot's underside, from the little that a skeleton shows of it."""
+"""A foot's underside, from its skin, or else from the little that a skeleton shows of it."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +11,12 @@ import numpy as np
 from takeforge_maya.anatomy import names
 from takeforge_maya.anatomy.legs import LegJoints
 from takeforge_maya.anatomy.samples import PoseSamples
+from takeforge_maya.anatomy.shapes.worn import WornSkin
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length, unit
 from takeforge_maya.model.character import Sole
+from takeforge_maya.model.skeleton import Skeleton
 
 # Proportions, in leg lengths, for what the skeleton does not show.
 _ANKLE_HEIGHT = 0.09
@@ -23,6 +27,10 @@ _LONGEST_TOES = 0.12
 _HEEL_BEHIND = 0.3
 _TOE_AHEAD = 0.4
 
+_TREAD = 0.025  # skin this near to the foot's lowest, in leg lengths, is part of the underside
+_SHORTEST_TREAD = 0.02  # on either side of the ball
+_THICKEST_SOLE = 0.6  # under the foot's lowest joint; skin that ends further off was not bound to this pose
+_HIGHEST_SOLE = 0.25  # over it, as where a leg's last bone sticks out of the skin
 _ON_THE_FLOOR = (-0.02, 0.06)  # the lowest foot joint's height, in leg lengths: joints lie a little inside the shoe
 _HIGHEST_LONE_ANKLE = 0.2
 _DIGITIGRADE = np.tan(np.radians(58.0))  # a foot bone this steep has its heel in the air, as a hock
@@ -88,6 +96,21 @@ class StandingFoot(NamedTuple):
         )
         return Sole(up, forward, heel, ball, toe, height)
 
+    def shod(self, sole: Sole, shoe: Floats) -> Sole:
+        """The sole with its heel and toe at the ends of the tread, given the (n, 3) skin of the foot."""
+        forward, ball = quaternions.rotate(self.rotation, np.array([sole.forward, sole.ball]))
+        down = -sole.ankle_height_cm * UP
+        tread = (shoe[shoe[:, 1] < shoe[:, 1].min() + _TREAD * self.leg_cm] - self.ankle) @ forward
+        under_ball, least = ball @ forward, _SHORTEST_TREAD * self.leg_cm
+        middle = down + ball * HORIZONTAL - under_ball * forward
+        heel = middle + min(tread.min(), under_ball - least) * forward
+        toe = middle + max(tread.max(), under_ball + least) * forward
+        return replace(
+            sole,
+            heel=quaternions.rotate(quaternions.inverse(self.rotation), heel),
+            toe=quaternions.rotate(quaternions.inverse(self.toe_rotation), toe - ball),
+        )
+
     def _ball(self, down: Floats, facing: Floats, is_paw: bool) -> Floats:
         """From the ankle."""
         if self.ball is not None:
@@ -98,3 +121,19 @@ class StandingFoot(NamedTuple):
             return self.tip - self.ankle
         is_peg = is_paw or length(down) < _PAW_LENGTH * self.leg_cm
         return down if is_peg else down + _BALL_AHEAD * self.leg_cm * facing
+
+
+def shoes_of(skeleton: Skeleton, legs: Sequence[LegJoints], positions: Floats, rotations: Floats) -> list[Floats]:
+    """Each leg's (n, 3) skin from its last bone down, in a pose of these world transforms. Empty unless all have some."""
+    if not (skin := WornSkin.of(skeleton, positions, rotations)):
+        return []
+    shoes = []
+    for leg in legs:
+        foot = [leg.chain[-1], *skeleton.descendants(leg.chain[-1])]
+        shoe = skin.points_of([leg.chain[-2], *foot])
+        leg_cm = length(np.diff(positions[list(leg.chain)], axis=0)).sum()
+        thickness = positions[foot, 1].min() - shoe[:, 1].min(initial=np.inf)
+        if not -_HIGHEST_SOLE * leg_cm < thickness < _THICKEST_SOLE * leg_cm:
+            return []
+        shoes.append(shoe)
+    return shoes

@@ -186,3 +186,27 @@ class FbxDecoder:
     def block(self, at: int, limit: int) -> list[tuple[str, int, int, int, int]]: ...
     def rows(self, at: int, limit: int, path: tuple[str, ...]) -> list[tuple[Any, ...]]: ...
     def values(self, start: int, limit: int, count: int) -> tuple[Any, ...]: ...
+
+# skin.pyx
+def skin_vertices(
+    points: Floats, binds: Ints, weights: Floats, matrices: Floats, posed: Floats, strongest: Ints
+) -> None: ...
+def triangle_areas(points: Floats, triangles: Ints, owners: Ints, areas: Floats) -> None: ...
+def measure_gaps(positions: Floats, rotations: Floats, *packed_pairs_scratch_and_results: Floats | float) -> None: ...
+
+# nudges.pyx
+def gather_demands(
+    screws: Floats,
+    freedoms: Ints,
+    moved_by: Floats,
+    frames: Ints,
+    joints: Ints,
+    wrenches: Floats,
+    misses: Floats,
+    weights: Floats,
+    slopes: Floats,
+    used: Ints,
+    blocks: Floats,
+    pulls: Floats,
+) -> None: ...
+def solve_chained_blocks(blocks: Floats, ties: Floats, values: Floats, scratch: Floats) -> None: ...

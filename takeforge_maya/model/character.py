@@ -42,6 +42,7 @@ class ReferenceSource(Enum):
 class FloorSource(Enum):
     """What gave the ankles' heights over the floor. The values are what reports say."""
 
+    SKIN = "skin"
     REFERENCE_POSE = "reference pose"
     FOOT_SHAPE = "foot shape"  # a guess: the sole is put at the lowest joint
 

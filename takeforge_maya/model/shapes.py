@@ -14,7 +14,6 @@ from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, Ints, floats, indices, length
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.radial import RadialSurface
-from takeforge_maya.model.note import Note
 
 FLOOR = "floor"  # in a pair of parts: the plane y = 0
 TRUNK, HEAD = "trunk", "head"
@@ -110,7 +109,6 @@ class Shapes:
     palms: Mapping[str, Palm]  # by side
     source: ShapeSource
     size_cm: float  # the character's
-    notes: tuple[Note, ...] = ()
 
     def radius_cm(self, joint: int, direction: Floats, part: str) -> float:
         """How far a part's skin reaches past one of its carriers, along a unit direction in that joint's frame.

@@ -10,6 +10,7 @@ import numpy as np
 
 from takeforge_maya.errors import TakeError, TakeForgeError
 from takeforge_maya.maths.arrays import Floats, Ints, floats, indices
+from takeforge_maya.model.note import Note
 
 MAX_VERTICES = 2_000_000
 MAX_TRIANGLES = 2 * MAX_VERTICES
@@ -38,7 +39,9 @@ class SkinMesh:
         binds, weights = ties
         if len(binds) != len(points) or not _are_within(binds, len(nodes)) or not _are_within(triangles, len(points)):
             raise TakeError(f"Mesh '{name}' refers to vertices or joints that it does not have.")
-        if not all(-_FURTHEST < each.min(initial=0) <= each.max(initial=0) < _FURTHEST for each in (points, weights, into)):
+        if not all(
+            -_FURTHEST < each.min(initial=0) <= each.max(initial=0) < _FURTHEST for each in (points, weights, into)
+        ):
             raise TakeError(f"Mesh '{name}' holds numbers that are not finite.")
         return cls(
             floats(points),
@@ -94,15 +97,17 @@ class MeshReading:
 
     def __init__(self, read: Callable[[], Sequence[SkinMesh]]) -> None:
         self._read = read
+        self.fault = ""  # what stopped it, in whole sentences
 
     @cached_property
-    def outcome(self) -> tuple[SkinMesh | None, str]:
+    def mesh(self) -> SkinMesh | None:
         try:
             with np.errstate(all="ignore"):
                 meshes = [mesh for mesh in self._read() if len(mesh.triangles)]
         except TakeForgeError as error:
-            return None, str(error)
-        return SkinMesh.joined(meshes) if meshes else None, ""
+            self.fault = str(error)
+            return None
+        return SkinMesh.joined(meshes) if meshes else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,14 +124,15 @@ class Skin:
 
     @cached_property
     def mesh(self) -> SkinMesh | None:
-        """All meshes as one. None if there are none, or if there is a `fault`."""
-        mesh = self.reading.outcome[0]
+        """All meshes as one. None if there are none, or if they are unusable."""
+        mesh = self.reading.mesh
         return mesh and replace(mesh, bind_matrices=mesh.bind_matrices * self.scale)
 
     @property
-    def fault(self) -> str:
-        """Why the meshes cannot be used, in whole sentences; empty if they can."""
-        return self.reading.outcome[1]
+    def notes(self) -> tuple[Note, ...]:
+        """A warning, if the meshes were asked for and cannot be used."""
+        message = f"The mesh was not used, so soles and body shapes are estimated. {self.reading.fault}"
+        return (Note("skin", message),) if self.reading.fault else ()
 
 
 def strongest_ties(vertices: int, painted: Iterable[tuple[Ints, Floats]]) -> tuple[Ints, Floats]:

@@ -23,6 +23,12 @@ class Report:
     findings: tuple[Note, ...] = ()  # defects of the take, from a check
     whole_body: bool = False  # whether it tells of hands, knees, elbows, seat and back too
 
+    def __post_init__(self) -> None:
+        """A mesh is read only once a tool needs it, so what is wrong with it is not among a take's own notes."""
+        skins = [each.motion.take.skeleton.skin for each in (self.before, self.after) if each]
+        unsaid = dict.fromkeys(note for skin in skins if skin for note in skin.notes if note not in self.warnings)
+        object.__setattr__(self, "warnings", (*self.warnings, *unsaid))
+
 
 @dataclass(frozen=True, eq=False)
 class Result:

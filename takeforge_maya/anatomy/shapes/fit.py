@@ -13,10 +13,8 @@ from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, Ints, length, unit
 from takeforge_maya.maths.radial import CAP_ROWS, COLUMNS, ROWS, RadialSurface, radial_points
 from takeforge_maya.model.character import Character
-from takeforge_maya.model.note import Note
 from takeforge_maya.model.roles import Bones
 from takeforge_maya.model.shapes import HEAD, TRUNK, BodyPart, Palm, Shapes, ShapeSource, SkinPoints
-from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.skin import INFLUENCES
 
 _SAMPLES = 16_000  # over the whole skin: about one to a square centimetre
@@ -46,16 +44,9 @@ _ENCLOSED = (HEAD, "hand", "foot")  # parts whose segment runs from end to end o
 def shapes_of(character: Character, bones: Bones | None = None) -> Shapes:
     """The shapes of a character that has legs. With a humanoid's `bones` they include head, arms and palms.
 
-    They are fitted once for the last few characters. A mesh that cannot be used costs a note, and raises nothing.
+    They are fitted once for the last few characters.
     """
     return _fitted(character, tuple((bones or {}).items()))
-
-
-def skin_notes(skeleton: Skeleton) -> tuple[Note, ...]:
-    """A warning if there is a mesh that cannot be used."""
-    if not (fault := skeleton.skin and skeleton.skin.fault):
-        return ()
-    return (Note("skin", f"The mesh was not used, so soles and body shapes are estimated from the skeleton. {fault}"),)
 
 
 @lru_cache(maxsize=4)
@@ -68,7 +59,7 @@ def _fitted(character: Character, roles: tuple[tuple[str, int], ...]) -> Shapes:
     parts = {each.name: skinned.get(each.name) or _usual_part(each, character.size_cm, world) for each in segments}
     palms = {each.name.split()[0]: _palm(parts[each.name], world) for each in segments if each.kind == "hand"}
     source = ShapeSource.SKIN if TRUNK in skinned else ShapeSource.PROPORTIONS
-    return Shapes(parts, palms, source, character.size_cm, skin_notes(skeleton))
+    return Shapes(parts, palms, source, character.size_cm)
 
 
 def _skinned_parts(
@@ -134,7 +125,7 @@ def _laid_in(segment: Segment, samples: Floats) -> Segment:
     if segment.kind in _ENCLOSED:
         size = high - low
         ends = middle[2] + np.array([-0.5, 0.5]) * max(size[2] - size[:2].min(), 0.2 * size[2], 1e-3)
-    if segment.kind == "hand":
+    if not segment.is_front_known:
         thinnest = axes @ np.linalg.eigh(np.cov(local.T))[1][:, 0]
         front = thinnest * np.sign(thinnest @ front) if abs(thinnest @ front) > _FLAT_HAND else front
     start, end = (segment.start + axes @ (*middle[:2], each) for each in ends)

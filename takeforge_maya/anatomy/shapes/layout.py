@@ -30,6 +30,7 @@ class Segment:
     start: Floats
     end: Floats
     front: Floats
+    is_front_known: bool = True  # a hand without knuckles does not show its palm
 
     @property
     def length_cm(self) -> float:
@@ -61,7 +62,9 @@ def segments_of(character: Character, bones: Bones, positions: Floats, rotations
         for kind, (joint, below) in zip(("thigh", "shin", "cannon"), pairwise(leg.chain), strict=False):
             add(leg.name, kind, joint, positions[below])
         tip = leg.probes[-1]
-        add(leg.name, "foot", leg.ankle, positions[tip.joint] + quaternions.rotate(rotations[tip.joint], tip.offset), UP)
+        add(
+            leg.name, "foot", leg.ankle, positions[tip.joint] + quaternions.rotate(rotations[tip.joint], tip.offset), UP
+        )
     for side in ("left", "right"):
         if f"{side}Hand" in bones:
             shoulder, elbow, wrist = (bones[role] for role in arm_roles(side))
@@ -69,7 +72,8 @@ def segments_of(character: Character, bones: Bones, positions: Floats, rotations
             add(side, "forearm", elbow, positions[wrist])
             along, palm = _hand_axes(bones, side, positions, forward)
             reach = _HAND_FOREARMS * length(positions[wrist] - positions[elbow])
-            add(side, "hand", wrist, positions[wrist] + reach * along, palm)
+            start, has_knuckles = positions[wrist], len(_knuckles(bones, side)) > 1
+            segments.append(Segment(f"{side} hand", "hand", (wrist,), start, start + reach * along, palm, has_knuckles))
     return segments
 
 
@@ -105,10 +109,13 @@ def _trunk(character: Character, bones: Bones, positions: Floats, forward: Float
 def _hand_axes(bones: Bones, side: str, positions: Floats, forward: Floats) -> tuple[Floats, Floats]:
     """Along the hand and out of its palm. Without knuckles, the thumb is taken to point as in a T-pose: forwards."""
     _, elbow, wrist = positions[[bones[role] for role in arm_roles(side)]]
-    roles = (f"{side}{finger}Proximal" for finger in FINGERS[1:])
-    knuckles = positions[[bones[role] for role in roles if role in bones]]
+    knuckles = positions[_knuckles(bones, side)]
     along, sign = unit(wrist - elbow), 1 if side == "left" else -1
     thumb = quaternions.rotate(quaternions.between(sign * cross(UP, forward), along), forward)
     if len(knuckles) > 1:
         along, thumb = unit(knuckles.mean(axis=0) - wrist), knuckles[0] - knuckles[-1]
     return along, sign * unit(cross(along, thumb))
+
+
+def _knuckles(bones: Bones, side: str) -> list[int]:
+    return [bones[role] for finger in FINGERS[1:] if (role := f"{side}{finger}Proximal") in bones]
