@@ -32,7 +32,8 @@ def gather_demands(
             for screw in range(freedoms.shape[0]):
                 share = moved_by[first, screw] - moved_by[second, screw]
                 if share:
-                    slope = dot(load_vec(&screws[frame, screw, 0]), moment) + dot(load_vec(&screws[frame, screw, 3]), force)
+                    slope = dot(load_vec(&screws[frame, screw, 0]), moment)
+                    slope += dot(load_vec(&screws[frame, screw, 3]), force)
                     if not count or used[count - 1] != freedoms[screw]:
                         used[count], slopes[count] = freedoms[screw], 0
                         count += 1
@@ -45,7 +46,7 @@ def gather_demands(
 
 
 def solve_chained_blocks(double[:, :, ::1] blocks, const double[::1] ties, double[:, ::1] values, double[::1] scratch):
-    """Solve in place, where `blocks` are the diagonal's lower triangles and -diag(ties) joins each frame to the next."""
+    """Solve in place. `blocks` are the diagonal's lower triangles, and -diag(ties) joins each frame to the next."""
     cdef Py_ssize_t frame, row, column, size = ties.shape[0]
     with nogil:
         for frame in range(blocks.shape[0]):
@@ -85,7 +86,9 @@ cdef inline void invert_symmetric(double* lower, Py_ssize_t size, double* line) 
             lower[row * size + column] *= -1
 
 
-cdef inline void add_symmetric_product(const double* lower, Py_ssize_t size, const double* vector, double* out) noexcept nogil:
+cdef inline void add_symmetric_product(
+    const double* lower, Py_ssize_t size, const double* vector, double* out
+) noexcept nogil:
     cdef Py_ssize_t row, column
     for row in range(size):
         out[row] += lower[row * size + row] * vector[row]

@@ -3,7 +3,8 @@
 from libc.math cimport INFINITY, M_PI, atan2, sqrt
 
 from geometry cimport (
-    Quat, Vec, add, clamp, cross, dot, load_quat, load_vec, mul, norm, rotate, scale, store_vec, sub, unit, unrotate, vec
+    Quat, Vec, add, clamp, cross, dot, load_quat, load_vec, mul, norm, rotate, scale, store_vec, sub, unit, unrotate,
+    vec,
 )
 
 
@@ -28,8 +29,10 @@ def skin_vertices(
                 weight = weights[vertex, slot]
                 if weight > 0:
                     rows = &matrices[binds[vertex, slot], 0, 0]
-                    moved = vec(dot(load_vec(rows), point), dot(load_vec(rows + 4), point), dot(load_vec(rows + 8), point))
-                    blend = add(blend, scale(add(moved, vec(rows[3], rows[7], rows[11])), weight))
+                    moved.x = dot(load_vec(rows), point) + rows[3]
+                    moved.y = dot(load_vec(rows + 4), point) + rows[7]
+                    moved.z = dot(load_vec(rows + 8), point) + rows[11]
+                    blend = add(blend, scale(moved, weight))
                     total += weight
                 if weight > most:
                     most, strongest[vertex] = weight, binds[vertex, slot]
@@ -65,13 +68,14 @@ cdef struct PosedSurface:
 
 cdef inline double surface_distance(const PosedSurface* surface, Vec point, double* found) noexcept nogil:
     """To first order, which is exact on the surface. `found` gets the normal, and then the carrier's row."""
-    cdef Vec local = unrotate(surface.axes[0], sub(point, surface.origins[0]))
+    cdef Vec seen, local = unrotate(surface.axes[0], sub(point, surface.origins[0]))
     cdef int row, column, corner, carrier = 0
     cdef double share, radius = 0
     for row in range(1, surface.carriers):
         share = clamp((local.z - surface.stations[row - 1]) / (surface.stations[row] - surface.stations[row - 1]), 0, 1)
         if share > 0:
-            local = add(scale(local, 1 - share), scale(unrotate(surface.axes[row], sub(point, surface.origins[row])), share))
+            seen = unrotate(surface.axes[row], sub(point, surface.origins[row]))
+            local = add(local, scale(sub(seen, local), share))
             carrier = row if share > 0.5 else carrier
     cdef double along = clamp(local.z, 0, surface.axis)
     cdef Vec ray = vec(local.x, local.y, local.z - along), normal = vec(0, 0, 0)
@@ -145,9 +149,9 @@ def measure_gaps(
 
     A part with a negative axis has no surface, and part -1 is the floor. `posed`, `found` and `spheres` are scratch.
     """
-    cdef Py_ssize_t frame, pair, part, other, row, slot, joint, first, stop, nearest
+    cdef Py_ssize_t frame, pair, part, other, row, slot, joint, first, stop, count, nearest
     cdef double share, total, reach
-    cdef Vec point, normal
+    cdef Vec point, normal, arm
     cdef Quat turn
     cdef PosedSurface surface
     surface.rows, surface.columns = tables.shape[1], tables.shape[2]
@@ -163,14 +167,16 @@ def measure_gaps(
                     for slot in range(joints.shape[1]):
                         if weights[first, slot] > 0:
                             joint = joints[first, slot]
-                            normal = rotate(load_quat(&rotations[frame, joint, 0]), load_vec(&places[first, slot, 0]))
-                            point = add(point, scale(add(normal, load_vec(&positions[frame, joint, 0])), weights[first, slot]))
+                            arm = rotate(load_quat(&rotations[frame, joint, 0]), load_vec(&places[first, slot, 0]))
+                            arm = add(arm, load_vec(&positions[frame, joint, 0]))
+                            point = add(point, scale(arm, weights[first, slot]))
                     store_vec(&posed[first, 0], point)
                 bound_cloud(&posed[starts[part, 0], 0], starts[part + 1, 0] - starts[part, 0], &spheres[part, 0])
 
             for pair in range(pairs.shape[0]):
                 part, other = pairs[pair, 0], pairs[pair, 1]
-                first, stop, point, gaps[frame, pair] = starts[part, 0], starts[part + 1, 0], load_vec(&spheres[part, 0]), far
+                first, stop, point = starts[part, 0], starts[part + 1, 0], load_vec(&spheres[part, 0])
+                gaps[frame, pair] = far
                 reach = point.y if other < 0 else norm(sub(point, load_vec(&spheres[other, 0]))) - spheres[other, 3]
                 if reach - spheres[part, 3] > far:
                     continue
@@ -180,9 +186,10 @@ def measure_gaps(
                     for slot in range(surface.carriers):
                         row = starts[other, 1] + slot
                         turn = load_quat(&rotations[frame, carriers[row], 0])
-                        normal = rotate(turn, load_vec(&mounts[row, 0]))
-                        surface.origins[slot] = add(load_vec(&positions[frame, carriers[row], 0]), normal)
-                        surface.axes[slot], surface.stations[slot] = mul(turn, load_quat(&mounts[row, 3])), mounts[row, 7]
+                        arm = rotate(turn, load_vec(&mounts[row, 0]))
+                        surface.origins[slot] = add(load_vec(&positions[frame, carriers[row], 0]), arm)
+                        surface.axes[slot] = mul(turn, load_quat(&mounts[row, 3]))
+                        surface.stations[slot] = mounts[row, 7]
                     if surface_distance(&surface, point, &found[0, 1]) - spheres[part, 3] > far:
                         continue
                 nearest = first
@@ -194,8 +201,8 @@ def measure_gaps(
                     elif axes[other] >= 0:
                         found[row, 0] = surface_distance(&surface, point, &found[row, 1])
                     else:
-                        slot = starts[other, 0]
-                        found[row, 0] = cloud_distance(&posed[slot, 0], starts[other + 1, 0] - slot, point, &found[row, 1])
+                        count = starts[other + 1, 0] - starts[other, 0]
+                        found[row, 0] = cloud_distance(&posed[starts[other, 0], 0], count, point, &found[row, 1])
                     nearest = row if found[row, 0] < found[nearest, 0] else nearest
                 point, normal, total = vec(0, 0, 0), vec(0, 0, 0), 0
                 for row in range(first, stop):

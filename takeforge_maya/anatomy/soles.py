@@ -124,7 +124,7 @@ class StandingFoot(NamedTuple):
 
 
 def shoes_of(skeleton: Skeleton, legs: Sequence[LegJoints], positions: Floats, rotations: Floats) -> list[Floats]:
-    """Each leg's (n, 3) skin from its last bone down, in a pose of these world transforms. Empty unless all have some."""
+    """Each leg's (n, 3) skin from its last bone down, at these world transforms. Empty unless all have some."""
     if not (skin := WornSkin.of(skeleton, positions, rotations)):
         return []
     shoes = []

@@ -10,7 +10,7 @@ import numpy as np
 from takeforge_maya.anatomy.shapes.layout import Segment, owners_of, segments_of
 from takeforge_maya.anatomy.shapes.worn import WornSkin
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Floats, Ints, length, unit
+from takeforge_maya.maths.arrays import UP, Floats, Ints, length, unit
 from takeforge_maya.maths.radial import CAP_ROWS, COLUMNS, ROWS, RadialSurface, radial_points
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.roles import Bones
@@ -19,7 +19,7 @@ from takeforge_maya.model.skin import INFLUENCES
 
 _SAMPLES = 16_000  # over the whole skin: about one to a square centimetre
 _FEWEST_SAMPLES = 24  # a part with fewer has no skin of its own
-_SEARCHED = 600  # of a part's samples, for its extremes
+_SEARCHED = 600  # of a part's points, for its extremes
 _POINTS = {TRUNK: 120, HEAD: 90, "hand": 48, "foot": 60}  # directions in which a part's extreme is kept
 _LIMB_POINTS = 36
 _BETWEEN = {"hand": 24, "forearm": 20}  # further points, for the parts that are pressed against others
@@ -69,14 +69,14 @@ def _skinned_parts(
     owners[_props(skin, owners, segments)] = -1
     corners, shares = skin.scattered(_SAMPLES, owners >= 0)
     nearest = corners[np.arange(len(corners)), shares.argmax(axis=1)]
-    samples, binds = np.einsum("sk,ski->si", shares, skin.points[corners]), skin.main_binds[nearest]
-    sample_owners, parts = owners[binds], {}
+    samples = np.einsum("sk,ski->si", shares, skin.points.take(corners, axis=0))
+    vertex_owners = owners.astype(np.int16)[skin.main_binds]
+    sample_owners, parts = vertex_owners[nearest], {}
     for row, segment in enumerate(segments):
         own = np.flatnonzero(sample_owners == row)
         if len(own) >= _FEWEST_SAMPLES:
-            vertices = np.unique(nearest[own])
-            vertices = vertices[:: len(vertices) // _SEARCHED + 1]
-            extremes = vertices[_extremes(skin.points[vertices], segment)]
+            vertices = np.flatnonzero(vertex_owners == row)
+            extremes = vertices[_extremes(skin.points.take(vertices, axis=0), segment)]
             between = own[_spread_out(samples[own], _BETWEEN.get(segment.kind, 0))]
             kept_corners = np.vstack([np.repeat(extremes[:, None], 3, axis=1), corners[between]])
             kept_shares = np.vstack([np.full((len(extremes), 3), 1 / 3), shares[between]])
@@ -101,9 +101,11 @@ def _extremes(points: Floats, segment: Segment) -> Ints:
     count = _POINTS.get(segment.kind, _LIMB_POINTS)
     heights, angles = np.linspace(-1, 1, count), np.arange(count) * np.pi * (3 - np.sqrt(5))
     spiral = np.column_stack([np.sqrt(1 - heights**2) * each(angles) for each in (np.cos, np.sin)] + [heights])
-    local = points @ segment.axes
-    directions = np.vstack([spiral, np.eye(3), -np.eye(3)]) / np.maximum(local.std(axis=0), 1e-9)
-    return np.unique((directions @ local.T).argmax(axis=1))
+    step = len(points) // _SEARCHED + 1
+    local = points[::step] @ segment.axes
+    roughly = step * (spiral / np.maximum(local.std(axis=0), 1e-9) @ local.T).argmax(axis=1)
+    exactly = np.vstack([segment.axes.T, UP]) @ points.T
+    return np.unique([*roughly, *exactly.argmin(axis=1), *exactly.argmax(axis=1)])
 
 
 def _spread_out(points: Floats, count: int) -> Ints:

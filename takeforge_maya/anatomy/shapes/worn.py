@@ -8,7 +8,7 @@ import numpy as np
 
 from takeforge_maya.anatomy import names
 from takeforge_maya.maths import kinematics
-from takeforge_maya.maths.arrays import Floats, Ints, floats, indices
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, floats, indices
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.shapes import SkinPoints
 from takeforge_maya.model.skeleton import Skeleton
@@ -49,7 +49,7 @@ class WornSkin:
         """The vertices that mainly follow these joints."""
         return self.points[np.isin(self.bind_joints, joints)[self.main_binds]]
 
-    def scattered(self, count: int, is_wanted: Ints) -> tuple[Ints, Floats]:
+    def scattered(self, count: int, is_wanted: Bools) -> tuple[Ints, Floats]:
         """Places spread evenly over the triangles of the wanted binds: (count, 3) corners, and each corner's share."""
         areas, owners = np.empty(len(self.mesh.triangles)), indices(np.where(is_wanted, 0, -1)[self.main_binds])
         kernels.triangle_areas(self.points, self.mesh.triangles, owners, areas)
@@ -60,7 +60,7 @@ class WornSkin:
         corners = self.mesh.triangles[totals.searchsorted(steps * (totals[-1] / count))]
         return corners, np.column_stack([1 - root, root * (1 - across), root * across])
 
-    def following(self, corners: Ints, shares: Floats, is_wanted: Ints) -> SkinPoints:
+    def following(self, corners: Ints, shares: Floats, is_wanted: Bools) -> SkinPoints:
         """Some places on triangles, as points that move with the wanted binds."""
         mesh, rows = self.mesh, np.arange(len(corners))[:, None]
         painted, weights = np.zeros((len(corners), len(mesh.bind_nodes))), mesh.weights[corners]
