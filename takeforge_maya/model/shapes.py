@@ -20,7 +20,9 @@ TRUNK, HEAD = "trunk", "head"
 
 World = tuple[Floats, Floats]  # positions (frames, joints, 3) and rotations (frames, joints, 4) of every joint
 
-_PATCH_LEGS = 0.02  # points this near to being the nearest share in a gap's place
+TYPICAL_HEIGHT_CM = 170.0  # limits in centimetres are for a body this tall, and scale with the real one
+
+_PATCH_CM = 1.7  # points this near to being the nearest share in a gap's place
 
 
 class ShapeSource(Enum):
@@ -108,7 +110,12 @@ class Shapes:
     parts: Mapping[str, BodyPart]
     palms: Mapping[str, Palm]  # by side
     source: ShapeSource
-    size_cm: float  # the character's
+    height_cm: float  # standing: the yardstick of touch, since a toon's legs say little about its size
+
+    @property
+    def scale(self) -> float:
+        """What a typical body's centimetre is on this one."""
+        return self.height_cm / TYPICAL_HEIGHT_CM
 
     def radius_cm(self, joint: int, direction: Floats, part: str) -> float:
         """How far a part's skin reaches past one of its carriers, along a unit direction in that joint's frame.
@@ -137,7 +144,7 @@ class Shapes:
         rows = indices([[row_of[part], row_of[other]] for part, other in pairs]).reshape(-1, 2)
         count = len(self._packed[1])
         scratch = np.empty((count, 3)), np.empty((count, 5)), np.empty((len(self.parts), 4))
-        kernels.measure_gaps(*world, *self._packed, rows, far_cm, _PATCH_LEGS * self.size_cm, *scratch, *gaps)
+        kernels.measure_gaps(*world, *self._packed, rows, far_cm, _PATCH_CM * self.scale, *scratch, *gaps)
         return gaps
 
     @cached_property

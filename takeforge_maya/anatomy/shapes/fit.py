@@ -11,7 +11,7 @@ from takeforge_maya.anatomy.shapes.layout import Segment, owners_of, segments_of
 from takeforge_maya.anatomy.shapes.worn import WornSkin
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, length, unit
-from takeforge_maya.maths.radial import CAP_ROWS, COLUMNS, ROWS, RadialSurface, radial_points
+from takeforge_maya.maths.radial import CAP_ROWS, MERIDIANS, PARALLELS, RadialSurface, radial_points
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.roles import Bones
 from takeforge_maya.model.shapes import HEAD, TRUNK, BodyPart, Palm, Shapes, ShapeSource, SkinPoints
@@ -59,7 +59,8 @@ def _fitted(character: Character, roles: tuple[tuple[str, int], ...]) -> Shapes:
     parts = {each.name: skinned.get(each.name) or _usual_part(each, character.size_cm, world) for each in segments}
     palms = {each.name.split()[0]: _palm(parts[each.name], world) for each in segments if each.kind == "hand"}
     source = ShapeSource.SKIN if TRUNK in skinned else ShapeSource.PROPORTIONS
-    return Shapes(parts, palms, source, character.size_cm)
+    height = max(float(part.points.posed(*world)[:, 1].max()) for part in parts.values())
+    return Shapes(parts, palms, source, max(height, character.size_cm))
 
 
 def _skinned_parts(
@@ -141,7 +142,7 @@ def _usual_part(segment: Segment, size_cm: float, world: tuple[Floats, Floats]) 
     if segment.kind in _ENCLOSED:  # a head's joint is at the height of its mouth
         inset = np.minimum(caps * (0.5 if segment.kind == HEAD else 1.0, 1.0), 0.45 * segment.length_cm)
         segment = replace(segment, start=segment.start + inset[0] * along, end=segment.end - inset[1] * along)
-    rows, columns = np.indices((ROWS, COLUMNS)).reshape(2, -1)
+    rows, columns = np.indices((PARALLELS, MERIDIANS)).reshape(2, -1)
     on_axis = radial_points(rows, columns, np.zeros(len(rows)), segment.length_cm)
     sizes = np.column_stack([np.interp(rows, [CAP_ROWS, 3 * CAP_ROWS], each) for each in (*halves.T, caps)])
     rays = radial_points(rows, columns, np.ones(len(rows)), segment.length_cm) - on_axis
