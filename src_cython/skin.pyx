@@ -135,7 +135,7 @@ def measure_gaps(
     const double[::1] axes,
     const double[:, :, :, ::1] tables,
     const int[:, ::1] pairs,
-    double far,
+    const double[:, ::1] fars,
     double patch,
     double[:, ::1] posed,
     double[:, ::1] found,
@@ -150,7 +150,7 @@ def measure_gaps(
     A part with a negative axis has no surface, and part -1 is the floor. `posed`, `found` and `spheres` are scratch.
     """
     cdef Py_ssize_t frame, pair, part, other, row, slot, joint, first, stop, count, nearest
-    cdef double share, total, reach
+    cdef double share, total, reach, far
     cdef Vec point, normal, arm
     cdef Quat turn
     cdef PosedSurface surface
@@ -176,7 +176,7 @@ def measure_gaps(
             for pair in range(pairs.shape[0]):
                 part, other = pairs[pair, 0], pairs[pair, 1]
                 first, stop, point = starts[part, 0], starts[part + 1, 0], load_vec(&spheres[part, 0])
-                gaps[frame, pair] = far
+                gaps[frame, pair] = far = fars[frame, pair]
                 reach = point.y if other < 0 else norm(sub(point, load_vec(&spheres[other, 0]))) - spheres[other, 3]
                 if reach - spheres[part, 3] > far:
                     continue

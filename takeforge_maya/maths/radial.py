@@ -50,7 +50,8 @@ class RadialSurface:
         greatest[cells[order]] = radii[order]
         outer = radii >= _OUTER_LAYER * greatest[cells]
         totals, counts = (
-            np.bincount(cells[outer], each, PARALLELS * MERIDIANS).reshape(PARALLELS, MERIDIANS) for each in (radii[outer], None)
+            np.bincount(cells[outer], each, PARALLELS * MERIDIANS).reshape(PARALLELS, MERIDIANS)
+            for each in (radii[outer], None)
         )
         for each in (totals, counts):
             each[[0, -1]] = each[[0, -1]].sum(axis=1, keepdims=True)

@@ -133,18 +133,19 @@ class Shapes:
         """(frames, parts): the height of each part's lowest skin. By default, of every part."""
         return self.gaps(world, [(part, FLOOR) for part in parts or self.parts], np.inf).cm
 
-    def gaps(self, world: World, pairs: Sequence[tuple[str, str]], far_cm: float) -> Gaps:
+    def gaps(self, world: World, pairs: Sequence[tuple[str, str]], far_cm: Floats | float) -> Gaps:
         """How near pairs of parts come in each frame. A gap wider than `far_cm` may be given as that, with no place.
 
+        `far_cm` may be (frames, pairs).
         A hand changes shape, so as a second part it is only its points, and the gap to it is never negative.
         """
         row_of = {name: row for row, name in enumerate(self.parts)} | {FLOOR: -1}
         shape = (len(world[0]), len(pairs))
         gaps = Gaps(np.empty(shape), np.zeros((*shape, 3)), np.zeros((*shape, 3)), np.full(shape, -1, dtype=np.intc))
         rows = indices([[row_of[part], row_of[other]] for part, other in pairs]).reshape(-1, 2)
-        count = len(self._packed[1])
+        count, fars = len(self._packed[1]), np.full(shape, far_cm, dtype=float)
         scratch = np.empty((count, 3)), np.empty((count, 5)), np.empty((len(self.parts), 4))
-        kernels.measure_gaps(*world, *self._packed, rows, far_cm, _PATCH_CM * self.scale, *scratch, *gaps)
+        kernels.measure_gaps(*world, *self._packed, rows, fars, _PATCH_CM * self.scale, *scratch, *gaps)
         return gaps
 
     @cached_property
