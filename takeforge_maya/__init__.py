@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from takeforge_maya.tools.gait.tool import generate_gait as generate_gait
     from takeforge_maya.tools.loop.tool import make_loop as make_loop
     from takeforge_maya.tools.markers import sync_markers as sync_markers
+    from takeforge_maya.tools.pin import pin as pin
     from takeforge_maya.tools.retarget.tool import retarget as retarget
     from takeforge_maya.tools.retime.tool import retime as retime
     from takeforge_maya.tools.root_motion import root_motion as root_motion
@@ -58,6 +59,7 @@ _MODULE_OF_NAME = {
     "generate_gait": "tools.gait.tool",
     "rebuild_vertical": "tools.ballistic.tool",
     "measure_ground_contact": "tools.foot_lock.measure_ground",
+    "pin": "tools.pin",
     "make_loop": "tools.loop.tool",
     "root_motion": "tools.root_motion",
     "retime": "tools.retime.tool",

@@ -128,6 +128,11 @@ class Limb:
         return limb_label(self.name)
 
     @property
+    def end_label(self) -> str:
+        """For a message: "left foot", "right hand"."""
+        return f"{self.label} foot" if self.kind is LimbKind.LEG else self.label
+
+    @property
     def hip(self) -> int:
         return self.chain[0]
 

@@ -8,7 +8,7 @@ from takeforge_maya.contacts.tracks import ANKLE, HIP, LimbTrack, Tracks
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, length
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.character import BALL
+from takeforge_maya.model.character import BALL, LimbKind
 from takeforge_maya.model.contact import is_down
 from takeforge_maya.planting.clamp import clamped
 from takeforge_maya.planting.level_soles import at_plant_heights, levelling_tilts
@@ -32,12 +32,13 @@ def lock_ankles(tracks: Tracks, plan: LockPlan) -> LockSolution:
 def _aim(track: LimbTrack, plan: LockPlan) -> FootTarget:
     phases = plan.contacts.phases(track.limb.name)
     turn = quaternions.identity(len(phases))
-    if plan.settings.level_soles:
+    is_leg = track.limb.kind is LimbKind.LEG
+    if plan.settings.level_soles and is_leg:
         turn = quaternions.from_rotvec(levelling_tilts(track, phases, turn, plan) * _faded_in(phases, plan)[:, None])
     to_ball = track.points[BALL] - track.positions[ANKLE]  # the foot rotates about its ankle, which carries the ball
     offset = _pinned_offset(track, plan) + (quaternions.rotate(turn, to_ball) - to_ball)
     target = FootTarget(track, phases, offset, turn)
-    return target if plan.settings.ground is None else at_plant_heights(target, plan)
+    return target if plan.settings.ground is None or not is_leg else at_plant_heights(target, plan)
 
 
 def _pinned_offset(track: LimbTrack, plan: LockPlan) -> Floats:

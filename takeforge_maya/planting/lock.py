@@ -9,11 +9,14 @@ clear the floor     clearance.py, if the tool wants that
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from takeforge_maya.contacts.repeated_frames import find_repeated_frames
 from takeforge_maya.contacts.tracks import Tracks
 from takeforge_maya.maths.arrays import UP, Floats
+from takeforge_maya.model.character import Limb
 from takeforge_maya.model.contact import Contacts
 from takeforge_maya.model.ground import Floor
 from takeforge_maya.model.note import Note
@@ -25,17 +28,23 @@ from takeforge_maya.posing.buffer import PoseBuffer
 
 _WORTH_A_NOTE_LEGS = 0.012
 _CLAMPED = "needed {:.1f} cm more than Max Correction allows"
-_OUT_OF_REACH = "ends {:.1f} cm short of its plant, as its leg cannot reach"
+_OUT_OF_REACH = "ends {:.1f} cm short of its place, as the limb cannot reach"
 
 
 def plant_feet(
-    poses: PoseBuffer, contacts: Contacts, floor: Floor, settings: LockSettings, method: LockMethod = lock_pivots
+    poses: PoseBuffer,
+    contacts: Contacts,
+    floor: Floor,
+    settings: LockSettings,
+    method: LockMethod = lock_pivots,
+    limbs: Sequence[Limb] | None = None,
 ) -> list[Note]:
     """Hold the feet still on the floor through their contacts. Returns a note on each target that was not met.
 
-    The contacts may come from another take of the same length, as in retargeting.
+    The contacts may come from another take of the same length, as in retargeting. With `limbs`, those are held in
+    place of the legs: a hand is planted as a foot is.
     """
-    tracks = poses.tracks
+    tracks = poses.tracks if limbs is None else poses.tracks_of(limbs)
     drop, legs = method(tracks, LockPlan.of(tracks, contacts, floor, settings))
     turns = {joint: turn for leg in legs for joint, turn in leg.turns.items()}
     if repeats := find_repeated_frames(tracks):
@@ -65,5 +74,5 @@ def _note(tracks: Tracks, leg: PosedLeg, amounts: Floats | float, code: str, com
     limb = leg.target.track.limb
     if amount < _WORTH_A_NOTE_LEGS * limb.length_cm:
         return []
-    message = f"At frame {frame} the {limb.label} foot {complaint.format(amount)}."
+    message = f"At frame {frame} the {limb.end_label} {complaint.format(amount)}."
     return [Note(code, message, limb.name, frame, round(amount, 3))]

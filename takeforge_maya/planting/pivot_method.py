@@ -14,7 +14,7 @@ from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, dot
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian
-from takeforge_maya.model.character import BALL, HEEL
+from takeforge_maya.model.character import BALL, HEEL, LimbKind
 from takeforge_maya.model.contact import held_phases, is_at_rest, is_flat
 from takeforge_maya.planting.clamp import clamped
 from takeforge_maya.planting.level_soles import at_plant_heights, levelled
@@ -54,15 +54,23 @@ def lock_pivots(tracks: Tracks, plan: LockPlan) -> LockSolution:
     )
 
 
+def holding_offsets(slips: Floats, held: Bools, plan: LockPlan) -> Floats:
+    """(rows, 3): the least and smoothest moves that cancel a point's slips in the steps in which it is held."""
+    return _SlipFit.of(slips, held, plan).offsets(_TRAVEL_FADE_S)
+
+
 def _aim(track: LimbTrack, plan: LockPlan) -> FootTarget:
     phases, locked = plan.contacts.phases(track.limb.name), plan.locked_phases(track.limb.name)
     settings, locks = plan.settings, locked.any()
     turn = _held_turn(track, locked, plan) if locks else quaternions.identity(len(phases))
-    if settings.level_soles:
+    is_leg = track.limb.kind is LimbKind.LEG  # a hand may rest on a rail or a wall, so it keeps its tilt and height
+    if settings.level_soles and is_leg:
         turn = levelled(track, phases, turn, plan)
     offset = _held_offset(track, locked, turn, plan) if locks else np.zeros((len(phases), 3))
     target = FootTarget(track, phases, offset, turn)
-    return at_plant_heights(target, plan) if settings.level_soles or settings.ground is not None else target
+    return (
+        at_plant_heights(target, plan) if is_leg and (settings.level_soles or settings.ground is not None) else target
+    )
 
 
 def _held_turn(track: LimbTrack, phases: Ints, plan: LockPlan) -> Floats:

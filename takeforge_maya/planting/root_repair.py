@@ -20,6 +20,7 @@ from takeforge_maya.contacts.support import GRAVITY_CM_S2
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, dot, length
 from takeforge_maya.maths.filters import fit_curve, gaussian, lower_envelope
 from takeforge_maya.maths.runs import Runs
+from takeforge_maya.model.character import BALL
 from takeforge_maya.model.ground import GroundKind
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.planting.underside import Underside
@@ -95,8 +96,9 @@ def repair_root(motion: Motion) -> RootRepair:
 def is_pinned(motion: Motion) -> bool:
     """Whether the root never moves at all, while the feet do."""
     limit = _STILL_ROOT * motion.character.size_cm
-    moves = min(np.ptp(track.points, axis=1).max() for track in motion.tracks)
-    return bool(np.ptp(motion.tracks.root, axis=0).max() < limit < moves)
+    if np.ptp(motion.tracks.root[:, 1]) > limit or np.ptp(motion.tracks.root, axis=0).max() > limit:
+        return False
+    return bool(min(np.ptp(track.points[BALL], axis=0).max() for track in motion.tracks) > limit)
 
 
 def _near_the_lowest(underside: Underside) -> Floats:

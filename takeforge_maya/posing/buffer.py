@@ -11,7 +11,7 @@ from takeforge_maya.contacts.tracks import Tracks, track_limbs
 from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Floats, copied, floats
 from takeforge_maya.maths.core import kernels
-from takeforge_maya.model.character import Character
+from takeforge_maya.model.character import Character, Limb
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
 from takeforge_maya.model.timeline import Timeline
@@ -77,6 +77,10 @@ class PoseBuffer:
         if self._tracks is None:
             self._tracks = track_limbs(self.character, self._timeline, self._rotations, self._translations)
         return self._tracks
+
+    def tracks_of(self, limbs: Sequence[Limb]) -> Tracks:
+        """Any limbs as they are now."""
+        return track_limbs(self.character, self._timeline, self._rotations, self._translations, limbs)
 
     def world(self, joints: Sequence[int]) -> tuple[Floats, Floats]:
         """Positions (frames, n, 3) and rotations (frames, n, 4)."""

@@ -11,6 +11,7 @@ from takeforge_maya.tools.base import Tool
 TOOL_OF_COMMAND = {
     "clean": "clean.tool.CLEAN",
     "footlock": "foot_lock.tool.FOOT_LOCK",
+    "pin": "pin.PIN",
     "check": "check.tool.CHECK",
     "loop": "loop.tool.LOOP",
     "rootmotion": "root_motion.ROOT_MOTION",

@@ -145,6 +145,7 @@ class Panel(QtWidgets.QWidget):
 
     def _recall(self) -> None:
         self.live.setChecked(True)
+        self.show_tab("footlock")  # it has the timeline of contacts
         with suppress(ValueError, LookupError, TypeError, AttributeError):  # none yet, or damaged
             settings: dict[str, Any] = json.loads(self._scene.settings())
             self.live.setChecked(bool(settings["live"]))

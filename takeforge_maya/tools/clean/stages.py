@@ -16,8 +16,8 @@ from takeforge_maya.model.ground import GroundKind
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion, lowest_floor
+from takeforge_maya.planting.body import plant_body
 from takeforge_maya.planting.clearance import clear_ground
-from takeforge_maya.planting.lock import locked
 from takeforge_maya.planting.root import level_floor
 from takeforge_maya.planting.root_repair import RootRepair, is_pinned, repair_root
 from takeforge_maya.planting.settings import LockSettings
@@ -110,8 +110,9 @@ def hold_contacts(motion: Motion, findings: Sequence[Note], is_edited: bool) -> 
         return Repair("not possible: no contacts were found")
     if not is_edited and not _with_codes(findings, "slide", "root-speed"):
         return Repair(f"not needed: the contacts slide at only {slide:.1f} cm/s")
-    take, notes = locked(motion, LockSettings())
-    return Repair(f"held {len(motion.contacts.to_hold)} contacts, which slid at {slide:.1f} cm/s", take, notes)
+    poses = PoseBuffer.of(motion)
+    notes, count = plant_body(poses, motion, LockSettings()), len(motion.contacts.to_hold) + len(motion.body_contacts)
+    return Repair(f"held {count} contacts; the feet slid at {slide:.1f} cm/s", poses.to_take(), notes)
 
 
 def put_on_floor(motion: Motion, findings: Sequence[Note]) -> Repair:

@@ -73,12 +73,13 @@ def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Re
         notes += outcome.notes
         if outcome.take is not None:
             applied.append(name)
-            motion = replace(Motion.of(outcome.take, source.character, source.given_in_place), given=source.given)
+            motion = Motion.of(outcome.take, source.character, source.given_in_place)
+            motion = replace(motion, given=source.given, given_body=source.given_body)
     notes += [_left(finding) for finding in _worst_of_each(_findings(motion, options))]
     if not motion.contacts:
         notes.append(NO_CONTACTS)
-    documents = {"contacts": contacts_document(motion.character, motion.contacts)}
-    return result_of("clean_take", source, motion, {"applied": applied, **said}, notes, documents)
+    documents = {"contacts": contacts_document(motion.character, motion.contacts, motion.body_contacts)}
+    return result_of("clean_take", source, motion, {"applied": applied, **said}, notes, documents, whole_body=True)
 
 
 def _end(options: CleanOptions) -> np.ndarray | None:

@@ -20,10 +20,12 @@ from takeforge_maya.motion.motion import Motion, lowest_floor
 from takeforge_maya.motion.result import Result, result_of
 from takeforge_maya.options import Options, option
 from takeforge_maya.planting.ankle_method import lock_ankles
+from takeforge_maya.planting.body import plant_body
 from takeforge_maya.planting.clearance import clear_ground
 from takeforge_maya.planting.lock import plant_feet
 from takeforge_maya.planting.pivot_method import lock_pivots
-from takeforge_maya.planting.root import level_floor
+from takeforge_maya.planting.root import common_gap, level_floor
+from takeforge_maya.planting.root_repair import is_pinned
 from takeforge_maya.planting.settings import LockSettings
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.base import Tool, as_function
@@ -32,6 +34,7 @@ from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, fo
 _METHODS = {"pivot": lock_pivots, "ankle": lock_ankles}
 
 _NO_MOTION = Note("no-contacts", "There is only one frame, so there are no contacts to lock. Choose an animated take.")
+_PINNED = Note("root-pinned", "The hips never move, so the legs take up all the motion. Clean gives them a path.")
 _OFFSET_UNUSED = Note("unused-option", "Ground Offset did nothing, as Ground Snap is off. Choose a snap to use it.")
 
 
@@ -106,6 +109,9 @@ class FootLockOptions(Options):
     left_foot: str | None = foot_option("left")
     right_foot: str | None = foot_option("right")
     clear_floor: bool = option(False, "Bend knees and toes wherever a foot would dip through the floor.", short="cf")
+    limbs: str = option(
+        "feet", "Hold only the feet, or also hands, knees, elbows, seat and back.", short="lms", choices=("feet", "all")
+    )
 
 
 def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) -> Result:
@@ -114,16 +120,26 @@ def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) ->
     if options.method == "ankle":
         source = replace(source, given={**lowest_windows(source.tracks, options.contact_height), **source.given})
     contacts, floor = source.contacts, source.floor
-    documents = {"contacts": contacts_document(source.character, contacts)}
     in_range = _in_range(contacts, frames)
-    if not in_range.any():
+    whole_body = options.limbs == "all"
+    if whole_body:
+        source = source.with_body_contacts_kept()
+    documents = {"contacts": contacts_document(source.character, contacts, source.body_contacts if whole_body else ())}
+    if not in_range.any() and not (whole_body and source.body_contacts):
         return result_of("foot_lock", source, source, {}, [NO_CONTACTS if take.frames > 1 else _NO_MOTION], documents)
+    if not in_range.any():  # there are no plants to snap
+        options = replace(options, ground_snap="off", ground_offset_cm=0.0)
     notes = _check_snap(source, source.heights_cm[in_range], options, frames) if options.ground_snap != "off" else []
 
     poses, settings = PoseBuffer.of(source), _settings(source, options, frames)
     if options.ground_snap == "drift":
         level_floor(poses, contacts, options.ground_offset_cm)
-    notes += plant_feet(poses, contacts, floor, settings, _METHODS[options.method])
+    elif options.ground_snap == "contact" and options.lower_pelvis and not frames:
+        poses.move_root(-common_gap(poses.tracks, contacts, Floor(options.ground_offset_cm)) * UP)
+    if whole_body:
+        notes += plant_body(poses, source, settings, _METHODS[options.method])
+    else:
+        notes += plant_feet(poses, contacts, floor, settings, _METHODS[options.method])
     if options.ground_snap == "take":
         heights = contact_heights(poses.tracks, contacts)[in_range]
         notes += _shift(poses, options.ground_offset_cm - float(np.median(heights)), frames)
@@ -131,10 +147,14 @@ def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) ->
         floor_cm = 0.0 if options.ground_snap == "off" else options.ground_offset_cm
         clear_ground(poses, contacts, lowest_floor(source.edited(poses.peek(), poses.timeline), floor_cm), settings)
 
+    if is_pinned(source):
+        notes.append(_PINNED)
     if options.ground_snap == "off" and options.ground_offset_cm:
         notes.append(_OFFSET_UNUSED)
     facts = {"method": options.method, "ground_snap": options.ground_snap}
-    return result_of("foot_lock", source, source.edited(poses.to_take(), poses.timeline), facts, notes, documents)
+    return result_of(
+        "foot_lock", source, source.edited(poses.to_take(), poses.timeline), facts, notes, documents, whole_body
+    )
 
 
 def _frames(take: Take, options: FootLockOptions) -> tuple[int, int] | None:
@@ -224,6 +244,6 @@ FOOT_LOCK = Tool(
     run=_run,
     suffix=lambda _: "_FootLocked",
     documents=("contacts",),
-    reads_only_legs=lambda _: True,
+    reads_only_legs=lambda values: values.get("limbs") in (None, "feet"),
     locks_feet=True,
 )
