@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from takeforge_maya.batch_api import load_recipe as load_recipe
     from takeforge_maya.batch_api import run_recipe as run_recipe
     from takeforge_maya.io import load as load
+    from takeforge_maya.io import load_ground as load_ground
     from takeforge_maya.io import save as save
     from takeforge_maya.io import take_names as take_names
     from takeforge_maya.model.take import Take as Take
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from takeforge_maya.tools.retime.tool import retime as retime
     from takeforge_maya.tools.root_motion import root_motion as root_motion
     from takeforge_maya.tools.smooth.tool import smooth as smooth
+    from takeforge_maya.tools.terrain.tool import fit_to_ground as fit_to_ground
 
 _MODULE_OF_NAME = {
     "Report": "motion.result",
@@ -51,6 +53,7 @@ _MODULE_OF_NAME = {
     "merge_reports": "report.merging",
     "write_report": "report.saving",
     "load": "io",
+    "load_ground": "io",
     "save": "io",
     "take_names": "io",
     "clean_take": "tools.clean.tool",
@@ -63,6 +66,7 @@ _MODULE_OF_NAME = {
     "make_loop": "tools.loop.tool",
     "root_motion": "tools.root_motion",
     "retime": "tools.retime.tool",
+    "fit_to_ground": "tools.terrain.tool",
     "smooth": "tools.smooth.tool",
     "sync_markers": "tools.markers",
     "retarget": "tools.retarget.tool",
@@ -72,7 +76,10 @@ _MODULE_OF_NAME = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF_NAME:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF_NAME[name]}"), name)
+    found = getattr(import_module(f"{__name__}.{_MODULE_OF_NAME[name]}"), name)
+    if _MODULE_OF_NAME[name].startswith("tools."):
+        found = globals()[name] = import_module(f"{__name__}.io").with_ground_files(found)
+    return found
 
 
 def __dir__() -> list[str]:

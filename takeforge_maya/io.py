@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import wraps
+from inspect import signature
 from pathlib import Path
+from typing import Any
 
 from takeforge_maya.anatomy.borrowed_pose import with_reference_pose_from
 from takeforge_maya.anatomy.guess_units import settle
@@ -11,11 +15,12 @@ from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.rig import with_rig_file
 from takeforge_maya.errors import OptionError, RigError
 from takeforge_maya.files import PathLike, as_path, parse_encoding
-from takeforge_maya.formats import PACKAGE_OF_SUFFIX, format_of
+from takeforge_maya.formats import PACKAGE_OF_SUFFIX, format_of, mesh_reader_of
 from takeforge_maya.formats.losses import left_behind
+from takeforge_maya.model.mesh import Mesh
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take, parse_fps
-from takeforge_maya.motion.result import require_take
+from takeforge_maya.motion.result import Result, require_take
 
 
 def load(
@@ -67,6 +72,30 @@ def with_rest(loaded: Take, rest: Take | PathLike | int | None, encoding: str | 
 def is_frame(rest: object) -> bool:
     """Whether a rest pose is given as a frame's number, and not as a file."""
     return str(rest).strip().removeprefix("-").isdecimal()
+
+
+def load_ground(path: PathLike) -> Mesh:
+    """Read all the meshes of an OBJ, FBX or glTF file, but skinned ones, as one ground that can serve many takes."""
+    path = as_path(path, "The ground")
+    return mesh_reader_of(path)(path)
+
+
+def with_ground_files(function: Callable[..., Result]) -> Callable[..., Result]:
+    """A tool's function that also takes a file as its ground, if it takes a ground. Tools themselves read no files."""
+    names = list(signature(function).parameters)
+    if "ground" not in names:
+        return function
+
+    def read(name: str, value: Any) -> Any:
+        return load_ground(value) if name == "ground" and value is not None and not isinstance(value, Mesh) else value
+
+    @wraps(function)
+    def reading(*values: Any, **named: Any) -> Result:
+        by_position = [*map(read, names, values), *values[len(names) :]]
+        return function(*by_position, **{name: read(name, value) for name, value in named.items()})
+
+    reading.__module__ = "takeforge_maya"  # where pickle finds it
+    return reading
 
 
 def save(take: Take, path: PathLike) -> tuple[Note, ...]:

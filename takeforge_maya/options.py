@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 
 from takeforge_maya.errors import OptionError, did_you_mean, shown
 
-Kind = Literal["bool", "int", "float", "choice", "text", "numbers", "range", "file", "take"]
+Kind = Literal["bool", "int", "float", "choice", "text", "numbers", "range", "file", "take", "mesh"]
 _OptionsT = TypeVar("_OptionsT", bound="Options")
 
 _KIND_OF_DEFAULT: dict[type, Kind] = {bool: "bool", int: "int", float: "float", str: "text"}
@@ -38,6 +38,7 @@ class Option:
     range     a half-open pair of frames, either of which may be None; as text "A:B"
     file      the path of a JSON document, or that document already parsed
     take      a Take; doors accept a path and load it
+    mesh      a Mesh; likewise, and in Maya the names of meshes
     """
 
     name: str  # in Python and in recipes: max_correction_cm
@@ -82,6 +83,7 @@ class Option:
             "range": "two frames as A:B, with A before B",
             "file": "the path of a JSON file",
             "take": "a take",
+            "mesh": "a mesh, or its OBJ, FBX or glTF file",
         }[self.kind]
 
 
@@ -191,7 +193,7 @@ def _to_file(_: Option, value: Any) -> Any:
     return value if isinstance(value, Mapping) else os.fsdecode(value)
 
 
-def _to_take(_: Option, value: Any) -> Any:
+def _to_loaded(_: Option, value: Any) -> Any:
     if value is None:
         raise ValueError
     return value
@@ -206,5 +208,6 @@ _CONVERTERS: dict[Kind, Callable[[Option, Any], Any]] = {
     "numbers": _to_numbers,
     "range": _to_range,
     "file": _to_file,
-    "take": _to_take,
+    "take": _to_loaded,
+    "mesh": _to_loaded,
 }

@@ -57,7 +57,7 @@ def options_digest(step: Step, reading: Mapping[str, Any]) -> str:
         option.name: value
         for option in describe(type(options))
         if (value := getattr(options, option.name)) != option.default
-        and option.kind != "take"
+        and option.kind not in ("take", "mesh")
         and (option.kind != "file" or isinstance(value, Mapping))
     }
     read_as = {key: str(value) for key, value in reading.items() if key != "take" and not names_a_file(key, value)}

@@ -138,7 +138,7 @@ def _value(option: Option, entry: Entry, folder: Path) -> Any:
     if option.kind == "take" and isinstance(entry.value, Mapping):
         fields = _fields(entry, ["file"], READING)
         return {"file": _path(fields.pop("file"), folder), **_reading(fields, folder)}
-    if option.kind == "take" or (option.kind == "file" and not isinstance(entry.value, Mapping)):
+    if option.kind in ("take", "mesh") or (option.kind == "file" and not isinstance(entry.value, Mapping)):
         return _path(entry, folder)
     with _blaming(f"{entry.file}: {entry.place}"):
         return option.convert(entry.value)

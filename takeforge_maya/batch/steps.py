@@ -11,7 +11,8 @@ from takeforge_maya.batch.loading import Loader, stamp
 from takeforge_maya.documents.base import DocumentLike, require_document
 from takeforge_maya.errors import OptionError
 from takeforge_maya.files import parse_encoding, require_file
-from takeforge_maya.io import is_frame
+from takeforge_maya.io import is_frame, load_ground
+from takeforge_maya.model.mesh import Mesh
 from takeforge_maya.model.take import Take, parse_fps
 from takeforge_maya.model.units import UP_AXES, parse_unit
 from takeforge_maya.options import Options, describe
@@ -32,10 +33,11 @@ class Step(NamedTuple):
         return find_tool(self.command)
 
     def options(self) -> Options:
-        """The checked options. One that is a take is read only once, however many clips it serves."""
+        """The checked options. One that is a take or a mesh is read only once, however many clips it serves."""
         targets = self._of_kind("take").items()
         takes = {name: _load_target(self.backend_type, *_file_and_reading(value)) for name, value in targets}
-        return self.tool.options.from_mapping({**self.values, **takes})
+        meshes = {name: _load_mesh(Path(value)) for name, value in self._of_kind("mesh").items()}
+        return self.tool.options.from_mapping({**self.values, **takes, **meshes})
 
     def with_contacts(self, contacts: DocumentLike | None) -> Step:
         """The step with these contacts, if it takes any and has none of its own."""
@@ -63,7 +65,7 @@ class Step(NamedTuple):
 
     def files(self) -> list[Path]:
         """All that the options name."""
-        found = self._documents()
+        found = [*self._documents(), *map(Path, self._of_kind("mesh").values())]
         for path, reading in map(_file_and_reading, self._of_kind("take").values()):
             found += [path, *reading_files(reading)]
         return found
@@ -120,6 +122,16 @@ def _load_target(backend_type: type[Loader], path: Path, reading: dict[str, Any]
     require_files(files)
     stamps = tuple(map(stamp, files))
     return _load_once(backend_type, path, tuple(reading.items()), stamps)  # type: ignore[arg-type]  # a class hashes
+
+
+def _load_mesh(path: Path) -> Mesh:
+    require_file(path)
+    return _load_mesh_once(path, stamp(path))
+
+
+@lru_cache(maxsize=2)
+def _load_mesh_once(path: Path, _stamp: object) -> Mesh:
+    return load_ground(path)
 
 
 @lru_cache(maxsize=4)

@@ -20,7 +20,7 @@ _READING_HELP = {
     "up": ("y|z", "The file's up axis."),
     "encoding": ("NAME", "The code page of a file that is not Unicode, such as cp1251 or cp932."),
 }
-_METAVAR_OF_KIND = {"range": "A:B", "take": "FILE", "int": "N", "float": "X", "numbers": "X,Y,..."}
+_METAVAR_OF_KIND = {"range": "A:B", "take": "FILE", "mesh": "MESH", "int": "N", "float": "X", "numbers": "X,Y,..."}
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:

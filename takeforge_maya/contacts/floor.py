@@ -51,15 +51,16 @@ def fit_ground(tracks: Tracks, contacts: Contacts, floor: Floor) -> Ground:
     return replace(floor, height_cm=float(np.median(heights)))
 
 
-def contact_heights(tracks: Tracks, contacts: Contacts) -> Floats:
-    """The height in cm of the sole over the floor at 0, in each contact."""
+def contact_heights(tracks: Tracks, contacts: Contacts, ground: Ground | None = None) -> Floats:
+    """The height in cm of the sole over a ground, or else over the floor at 0, in each contact."""
     heights = []
     for track in tracks:
         rows = (tracks.timeline.rows_of(each.start, each.stop) for each in contacts.of_limb(track.limb.name))
         edges = np.array([(each.start, max(each.stop, each.start + 1)) for each in rows], dtype=np.intp).reshape(-1)
         trust = TRUST_IN_HEIGHT.take(contacts.phases(track.limb.name))
         if len(edges):
-            sums = (np.add.reduceat(np.append(each, 0.0), edges)[::2] for each in (track.sole_heights * trust, trust))
+            soles = track.clearance(ground) if ground else track.sole_heights
+            sums = (np.add.reduceat(np.append(each, 0.0), edges)[::2] for each in (soles * trust, trust))
             heights.append(np.divide(*sums))
     return np.concatenate(heights) if heights else np.zeros(0)
 

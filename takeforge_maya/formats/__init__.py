@@ -9,10 +9,12 @@ from importlib import import_module
 from pathlib import Path
 
 from takeforge_maya.errors import FileError
+from takeforge_maya.model.mesh import Mesh
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 
 PACKAGE_OF_SUFFIX = {".bvh": "bvh", ".fbx": "fbx", ".glb": "gltf", ".gltf": "gltf", ".vrm": "gltf", ".vrma": "gltf"}
+MESH_MODULE_OF_SUFFIX = {".obj": "obj", ".fbx": "fbx.ground", ".glb": "gltf.ground", ".gltf": "gltf.ground"}
 SCENE_SUFFIXES = (".ma", ".mb")
 NEEDS_MAYAPY = "Maya scenes need Maya's own Python. Run 'mayapy -m takeforge_maya' with the same words after it."
 
@@ -42,3 +44,10 @@ def format_of(path: Path) -> Format:
         cause = f"unknown format '{path.suffix}'" if path.suffix else "there is no suffix to tell the format by"
         raise FileError(f"{path}: {cause}. Use one of {', '.join(PACKAGE_OF_SUFFIX)}.")
     return getattr(import_module(f"{__name__}.{package}"), package.upper())
+
+
+def mesh_reader_of(path: Path) -> Callable[[Path], Mesh]:
+    """What reads a ground from a file with this suffix."""
+    if (module := MESH_MODULE_OF_SUFFIX.get(path.suffix.lower())) is None:
+        raise FileError(f"{path}: a ground must be one of {', '.join(MESH_MODULE_OF_SUFFIX)}. Export the set as one.")
+    return getattr(import_module(f"{__name__}.{module}"), f"read_{module.replace('.', '_')}")

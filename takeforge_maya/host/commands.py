@@ -13,6 +13,7 @@ from takeforge_maya.host.character import find_character
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.nodes import nodes_in
 from takeforge_maya.host.progress import progress_window
+from takeforge_maya.host.read.meshes import ground_among
 from takeforge_maya.host.run import run_tool
 from takeforge_maya.maya_data import measure_ground
 from takeforge_maya.maya_data.flags import command_options, maya_flag, path_or_document, short_flag
@@ -50,7 +51,9 @@ class ToolCommand(om.MPxCommand):
         try:
             given = [each for each in command_options(self.tool) if database.isFlagSet(f"-{short_flag(each)}")]
             values = {declared.name: _value(database, declared) for declared in given}
-            character = find_character(nodes_in(database.getObjectList()))
+            nodes, selected_ground = ground_among(nodes_in(database.getObjectList()), self.tool)
+            values = selected_ground | values
+            character = find_character(nodes)
             with progress_window(self.tool.title):
                 summary = run_tool(self.tool, character, values, self._edit)
         except TakeForgeError as error:

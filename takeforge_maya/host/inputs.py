@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 from takeforge_maya.errors import OptionError
 from takeforge_maya.host.character import find_character
 from takeforge_maya.host.clock import highlighted_range, playback_range
+from takeforge_maya.host.nodes import find_node
 from takeforge_maya.host.read.gait_inputs import footholds_of_locators, path_of_curve
+from takeforge_maya.host.read.meshes import mesh_of_nodes
 from takeforge_maya.host.read.reading import Reading, read_character
 from takeforge_maya.host.stored import ATTRIBUTE_OF_KIND, read_stored
-from takeforge_maya.io import load
+from takeforge_maya.io import load, load_ground
 from takeforge_maya.maya_data.flags import TARGET, ReadingOptions, SourceOptions, has_target
 from takeforge_maya.maya_data.frames import contacts_within, covers
 from takeforge_maya.model.note import Note
@@ -66,6 +68,12 @@ def tool_inputs(
 
 
 def _converted(declared: Option, value: Any, reading: Reading) -> Any:
+    if declared.kind == "mesh":
+        return (
+            mesh_of_nodes([find_node(name) for name in value.replace(",", " ").split()])
+            if _names_a_node(value)
+            else load_ground(value)
+        )
     if declared.flag in _DOCUMENT_OF_NODE and _names_a_node(value):
         return _DOCUMENT_OF_NODE[declared.flag](value, reading.take.space)
     if declared.flag == "contacts" and isinstance(value, Mapping):

@@ -11,6 +11,7 @@ from takeforge_maya.maths.arrays import Bools, Floats, floats
 from takeforge_maya.maths.core import kernels
 
 _NO_ROWS = np.empty((0, 1))
+_STAGE, _MOST_ROUNDS = 3.0, 60
 
 
 def gaussian(values: Floats, sigma: float) -> Floats:
@@ -87,6 +88,23 @@ def fit_curve(
         padded,
     )
     return padded[2:-2].reshape(values.shape)
+
+
+def fit_above(lowest: Floats, weights: Floats, stiffness: Floats | float, firmness: float) -> Floats:
+    """A one-dimensional `fit_curve` along zero, pushed up by `firmness` wherever it is under `lowest`.
+
+    The push grows in stages, since a stiff curve lets go of only a frame or two in each round.
+    """
+    curve, push = np.zeros(len(lowest)), min(float(weights.min()) * _STAGE, firmness)
+    pushed = lowest > 0
+    for _ in range(_MOST_ROUNDS if pushed.any() else 0):
+        total = weights + push * pushed
+        curve = fit_curve(np.where(pushed, lowest, 0.0) * push / total, total, stiffness=stiffness)
+        was, pushed = pushed, lowest > curve
+        if push == firmness and np.array_equal(was, pushed):
+            break
+        push = min(push * _STAGE, firmness)
+    return curve
 
 
 def smoothstep(fraction: Floats) -> Floats:

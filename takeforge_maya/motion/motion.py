@@ -24,6 +24,7 @@ from takeforge_maya.model.character import Character
 from takeforge_maya.model.contact import Contact, Contacts, is_down
 from takeforge_maya.model.ground import Floor, Ground, GroundKind
 from takeforge_maya.model.loop import Loop
+from takeforge_maya.model.mesh_ground import MeshGround
 from takeforge_maya.model.take import Take
 from takeforge_maya.model.timeline import Timeline
 from takeforge_maya.motion.carriers import Carriers, find_carriers
@@ -40,6 +41,7 @@ class Motion:
     given_in_place: bool | None = None  # in place of the guess
     known: Detection | None = None  # contacts that were planned, or found before an edit, in place of all detection
     given_body: Mapping[str, Sequence[Contact]] = field(default_factory=dict)  # by support: as `given`
+    mesh: MeshGround | None = None  # the set that it was said to stand on, against which heights are then measured
 
     @classmethod
     def of(cls, take: Take, character: Character | None = None, in_place: bool | None = None) -> Motion:
@@ -52,7 +54,9 @@ class Motion:
     def edited(self, take: Take, timeline: Timeline | None = None) -> Motion:
         """The same contacts on the same floor, in a take of the same length that a tool has made of this one."""
         known = self._detection if self.character.legs else None
-        return Motion(take, self.character, timeline or self.timeline, known=known, given_body=self.given_body)
+        return Motion(
+            take, self.character, timeline or self.timeline, known=known, given_body=self.given_body, mesh=self.mesh
+        )
 
     def with_body_contacts_kept(self) -> Motion:
         """The same motion, whose edits keep its `body_contacts` too. Otherwise each edit finds its own."""
@@ -96,7 +100,7 @@ class Motion:
     @cached_property
     def ground(self) -> Ground:
         """What the plants really stand on. Its `kind` is the one verdict: level, drifting or terrain."""
-        return fit_ground(self.tracks, self.contacts, self.floor)
+        return self.mesh or fit_ground(self.tracks, self.contacts, self.floor)
 
     @cached_property
     def ground_steps(self) -> Floats:
@@ -116,8 +120,8 @@ class Motion:
 
     @cached_property
     def heights_cm(self) -> Floats:
-        """Of each contact, over the floor."""
-        return read_only(contact_heights(self.tracks, self.contacts))
+        """Of each contact, over the floor or the mesh."""
+        return read_only(contact_heights(self.tracks, self.contacts, self.mesh))
 
     @cached_property
     def slide_velocities(self) -> Mapping[str, Floats]:

@@ -41,13 +41,18 @@ def levelled(track: LimbTrack, phases: Ints, turn: Floats, plan: LockPlan) -> Fl
 
 
 def _ground_ups(track: LimbTrack, phases: Ints, plan: LockPlan) -> Floats:
-    """The ground's normal. With none given, that is straight up but on a ramp, where plants climb and soles lean."""
+    """The ground's normal: of the one that is given, or else of the take's own."""
     if plan.settings.ground is not None:
         return plan.settings.ground.under(track.limb.name).closest(track.points[BALL])[1]
+    return plant_normals(track, phases, plan.on_ground(track.points[BALL]))
+
+
+def plant_normals(track: LimbTrack, phases: Ints, path: Floats) -> Floats:
+    """Of the take's own ground under a (rows, 3) path: up, but on a ramp, where plants climb and soles lean."""
     plants, trust = Runs.of(is_down(phases)), TRUST_IN_HEIGHT[phases, None]
     if len(plants) < 2:
         return UP
-    strides = np.gradient(plants.mean(plan.on_ground(track.points[BALL]), trust), axis=0)
+    strides = np.gradient(plants.mean(path, trust), axis=0)
     along = unit(strides)
     normals, soles = unit(UP - along * along[:, 1:2]), plants.mean(track.sole_ups, trust)
     on_ramp = (abs(strides[:, 1]) > _RAMP_RISE_LEGS * track.limb.length_cm) & (dot(soles, normals) > soles[:, 1])

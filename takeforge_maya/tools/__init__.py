@@ -20,6 +20,7 @@ TOOL_OF_COMMAND = {
     "markers": "markers.MARKERS",
     "retarget": "retarget.tool.RETARGET",
     "gait": "gait.tool.GAIT",
+    "terrain": "terrain.tool.TERRAIN",
     "ballistic": "ballistic.tool.BALLISTIC",
 }
 

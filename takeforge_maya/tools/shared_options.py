@@ -107,7 +107,9 @@ def doubt_unit(speed_cm_s: float | None) -> tuple[Note, ...]:
 
 def _is_as_detected(motion: Motion, options: MotionOptions) -> bool:
     """Whether its contacts are those that these options would find."""
-    is_told = motion.known is not None or motion.given or motion.given_body or options.contacts is not None
+    is_told = (
+        motion.known is not None or motion.given or motion.given_body or motion.mesh or options.contacts is not None
+    )
     return not is_told and motion.given_in_place is _IN_PLACE[options.in_place]
 
 

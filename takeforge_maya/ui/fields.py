@@ -136,6 +136,8 @@ def field_for(option: Option, pick: Callable[[], str]) -> Field:
         return Choice(automatic | {choice: _words(option, choice) for choice in option.choices})
     if option.kind in ("int", "float") and not automatic and math.isfinite(option.default):
         return Number(option)
+    if option.kind == "mesh":
+        return Line("meshes in the scene, or a file", browse="file", pick=pick)
     if option.name == "source":
         return Line("a skeleton in the scene, or a file", browse="file", pick=pick)
     placeholder = "first:last" if option.kind == "range" else "required" if option.required else "auto"

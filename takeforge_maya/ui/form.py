@@ -12,7 +12,7 @@ from takeforge_maya.ui.fields import field_for
 from takeforge_maya.ui.look import Section
 from takeforge_maya.ui.qt import QtCore
 
-_BELONG_TO_ONE_SHOT = ("text", "range", "file")  # kinds that would mislead if they came back in the next
+_BELONG_TO_ONE_SHOT = ("text", "range", "file", "mesh")  # kinds that would mislead if they came back in the next
 
 
 class Form(QtCore.QObject):

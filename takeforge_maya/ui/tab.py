@@ -52,7 +52,7 @@ class ToolTab(QtWidgets.QWidget):
     def lay_out(self) -> None:
         """Add the tab's sections. Options that are not placed here go under More options."""
         section = self.add_section("Options")
-        seldom = (*FOOTING, *READING_OPTIONS, *_WRITING, "output")
+        seldom = (*FOOTING, "ground_unit", "ground_up", *READING_OPTIONS, *_WRITING, "output")
         self.form.place(section, *(name for name in self.form.unplaced if name not in seldom))
         self.place_output(section)
 

@@ -1,4 +1,4 @@
-"""Shapes, skinning, and the nodes that ride on curves and surfaces. A mesh is a node only: it has no points."""
+"""Shapes, skinning, and the nodes that ride on curves and surfaces. A mesh has points only if a test made it."""
 
 from dataclasses import dataclass, field, replace
 
@@ -42,7 +42,13 @@ class Geometry:
         return across(v), tr.unit(slope(v)), tr.unit(across(v, 1))
 
 
-define("mesh", "shape", "inMesh/i:generic outMesh/o:generic worldMesh/w[]:generic")
+@dataclass(frozen=True, eq=False)
+class Polygons:
+    points: np.ndarray
+    faces: list
+
+
+define("mesh", "shape", "inMesh/i:generic cachedInMesh/ci:generic outMesh/o:generic worldMesh/w[]:generic")
 for _name in ("nurbsCurve", "nurbsSurface"):
     define(
         _name,

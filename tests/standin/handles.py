@@ -44,6 +44,10 @@ class MObjectHandle:
 
 
 class MDagPath:
+    def __init__(self, other=None):
+        if other is not None:
+            self._node, self._name = plain(other, MDagPath)._valid(), other._name
+
     @staticmethod
     def getAPathTo(handle):
         assert handle.hasFn(MFn.kDagNode)
@@ -75,6 +79,11 @@ class MDagPath:
 
     def child(self, index):
         return MObject(self._valid().children[index])
+
+    def push(self, child):
+        assert child._target.parent is self._valid()
+        self._node, self._name = child._target, child._target.path
+        return self
 
     def pop(self):
         self._node = self._valid().parent

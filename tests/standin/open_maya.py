@@ -6,11 +6,12 @@ import numpy as np
 
 from tests.standin import mel
 from tests.standin.cmds import FPS
+from tests.standin.geometry import Polygons
 from tests.standin.graph import Node, plain, redo_all, scene, undo_all
 from tests.standin.handles import MDagPath, MFn, MFnDependencyNode, MObject, MObjectHandle, MPlug, MSelectionList
 from tests.standin.plugins import MArgDatabase, MArgList, MFnPlugin, MPxCommand, MSyntax
 from tests.standin.schema import Attribute
-from tests.standin.transforms import world
+from tests.standin.transforms import point_by, world
 
 __all__ = [
     "MArgDatabase",
@@ -167,6 +168,34 @@ class MFnNurbsCurve:
     def getPointAtParam(self, parameter, space=MSpace.kObject):
         point = np.r_[self._spline(plain(parameter)), 1]
         return MPoint(*(point @ world(self._node, scene.time) if space == MSpace.kWorld else point)[:3].tolist())
+
+
+class MFnMesh:
+    """Only a mesh that `create` made has points, and no deformer moves them."""
+
+    def __init__(self, path=None):
+        self._node = path and plain(path, MDagPath)._valid()
+        if path and not (self._node.is_a("mesh") and self._node.get("cachedInMesh", scene.time)):
+            raise RuntimeError("(kInvalidParameter): Object is incompatible with this method")
+
+    def create(self, vertices, polygonCounts, polygonConnects, parent):
+        points = np.array([(point.x, point.y, point.z) for point in vertices])
+        corners = iter([plain(corner, int) for corner in polygonConnects])
+        faces = [[next(corners) for _ in range(count)] for count in polygonCounts]
+        self._node = scene.create("mesh", "polySurfaceShape1", parent._target)
+        scene.set_value(self._node, "cachedInMesh", Polygons(points, faces))
+        return MObject(self._node)
+
+    def getPoints(self, space=MSpace.kObject):
+        points = self._node.get("cachedInMesh", scene.time).points
+        points = point_by(points, world(self._node, scene.time)) if space == MSpace.kWorld else points
+        return [MPoint(*point) for point in points.tolist()]
+
+    def getTriangles(self):
+        """As fans, which is right for convex faces."""
+        faces = self._node.get("cachedInMesh", scene.time).faces
+        corners = [face[at] for face in faces for last in range(2, len(face)) for at in (0, last - 1, last)]
+        return [len(face) - 2 for face in faces], corners
 
 
 class MDGModifier:

@@ -43,7 +43,7 @@ class Hierarchy:
 
 def find_hierarchy(scene: FbxScene) -> Hierarchy:
     """The joints, all above them, and the locators below them. In a scene without joints, every model."""
-    models, parents = _depth_first(scene)
+    models, parents = all_models(scene)
     skinned = {
         bone.id for cluster in scene.all("Deformer", "Cluster") for bone, _ in scene.children(cluster.id, "Model")
     }
@@ -75,7 +75,8 @@ def parent_link(scene: FbxScene, model: Element) -> Link | None:
     return next(under_model, None) or next((link for link in links if link.parent == ROOT_ID), None)
 
 
-def _depth_first(scene: FbxScene) -> tuple[list[Element], list[int]]:
+def all_models(scene: FbxScene) -> tuple[list[Element], list[int]]:
+    """Depth first, and the place of each one's parent."""
     everything = scene.all("Model")
     below: dict[int, list[Element]] = {}
     for model in everything:

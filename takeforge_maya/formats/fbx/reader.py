@@ -78,7 +78,7 @@ def read_fbx(path: Path, name: str | None = None, encoding: str | None = None) -
             take, ticks = _animated(stack, stacks, hierarchy, str(path))
         else:
             take, ticks = _at_rest(scene, hierarchy, str(path))
-        space, notes = _space(scene)
+        space, notes = declared_space(scene)
         notes += _constraint_notes(scene, hierarchy)
         notes += encoding_notes(scene.document.strings.encoding, encoding)
     take = replace(take, name=stack.name if stack else path.stem, space=space, notes=take.notes + notes)
@@ -172,7 +172,7 @@ def _constraint_notes(scene: FbxScene, hierarchy: Hierarchy) -> tuple[Note, ...]
     return (Note("constraint", message),) if names else ()
 
 
-def _space(scene: FbxScene) -> tuple[Space, tuple[Note, ...]]:
+def declared_space(scene: FbxScene) -> tuple[Space, tuple[Note, ...]]:
     space, settings = Space(), scene.settings
     cm_per_unit = settings.number("UnitScaleFactor", 0)
     if 1e-6 <= cm_per_unit <= 1e6:

@@ -44,6 +44,10 @@ class GltfDocument:
         return self.root.children("accessors")
 
     @cached_property
+    def meshes(self) -> list[GltfEntry]:
+        return self.root.children("meshes")
+
+    @cached_property
     def views(self) -> list[GltfEntry]:
         return self.root.children("bufferViews")
 

@@ -10,13 +10,12 @@ from takeforge_maya.formats.gltf.accessors import read_accessor, read_integers
 from takeforge_maya.formats.gltf.bind_pose import inverse_bind_matrices
 from takeforge_maya.formats.gltf.document import GltfDocument
 from takeforge_maya.formats.gltf.entries import GltfEntry
+from takeforge_maya.formats.gltf.primitives import read_primitive, surfaces_of
 from takeforge_maya.formats.gltf.transforms import node_transform
 from takeforge_maya.formats.gltf.tree import Tree
 from takeforge_maya.formats.scale import stretch_matrices
 from takeforge_maya.maths.arrays import Floats, Ints
 from takeforge_maya.model.skin import INFLUENCES, MeshBudget, SkinMesh
-
-_TRIANGLES, _FAN = 4, 6  # a primitive's modes. Strips lie between them, and points and lines below
 
 
 def read_gltf_meshes(document: GltfDocument, tree: Tree, stretches: Sequence[Floats]) -> list[SkinMesh]:
@@ -25,8 +24,7 @@ def read_gltf_meshes(document: GltfDocument, tree: Tree, stretches: Sequence[Flo
     meshes = []
     for node, name, primitive in _primitives(document, tree):
         attributes = primitive.child("attributes")
-        points = read_accessor(document, attributes.index("POSITION", document.accessors), 3)
-        triangles = _triangles(document, primitive, len(points))
+        points, triangles = read_primitive(document, primitive)
         if "skin" in document.nodes[node] and "JOINTS_0" in attributes:
             skin = skins[document.nodes[node].index("skin", skins)]
             if not (nodes := skin.indices("joints", document.nodes)) or set(nodes) - tree.joint_of_node.keys():
@@ -42,33 +40,19 @@ def read_gltf_meshes(document: GltfDocument, tree: Tree, stretches: Sequence[Flo
 
 def _primitives(document: GltfDocument, tree: Tree) -> list[tuple[int, str, GltfEntry]]:
     """The surfaces that follow the skeleton, each with its node and that node's name. All are counted first."""
-    meshes, budget, found = document.root.children("meshes"), MeshBudget(), []
+    budget, found = MeshBudget(), []
     for node, entry in enumerate(document.nodes):
         if "mesh" in entry and ("skin" in entry or _carrier(tree, node) >= 0):
-            for primitive in meshes[entry.index("mesh", meshes)].children("primitives"):
-                if primitive.integer("mode", _TRIANGLES) >= _TRIANGLES:
-                    vertices = _count(document, primitive.child("attributes"), "POSITION")
-                    corners = _count(document, primitive, "indices") if "indices" in primitive else vertices
-                    budget.spend(vertices, corners // 3)
-                    found.append((node, entry.text("name"), primitive))
+            for primitive in surfaces_of(document, entry):
+                vertices = _count(document, primitive.child("attributes"), "POSITION")
+                corners = _count(document, primitive, "indices") if "indices" in primitive else vertices
+                budget.spend(vertices, corners // 3)
+                found.append((node, entry.text("name"), primitive))
     return found
 
 
 def _count(document: GltfDocument, owner: GltfEntry, key: str) -> int:
     return document.accessors[owner.index(key, document.accessors)].integer("count")
-
-
-def _triangles(document: GltfDocument, primitive: GltfEntry, vertices: int) -> Ints:
-    if packing := [name for name in primitive.child("extensions").values if "compression" in name]:
-        primitive.refuse(f"the mesh is compressed with {packing[0]}", "Unpack it with 'gltf-transform copy'.")
-    corners: Ints = np.arange(vertices)
-    if "indices" in primitive:
-        corners = read_integers(document, primitive.index("indices", document.accessors), 1)[:, 0]
-    mode = primitive.integer("mode", _TRIANGLES)
-    if mode == _TRIANGLES:
-        return corners[: len(corners) // 3 * 3].reshape(-1, 3)
-    firsts = np.full_like(corners[:-2], corners[0]) if mode == _FAN else corners[:-2]
-    return np.column_stack([firsts, corners[1:-1], corners[2:]])
 
 
 def _ties(document: GltfDocument, attributes: GltfEntry, vertices: int) -> tuple[Ints, Floats]:

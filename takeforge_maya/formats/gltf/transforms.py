@@ -28,14 +28,25 @@ class Transform:
 
 
 def node_transform(node: GltfEntry) -> Transform:
-    if "matrix" in node and not any(key in node for key in ("translation", "rotation", "scale")):
-        matrix = node.numbers("matrix", _IDENTITY_MATRIX).reshape(4, 4).T
+    if _has_matrix(node):
+        matrix = node_matrix(node)
         return decompose(matrix, np.full(3, -1.0 if np.linalg.det(matrix[:3, :3]) < 0 else 1.0))
     return Transform(
         node.numbers("translation", [0, 0, 0]),
         unit_rotations(node.numbers("rotation", [0, 0, 0, 1])),
         node.numbers("scale", [1, 1, 1]),
     )
+
+
+def node_matrix(node: GltfEntry) -> Floats:
+    """(4, 4), for column vectors."""
+    return (
+        node.numbers("matrix", _IDENTITY_MATRIX).reshape(4, 4).T if _has_matrix(node) else node_transform(node).matrix
+    )
+
+
+def _has_matrix(node: GltfEntry) -> bool:
+    return "matrix" in node and not any(key in node for key in ("translation", "rotation", "scale"))
 
 
 def set_node_transform(node: GltfEntry, transform: Transform) -> None:

@@ -39,7 +39,7 @@ class Tree:
 
 def read_tree(document: GltfDocument) -> Tree:
     nodes = document.nodes
-    order, parents = _hierarchy(document)
+    order, parents = all_nodes(document)
     humanoid = _humanoid(document)
     tips = {node for node in order if nodes[node].extra(TIP_MARK) and parents[node] >= 0}
     markers = tips | curve_nodes(document.root).keys()
@@ -87,7 +87,7 @@ def curve_nodes(root: GltfEntry) -> dict[int, str]:
     return curves
 
 
-def _hierarchy(document: GltfDocument) -> tuple[list[int], list[int]]:
+def all_nodes(document: GltfDocument) -> tuple[list[int], list[int]]:
     """All nodes depth first, and each one's parent."""
     nodes = document.nodes
     children = [node.indices("children", nodes) for node in nodes]

@@ -18,6 +18,7 @@ from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Measures, measure_take
 from takeforge_maya.motion.result import Result
 from takeforge_maya.report.html.excerpts import choose_excerpts, choose_joints, with_moments
+from takeforge_maya.report.html.ground_grid import ground_grid
 from takeforge_maya.report.html.notes import listed_notes
 from takeforge_maya.report.html.packing import pack
 from takeforge_maya.report.summary import Summary
@@ -79,6 +80,7 @@ def _view(
     joints = choose_joints(take.skeleton, pose, character)
     size_cm = float(length(np.ptp(pose[joints], axis=0))) or 100.0
     soles, feet, travel = _feet(take, measures)
+    mesh = measures.motion.mesh if measures else None
     tipped = [joint for joint in joints if joint in take.skeleton.tips and joint not in leg_of]
     tips = np.reshape([take.skeleton.tips[joint] for joint in tipped], (-1, 3))
     shown_s = sum(stop - start for start, stop in excerpts) / take.fps
@@ -95,7 +97,7 @@ def _view(
             "poses": pack(points.reshape(len(frames), -1), start, pose_stride, size_cm * _POSE_PRECISION),
             "feet": pack(feet[_every(foot_stride, start, stop)], start, foot_stride, _FOOT_PRECISION),
             "plants": plants,
-        }
+        } | ({"ground": ground_grid(mesh, soles[frames].mean(axis=1), size_cm)} if mesh else {})
 
     plants = _plants(measures, excerpts) if measures else [[] for _ in excerpts]
     legs = [
@@ -163,7 +165,10 @@ def _feet(take: Take, measures: Measures | None) -> tuple[Floats, Floats, Floats
         speeds = length(motion.slide_velocities[track.limb.name])
         speeds = np.append(speeds, speeds[-1] if len(speeds) else 0.0)
         soles.append(timeline.gather(track.points.swapaxes(0, 1)))
-        columns += [timeline.gather(track.sole_heights), timeline.gather(speeds)]
+        columns += [
+            timeline.gather(track.clearance(motion.mesh) if motion.mesh else track.sole_heights),
+            timeline.gather(speeds),
+        ]
     steps = timeline.gather(np.vstack([motion.ground_steps, np.zeros(3)]))
     return np.hstack(soles), np.column_stack(columns), steps - np.cumsum(steps, axis=0)
 

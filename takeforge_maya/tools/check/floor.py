@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from takeforge_maya.contacts.floor import UNEVEN_LEGS, is_gentle
@@ -13,6 +15,7 @@ from takeforge_maya.motion.motion import Motion, lowest_floor
 
 _SNAP = "footlock --ground-snap take"
 _CLEAR = "footlock --clear-floor"
+_ONE_PLANT = 2.0
 _SHOE = 0.06  # leg lengths: how far over the sole a foot's lowest joint may lie
 
 
@@ -20,6 +23,8 @@ def floating(motion: Motion, max_float_cm: float) -> list[Note]:
     """A finding if the plants are off the floor, and warnings on what keeps that from being known."""
     if not motion.contacts:
         return []
+    if motion.mesh:
+        return _off_the_set(motion, max_float_cm)
     if motion.ground.kind is GroundKind.DRIFTING:
         return [_drift(motion)]
     if motion.ground.kind is GroundKind.LEVEL:
@@ -50,6 +55,24 @@ def _off_the_floor(motion: Motion, max_float_cm: float) -> list[Note]:
     return []
 
 
+def _off_the_set(motion: Motion, max_float_cm: float) -> list[Note]:
+    """A set can be missed in just one place, so each plant is judged, with more leeway than their median."""
+    heights, limit = motion.heights_cm, _ONE_PLANT * max_float_cm
+    shoe = _SHOE * motion.character.size_cm * (motion.character.floor_source is FloorSource.FOOT_SHAPE)
+    severities = abs(heights) / (limit + shoe * (heights > 0))
+    if severities.max() <= 1:
+        whole = _off_the_floor(motion, max_float_cm)
+        return [replace(note, fix=None) if isinstance(note, Finding) else note for note in whole]
+    worst, severity = int(severities.argmax()), float(severities.max())
+    plant, height = motion.contacts.listed[worst], float(heights[worst])
+    code, where = ("float", "over") if height > 0 else ("sink", "under")
+    message = (
+        f"The {limb_label(plant.limb)} foot is planted {abs(height):.1f} cm {where} the ground at frame {plant.start}, "
+        f"and {np.count_nonzero(severities > 1)} of {len(heights)} plants miss it. Fit the take with 'terrain'."
+    )
+    return [Finding(code, message, plant.limb, plant.start, height, severity, None, abs(height) / severity, "cm")]
+
+
 def _drift(motion: Motion) -> Finding:
     spread, leg_cm = float(np.ptp(motion.heights_cm)), motion.character.size_cm
     worst = motion.contacts.listed[int(abs(motion.heights_cm).argmax())]
@@ -60,7 +83,8 @@ def _drift(motion: Motion) -> Finding:
 
 def penetrations(motion: Motion, max_depth_cm: float) -> list[Finding]:
     """Soles that dip under the floor; or under the plants' own level, so that a sunken take is reported once."""
-    floor, findings = lowest_floor(motion), []
+    floor, fix = (motion.mesh, None) if motion.mesh else (lowest_floor(motion), _CLEAR)
+    findings = []
     for track in motion.tracks:
         leg, depths = track.limb.name, motion.timeline.gather(-track.clearance(floor))
         for start, stop in Runs.of(depths > max_depth_cm / 2):  # so that a dip near the limit is not cut in pieces
@@ -69,7 +93,5 @@ def penetrations(motion: Motion, max_depth_cm: float) -> list[Finding]:
             if depth > max_depth_cm:
                 message = f"The {limb_label(leg)} foot is {depth:.1f} cm into the ground at frame {frame}."
                 severity = depth / max_depth_cm
-                findings.append(
-                    Finding("penetration", message, leg, frame, depth, severity, _CLEAR, max_depth_cm, "cm")
-                )
+                findings.append(Finding("penetration", message, leg, frame, depth, severity, fix, max_depth_cm, "cm"))
     return findings

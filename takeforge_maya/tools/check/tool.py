@@ -14,6 +14,7 @@ from takeforge_maya.documents.contacts import contacts_document
 from takeforge_maya.documents.rig import rig_document
 from takeforge_maya.errors import OptionError, did_you_mean
 from takeforge_maya.model.character import TYPICAL_LEG_CM
+from takeforge_maya.model.mesh import MeshLike
 from takeforge_maya.model.note import Finding, Note
 from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
 from takeforge_maya.motion.motion import Motion
@@ -21,6 +22,7 @@ from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.check import export, floor, jolts, seam, sliding
+from takeforge_maya.tools.ground_options import ground_option, ground_unit_option, ground_up_option, on_given_ground
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
 DEFECTS = (
@@ -72,6 +74,9 @@ class CheckOptions(Options):
     in_place: str = in_place_option()
     left_foot: str | None = foot_option("left")
     right_foot: str | None = foot_option("right")
+    ground: MeshLike | None = ground_option("A set to measure against, in place of the floor")
+    ground_unit: str | None = ground_unit_option()
+    ground_up: str | None = ground_up_option()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -90,8 +95,11 @@ def _run(take: Take, options: CheckOptions, earlier: Motion | None = None) -> Re
 
     The report's facts hold the verdict: "pass", "fail", or "cannot tell" for a take with no contacts or no motion.
     """
-    motion = read_motion(take, options, earlier)
-    notes = [note for note in _inspect(motion, options) if note.code not in options.ignored]
+    as_read = read_motion(take, options, earlier)
+    motion, doubts_of_ground = on_given_ground(as_read, options)
+    notes = [
+        note for note in (*doubts_of_ground, *_inspect(motion, as_read, options)) if note.code not in options.ignored
+    ]
     defects = sorted((_rounded(note) for note in notes if isinstance(note, Finding)), key=lambda note: -note.severity)
     warnings = tuple(note for note in notes if not isinstance(note, Finding))
     doubts = [_NO_MOTION] if _is_still(take) else [] if motion.contacts else [NO_CONTACTS]
@@ -105,7 +113,8 @@ def _run(take: Take, options: CheckOptions, earlier: Motion | None = None) -> Re
     return Result(take, report, documents, motion)
 
 
-def _inspect(motion: Motion, options: CheckOptions) -> list[Note]:
+def _inspect(motion: Motion, as_read: Motion, options: CheckOptions) -> list[Note]:
+    """On a given ground nothing loops, so the seam is judged on the motion as it was read."""
     leg_cm = motion.character.size_cm
     size = leg_cm / TYPICAL_LEG_CM
     plants = sliding.plants_of(motion)
@@ -118,7 +127,7 @@ def _inspect(motion: Motion, options: CheckOptions) -> list[Note]:
         *spikes,
         *jolts.knee_pops(motion, options.max_pop_cm * size, spikes),
         *jolts.absurd_speed(motion, options.max_speed_cm_s * size, spikes),
-        *seam.seam(motion, options.max_seam_cm * size, _LOOPS[options.loops]),
+        *seam.seam(as_read, options.max_seam_cm * size, _LOOPS[options.loops]),
         *export.absurd_scale(motion.take, leg_cm, options.min_leg_cm, options.max_leg_cm),
         *export.odd_rate(motion.take, options.rates or export.USUAL_RATES),
     ]

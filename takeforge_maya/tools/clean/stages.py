@@ -23,7 +23,10 @@ from takeforge_maya.planting.root_repair import RootRepair, is_pinned, repair_ro
 from takeforge_maya.planting.settings import LockSettings
 from takeforge_maya.posing.buffer import PoseBuffer, move_joint
 from takeforge_maya.posing.carry import shifted
+from takeforge_maya.tools.check.tool import CHECK, CheckOptions
 from takeforge_maya.tools.clean.noise import tremble_cm_s, without_jitter, without_spikes
+from takeforge_maya.tools.ground_options import SetOptions
+from takeforge_maya.tools.terrain.tool import put_on_ground
 
 _TREMBLE_LEGS_PER_S = 0.11  # an optical capture stays under this
 _CALMED = 0.75  # of the tremble: smoothing that leaves more was working on real motion
@@ -129,6 +132,22 @@ def put_on_floor(motion: Motion, findings: Sequence[Note]) -> Repair:
         clear_ground(poses, motion.contacts, ground, LockSettings())
         done.append(f"lifted feet that went up to {max(dip.value or 0.0 for dip in dips):.1f} cm into the floor")
     return Repair("; ".join(done), poses.to_take()) if done else Repair("not needed: the feet are on it")
+
+
+def put_on_set(motion: Motion, options: SetOptions) -> Repair:
+    if not motion.contacts:
+        return Repair("not possible: no contacts were found")
+    if not motion.in_place:
+        checks = CheckOptions(ground=options.ground, ground_unit=options.ground_unit, ground_up=options.ground_up)
+        report = CHECK.run(motion.take, checks, motion).report
+        if not _with_codes(report.findings, "float", "sink", "penetration"):
+            return Repair(
+                "not needed: the feet are on the set", notes=_with_codes(report.warnings, "off-ground", "ground-unit")
+            )
+    made, facts, notes = put_on_ground(motion, options)
+    return Repair(
+        f"fitted to the set, shifting {facts['footholds_shifted']} of {facts['footholds']} footholds", made.take, notes
+    )
 
 
 def _with_codes(findings: Sequence[Note], *codes: str) -> list[Note]:

@@ -10,6 +10,7 @@ import numpy as np
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import contacts_document
 from takeforge_maya.errors import OptionError
+from takeforge_maya.model.mesh import MeshLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion
@@ -18,6 +19,13 @@ from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.check.tool import CHECK, CheckOptions
 from takeforge_maya.tools.clean import stages
+from takeforge_maya.tools.ground_options import (
+    ground_option,
+    ground_unit_option,
+    ground_up_option,
+    on_given_ground,
+    require_ground_for_its_options,
+)
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
 _FEWEST_FRAMES = 5
@@ -46,11 +54,15 @@ class CleanOptions(Options):
     in_place: str = in_place_option()
     left_foot: str | None = foot_option("left")
     right_foot: str | None = foot_option("right")
+    ground: MeshLike | None = ground_option("A set to put the take on, in place of the floor")
+    ground_unit: str | None = ground_unit_option()
+    ground_up: str | None = ground_up_option()
 
 
 def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Result:
     """Measure a take, and repair what it needs: spikes, jitter, tilt, the root's path, contacts and the floor."""
     end_cm = _end(options)
+    require_ground_for_its_options(options)
     source = motion = read_motion(take, options, earlier)
     if take.frames - source.first_frame < _FEWEST_FRAMES:
         return result_of("clean_take", source, source, {}, [_TOO_SHORT])
@@ -64,6 +76,8 @@ def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Re
         ),
         "floor": lambda motion: stages.put_on_floor(motion, _findings(motion, options)),
     }
+    if options.ground is not None:
+        in_order["floor"] = lambda motion: stages.put_on_set(motion, options)
     said: dict[str, str] = {}
     applied: list[str] = []
     notes: list[Note] = []
@@ -73,8 +87,10 @@ def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Re
         notes += outcome.notes
         if outcome.take is not None:
             applied.append(name)
-            motion = Motion.of(outcome.take, source.character, source.given_in_place)
+            travels = name == "floor" and options.ground is not None
+            motion = Motion.of(outcome.take, source.character, False if travels else source.given_in_place)
             motion = replace(motion, given=source.given, given_body=source.given_body)
+    motion = on_given_ground(motion, options)[0]
     notes += [_left(finding) for finding in _worst_of_each(_findings(motion, options))]
     if not motion.contacts:
         notes.append(NO_CONTACTS)
@@ -97,6 +113,8 @@ def _findings(motion: Motion, options: CleanOptions) -> Sequence[Note]:
     checks = CheckOptions(
         contacts=options.contacts, in_place=options.in_place, left_foot=options.left_foot, right_foot=options.right_foot
     )
+    if motion.mesh:
+        checks = replace(checks, ground=options.ground, ground_unit=options.ground_unit, ground_up=options.ground_up)
     return CHECK.run(motion.take, checks, motion).report.findings
 
 

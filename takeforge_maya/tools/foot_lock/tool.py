@@ -14,6 +14,7 @@ from takeforge_maya.errors import OptionError, TakeError
 from takeforge_maya.maths.arrays import UP, Bools, Floats
 from takeforge_maya.model.contact import Contacts
 from takeforge_maya.model.ground import Floor, GroundKind
+from takeforge_maya.model.mesh import MeshLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion, lowest_floor
@@ -29,6 +30,7 @@ from takeforge_maya.planting.root_repair import is_pinned
 from takeforge_maya.planting.settings import LockSettings
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.base import Tool, as_function
+from takeforge_maya.tools.ground_options import ground_option, ground_unit_option, ground_up_option, on_given_ground
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
 _METHODS = {"pivot": lock_pivots, "ankle": lock_ankles}
@@ -112,11 +114,15 @@ class FootLockOptions(Options):
     limbs: str = option(
         "feet", "Hold only the feet, or also hands, knees, elbows, seat and back.", short="lms", choices=("feet", "all")
     )
+    ground: MeshLike | None = ground_option("A set to put each plant on, in place of the floor")
+    ground_unit: str | None = ground_unit_option()
+    ground_up: str | None = ground_up_option()
 
 
 def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) -> Result:
     """Hold each foot still while it is planted, and put the plants on the floor if asked."""
     frames, source = _frames(take, options), read_motion(take, options, earlier)
+    source, notes = on_given_ground(source, options)
     if options.method == "ankle":
         source = replace(source, given={**lowest_windows(source.tracks, options.contact_height), **source.given})
     contacts, floor = source.contacts, source.floor
@@ -129,23 +135,31 @@ def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) ->
         return result_of("foot_lock", source, source, {}, [NO_CONTACTS if take.frames > 1 else _NO_MOTION], documents)
     if not in_range.any():  # there are no plants to snap
         options = replace(options, ground_snap="off", ground_offset_cm=0.0)
-    notes = _check_snap(source, source.heights_cm[in_range], options, frames) if options.ground_snap != "off" else []
+    if source.mesh and in_range.any():
+        _require_near_mesh(source, in_range, options)
+    elif options.ground_snap != "off":
+        notes += _check_snap(source, source.heights_cm[in_range], options, frames)
 
     poses, settings = PoseBuffer.of(source), _settings(source, options, frames)
     if options.ground_snap == "drift":
         level_floor(poses, contacts, options.ground_offset_cm)
     elif options.ground_snap == "contact" and options.lower_pelvis and not frames:
-        poses.move_root(-common_gap(poses.tracks, contacts, Floor(options.ground_offset_cm)) * UP)
+        poses.move_root(-common_gap(poses.tracks, contacts, source.mesh or Floor(options.ground_offset_cm)) * UP)
     if whole_body:
         notes += plant_body(poses, source, settings, _METHODS[options.method])
     else:
         notes += plant_feet(poses, contacts, floor, settings, _METHODS[options.method])
     if options.ground_snap == "take":
-        heights = contact_heights(poses.tracks, contacts)[in_range]
+        heights = contact_heights(poses.tracks, contacts, source.mesh)[in_range]
         notes += _shift(poses, options.ground_offset_cm - float(np.median(heights)), frames)
     if options.clear_floor:
         floor_cm = 0.0 if options.ground_snap == "off" else options.ground_offset_cm
-        clear_ground(poses, contacts, lowest_floor(source.edited(poses.peek(), poses.timeline), floor_cm), settings)
+        clear_ground(
+            poses,
+            contacts,
+            source.mesh or lowest_floor(source.edited(poses.peek(), poses.timeline), floor_cm),
+            settings,
+        )
 
     if is_pinned(source):
         notes.append(_PINNED)
@@ -206,15 +220,30 @@ def _check_snap(
     return [Note("flattened", message, value=spread)] if is_terrain and spread > limit / 3 else []
 
 
+def _require_near_mesh(motion: Motion, in_range: Bools, options: FootLockOptions) -> None:
+    """The lock mends a take that was made on this set. It chooses no footholds."""
+    if options.ground_snap == "drift" or options.ground_offset_cm:
+        raise OptionError("A Ground has its own heights, so it takes neither Ground Offset nor the Drift snap.")
+    heights = motion.heights_cm
+    misses = abs(heights - np.median(heights[in_range]) * (options.ground_snap == "take")) * in_range
+    if misses.max() > UNEVEN_LEGS * motion.character.size_cm:
+        plant = motion.contacts.listed[int(misses.argmax())]
+        raise TakeError(
+            f"{motion.take.title}: at frame {plant.start} a plant is {misses.max():.0f} cm from the ground, which is "
+            "too far for the legs alone. Fit the take to the ground with 'terrain'."
+        )
+
+
 def _settings(motion: Motion, options: FootLockOptions, frames: tuple[int, int] | None) -> LockSettings:
     locked = {"left": options.lock_left, "right": options.lock_right}
     # After the root has taken out the drift, legs that are locked anyway take up what is left.
     by_leg = options.ground_snap == "contact" or (options.ground_snap == "drift" and any(locked.values()))
+    on_mesh = motion.mesh if options.ground_snap != "take" else None
     return LockSettings(
         unlocked=frozenset(leg.name for leg in motion.character.legs if not locked[leg.side]),
         blend_frames=options.blend_frames,
         max_correction_cm=options.max_correction_cm,
-        ground=Floor(options.ground_offset_cm) if by_leg else None,
+        ground=on_mesh or (Floor(options.ground_offset_cm) if by_leg else None),
         level_soles=options.level_soles,
         lower_pelvis=options.lower_pelvis,
         frames=frames,

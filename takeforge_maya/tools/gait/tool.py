@@ -17,6 +17,7 @@ from takeforge_maya.documents.footholds import footholds_document, read_foothold
 from takeforge_maya.documents.path import read_path
 from takeforge_maya.errors import OptionError, did_you_mean
 from takeforge_maya.model.ground import Floor
+from takeforge_maya.model.mesh import MeshLike
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion
@@ -31,7 +32,14 @@ from takeforge_maya.tools.gait.generate import Walked, generate
 from takeforge_maya.tools.gait.presets import GAITS, Gait, Wish, gait_for
 from takeforge_maya.tools.gait.route import Route
 from takeforge_maya.tools.gait.schedule import Schedule
+from takeforge_maya.tools.ground_options import (
+    ground_option,
+    ground_unit_option,
+    ground_up_option,
+    require_ground_for_its_options,
+)
 from takeforge_maya.tools.shared_options import doubt_unit
+from takeforge_maya.tools.terrain.tool import put_on_ground
 
 MAX_SECONDS = 3600.0
 MAX_CHANGES = 500
@@ -119,11 +127,15 @@ class GaitOptions(Options):
         None, "A footholds file, saved with the same options and then edited.", short="fh", kind="file"
     )
     root_motion: bool = option(True, "Carry the rig's root bone, if it has one, along with the body.", short="rm")
+    ground: MeshLike | None = ground_option("A set to walk over, in place of a level floor")
+    ground_unit: str | None = ground_unit_option()
+    ground_up: str | None = ground_up_option()
 
 
 def _run(take: Take, options: GaitOptions, earlier: Motion | None = None) -> Result:
     """A new take in which the skeleton walks, runs or gallops. Of the take that goes in, only the skeleton is used."""
     _require_consistent(options)
+    require_ground_for_its_options(options)
     build, fps = build_of(take, character_of(take), options.root_motion), options.fps or take.fps
     wish = Wish(0.0, options.gait, options.speed, options.phases, options.duty, options.period)
     first = gait_for(wish, build)
@@ -151,15 +163,20 @@ def _run(take: Take, options: GaitOptions, earlier: Motion | None = None) -> Res
         "contacts": contacts_document(build.character, walked.contacts),
     }
     notes = (*doubt_unit(options.speed), *_too_late(changes, seconds))
+    if options.ground is not None:
+        motion, facts["terrain"], on_the_way = put_on_ground(motion, options)
+        notes += tuple(on_the_way)
     return result_of("generate_gait", None, motion, facts, notes, documents)
 
 
 def _require_consistent(options: GaitOptions) -> None:
     if options.path is not None and options.heading is not None:
         raise OptionError("Give a Path or a Heading, not both: a path has directions of its own.")
-    uneven = options.path, options.changes, options.footholds, options.from_stand, options.to_stand
+    uneven = options.path, options.changes, options.footholds, options.from_stand, options.to_stand, options.ground
     if options.cycle and any(uneven):
-        raise OptionError("A Cycle is one steady stride on a line: it takes no path, changes, footholds or stands.")
+        raise OptionError(
+            "A Cycle is one steady stride on a line: it takes no path, changes, footholds, stands or ground."
+        )
 
 
 def _changes(text: str, wish: Wish) -> list[Wish]:

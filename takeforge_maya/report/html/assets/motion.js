@@ -22,6 +22,27 @@ async function unpack({ data, samples, precision }) {
   });
 }
 
+/** From ground_grid.py: lines in cm from each point to the nearest in height of the next column, and of the next row. */
+function groundLines(cell, [columns, heights, rows]) {
+  const levels = new Map();
+  const levelsAt = (column, row) => levels.get(`${column},${row}`) ?? [];
+  heights.forEach((y, at) => levels.set(`${columns[at]},${rows[at]}`, [...levelsAt(columns[at], rows[at]), y]));
+  return heights.flatMap((y, at) =>
+    [
+      [columns[at] + 1, rows[at]],
+      [columns[at], rows[at] + 1],
+    ].flatMap(([column, row]) =>
+      levelsAt(column, row)
+        .sort((a, b) => Math.abs(a - y) - Math.abs(b - y))
+        .slice(0, 1)
+        .map((next) => [
+          [columns[at] * cell, y * cell, rows[at] * cell],
+          [column * cell, next * cell, row * cell],
+        ]),
+    ),
+  );
+}
+
 /** A run of frames of one take. Its points are the drawn joints, then each leg's heel, ball and toe. */
 class Excerpt {
   static async open(view, packed) {
@@ -37,6 +58,7 @@ class Excerpt {
       poseFrames: framesOf(packed.poses),
       footFrames: framesOf(packed.feet),
       plants: packed.plants,
+      ground: packed.ground && groundLines(packed.ground.cell, await unpack(packed.ground.points)),
     });
   }
 

@@ -37,7 +37,7 @@ class SkeletonView {
   show(layers, versions) {
     this.heading = versions.at(-1).heading();
     const heights = versions.flatMap(({ poses }) => poses.filter((_, column) => column % 3 === 1).flatMap(extent));
-    this.heights = extent([0, ...heights]);
+    this.heights = extent(versions.every(({ ground }) => ground) ? heights : [0, ...heights]);
     this.size = Math.max(...versions.map(({ view }) => view.size_cm));
   }
 
@@ -47,7 +47,8 @@ class SkeletonView {
     const body = excerpt.point(excerpt.view.root, frame);
     const marked = mark?.joint == null ? null : excerpt.point(mark.joint, frame);
     const project = this.#camera(pen, body, marked);
-    this.#floor(pen, project, body);
+    if (excerpt.ground) this.#ground(pen, project, body, excerpt.ground);
+    else this.#floor(pen, project, body);
     for (const layer of layers) this.#skeleton(pen, project, layer);
     if (!marked) return;
     const [x, y] = project(marked);
@@ -91,6 +92,13 @@ class SkeletonView {
     }
   }
 
+  #ground(pen, project, body, lines) {
+    for (const line of lines) {
+      const alpha = 1 - Math.hypot(...line[0].map((value, axis) => value - body[axis])) / (1.3 * FLOOR_REACH * this.size);
+      if (alpha > 0) pen.line(line.map(project), colour("before"), 1, alpha);
+    }
+  }
+
   #skeleton(pen, project, { excerpt, frame, ghost }) {
     const { parents, leg_of_joint: legOf, legs } = excerpt.view;
     const points = parents.map((_, joint) => excerpt.point(joint, frame));
@@ -98,7 +106,7 @@ class SkeletonView {
     const bones = parents
       .map((parent, joint) => ({ ends: [points[parent], points[joint]], leg: Math.min(legOf[parent], legOf[joint]) }))
       .filter(({ ends }) => ends[0]);
-    for (const { ends } of ghost ? [] : bones)
+    for (const { ends } of ghost || excerpt.ground ? [] : bones)
       pen.line(
         ends.map(([x, , z]) => project([x, 0, z])),
         shade(-1),

@@ -1,0 +1,1 @@
+"""Putting a take on the ground of a set."""
