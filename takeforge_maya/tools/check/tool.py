@@ -114,10 +114,10 @@ def _run(take: Take, options: CheckOptions, earlier: Motion | None = None) -> Re
 
 
 def _inspect(motion: Motion, as_read: Motion, options: CheckOptions) -> list[Note]:
-    """On a given ground nothing loops, so the seam is judged on the motion as it was read."""
+    """A take on a given ground is no loop unless it is said to be. Its seam is then judged as it was read."""
     leg_cm = motion.character.size_cm
     size = leg_cm / TYPICAL_LEG_CM
-    plants = sliding.plants_of(motion)
+    plants, loops = sliding.plants_of(motion), _LOOPS[options.loops]
     spikes = jolts.spikes(motion, options.max_spike_cm * size)
     return [
         *sliding.slides(plants, leg_cm, options.max_slide_cm_s * size, options.max_skid_cm * size),
@@ -127,7 +127,7 @@ def _inspect(motion: Motion, as_read: Motion, options: CheckOptions) -> list[Not
         *spikes,
         *jolts.knee_pops(motion, options.max_pop_cm * size, spikes),
         *jolts.absurd_speed(motion, options.max_speed_cm_s * size, spikes),
-        *seam.seam(as_read, options.max_seam_cm * size, _LOOPS[options.loops]),
+        *seam.seam(as_read, options.max_seam_cm * size, bool(loops) if motion.mesh else loops),
         *export.absurd_scale(motion.take, leg_cm, options.min_leg_cm, options.max_leg_cm),
         *export.odd_rate(motion.take, options.rates or export.USUAL_RATES),
     ]
