@@ -7,6 +7,7 @@ It imports TakeForge only once it knows that this Maya can load it.
 from __future__ import annotations
 
 import importlib.util
+import os
 import re
 import shutil
 import sys
@@ -114,7 +115,8 @@ def _build_for_this_maya(download: Path) -> Build:
 
 def _require_numpy() -> None:
     if importlib.util.find_spec("numpy") is None:
-        mayapy = Path(sys.executable).with_name("mayapy")
+        location = os.environ.get("MAYA_LOCATION")  # on macOS, the interface runs from another folder than mayapy
+        mayapy = Path(location, "bin", "mayapy") if location else Path(sys.executable).with_name("mayapy")
         packages = Path(cmds.internalVar(userAppDir=True), _maya_version(), "scripts", "site-packages")
         numpy = "numpy<2" if sys.version_info < (3, 13) else "numpy"  # as Autodesk's own extensions expect
         raise Refusal(

@@ -13,6 +13,7 @@ def initializePlugin(plugin: object) -> None:
 
     commands.register_commands(plugin)
     shelf.add_menu()
+    shelf.add_hotkey_commands()
 
 
 def uninitializePlugin(plugin: object) -> None:

@@ -161,7 +161,7 @@ def _sprawled_pairs(rest: PoseSamples) -> list[Pair]:
 
 def _from_names(poses: PoseSamples) -> list[Pair]:
     skeleton = poses.skeleton
-    lefts, rights = (_named(skeleton, side, "ankle") for side in SIDES)
+    lefts, rights = ([_end_of_leg(skeleton, foot) for foot in _named(skeleton, side, "ankle")] for side in SIDES)
     both = product(lefts[:_MOST_FEET], rights[:_MOST_FEET])
     pairs = [chains for ankles in both if (chains := chains_above(poses, ankles))]
     # Each left foot also pairs up with other pairs' right feet, but those are further away, or of another skeleton.
@@ -176,6 +176,16 @@ def _from_names(poses: PoseSamples) -> list[Pair]:
             f"{skeleton.label(shins[0])}), so bending a leg cannot place its foot. Parent each foot to its shin."
         )
     return pairs
+
+
+def _end_of_leg(skeleton: Skeleton, foot: int) -> int:
+    """Where a leg's joints are numbered up to an "end", that is the ankle, and the foot's joints start at the ball."""
+    parent = skeleton.parents[foot]
+    return (
+        parent
+        if parent >= 0 and names.is_end(skeleton.names[parent]) and "leg" in names.words(skeleton.names[parent])
+        else foot
+    )
 
 
 def _remoteness(poses: PoseSamples, pair: Pair) -> tuple[bool, int, float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from takeforge_maya.documents.base import DocumentLike, Entry, open_document
@@ -15,14 +15,18 @@ class NamedControls:
     """Each entry holds a node's name."""
 
     body: Entry | None = None  # carries the pelvis
-    feet: Mapping[str, Entry] = field(default_factory=dict)  # by leg: its IK control
-    poles: Mapping[str, Entry] = field(default_factory=dict)  # by leg
+    feet: Mapping[str, Entry] = field(default_factory=dict)  # by limb: its IK control
+    poles: Mapping[str, Entry] = field(default_factory=dict)  # by limb
     joints: Mapping[str, Entry] = field(default_factory=dict)  # by joint: its FK control
+    controls: Sequence[Entry] = ()  # to be preferred, for whatever they move
 
 
-def read_controls(source: DocumentLike | None, legs: list[str]) -> NamedControls:
+def read_controls(source: DocumentLike | None, limbs: list[str]) -> NamedControls:
     if source is None:
         return NamedControls()
-    document = open_document(source, "controls file", CONTROLS_VERSION, optional=["body", "feet", "poles", "joints"])
-    feet, poles = (document[key].fields(optional=legs) if key in document else {} for key in ("feet", "poles"))
-    return NamedControls(document.get("body"), feet, poles, document["joints"].items() if "joints" in document else {})
+    keys = ["body", "feet", "poles", "joints", "controls"]
+    document = open_document(source, "controls file", CONTROLS_VERSION, optional=keys)
+    feet, poles = (document[key].fields(optional=limbs) if key in document else {} for key in ("feet", "poles"))
+    joints = document["joints"].items() if "joints" in document else {}
+    chosen = document["controls"].elements() if "controls" in document else ()
+    return NamedControls(document.get("body"), feet, poles, joints, chosen)

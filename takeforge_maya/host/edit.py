@@ -63,6 +63,11 @@ class Edit:
             for _, redo in self._steps:
                 redo()
 
+    def take_back(self) -> None:
+        """Undo for good."""
+        self.undo()
+        self._steps.clear()
+
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Roll back on any failure."""
@@ -70,8 +75,7 @@ class Edit:
             try:
                 yield
             except BaseException:
-                self.undo()
-                self._steps.clear()
+                self.take_back()
                 raise
 
     def _run(self, undo: Callable[[], object], do: Callable[[], object]) -> None:

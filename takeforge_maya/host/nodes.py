@@ -83,6 +83,10 @@ class Node:
         """The X, Y and Z plugs of translate, rotate and their like."""
         return [self.plug(attribute + axis) for axis in "XYZ"]
 
+    def channels(self) -> list[om.MPlug]:
+        """Translate and then rotate."""
+        return self.axes("translate") + self.axes("rotate")
+
     def vector(self, attribute: str) -> list[float]:
         """At the current time, in centimetres or radians."""
         return [plug.asDouble() for plug in self.axes(attribute)]
@@ -91,9 +95,12 @@ class Node:
     def world_plug(self) -> om.MPlug:
         return self.plug("worldMatrix").elementByLogicalIndex(self.dag_path.instanceNumber())
 
+    def connected_plugs(self) -> list[om.MPlug]:
+        return _copies(self.functions.getConnections())
+
     def inputs(self) -> list[Node]:
         """Every node that feeds one of its plugs."""
-        sources = (plug.source() for plug in self.functions.getConnections())
+        sources = (plug.source() for plug in self.connected_plugs())
         return [Node(source.node()) for source in sources if not source.isNull]
 
 
@@ -116,6 +123,10 @@ def matching(pattern: str) -> list[Node]:
     except RuntimeError:  # text that cannot be a name
         return []
     return nodes_in(selection)
+
+
+def all_of_type(node_type: str) -> list[Node]:
+    return [find_node(path) for path in cmds.ls(type=node_type, long=True) or []]
 
 
 def nodes_in(selection: om.MSelectionList) -> list[Node]:
@@ -144,9 +155,14 @@ def source_node(plug: om.MPlug) -> Node | None:
     return None if source is None else Node(source.node())
 
 
-def destinations(plug: om.MPlug, node_type: str) -> list[om.MPlug]:
-    """The plugs that it feeds on nodes of one type."""
-    return [fed for fed in plug.destinations() if Node(fed.node()).type == node_type]
+def destinations(plug: om.MPlug, node_type: str | None = None) -> list[om.MPlug]:
+    """The plugs that it feeds, on nodes of one type or of any."""
+    return [fed for fed in _copies(plug.destinations()) if node_type in (None, Node(fed.node()).type)]
+
+
+def _copies(plugs: om.MPlugArray) -> list[om.MPlug]:
+    """An array's own elements may not outlive it."""
+    return [om.MPlug(plugs[index]) for index in range(len(plugs))]
 
 
 def unit_of(plug: om.MPlug) -> int | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from maya import OpenMayaUI, cmds
+from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.host.clock import frame_of
@@ -29,11 +30,25 @@ def show(command: str = "") -> Panel:
     else:
         _panel = None  # it went with its control, though Qt may not have deleted it yet
         cmds.workspaceControl(
-            PANEL_CONTROL, label="TakeForge", uiScript=_FILL, retain=False, initialWidth=440, initialHeight=780
+            PANEL_CONTROL, label="TakeForge", uiScript=_FILL, retain=False, initialWidth=440, initialHeight=860
         )
     panel = fill()  # Maya may put off the script until the control is drawn
     panel.show_tab(command)
     return panel
+
+
+def run(command: str) -> None:
+    """Run a tool with the options that its tab has, or last had. The panel opens only if there is something to read."""
+    is_open = cmds.workspaceControl(PANEL_CONTROL, exists=True)
+    panel = fill() if is_open else Panel(PanelScene(), [tool for tool in offered_tools() if tool.command == command])
+    tab = panel.tabs[command]
+    if not is_open and (tab.tool.suffix is None or tab.form.missing()):
+        tab = show(command).tabs[command]
+    elif is_open:
+        panel.show_tab(command)
+    tab.run()
+    report = om.MGlobal.displayError if tab.outcome.has_failed else om.MGlobal.displayInfo
+    report(tab.outcome.headline)
 
 
 def fill() -> Panel:
@@ -57,7 +72,7 @@ def _watch(panel: Panel) -> None:
         cmds.scriptJob(event=(event, lambda: shiboken.isValid(panel) and action()), parent=PANEL_CONTROL)
 
     def if_ours(**which: Any) -> None:
-        # Reading a rig moves the time slider, which may cost an unkeyed pose: not a price for every undo.
+        # Reading a long take is not a price for every undo.
         if "takeForge" in str(cmds.undoInfo(query=True, **which)):
             panel.scene_changed()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from maya import cmds
@@ -12,19 +12,23 @@ from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.batch_api import run_recipe
+from takeforge_maya.documents.controls import CONTROLS_VERSION
 from takeforge_maya.errors import OptionError, SceneError, TakeForgeError
 from takeforge_maya.host.character import SceneCharacter, find_character
 from takeforge_maya.host.clock import time_of
 from takeforge_maya.host.commands import ToolCommand
+from takeforge_maya.host.controls.survey import survey
 from takeforge_maya.host.desktop import load_plugin
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.nodes import find_node, matching
 from takeforge_maya.host.progress import CancelledError, reporting_to
+from takeforge_maya.host.read.stepping import never_stepping
 from takeforge_maya.host.run import run_tool
-from takeforge_maya.host.stored import read_stored, write_stored
+from takeforge_maya.host.stored import controls_for, read_stored, save_controls_for_rig, write_stored
+from takeforge_maya.host.write.trails import trail_groups
 from takeforge_maya.io import load
 from takeforge_maya.maya_data.echo import mel_command
-from takeforge_maya.maya_data.flags import command_keywords, command_options
+from takeforge_maya.maya_data.flags import ReadingOptions, command_keywords, command_options
 from takeforge_maya.options import Option
 from takeforge_maya.report.summary import Summary
 from takeforge_maya.tools.base import Tool
@@ -53,11 +57,12 @@ class PanelScene:
         character = find_character([skeleton])
         return [character.nodes[joint].own_name for joint in character.joints]
 
-    def preview(self, tool: Tool, values: Mapping[str, Any], progress: StageProgress) -> Summary:
-        values = {**values, "dry_run": True}
+    def preview(self, tool: Tool, values: Mapping[str, Any], progress: StageProgress, *, asked: bool = True) -> Summary:
+        values = {**values, "dry_run": True, "trails": False}
         if ends := _whole_range(values):
             values["scene_range"] = ends[0], ends[1] + 1
-        with _reporting(progress):  # not through the command, which would repeat its warnings at every reading
+        # Not through the command, which would repeat its warnings at every reading.
+        with _reporting(progress), nullcontext() if asked else never_stepping():
             return run_tool(tool, self._character(), values, Edit())
 
     def run(self, tool: Tool, values: Mapping[str, Any], progress: StageProgress) -> tuple[Summary, str]:
@@ -85,6 +90,33 @@ class PanelScene:
         progress("Starting", 0.0)
         return run_recipe(recipe, inputs, output, progress=advance)
 
+    def keyed_nodes(self) -> dict[str, list[str]]:
+        character = self._character()
+        return _names_by_part(character, controls_for(character))
+
+    def use_selected_controls(self) -> None:
+        character, chosen = self._character(), self.selection()
+        if not chosen:
+            raise SceneError("Select the controls to be keyed first, such as the feet and the body.")
+        document = {"version": CONTROLS_VERSION, "controls": chosen}
+        used = survey(character, document, ReadingOptions()).used
+        if idle := [name for name in chosen if find_node(name) not in used]:
+            raise SceneError(
+                f"{', '.join(idle)} cannot be keyed to pose {character.name} at this frame. Nothing was stored."
+            )
+        write_stored(character, "controls", document)
+
+    def save_controls_for_rig(self) -> None:
+        character = self._character()
+        save_controls_for_rig(character, read_stored(character, "controls"))
+
+    def select(self, names: Sequence[str]) -> None:
+        cmds.select(*(find_node(name).path for name in names), replace=True)
+
+    def remove_trails(self) -> None:
+        if groups := trail_groups():
+            cmds.delete(*(group.path for group in groups))
+
     def stored(self, kind: str) -> StoredDocument | None:
         return read_stored(self._character(), kind)
 
@@ -110,6 +142,15 @@ class PanelScene:
             return find_character([self._last_path])
         self._last_path = character.top.path
         return character
+
+
+def _names_by_part(character: SceneCharacter, named: StoredDocument | None) -> dict[str, list[str]]:
+    found = survey(character, named, ReadingOptions())
+    poles = {part: [pole] for part, pole in found.poles.items()}
+    return {
+        part + "_leg" * (part in found.legs): [node.name for node in nodes + poles.get(part, [])]
+        for part, nodes in found.nodes.items()
+    }
 
 
 def _whole_range(values: Mapping[str, Any]) -> tuple[int, int] | None:

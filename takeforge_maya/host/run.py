@@ -18,11 +18,16 @@ from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.inputs import frames_for, pick, tool_inputs
 from takeforge_maya.host.read.gait_inputs import make_locators
 from takeforge_maya.host.read.reading import Reading, read_character
-from takeforge_maya.host.stored import read_stored
+from takeforge_maya.host.stored import controls_for, read_stored
+from takeforge_maya.host.write.cycles import one_cycle_of
+from takeforge_maya.host.write.layers import remove_last_layer
+from takeforge_maya.host.write.trails import draw_trails
 from takeforge_maya.host.write.verifying import verify
-from takeforge_maya.host.write.writing import Writer, Written
+from takeforge_maya.host.write.writing import Origin, Writer, Written
+from takeforge_maya.maya_data.body import body_of
 from takeforge_maya.maya_data.flags import LocatorOptions, ReadingOptions, WritingOptions
 from takeforge_maya.maya_data.frames import START_KEY, frames_of, plain_frame, with_scene_frames
+from takeforge_maya.maya_data.matrices import positions_of, worlds_of
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.diff import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
@@ -41,20 +46,30 @@ def run_tool(tool: Tool, character: SceneCharacter, values: Mapping[str, Any], e
     """
     reading_options, writing = pick(ReadingOptions, values), pick(WritingOptions, values)
     if writing.controls is None and reading_options.use_stored:
-        writing = replace(writing, controls=read_stored(character, "controls"))
+        writing = replace(writing, controls=controls_for(character))
     frames, chosen = frames_for(tool, reading_options)
+    if tool.locks_feet and chosen is None:  # as a loop, it gets a lock that holds in every lap
+        frames = one_cycle_of(character.nodes, frames)
     feet = tuple(values[name] for name in ("left_foot", "right_foot") if values.get(name))
+    mark, to_key = f"{tool.name} {character.top.path}", tool.suffix is not None and writing.output != "copy"
     with edit.all_or_nothing():
+        if writing.output == "replace-layer":
+            remove_last_layer(edit, mark)
         legs_only = tool.reads_only_legs(values) and writing.output != "copy"
         for sparse in (legs_only, False):
-            reading = read_character(character, frames, reading_options, sparse, feet)
+            reading = read_character(character, frames, reading_options, sparse, feet, to_key=to_key)
             take, options, notes = tool_inputs(tool, values, reading, chosen)
             progress.report("Solving")
             result, written = tool.run(take, options), Written()
             if not (sparse and _changes_unsampled(reading, result.take)):
                 break
         if tool.suffix and result.take is not take:
-            result, written = write_result(edit, reading, result, writing, tool.suffix(options))
+            origin = Origin(tool.suffix(options), mark, is_partial=chosen not in (None, frames))
+            result, written = write_result(edit, reading, result, writing, origin)
+        if writing.dry_run:
+            edit.take_back()
+        if writing.trails:
+            written.trails = _show_trails(edit, reading, result)
         if pick(LocatorOptions, values).locators and not writing.dry_run:
             name = f"{character.top.bare_name}_Footholds"
             written.locators = make_locators(edit, name, result.documents["footholds"], reading.take.space)
@@ -72,21 +87,23 @@ def _changes_unsampled(reading: Reading, made: Take) -> bool:
 
 
 def write_result(
-    edit: Edit, reading: Reading, result: Result, options: WritingOptions, suffix: str
+    edit: Edit, reading: Reading, result: Result, options: WritingOptions, origin: Origin
 ) -> tuple[Result, Written]:
     result = replace(result, take=replace(result.take, space=reading.take.space))
     rig = _rig_of(result)
-    writer = Writer(reading, result.take, rig, options, suffix)
-    if options.dry_run:
-        writer.rehearse()
-        if writer.needs_trial():
-            trial = Edit()
-            with trial.all_or_nothing():
-                Writer(reading, result.take, rig, options, suffix).write(trial)
-            trial.undo()
-    else:
+    writer = Writer(reading, result.take, rig, options, origin)
+    if not options.dry_run:
         writer.write(edit)
-        result = verify(writer, reading, result, rig, options.key_tolerance or 0.0)
+        result = verify(writer, reading, result)
+    elif writer.is_rigged:  # only keys can show whether a rig follows
+        trial = Edit()
+        with trial.all_or_nothing():
+            writer.write(trial)
+            verify(writer, reading, result)
+        trial.take_back()
+        writer.written.keys = 0
+    else:
+        writer.rehearse()
     return _with_warnings(result, writer.notes), writer.written
 
 
@@ -96,6 +113,23 @@ def _rig_of(result: Result) -> Character | None:
     with suppress(RigError):
         return character_of(result.take)
     return None
+
+
+def _show_trails(edit: Edit, reading: Reading, result: Result) -> str | None:
+    """Of the ankles. The plants are those of the result."""
+    character, made = _rig_of(result), replace(result.take, space=reading.take.space)
+    if character is None:
+        return None
+    before, after = (positions_of(worlds_of(take)) for take in (reading.take, made))
+    contacts = result.motion.contacts if result.motion else ()
+    paths, plants = {}, {}
+    for leg in character.legs:
+        paths[leg.name, "before"] = before[:, made.skeleton.source_nodes[leg.ankle]]
+        path = paths[leg.name, "after"] = after[:, leg.ankle]
+        plants[leg.name] = [
+            np.median(path[each.start : each.stop], axis=0) for each in contacts if each.limb == leg.name
+        ]
+    return draw_trails(edit, paths, plants, body_of(made, character, with_arms=False).scale)
 
 
 def _with_warnings(result: Result, notes: list[Note]) -> Result:

@@ -5,11 +5,13 @@ A stored contacts document has a "start_frame", the scene frame of its frame 0, 
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Mapping
 from typing import Any
 
 from maya import cmds
+from maya.api import OpenMaya as om
 
 from takeforge_maya.errors import SceneError
 from takeforge_maya.host.character import SceneCharacter
@@ -51,3 +53,22 @@ def write_stored(character: SceneCharacter, kind: str, document: Mapping[str, An
         raise SceneError(f"Nothing can be stored on {holder.name}: {str(error).strip()} Unlock it.") from None
     finally:
         cmds.undoInfo(closeChunk=True)
+
+
+def controls_for(character: SceneCharacter) -> Mapping[str, Any] | None:
+    """Those stored on the character, or else those saved for every copy of its rig."""
+    stored, name = read_stored(character, "controls"), _preference_for(character)
+    if stored is not None or not cmds.optionVar(exists=name):
+        return stored
+    saved = path_or_document(str(cmds.optionVar(query=name)), f"The preference {name}")
+    return saved if isinstance(saved, Mapping) else None
+
+
+def save_controls_for_rig(character: SceneCharacter, document: Mapping[str, Any] | None) -> None:
+    """In Maya's preferences, for every character with the same joints in any scene. None forgets them."""
+    om.MGlobal.setOptionVarValue(_preference_for(character), "" if document is None else json.dumps(document))
+
+
+def _preference_for(character: SceneCharacter) -> str:
+    names = " ".join(character.nodes[joint].bare_name for joint in character.joints)
+    return f"takeForgeControls_{hashlib.sha256(names.encode()).hexdigest()[:16]}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from takeforge_maya.maths.arrays import Bools, Floats
-from takeforge_maya.maya_data.matrices import distances, local_poses, worlds_of
+from takeforge_maya.maya_data.matrices import local_poses, worlds_of
 from takeforge_maya.model.diff import moved_axes, turned_joints
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
@@ -26,16 +26,19 @@ class SceneChange:
     turned: Bools  # (joints,): whose local rotation needs keys
     moved: Bools  # (joints,): whose local translation does
 
-    def correction(self, joint: int) -> Floats:
-        """(frames, 4, 4): the world motion that carries a joint, and all that is fixed to it, to its new place."""
-        return np.linalg.inv(self.before[:, joint]) @ self.after[:, joint]
+    def groups(self, joint: int) -> list[str]:
+        return ["translate"] * bool(self.moved[joint]) + ["rotate"] * bool(self.turned[joint])
 
-    def displaces(self, joint: int) -> bool:
-        return bool(distances(self.before[:, joint], self.after[:, joint]).max() > NO_DISTANCE_CM)
+    def changed_joints(self) -> list[int]:
+        return np.flatnonzero(self.turned | self.moved).tolist()
 
-    def changed_frames(self) -> Floats:
-        differs = np.abs(self.after - self.before).max(axis=(1, 2, 3)) > NO_DISTANCE_CM
-        return self.frames[differs] if differs.any() else self.frames
+    def concerned_joints(self) -> list[int]:
+        """Those that change, and those that they carry along."""
+        changed = self.changed_joints()
+        return sorted({*changed, *(below for joint in changed for below in self.skeleton.descendants(joint))})
+
+    def changed_rows(self) -> Bools:
+        return np.abs(self.after - self.before).max(axis=(1, 2, 3)) > NO_DISTANCE_CM
 
 
 def find_change(take: Take, made: Take, frames: Floats, shown: Floats, *, retimed: bool) -> SceneChange:

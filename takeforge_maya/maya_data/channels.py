@@ -33,9 +33,16 @@ class Channels:
     matrix: Floats  # (frames, 4, 4)
     world: Floats  # (frames, 4, 4)
 
-    def __post_init__(self) -> None:
+    def parent_scale(self) -> float:
+        """How many centimetres of the world one of translate is. Raises SceneError if it is scaled to nothing."""
         if not (np.abs(np.linalg.det(self.world)) > _LEAST_VOLUME).all():
             raise SceneError(f"{self.name} is scaled to nothing, so it cannot be posed. Give it a scale.")
+        return float(np.cbrt(np.abs(np.linalg.det(self.world) / np.linalg.det(self.matrix)).max()))
+
+    def world_pivot(self) -> Floats:
+        """(frames, 3)."""
+        parent = np.linalg.pinv(self.matrix) @ self.world
+        return np.einsum("fi,fij->fj", self.translate + self.pivot, parent[:, :3, :3]) + parent[:, 3, :3]
 
     @property
     def after_rotate(self) -> Floats:

@@ -64,9 +64,10 @@ class WritingOptions(Options):
 
     output: str = option(
         "joints",
-        "Key the joints or their controls, key a new animation layer, or bake a copy of the skeleton.",
+        "Key the joints or their controls, a new animation layer, the selected layer, or a layer in place of this "
+        "tool's last one; or bake a copy of the skeleton.",
         short="out",
-        choices=("joints", "layer", "copy"),
+        choices=("joints", "layer", "selected-layer", "replace-layer", "copy"),
     )
     controls: DocumentLike | None = option(
         None, "A controls file, for controls that are not found by themselves.", short="ctl", kind="file"
@@ -78,6 +79,9 @@ class WritingOptions(Options):
         kind="float",
         unit="cm",
         low=0,
+    )
+    trails: bool = option(
+        False, "Show the contacts, and the feet's paths before and after, in the viewport.", short="trl"
     )
     dry_run: bool = option(False, "Solve, check and report, but change nothing.", short="dry")
 

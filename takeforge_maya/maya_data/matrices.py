@@ -54,7 +54,12 @@ def local_poses(worlds: Floats, parents: Sequence[int]) -> tuple[Floats, Floats]
     return quaternions.multiply(undo, rotations[..., :-1, :]), quaternions.rotate(undo, offsets)
 
 
-def distances(one: Floats, other: Floats) -> Floats:
+def turns_between(start: Floats, stop: Floats) -> Floats:
+    """The rotation vectors, in the world, that take one transform's axes to another's."""
+    return quaternions.to_rotvec(quaternions.multiply(rotations_of(stop), quaternions.inverse(rotations_of(start))))
+
+
+def distances(one: Floats, other: Floats, lever_cm: float = LEVER_CM) -> Floats:
     """How far apart two transforms are, in cm: in place or in orientation, whichever is further."""
     turns = quaternions.angle_between(rotations_of(one), rotations_of(other))
-    return np.maximum(length(positions_of(one) - positions_of(other)), turns * LEVER_CM)
+    return np.maximum(length(positions_of(one) - positions_of(other)), turns * lever_cm)

@@ -14,9 +14,11 @@ _WIDEST_NUMBER = 1e6
 _WORDS_OF_CHOICE = {
     ("ground_snap", "take"): "Whole take",
     ("ground_snap", "contact"): "Per contact",
-    ("output", "joints"): "No: key this character",
+    ("output", "joints"): "Key the character",
     ("output", "layer"): "New animation layer",
-    ("output", "copy"): "New copy of the skeleton",
+    ("output", "selected-layer"): "Selected animation layer",
+    ("output", "replace-layer"): "Replace this tool's last layer",
+    ("output", "copy"): "Bake to a duplicate skeleton",
 }
 _NAME_NODES = ("left_foot", "right_foot", "joints", "path", "footholds")
 

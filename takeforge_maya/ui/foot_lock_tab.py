@@ -9,7 +9,7 @@ from takeforge_maya.ui.host_protocol import StoredDocument
 from takeforge_maya.ui.legs import LegsSection
 from takeforge_maya.ui.look import leg_title, row, small_button, text_label
 from takeforge_maya.ui.plants import Plants
-from takeforge_maya.ui.qt import Qt, QtWidgets
+from takeforge_maya.ui.qt import QtWidgets
 from takeforge_maya.ui.tab import FOOTING, READING_OPTIONS, ToolTab
 
 _DETECTING = (*FOOTING, *READING_OPTIONS, "method", "contact_height")  # the options that decide which plants are found
@@ -20,6 +20,7 @@ _ON_THE_FLOOR_CM = 0.05
 class FootLockTab(ToolTab):
     def lay_out(self) -> None:
         self._start_frame = 0
+        self._is_current: bool = False  # whether a run has just measured the plants
         self._edited_legs: list[str] = []
         self.detected, self.measured = text_label(), text_label()
         self._lay_out_contacts()
@@ -28,24 +29,35 @@ class FootLockTab(ToolTab):
         ground = self.add_section("Ground")
         ground.add("Measured", self.measured, "How far the planted feet are above or below the floor now, in cm.")
         self.form.place(ground, "ground_snap", "ground_offset_cm", "level_soles")
-        self.place_output(self.add_section("Result"))
+        self.place_output(self.add_section("Output"))
         self.legs = LegsSection(self.scene, self.outcome)
-        # Queued, since a new reading may replace the very field that was edited.
-        self.legs.changed.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+        self.legs.changed.connect(self.scene_changed)
         self.page.addWidget(self.legs)
         self.form.changed.connect(self._option_changed)
         self.forget()
 
-    def refresh(self) -> None:
+    def refresh(self, asked: bool = True) -> None:
+        was_current, self._is_current = self._is_current, False
+        if was_current and not asked:
+            return
         with self.outcome.attempt(self._show_nothing) as progress:
             self.redetect.setEnabled(True)  # also the way out of a damaged document
             stored = self.scene.stored("contacts") or {}
             self._edited_legs = [*stored.get("legs", ()), *stored.get("supports", ())]
             self.redetect.setEnabled(bool(self._edited_legs))
             self.legs.show_stored()
-            self._show(self.scene.preview(self.tool, self.form.values(_DETECTING) | _MEASURE_ONLY, progress))
+            values = self.form.values(_DETECTING) | _MEASURE_ONLY
+            self._show(self.scene.preview(self.tool, values, progress, asked=asked))
+
+    def show_result(self, summary: Summary, command: str) -> None:
+        """The run has measured the plants, so they need not be read again."""
+        super().show_result(summary, command)
+        if summary["scene"]["keyed"] and not summary["scene"]["copy"]:
+            self._show(summary)
+            self._is_current = True
 
     def forget(self) -> None:
+        self._is_current = False
         self._show_nothing("Not read yet.")
         self.redetect.setEnabled(False)
         self.legs.forget()

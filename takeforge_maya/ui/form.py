@@ -9,8 +9,8 @@ from typing import Any
 from takeforge_maya.errors import OptionError
 from takeforge_maya.options import Option
 from takeforge_maya.ui.fields import field_for
-from takeforge_maya.ui.look import Section
-from takeforge_maya.ui.qt import QtCore
+from takeforge_maya.ui.look import Section, row, tooltip
+from takeforge_maya.ui.qt import QtCore, QtWidgets
 
 _BELONG_TO_ONE_SHOT = ("text", "range", "file", "mesh")  # kinds that would mislead if they came back in the next
 
@@ -27,9 +27,11 @@ class Form(QtCore.QObject):
         for name, field in self.fields.items():
             field.changed.connect(lambda name=name: self.changed.emit(name))
 
-    def place(self, section: Section, *names: str, title: str = "") -> None:
+    def place(self, section: Section, *names: str, title: str = "", beside: QtWidgets.QWidget | None = None) -> None:
         for name in names:
-            section.add(title or self.options[name].label, self.fields[name].widget, _tip(self.options[name]))
+            widget, tip = self.fields[name].widget, _tip(self.options[name])
+            widget.setToolTip(tooltip(tip))
+            section.add(title or self.options[name].label, row(widget, beside, None) if beside else widget, tip)
             self.unplaced.remove(name)
 
     def values(self, names: Iterable[str] | None = None) -> dict[str, Any]:
@@ -41,6 +43,10 @@ class Form(QtCore.QObject):
         given = ((option, self.fields[option.name].value()) for option in options)
         checked = ((option, option.convert(option.default if value is None else value)) for option, value in given)
         return {option.name: value for option, value in checked if value != option.default}
+
+    def missing(self) -> bool:
+        """Whether a field that must be filled in is empty."""
+        return any(option.required and self.fields[name].value() is None for name, option in self.options.items())
 
     def reset(self) -> None:
         for name, field in self.fields.items():

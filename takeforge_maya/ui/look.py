@@ -24,6 +24,11 @@ def leg_title(leg: str) -> str:
     return leg.replace("_", " ").capitalize()
 
 
+def bare(node: str) -> str:
+    """Without its namespace and parents, which the line that names the character gives."""
+    return node.rpartition("|")[2].rpartition(":")[2]
+
+
 def tooltip(text: str) -> str:
     """Qt wraps a tooltip only if it is rich text."""
     return f"<p>{escape(text)}</p>"
@@ -94,7 +99,7 @@ class Section(QtWidgets.QWidget):
         label = QtWidgets.QLabel(title)
         label.setTextFormat(Qt.TextFormat.PlainText)
         label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        label.setMinimumWidth(self.fontMetrics().horizontalAdvance("Create New Asset "))  # so that sections line up
+        label.setMinimumWidth(self.fontMetrics().horizontalAdvance("Max Correction   "))  # so that sections line up
         if tip:
             label.setToolTip(tooltip(tip))
             widget.setToolTip(tooltip(tip))

@@ -9,13 +9,14 @@ from html import escape
 from takeforge_maya.errors import explain
 from takeforge_maya.report.summary import Summary
 from takeforge_maya.report.text import change, fact_rows
-from takeforge_maya.ui.host_protocol import StageProgress
-from takeforge_maya.ui.look import BAD, FAIR, GOOD, row, small_button
+from takeforge_maya.ui.host_protocol import KEYING, StageProgress
+from takeforge_maya.ui.look import BAD, FAIR, GOOD, bare, row, small_button
 from takeforge_maya.ui.qt import Qt, QtGui, QtWidgets
 
 _PATIENCE_MS = 400  # shorter work shows no dialog
 _STEPS = 1000
 _MOST_LINES = 7
+_MOST_NAMES = 6
 
 
 class Outcome(QtWidgets.QWidget):
@@ -24,6 +25,7 @@ class Outcome(QtWidgets.QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.busy = False
+        self.headline, self.has_failed = "", False  # of what it shows
         self.message = QtWidgets.QTextBrowser()
         self.message.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.command = QtWidgets.QLineEdit()
@@ -47,6 +49,8 @@ class Outcome(QtWidgets.QWidget):
 
         def progress(stage: str, share: float) -> bool:
             dialog.setLabelText(stage)
+            if stage == KEYING:  # showing progress lets Maya's idle work run, which must not meet a half-edited scene
+                return not dialog.wasCanceled()
             dialog.setValue(round(share * _STEPS))
             if dialog.isVisible():
                 QtWidgets.QApplication.processEvents()
@@ -64,6 +68,7 @@ class Outcome(QtWidgets.QWidget):
 
     def show_error(self, text: str) -> None:
         self.show_lines(BAD, text)
+        self.has_failed = True
 
     def show_summary(self, summary: Summary, command: str) -> None:
         warnings = [note["message"] for note in summary["warnings"]]
@@ -78,6 +83,7 @@ class Outcome(QtWidgets.QWidget):
         warnings: Sequence[str] = (),
         command: str = "",
     ) -> None:
+        self.headline, self.has_failed = headline, False
         lines = [
             f"<b>{escape(headline)}</b>" if details else escape(headline),
             *(f'<span style="color: {FAIR.name()}">{escape(warning)}</span>' for warning in warnings),
@@ -105,9 +111,12 @@ def _in_scene_frames(facts: Summary) -> Summary:
 def _headline(summary: Summary) -> str:
     scene = summary["scene"]
     slide = f" Slide: {change(summary, 'slide_cm_s', 'cm/s').replace('->', 'to')}." if "legs" in summary else ""
+    if scene["dry_run"] and (scene["keyed"] or scene["output"] == "copy"):
+        return f"Would key {', '.join(map(bare, scene['keyed'])) or 'a duplicate skeleton'}.{slide}"
     if scene["copy"]:
-        return f"Baked a copy, {scene['copy']}.{slide}"
+        return f"Baked a duplicate, {scene['copy']}.{slide}"
     if scene["keyed"]:
-        nodes = ", ".join(scene["keyed"]) if len(scene["keyed"]) <= 3 else f"{len(scene['keyed'])} nodes"
+        names = list(map(bare, scene["keyed"]))
+        nodes = ", ".join(names[:_MOST_NAMES]) + f" and {len(names) - _MOST_NAMES} more" * (len(names) > _MOST_NAMES)
         return f"Keyed {nodes}" + (f" on the layer {scene['layer']}." if scene["layer"] else ".") + slide
     return "Nothing was changed."

@@ -13,12 +13,14 @@ from takeforge_maya.ui.check_tab import CheckTab
 from takeforge_maya.ui.contact_editor import DELETE_KEYS
 from takeforge_maya.ui.foot_lock_tab import FootLockTab
 from takeforge_maya.ui.host_protocol import Host
-from takeforge_maya.ui.look import icon, row, small_button, text_label, tooltip
+from takeforge_maya.ui.keyed_nodes import KeyedNodes
+from takeforge_maya.ui.look import row, small_button, text_label, tooltip
 from takeforge_maya.ui.outcome import Outcome
 from takeforge_maya.ui.qt import QtCore, QtGui, QtWidgets
 from takeforge_maya.ui.recipe_tab import RecipeTab
 from takeforge_maya.ui.retarget_tab import RetargetTab
 from takeforge_maya.ui.tab import ToolTab
+from takeforge_maya.ui.tool_picker import ToolPicker
 
 _TAB_OF_COMMAND: dict[str, type[ToolTab]] = {
     "footlock": FootLockTab,
@@ -43,10 +45,12 @@ class Panel(QtWidgets.QWidget):
         self.character = text_label()
         self.live = QtWidgets.QCheckBox("Live")
         self.live.setToolTip(
-            tooltip("Read the feet again for a new character, range or result. Turn off on heavy rigs.")
+            tooltip("Read the feet again for a new character, range or result. A control rig is read only on Refresh.")
         )
         self.refresh = small_button("Refresh", "Read the character again, after editing its keys.", self._read_now)
         self.outcome = Outcome()
+        self.keyed = KeyedNodes(scene, self.outcome)
+        self._keyed_is_stale = True
         self.tabs = {
             tool.command: _TAB_OF_COMMAND.get(tool.command, ToolTab)(tool, scene, self.outcome) for tool in tools
         }
@@ -71,7 +75,7 @@ class Panel(QtWidgets.QWidget):
         self._timer.start()
 
     def scene_changed(self) -> None:
-        self._stale = set(self.tabs.values())
+        self._stale, self._keyed_is_stale = set(self.tabs.values()), True
         self._timer.start()
 
     def show_frame(self, frame: float) -> None:
@@ -87,7 +91,10 @@ class Panel(QtWidgets.QWidget):
             self._follow_selection()
             if self._character and (asked or (self.live.isChecked() and self.current in self._stale)):
                 self._stale.discard(self.current)
-                self.current.refresh()
+                self.current.refresh(asked)
+            if self._character and (asked or (self.live.isChecked() and self._keyed_is_stale)):
+                self._keyed_is_stale = False
+                self.keyed.refresh()
 
     def showEvent(self, _: QtGui.QShowEvent) -> None:
         self._timer.start()
@@ -96,22 +103,16 @@ class Panel(QtWidgets.QWidget):
         event.setAccepted(event.key() in DELETE_KEYS)  # passed on, these would delete the selected nodes
 
     def _lay_out(self) -> None:
-        self._pages = QtWidgets.QTabWidget()
-        side = round(1.6 * self.fontMetrics().height())
-        self._pages.setIconSize(QtCore.QSize(side, side))
-        self._pages.setDocumentMode(True)
-        self._pages.tabBar().setDrawBase(False)
-        self._pages.tabBar().setStyleSheet(
-            f"QTabBar::tab {{ width: {side + 6}px; height: {side + 10}px; padding-left: 6px; border: none;"
-            " border-bottom: 2px solid transparent }"
-            "QTabBar::tab:selected { background: palette(button); border-bottom-color: #f5a13d }"
-        )
-        for command, tab in self.tabs.items():
-            self._pages.setTabToolTip(self._pages.addTab(tab, icon(command), ""), tab.tool.title)
+        self._pages = QtWidgets.QStackedWidget()
+        for tab in self.tabs.values():
+            self._pages.addWidget(tab)
+        self.picker = ToolPicker([tab.tool for tab in self.tabs.values()], self._pages)
         self.character.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Preferred)
         layout = QtWidgets.QVBoxLayout(self)
         layout.setContentsMargins(6, 6, 6, 6)
         layout.addWidget(row(self.character, self.live, self.refresh))
+        layout.addWidget(self.keyed)
+        layout.addWidget(self.picker)
         layout.addWidget(self._pages, stretch=1)
         layout.addWidget(self.outcome)
 
@@ -124,6 +125,8 @@ class Panel(QtWidgets.QWidget):
             self.character.setText(str(error))
         if character != self._character:
             self._character, self._stale = character, set(self.tabs.values())
+            self._keyed_is_stale = True
+            self.keyed.forget()
             for tab in self.tabs.values():
                 tab.forget()
 

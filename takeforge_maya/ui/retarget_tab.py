@@ -41,7 +41,7 @@ class RetargetTab(ToolTab):
         section.rows.addRow(self.bones)
         section.rows.addRow(row(self.find_map, save, None, self.forget_map))
 
-    def refresh(self) -> None:
+    def refresh(self, asked: bool = True) -> None:
         with self.outcome.attempt():
             stored = self.scene.stored("map")
             self.forget_map.setEnabled(stored is not None)
@@ -67,7 +67,8 @@ class RetargetTab(ToolTab):
 
     def _find(self) -> None:
         with self.outcome.attempt() as progress:
-            self._show(self.scene.preview(self.tool, self.values(), progress)["documents"]["map"])
+            values = self.values() | {"output": "copy"}  # so that no rig is posed
+            self._show(self.scene.preview(self.tool, values, progress)["documents"]["map"])
             self.outcome.show_lines(GOOD, "This map fits both skeletons.")
 
     def _store_side(self, _: object, column: int) -> None:

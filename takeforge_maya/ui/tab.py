@@ -8,7 +8,7 @@ from takeforge_maya.report.summary import Summary
 from takeforge_maya.tools.base import Tool
 from takeforge_maya.ui.form import Form
 from takeforge_maya.ui.host_protocol import Host
-from takeforge_maya.ui.look import Section, row, small_button, text_label
+from takeforge_maya.ui.look import Section, row, small_button, text_label, tooltip
 from takeforge_maya.ui.outcome import Outcome
 from takeforge_maya.ui.qt import Qt, QtCore, QtWidgets
 
@@ -32,7 +32,6 @@ class ToolTab(QtWidgets.QWidget):
         page = QtWidgets.QWidget()
         self.page = QtWidgets.QVBoxLayout(page)
         self.page.setContentsMargins(0, 0, 0, 0)
-        self.page.addWidget(text_label(tool.summary))
         self.lay_out()
         self.form.place(self.add_section("More options", unfolded=False), *self.form.unplaced)
         self.page.addStretch()
@@ -42,23 +41,32 @@ class ToolTab(QtWidgets.QWidget):
         scroller.setFrameShape(QtWidgets.QFrame.Shape.NoFrame)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
 
-        title = QtWidgets.QLabel(f"<h3>{tool.title}</h3>")
         layout = QtWidgets.QVBoxLayout(self)
-        layout.setContentsMargins(0, 8, 0, 0)
-        layout.addWidget(row(title, None, small_button("Defaults", "Reset this tab's options.", self.form.reset)))
+        layout.setContentsMargins(0, 2, 0, 0)
+        summary = text_label(tool.summary)
+        summary.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Preferred)
+        layout.addWidget(row(summary, small_button("Reset Settings", "Reset this tab's options.", self.form.reset)))
         layout.addWidget(scroller)
-        layout.addWidget(self.button)
+        self.preview_button = QtWidgets.QPushButton("Preview")
+        self.preview_button.setToolTip(tooltip("Say what would be keyed, and leave the animation as it is."))
+        self.preview_button.setMinimumHeight(self.button.minimumHeight())
+        self.preview_button.clicked.connect(lambda *_: self.preview())
+        self.button.setSizePolicy(QtWidgets.QSizePolicy.Policy.Expanding, QtWidgets.QSizePolicy.Policy.Fixed)
+        layout.addWidget(row(self.button, self.preview_button))
+        self.preview_button.setVisible(tool.suffix is not None)
 
     def lay_out(self) -> None:
         """Add the tab's sections. Options that are not placed here go under More options."""
         section = self.add_section("Options")
-        seldom = (*FOOTING, "ground_unit", "ground_up", *READING_OPTIONS, *_WRITING, "output")
+        seldom = (*FOOTING, "ground_unit", "ground_up", *READING_OPTIONS, *_WRITING, "output", "trails")
         self.form.place(section, *(name for name in self.form.unplaced if name not in seldom))
         self.place_output(section)
 
     def place_output(self, section: Section) -> None:
         if "output" in self.form.unplaced:
-            self.form.place(section, "output", title="Create New Asset")
+            self.form.place(section, "output", title="Result")
+            remove = small_button("Remove", "Delete the trails from the scene.", self._remove_trails)
+            self.form.place(section, "trails", title="Motion Trails", beside=remove)
 
     def add_section(self, title: str, unfolded: bool = True) -> Section:
         section = Section(title, unfolded)
@@ -73,11 +81,15 @@ class ToolTab(QtWidgets.QWidget):
             self.show_result(*self.scene.run(self.tool, self.values(), progress))
         self.scene_changed.emit()
 
+    def preview(self) -> None:
+        with self.outcome.attempt() as progress:
+            self.outcome.show_summary(*self.scene.run(self.tool, self.values() | {"dry_run": True}, progress))
+
     def show_result(self, summary: Summary, command: str) -> None:
         self.outcome.show_summary(summary, command)
 
-    def refresh(self) -> None:
-        """Read again whatever the tab shows of the scene."""
+    def refresh(self, asked: bool = True) -> None:
+        """Read again whatever the tab shows of the scene. Time is stepped only if the user has `asked`."""
 
     def forget(self) -> None:
         """Another character is selected, or none."""
@@ -89,6 +101,10 @@ class ToolTab(QtWidgets.QWidget):
         with self.outcome.attempt():
             self.scene.go_to(frame)
             self.show_frame(frame)
+
+    def _remove_trails(self) -> None:
+        with self.outcome.attempt():
+            self.scene.remove_trails()
 
     def _selected(self) -> str:
         return next(iter(self.scene.selection()), "")

@@ -5,7 +5,7 @@ from maya import cmds
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
-from tests.host.scenes import SMOOTH, build, handle, key, plug, set_vector, slider, time
+from tests.host.scenes import SMOOTH, build, handle, key, matrix, plug, set_vector, slider, time
 
 # TakeForge works with either answer to these.
 
@@ -82,18 +82,11 @@ def shared_name_raises():
 
 def ik_is_stale_in_a_context():
     """Asked about another time, a joint that IK turns gives the current pose."""
-    hip = cmds.createNode("joint", name="hip")
-    knee = cmds.createNode("joint", name="knee", parent=hip)
-    ankle = cmds.createNode("joint", name="ankle", parent=knee)
-    for joint in (knee, ankle):
-        set_vector(f"{joint}.translate", [0, -40, 0])
-    set_vector(f"{knee}.preferredAngle", [0.5, 0, 0])
-    goal = cmds.ikHandle(startJoint=hip, endEffector=ankle, solver="ikRPsolver", name="probed")[0]
-    key(f"{goal}.translateY", [1, 10], [-75, -50])
+    _leg()
     cmds.currentTime(1)
-    now, context = plug(f"{knee}.rotateX").asDouble(), om.MDGContext(time(10))
+    now, context = plug("knee.rotateX").asDouble(), om.MDGContext(time(10))
     previous = context.makeCurrent()
-    later = plug(f"{knee}.rotateX").asDouble()
+    later = plug("knee.rotateX").asDouble()
     previous.makeCurrent()
     return abs(later - now) < 1e-6
 
@@ -133,6 +126,51 @@ def a_modifier_undoes_mel_while_the_queue_is_off():
     return not cmds.objExists("rolledBack")
 
 
+def a_keyed_channel_holds_a_value_until_the_time_changes():
+    """A value set on a keyed channel moves its node and solves IK at once, and goes when the time changes."""
+    goal = _leg()
+    cmds.currentTime(1)
+    plug(f"{goal}.translateY").setDouble(-60.0)
+    moved = abs(matrix("ankle")[3, 1] + 60) < 0.01
+    cmds.currentTime(10)
+    return bool(moved and abs(matrix("ankle")[3, 1] + 50) < 0.01)
+
+
+def a_modifier_brings_a_deleted_layer_back():
+    """Deleting a layer gives its channels back their keys, and a modifier can undo that."""
+    channel = f"{cmds.createNode('transform')}.translateX"
+    curve, layer = key(channel, [1, 10], [0, 5]), cmds.animLayer("deleted")
+    cmds.animLayer(layer, edit=True, attribute=channel)
+    modifier = om.MDGModifier()
+    modifier.commandToExecute(f'delete "{layer}"')
+    modifier.doIt()
+    is_back = cmds.listConnections(channel, source=True, destination=False) == [curve]
+    modifier.undoIt()
+    return is_back and bool(cmds.animLayer(layer, query=True, layeredPlug=channel))
+
+
+def a_layer_takes_the_members_of_a_character_set():
+    """A channel in a character set can be added to a layer."""
+    node = cmds.createNode("transform")
+    cmds.character(node, name="probedSet")
+    layer = cmds.animLayer("overSet")
+    cmds.animLayer(layer, edit=True, attribute=f"{node}.translateX")
+    return bool(cmds.animLayer(layer, query=True, layeredPlug=f"{node}.translateX"))
+
+
+def _leg():
+    """Returns its keyed handle."""
+    hip = cmds.createNode("joint", name="hip")
+    knee = cmds.createNode("joint", name="knee", parent=hip)
+    ankle = cmds.createNode("joint", name="ankle", parent=knee)
+    for joint in (knee, ankle):
+        set_vector(f"{joint}.translate", [0, -40, 0])
+    set_vector(f"{knee}.preferredAngle", [0.5, 0, 0])
+    goal = cmds.ikHandle(startJoint=hip, endEffector=ankle, solver="ikRPsolver", name="probed")[0]
+    key(f"{goal}.translateY", [1, 10], [-75, -50])
+    return goal
+
+
 def _curve():
     return oma.MFnAnimCurve(handle(key(f"{cmds.createNode('transform')}.translateX", [1, 10, 20], [0, 5, 3])))
 
@@ -141,6 +179,9 @@ RELIED_ON = (
     a_new_curve_keeps_its_keys_through_undo_and_redo,
     fixing_a_tangent_keeps_its_slope,
     a_modifier_undoes_mel_while_the_queue_is_off,
+    a_keyed_channel_holds_a_value_until_the_time_changes,
+    a_modifier_brings_a_deleted_layer_back,
+    a_layer_takes_the_members_of_a_character_set,
 )
 PROBES = (
     results_in_lists,

@@ -8,23 +8,28 @@ from typing import NamedTuple
 import numpy as np
 from maya import cmds
 
-from tests.figures import SHIN, SIDES, THIGH
+from tests.figures import SIDES
 from tests.host.rig_parts import (
+    ARM,
     FIGURE,
     LEG,
+    PARENT,
     bind,
     control,
     fk_controls,
     follow_by_matrix,
-    ik_leg,
+    ik_limb,
     place,
+    position,
     rest,
     skeleton,
     utility,
 )
 
 _LEGS = [side + part for side in SIDES for part in LEG]
+_ARMS = [side + part for side in SIDES for part in ARM]
 _UPPER_BODY = [role for role in FIGURE.names[1:] if role not in _LEGS]
+_TRUNK = [role for role in _UPPER_BODY if role not in _ARMS]
 _AHEAD = np.array([0, 0, 60.0])
 _ADVANCED_NAMES = {"Hips": "Root", "Spine": "Spine1", "Spine1": "Chest", "Shoulder": "Scapula", "Arm": "Shoulder"}
 _ADVANCED_NAMES |= {"ForeArm": "Elbow", "Hand": "Wrist", "UpLeg": "Hip", "Leg": "Knee", "Foot": "Ankle"}
@@ -46,7 +51,10 @@ def _split(role):
 
 
 def advanced_skeleton():
-    """FK, IK and deformation skeletons, twist joints and a reverse foot. `FKIKLeg_L.FKIKBlend` is 0 in FK, 10 in IK."""
+    """FK, IK and deformation skeletons, twist joints and a reverse foot. `FKIKLeg_L.FKIKBlend` is 0 in FK, 10 in IK.
+
+    The left arm is in IK and the right in FK.
+    """
 
     def name(role):
         side, part = _split(role)
@@ -58,7 +66,7 @@ def advanced_skeleton():
     motion = place("MotionSystem", place("Group"))
     main = control("Main", motion, (0, 0, 0))
     fk_system, ik_system, kept = (place(f"{each}System", main) for each in ("FK", "IK", "Constraint"))
-    joints = skeleton(name, place("DeformationSystem", "Group"), twists)
+    joints = skeleton(name, place("DeformationSystem", "Group"), twists, oriented_by="jointOrient")
     mesh, body = bind(joints["Hips"], "Body"), control("RootX_M", main, rest("Hips"))
     inputs = {"matrixIn_0": f"{body}.worldMatrix[0]", "matrixIn_1": f"{fk_system}.worldInverseMatrix[0]"}
     root = place("FKOffsetRoot_M", fk_system)
@@ -67,29 +75,39 @@ def advanced_skeleton():
     leaders = {role: [place(f"FKX{name(role)}", fk[role], kind="joint")] for role in FIGURE.names}
     feet, poles, weights = {}, {}, {}
     for side in SIDES:
-        letter, above = side[0], place(f"IKParentHip_{side[0]}", ik_system, rest("Hips"))
-        cmds.parentConstraint(leaders["Hips"][0], above)
-        for role in (side + part for part in LEG):
-            above = place(f"IKX{name(role)}", above, rest(role), "joint")
-            leaders[role].append(above)
+        letter = side[0]
+        for limb, parts in (("Leg", LEG), ("Arm", ARM)):
+            carrier = PARENT[side + parts[0]]
+            above = place(f"IKParent{limb}_{letter}", ik_system, rest(carrier))
+            cmds.parentConstraint(leaders[carrier][0], above)
+            switch = control(f"FKIK{limb}_{letter}", main, rest(side + parts[0]))
+            cmds.addAttr(switch, longName="FKIKBlend", attributeType="double", keyable=True, minValue=0, maxValue=10)
+            cmds.setAttr(f"{switch}.FKIKBlend", 0 if (side, limb) == ("Right", "Arm") else 10)
+            share = (
+                utility("multiplyDivide", f"{switch}_share", input1X=f"{switch}.FKIKBlend", input2X=0.1) + ".outputX"
+            )
+            both = (utility("reverse", f"{switch}_reverse", inputX=share) + ".outputX", share)
+            for role in (side + part for part in parts):
+                above = place(f"IKX{name(role)}", above, rest(role), "joint")
+                leaders[role].append(above)
+                weights[role] = both
+        hand = control(f"IKArm_{letter}", ik_system, rest(f"{side}Hand"))
+        elbow = control(f"PoleArm_{letter}", ik_system, rest(f"{side}ForeArm") - _AHEAD)
+        ik_limb(*(leaders[side + part][1] for part in ARM), hand, elbow)
         holder = feet[side] = control(f"IKLeg_{letter}", ik_system, rest(f"{side}Foot"))
         for roll, offset in (("Heel", -18), ("ToesEnd", 6), ("Toes", 0)):
             holder = control(f"Roll{roll}_{letter}", holder, rest(f"{side}ToeBase") + np.array([0, 0, offset]))
         poles[side] = control(f"PoleLeg_{letter}", ik_system, rest(f"{side}Leg") + _AHEAD)
-        ik_leg(*(leaders[side + part][1] for part in LEG[:3]), holder, poles[side])
+        ik_limb(*(leaders[side + part][1] for part in LEG[:3]), holder, poles[side])
         cmds.orientConstraint(f"RollToesEnd_{letter}", leaders[f"{side}ToeBase"][1])
-        switch = control(f"FKIKLeg_{letter}", main, rest(f"{side}UpLeg"))
-        cmds.addAttr(switch, longName="FKIKBlend", attributeType="double", keyable=True, minValue=0, maxValue=10)
-        cmds.setAttr(f"{switch}.FKIKBlend", 10)
-        share = utility("multiplyDivide", f"{switch}_share", input1X=f"{switch}.FKIKBlend", input2X=0.1) + ".outputX"
-        weights[letter] = (utility("reverse", f"{switch}_reverse", inputX=share) + ".outputX", share)
-        twist = utility("multiplyDivide", f"HipTwist_{letter}", input1X=f"Hip_{letter}.rotateY", input2X=-1 / 3)
+        twist = utility("multiplyDivide", f"HipTwist_{letter}", input1X=f"Hip_{letter}.rotateX", input2X=-1 / 3)
         for part in twists(f"{side}Leg"):
-            cmds.connectAttr(f"{twist}.outputX", f"{part}.rotateY")
+            cmds.connectAttr(f"{twist}.outputX", f"{part}.rotateX")
     for role, targets in leaders.items():
         for constrain in (cmds.pointConstraint, cmds.orientConstraint):
-            constraint = cmds.parent(constrain(*targets, joints[role])[0], kept, relative=True)[0]
-            for index, weight in enumerate(weights[role[0]] if role in _LEGS else ()):
+            made = constrain(*targets, joints[role], maintainOffset=constrain is cmds.orientConstraint)[0]
+            constraint = cmds.parent(made, kept, relative=True)[0]
+            for index, weight in enumerate(weights.get(role, ())):
                 cmds.connectAttr(weight, f"{constraint}.{targets[index]}W{index}")
     return Character(joints, mesh, body, feet, poles, fk)
 
@@ -110,7 +128,7 @@ def _aimed(name, parent, origin, aim, pole):
     return name
 
 
-def _two_bones(stem, parent, hip, goal, pole):
+def _two_bones(stem, parent, hip, goal, pole, roles):
     """Groups for the thigh, the shin and the ankle, placed by the law of cosines with no IK handle."""
 
     def step(label, operation, first, second):
@@ -120,12 +138,13 @@ def _two_bones(stem, parent, hip, goal, pole):
     def total(label, first, second):
         return utility("plusMinusAverage", f"{stem}_{label}", input1D_0=first, input1D_1=second) + ".output1D"
 
+    upper, lower = np.linalg.norm(np.diff([rest(role) for role in roles], axis=0), axis=1).tolist()
     times, over, power = 1, 2, 3
     ends = {"inMatrix1": f"{hip}.worldMatrix[0]", "inMatrix2": f"{goal}.worldMatrix[0]"}
     distance = utility("distanceBetween", f"{stem}_distance", **ends) + ".distance"
-    span = utility("clamp", f"{stem}_span", inputR=distance, minR=1.0, maxR=THIGH + SHIN - 1e-6) + ".outputR"
-    along = step("along", times, total("twice", span, step("excess", over, THIGH**2 - SHIN**2, span)), 0.5)
-    out = step("out", power, total("out2", step("minus", times, step("along2", power, along, 2), -1), THIGH**2), 0.5)
+    span = utility("clamp", f"{stem}_span", inputR=distance, minR=1.0, maxR=upper + lower - 1e-6) + ".outputR"
+    along = step("along", times, total("twice", span, step("excess", over, upper**2 - lower**2, span)), 0.5)
+    out = step("out", power, total("out2", step("minus", times, step("along2", power, along, 2), -1), upper**2), 0.5)
     plane = _aimed(f"{stem}_plane", parent, hip, goal, pole)
     knee, end = place(f"{stem}_knee", plane), place(f"{stem}_end", plane)
     cmds.connectAttr(step("down", times, along, -1), f"{knee}.translateY")
@@ -136,7 +155,7 @@ def _two_bones(stem, parent, hip, goal, pole):
 
 
 def mgear():
-    """Matrices drive every joint, and no handle solves the legs, which have eight segments with the knee at 4."""
+    """Matrices drive every joint, and no handle solves the limbs. The legs have eight segments with the knee at 4."""
 
     def name(role):
         side, part = _split(role)
@@ -155,33 +174,39 @@ def mgear():
 
     setup = place("setup", place("rig"))
     local = control("local_C0_ctl", control("world_ctl", "rig", (0, 0, 0)), (0, 0, 0))
-    joints = skeleton(name, place("jnt_org", "rig"), segments)
+    joints = skeleton(name, place("jnt_org", "rig"), segments, oriented_by="rotate")
+    for side in SIDES:
+        place(f"foot_{side[0]}0_1_jnt", joints[f"{side}ToeBase"], rest(f"{side}ToeBase") + np.array([0, 0, 6]), "joint")
     mesh, body = bind(joints["Hips"], "body_geo"), control("body_C0_ctl", local, rest("Hips"))
-    fk = fk_controls(lambda role: name(role).replace("0_jnt", "fk0_ctl"), body, _UPPER_BODY)
+    fk = fk_controls(lambda role: name(role).replace("0_jnt", "fk0_ctl"), body, _TRUNK)
     leaders, feet, poles = {"Hips": body, **fk}, {}, {}
     for side in SIDES:
         stem, ankle = f"leg_{side[0]}0", rest(f"{side}Foot")
         feet[side] = control(f"{stem}_ik_ctl", control(f"{stem}_ikcns_ctl", local, ankle), ankle)
         poles[side] = control(f"{stem}_upv_ctl", local, rest(f"{side}Leg") + _AHEAD)
-        bones = _two_bones(stem, setup, place(f"{stem}_root", body, rest(f"{side}UpLeg")), feet[side], poles[side])
+        arm, limb = [side + part for part in ARM], f"arm_{side[0]}0"
+        hand = control(f"{limb}_ik_ctl", local, rest(arm[2]))
+        elbow = control(f"{limb}_upv_ctl", local, rest(arm[1]) - _AHEAD)
+        shoulder = place(f"{limb}_root", fk[f"{side}Shoulder"], rest(arm[0]))
+        leaders |= zip(arm, _two_bones(limb, setup, shoulder, hand, elbow, arm), strict=True)
+        hip = place(f"{stem}_root", body, rest(f"{side}UpLeg"))
+        bones = _two_bones(stem, setup, hip, feet[side], poles[side], [side + part for part in LEG[:3]])
         leaders |= {side + part: bone for part, bone in zip(LEG, bones, strict=False)}
         fk[f"{side}ToeBase"] = control(f"foot_{side[0]}0_fk0_ctl", bones[2], rest(f"{side}ToeBase"))
-        for bone, role, size in ((bones[0], "Leg", THIGH), (bones[1], "Foot", SHIN)):
-            for index, joint in enumerate(segments(side + role), 1):
-                division = place(joint.replace("_jnt", "_div"), bone)
-                cmds.setAttr(f"{division}.translateY", -size * index / 4)
-                follow_by_matrix(division, joint)
+        for bone, role in ((bones[0], "Leg"), (bones[1], "Foot")):
+            for joint in segments(side + role):
+                follow_by_matrix(place(joint.replace("_jnt", "_div"), bone, position(joint)), joint)
     for role, leader in (leaders | fk).items():
         follow_by_matrix(leader, joints[role])
     return Character(joints, mesh, body, feet, poles, fk)
 
 
 def human_ik():
-    """Shapeless effectors side by side, and FK joints of which the legs' do nothing while the effectors reach.
+    """Shapeless effectors side by side, and FK joints of which the limbs' do nothing while the effectors reach.
 
     A hidden skeleton takes the place of the HumanIK solver, so there is no full-body pull.
     """
-    joints = skeleton(lambda role: f"Character1_{role}", place("Character1_Reference"))
+    joints = skeleton(lambda role: f"Character1_{role}", place("Character1_Reference"), oriented_by="rotate")
     mesh, top = bind(joints["Hips"], "Character1_Mesh"), place("Character1_Ctrl_Reference")
     fk = skeleton(lambda role: f"Character1_Ctrl_{role}", top, kind="hikFKJoint")
     solved = skeleton(lambda role: f"HIKSolved_{role}", place("HIKSolver"))
@@ -196,8 +221,13 @@ def human_ik():
     for side in SIDES:
         holder = place(f"HIKGoal_{side}", "HIKSolver", rest(f"{side}Foot"))
         follow_by_matrix(feet[side], holder)
-        ik_leg(*(solved[side + part] for part in LEG[:3]), holder, poles[side])
-    turning = {role: fk[role] for role in (*_UPPER_BODY, "LeftToeBase", "RightToeBase")}
+        ik_limb(*(solved[side + part] for part in LEG[:3]), holder, poles[side])
+        holder = place(f"HIKHandGoal_{side}", "HIKSolver", rest(f"{side}Hand"))
+        follow_by_matrix(effector(f"{side}Wrist", rest(f"{side}Hand")), holder)
+        ik_limb(
+            *(solved[side + part] for part in ARM), holder, effector(f"{side}Elbow", rest(f"{side}ForeArm") - _AHEAD)
+        )
+    turning = {role: fk[role] for role in (*_TRUNK, "LeftToeBase", "RightToeBase")}
     for role, joint in turning.items():
         cmds.connectAttr(f"{joint}.rotate", f"{solved[role]}.rotate")
     for role, joint in joints.items():
@@ -207,7 +237,7 @@ def human_ik():
 
 def two_target_pelvis():
     """The skin follows a proxy skeleton, whose hips lie between `hips_ctl` and `waist_ctl`, both at full weight."""
-    joints = skeleton(lambda role: f"skin_{role}", place("skin"))
+    joints = skeleton(lambda role: f"skin_{role}", place("skin"), oriented_by="jointOrient")
     mesh, top = bind(joints["Hips"], "human"), control("root_ctl", place("anim_rig"), (0, 0, 0))
     proxy, body = skeleton(lambda role: f"proxy_{role}", "anim_rig"), control("cog_ctl", top, rest("Hips"))
     targets = [control(name, body, rest(role)) for name, role in (("hips_ctl", "Hips"), ("waist_ctl", "Spine"))]
@@ -216,11 +246,11 @@ def two_target_pelvis():
     feet = {side: control(f"{side}Foot_ctl", top, rest(f"{side}Foot") * [1, 0, 1]) for side in SIDES}
     poles = {side: control(f"{side}Knee_ctl", feet[side], rest(f"{side}Leg") + _AHEAD) for side in SIDES}
     for side in SIDES:
-        ik_leg(*(proxy[side + part] for part in LEG[:3]), feet[side], poles[side])
+        ik_limb(*(proxy[side + part] for part in LEG[:3]), feet[side], poles[side])
     for role, leader in fk.items():
         cmds.orientConstraint(leader, proxy[role])
     for role, joint in joints.items():
-        cmds.parentConstraint(proxy[role], joint)
+        cmds.parentConstraint(proxy[role], joint, maintainOffset=True)
     cmds.character(body, *targets, *feet.values(), *poles.values(), *fk.values(), name="human_set")
     return Character(joints, mesh, body, feet, poles, fk)
 

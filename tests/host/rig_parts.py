@@ -1,12 +1,18 @@
-"""Pieces of a control rig, made with maya.cmds alone in a scene in centimetres. At rest all have the world's axes."""
+"""Pieces of a control rig, made with maya.cmds alone in a scene in centimetres.
+
+At rest all have the world's axes, except the joints of an oriented skeleton.
+"""
 
 import numpy as np
 from maya import cmds
+from scipy.spatial.transform import Rotation
 
 from tests import figures
+from tests.host.scenes import euler
 
 FIGURE = figures.biped()
 LEG = ("UpLeg", "Leg", "Foot", "ToeBase")
+ARM = ("Arm", "ForeArm", "Hand")
 PARENT = {name: FIGURE.names[above] for name, above in zip(FIGURE.names, FIGURE.parents, strict=True) if above >= 0}
 
 
@@ -15,12 +21,25 @@ def rest(role):
     return FIGURE.rest.translations[FIGURE.index(role)] + (rest(PARENT[role]) if role in PARENT else 0)
 
 
+def world(node):
+    return np.reshape(cmds.getAttr(f"{node}.worldMatrix[0]"), (4, 4)) if node else np.eye(4)
+
+
 def position(node):
-    return np.array(cmds.getAttr(f"{node}.worldMatrix[0]")[12:15])
+    return world(node)[3, :3]
 
 
 def _move(node, parent, at):
-    cmds.setAttr(f"{node}.translate", *np.subtract(at, position(parent) if parent else 0).astype(float).tolist())
+    cmds.setAttr(f"{node}.translate", *(np.r_[at, 1] @ np.linalg.inv(world(parent)))[:3].tolist())
+
+
+def _orient(joint, parent, role, attribute):
+    """X runs down the bone, and up it on the right side, as mirrored joints have it."""
+    child = next((name for name, above in PARENT.items() if above == role), None)
+    along = (rest(child) - rest(role) if child else rest(role) - rest(PARENT[role])) * (-1 if "Right" in role else 1)
+    turn = Rotation.align_vectors([along, [0.1, 0.2, 1]], [[1, 0, 0], [0, 1, 0]], weights=[np.inf, 1])[0]
+    local = Rotation.from_matrix(world(parent)[:3, :3].T).inv() * turn
+    cmds.setAttr(f"{joint}.{attribute}", *np.degrees(euler(local)[0]).tolist())
 
 
 def place(name, parent=None, at=None, kind="transform"):
@@ -50,8 +69,11 @@ def utility(kind, name, **inputs):
     return name
 
 
-def skeleton(name_of, parent, between=lambda role: (), kind="joint"):
-    """The figure's joints by role. `between(role)` names joints to space along the bone that ends there."""
+def skeleton(name_of, parent, between=lambda role: (), kind="joint", oriented_by=None):
+    """The figure's joints by role. `between(role)` names joints to space along the bone that ends there.
+
+    `oriented_by` is "jointOrient" or "rotate", for joints that point along their bones.
+    """
     joints = {}
     for role in FIGURE.names:
         above, extra = joints.get(PARENT.get(role), parent), between(role)
@@ -59,6 +81,8 @@ def skeleton(name_of, parent, between=lambda role: (), kind="joint"):
             share = index / (len(extra) + 1)
             above = place(name, above, (1 - share) * rest(PARENT[role]) + share * rest(role), kind)
         joints[role] = place(name_of(role), above, rest(role), kind)
+        if oriented_by:
+            _orient(joints[role], above, role, oriented_by)
     return joints
 
 
@@ -81,9 +105,10 @@ def fk_controls(name_of, parent, roles):
     return controls
 
 
-def ik_leg(hip, knee, ankle, holder, pole):
+def ik_limb(hip, knee, ankle, holder, pole):
     """The handle lies under `holder`, which also turns the ankle."""
-    cmds.setAttr(f"{knee}.preferredAngleX", 30)
+    hinge = np.cross(position(pole) - position(knee), position(ankle) - position(knee))
+    cmds.setAttr(f"{knee}.preferredAngle", *(30 * hinge / np.linalg.norm(hinge)).tolist())
     at = position(ankle)
     handle = cmds.ikHandle(startJoint=hip, endEffector=ankle, solver="ikRPsolver", name=f"{ankle}_handle")[0]
     cmds.parent(handle, holder, relative=True)
@@ -94,8 +119,10 @@ def ik_leg(hip, knee, ankle, holder, pole):
 
 def follow_by_matrix(leader, node):
     """Drive translate and rotate through a matrix network."""
-    inputs = {"matrixIn_0": f"{leader}.worldMatrix[0]", "matrixIn_1": f"{node}.parentInverseMatrix[0]"}
+    inputs = {"matrixIn_1": f"{leader}.worldMatrix[0]", "matrixIn_2": f"{node}.parentInverseMatrix[0]"}
     local = utility("multMatrix", f"{node}_local", **inputs)
+    offset = world(node) @ np.linalg.inv(world(leader))
+    cmds.setAttr(f"{local}.matrixIn[0]", *offset.ravel().tolist(), type="matrix")
     parts = utility("decomposeMatrix", f"{node}_parts", inputMatrix=f"{local}.matrixSum")
     cmds.connectAttr(f"{parts}.outputTranslate", f"{node}.translate")
     cmds.connectAttr(f"{parts}.outputRotate", f"{node}.rotate")

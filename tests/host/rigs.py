@@ -88,17 +88,21 @@ def set_weight(constraint, index, weight):
     cmds.setAttr(weight_plug(constraint, index), weight)
 
 
+def animate_fk_legs(take):
+    for name in (side + part for side in figures.SIDES for part in LEG):
+        local = Rotation.from_quat(take.rotations[:, take.skeleton.index(name)].copy())
+        animate(f"{NS}{name}_ctl.rotate", frames_of(take), euler(local))
+
+
 def animate_rig(take, legs="ik"):
     """Key the controls so that the rig performs the take."""
     frames, skeleton = frames_of(take), take.skeleton
     places, turns = figures.world(take)
     animate(f"{NS}body_ctl.translate", frames, places[:, 0] - skeleton.rest.translations[0])
+    if legs == "fk":
+        animate_fk_legs(take)
     for side, x in figures.SIDES.items():
-        if legs == "fk":
-            for part in LEG:
-                local = Rotation.from_quat(take.rotations[:, skeleton.index(side + part)].copy())
-                animate(f"{NS}{side}{part}_ctl.rotate", frames, euler(local))
-        else:
+        if legs != "fk":
             ankle = skeleton.index(f"{side}Foot")
             sole = places[:, ankle] - turns[ankle].apply([0, figures.ANKLE_HEIGHT, 0])
             animate(f"{NS}{side}_foot_ctl.translate", frames, sole - [x * figures.HIP_WIDTH, 0, 0])

@@ -7,10 +7,19 @@ from scipy.spatial.transform import Rotation
 import takeforge_maya
 from takeforge_maya.host.character import find_character
 from takeforge_maya.host.read.reading import read_character
-from takeforge_maya.host.stored import write_stored
 from takeforge_maya.maya_data.flags import ReadingOptions
 from tests import figures
-from tests.host.rigs import FEET, NS, build_rig, control, referenced_rig, rigged, set_weight, weight_plug
+from tests.host.rigs import (
+    FEET,
+    NS,
+    animate_fk_legs,
+    build_rig,
+    control,
+    referenced_rig,
+    rigged,
+    set_weight,
+    weight_plug,
+)
 from tests.host.scenes import animate, build, codes, euler, frames_of, key, positions, run, set_vector, slider, snapshot
 
 
@@ -56,25 +65,30 @@ def test_controls_get_few_keys_within_the_stated_error(maya):
     assert positions(FEET, frames_of(take)) == pytest.approx(solved_feet(take), abs=0.4)
 
 
-def test_a_driver_that_cannot_be_followed_is_named_and_copy_works_instead(maya):
-    take = slider(1.0)
-    rigged(take, "switch")
-    set_weight("LeftLeg_orientConstraint1", 1, 0.5)
+def test_a_leg_whose_knee_nothing_can_bend_is_refused_and_copy_works_instead(maya):
+    rigged(slider(1.0, travel=1.2), "switch")
+    set_weight("LeftLeg_orientConstraint1", 0, 0.0)
+    set_weight("LeftLeg_orientConstraint1", 1, 1.0)
+    for name in ("LeftLeg_ctl", "LeftUpLeg_ctl"):
+        maya.setAttr(f"{NS}{name}.rotate", lock=True)
     before = snapshot()
-    with pytest.raises(RuntimeError, match=r"LeftLeg_orientConstraint1 follows 2 targets.*-output copy"):
-        run("takeForgeFootLock", f"{NS}Hips")
+    with pytest.raises(RuntimeError, match=r"taken back: hero:LeftFoot is .*-output copy"):
+        run("takeForgeFootLock", f"{NS}Hips", groundSnap="take", groundOffset=4.0)
     assert snapshot() == before
     assert run("takeForgeFootLock", f"{NS}Hips", output="copy")["scene"]["copy"] == "rig_FootLocked"
 
 
-def test_a_switch_from_ik_to_fk_is_refused_unless_the_range_avoids_it(maya):
-    rigged(slider(), "switch")
-    key(weight_plug("LeftFoot_orientConstraint1", 1), [1, 38, 39, 45], [0, 0, 1, 1], tangent=2)
-    for part in ("UpLeg", "Leg"):
-        key(weight_plug(f"Left{part}_orientConstraint1", 1), [1, 38, 39, 45], [0, 0, 1, 1], tangent=2)
-    with pytest.raises(RuntimeError, match="Give a -range"):
-        run("takeForgeFootLock", f"{NS}Hips", groundSnap="take", groundOffset=1.0)
-    assert f"{NS}Left_foot_ctl" in run("takeForgeFootLock", f"{NS}Hips", range=(1, 30))["scene"]["keyed"]
+@pytest.mark.parametrize("blend", [1, 6])
+def test_a_switch_from_ik_to_fk_is_followed(maya, blend):
+    take = slider(travel=1.15)
+    rigged(take, "switch")
+    animate_fk_legs(take)
+    for part in ("UpLeg", "Leg", "Foot"):
+        for target, weights in enumerate(([1, 0], [0, 1])):
+            key(weight_plug(f"Left{part}_orientConstraint1", target), [10, 10 + blend], weights, tangent=2)
+    keyed = run("takeForgeFootLock", f"{NS}Hips")["scene"]["keyed"]
+    assert {f"{NS}Left_foot_ctl", f"{NS}LeftLeg_ctl"} <= {*keyed} and f"{NS}RightLeg_ctl" not in keyed
+    assert positions(FEET, frames_of(take)) == pytest.approx(solved_feet(take), abs=0.15)
 
 
 def test_named_controls_take_the_place_of_those_found(maya):
@@ -88,11 +102,11 @@ def test_named_controls_take_the_place_of_those_found(maya):
     assert ankles == pytest.approx(solved_feet(take, ground_snap="take", ground_offset_cm=2.0)[:, ::2], abs=0.08)
 
 
-def test_a_control_that_does_not_move_the_foot_is_taken_back(maya):
+def test_a_control_that_does_not_move_the_foot_is_refused(maya):
     rigged(slider(1.0, travel=1.2))
     maya.createNode("transform", name="decoy")
     before = snapshot()
-    with pytest.raises(RuntimeError, match=r"did not follow.*LeftFoot is \d+\.\d+ cm from its solved place"):
+    with pytest.raises(RuntimeError, match="decoy is named as the control of hero:LeftFoot, but does not move it"):
         run("takeForgeFootLock", f"{NS}Hips", controls='{"version": 1, "feet": {"left": "decoy"}}')
     with pytest.raises(RuntimeError, match=r"feet\.left is 'nobody'"):
         run("takeForgeFootLock", f"{NS}Hips", controls='{"version": 1, "feet": {"left": "nobody"}}')
@@ -102,10 +116,11 @@ def test_a_control_that_does_not_move_the_foot_is_taken_back(maya):
 def test_the_slide_that_is_reported_is_the_one_left_in_the_scene(maya):
     take = slider(1.0, travel=1.2)
     rigged(take)
+    shown_before = read_character(find_character([f"{NS}Hips"]), frames_of(take), ReadingOptions()).take
     planned = run("takeForgeFootLock", f"{NS}Hips", dryRun=True, keyTolerance=1.5)
     done = run("takeForgeFootLock", f"{NS}Hips", keyTolerance=1.5)
     shown = read_character(find_character([f"{NS}Hips"]), frames_of(take), ReadingOptions()).take
-    motion = takeforge_maya.foot_lock(take).motion.edited(shown)
+    motion = takeforge_maya.foot_lock(shown_before).motion.edited(shown)
     assert done["slide_cm_s"] > planned["slide_cm_s"] + 0.5
     assert done["slide_cm_s"] == pytest.approx(motion.measures.slide_cm_s, abs=0.01)
 
@@ -136,7 +151,7 @@ def test_retarget_and_gait_animate_a_rig_that_stood_still(maya, legs):
         assert positions(FEET, frames_of(made)) == pytest.approx(expected, abs=0.1)
 
 
-def test_a_joint_that_a_matrix_drives_is_refused_until_its_control_is_named(maya):
+def test_a_joint_that_a_matrix_drives_is_moved_by_its_control(maya):
     take = slider(1.0)
     joints = build(take)
     follower = maya.createNode("transform", name="pelvis_ctl")
@@ -147,10 +162,7 @@ def test_a_joint_that_a_matrix_drives_is_refused_until_its_control_is_named(maya
     maya.setAttr("Hips.translate", 0, 0, 0)
     maya.connectAttr(f"{follower}.worldMatrix[0]", "Hips.offsetParentMatrix")
     snap = {"groundSnap": "take", "groundOffset": 2.0}
-    with pytest.raises(RuntimeError, match=r"Hips\.offsetParentMatrix is driven by pelvis_ctl"):
-        run("takeForgeFootLock", "Hips", **snap)
-    write_stored(find_character(["Hips"]), "controls", {"version": 1, "body": follower})
-    run("takeForgeFootLock", "Hips", **snap)
+    assert follower in run("takeForgeFootLock", "Hips", **snap)["scene"]["keyed"]
     expected = takeforge_maya.foot_lock(take, ground_snap="take", ground_offset_cm=2.0).take
     assert positions(joints, frames_of(take)) == pytest.approx(figures.world(expected)[0], abs=0.02)
 
@@ -181,10 +193,9 @@ def test_a_dry_run_finds_a_locked_axis_on_a_control_that_waits_for_others(maya):
     assert snapshot() == before
     assert run("takeForgeFootLock", f"{NS}Hips")["slide_cm_s"] < 1
     maya.undo()
-    maya.setAttr(f"{NS}LeftFoot_ctl.rotateX", lock=True)
+    maya.setAttr(f"{NS}LeftLeg_ctl.rotateX", lock=True)
     before = snapshot()
-    with pytest.raises(RuntimeError, match=r"LeftFoot_ctl\.rotateX is locked"):
-        run("takeForgeFootLock", f"{NS}Hips", dryRun=True)
+    assert "rig-miss" in codes(run("takeForgeFootLock", f"{NS}Hips", dryRun=True))
     assert snapshot() == before
 
 
@@ -259,15 +270,25 @@ def test_ik_hands_go_down_with_the_body_and_a_handle_that_is_off_is_ignored(maya
     assert "Left_hand" in report["scene"]["keyed"] and "Right_hand" not in report["scene"]["keyed"]
 
 
-def test_a_rig_that_follows_only_roughly_says_by_how_much(maya):
-    rigged(slider(1.0, travel=1.2))
+def test_a_foot_that_follows_its_control_only_in_part_is_corrected_by_what_it_missed(maya):
+    take = slider(1.0, travel=1.2)
+    rigged(take)
     free(maya, f"{NS}LeftFoot", "rotate")
     lazy = maya.createNode("transform", name="lazy")
-    constraint = maya.orientConstraint(f"{NS}Left_foot_ctl", lazy, f"{NS}LeftFoot")[0]
-    set_weight(constraint, 1, 0.1)
-    flags = {"controls": '{"version": 1, "feet": {"left": "Left_foot_ctl"}}', "levelSoles": True}
+    set_weight(maya.orientConstraint(f"{NS}Left_foot_ctl", lazy, f"{NS}LeftFoot")[0], 1, 0.1)
     key(f"{NS}Left_foot_ctl.rotateZ", [1, 30], [0.15, 0.15])
-    (miss,) = (
-        note for note in run("takeForgeFootLock", f"{NS}Hips", **flags)["warnings"] if note["code"] == "rig-miss"
-    )
+    shown = read_character(find_character([f"{NS}Hips"]), frames_of(take), ReadingOptions()).take
+    assert "rig-miss" not in codes(run("takeForgeFootLock", f"{NS}Hips", levelSoles=True))
+    locked = takeforge_maya.foot_lock(shown, level_soles=True).take
+    expected = figures.world(locked)[0][:, list(map(locked.skeleton.index, FEET))]
+    assert positions(FEET, frames_of(take)) == pytest.approx(expected, abs=0.05)
+
+
+def test_a_rig_that_follows_only_roughly_says_by_how_much(maya):
+    rigged(slider(1.0, travel=1.2))
+    maya.setAttr(f"{NS}Left_foot_ctl.rotateZ", 1.5)
+    for axis in "YZ":
+        maya.setAttr(f"{NS}Left_foot_ctl.rotate{axis}", lock=True)
+    report = run("takeForgeFootLock", f"{NS}Hips", levelSoles=True)
+    (miss,) = (note for note in report["warnings"] if note["code"] == "rig-miss")
     assert 0.1 < miss["value"] < 2 and f"at frame {miss['scene_frame']}" in miss["message"]

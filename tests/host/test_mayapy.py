@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from takeforge_maya.host.stored import write_stored
 from tests import figures
 from tests.host import rigs, scenes
 from tests.standin import scene_files
+from tests.standin.cmds import COMMANDS
 from tests.standin.fixtures import only_stand_in
 
 pytestmark = only_stand_in
@@ -185,3 +187,24 @@ def test_plain_python_names_the_mayapy_command(mayapy, words):
     Path("shots/walk.ma").touch()
     code, _, told = mayapy(words, with_maya=False)
     assert code == 2 and "mayapy -m takeforge_maya" in told
+
+
+def test_a_scene_that_loads_with_errors_is_read_but_not_saved(maya, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "maya.standalone", ModuleType("maya.standalone"))
+    from takeforge_maya.host.batch.backend import SceneBackend
+
+    scenes.build(scenes.slider(0.5))
+    scene_files.write(tmp_path / "shot.ma")
+
+    def complaining(path=None, **flags):
+        scene_files.file(path, **flags)
+        if flags.get("open"):
+            raise RuntimeError("Plug-in vrayformaya was not found.")
+
+    monkeypatch.setitem(COMMANDS, "file", complaining)
+    monkeypatch.setitem(COMMANDS, "playbackOptions", scene_files.playbackOptions)
+    take = SceneBackend().load(tmp_path / "shot.ma")
+    assert [note.code for note in take.notes] == ["load-errors"] and take.frames == 15
+    with pytest.raises(takeforge_maya.TakeForgeError, match=r"loaded with errors.*vrayformaya"):
+        SceneBackend().save([take], tmp_path / "out.ma")
+    assert not (tmp_path / "out.ma").exists()

@@ -35,9 +35,10 @@ def test_controls_move_the_skinned_joints(maya, build):
     assert np.linalg.norm(knee - hip) == pytest.approx(figures.THIGH, abs=0.01) and moved("RightLeg")[2] > 15
     shift(maya, rig.poles["Right"], (-40, 0, 0))
     assert moved("RightLeg")[0] < -5 and moved("RightFoot") == pytest.approx([0, 0, 0], abs=0.01)
-    elbow = f"{rig.fk['LeftForeArm']}.rotateZ"
-    maya.setAttr((maya.listConnections(elbow, source=True, destination=False, plugs=True) or [elbow])[0], 90)
-    assert moved("LeftHand") == pytest.approx([-26, 16, 2], abs=0.01)
+    neck = f"{rig.fk['Neck']}.rotateX"
+    maya.setAttr((maya.listConnections(neck, source=True, destination=False, plugs=True) or [neck])[0], 90)
+    _, up, ahead = rest("Head") - rest("Neck")
+    assert moved("Head") == pytest.approx([0, -10 - up - ahead, 2 + up - ahead], abs=0.01)
 
 
 def test_a_leg_switched_to_fk_follows_its_fk_controls(maya):

@@ -40,7 +40,13 @@ def test_cancelling_at_any_stage_leaves_the_scene_as_it_was(maya, kind, output):
     before, stages = snapshot(), []
     with reporting_to(lambda stage, _: stages.append(stage)):
         run("takeForgeFootLock", top, output=output, **SNAP)
-    assert {"Sampling", "Solving", "Reading channels", "Keying", "Checking"} == set(stages)
+    assert {*stages} - {"Reading channels"} == {
+        "Sampling",
+        "Solving",
+        "Keying",
+        "Checking",
+        *["Posing controls"] * (kind == "rig"),
+    }
     assert [snapshot()[part] for part in ("time", "selection", "auto-key")] == [7, ["|camera_rig"], True]
     maya.undo()
     last_of_each = {stage: index for index, stage in enumerate(stages)}
@@ -127,7 +133,7 @@ def test_each_further_frame_costs_only_the_joints_that_are_needed(maya, fingers)
     for command, needed in (("takeForgeCheck", len(long.skeleton)), ("takeForgeMeasureGround", legs)):
         assert calls_of(command, long)[0]["read"] - calls_of(command, short)[0]["read"] == 30 * needed
     more = calls_of("takeForgeFootLock", long)[0]["read"] - calls_of("takeForgeFootLock", short)[0]["read"]
-    assert more <= 30 * legs * (1 + 11 + 1)  # to solve; two matrices and nine numbers to key; to check
+    assert more <= 30 * legs * (11 + 1)  # two matrices and nine numbers, to solve and to key; one to check
 
 
 @only_stand_in

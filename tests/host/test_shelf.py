@@ -31,8 +31,11 @@ def test_each_tool_gets_a_button_and_a_menu_item_with_an_icon_of_its_own(ui):
     commands = [tool.command for tool in offered_tools()]
     buttons, items = ui.shelves[shelf.SHELF], ui.menus[shelf.MENU]
     assert [button["image"] for button in buttons] == [f"takeforge_{command}.png" for command in commands]
-    assert [re.search(r"show\('(\w+)'\)", button["command"])[1] for button in buttons] == commands
-    assert [item["command"] for item in items[: len(commands)]] == [button["command"] for button in buttons]
+    assert [re.search(r"run\('(\w+)'\)", button["command"])[1] for button in buttons] == commands
+    scripts = [button[click] for button in buttons for click in ("command", "doubleClickCommand")]
+    assert [item["command"] for item in items[: len(scripts)]] == scripts
+    assert [flags["command"] for flags in ui.hotkey_commands.values()] == scripts
+    assert ui.hotkey_commands.keys() > {"TakeForgeFootLock", "TakeForgeFootLockOptions"}
     assert ICONS_FOLDER.as_posix() in os.environ["XBMLANGPATH"] and ui.autoloaded == {"takeforge"}
 
 
@@ -43,6 +46,14 @@ def test_restoring_the_shelf_adds_what_is_missing_and_keeps_the_users_own(ui):
     ui.shelves[shelf.SHELF] = [*whole[1:], *own]
     exec(ui.menus[shelf.MENU][-1]["command"], {})
     assert ui.shelves[shelf.SHELF] == [*whole[1:], *own, whole[0]]
+
+
+def test_the_buttons_of_the_first_release_are_brought_up_to_date_in_place(ui):
+    old = "import takeforge_maya.host.panel; takeforge_maya.host.panel.show('footlock')"
+    ui.shelves[shelf.SHELF] = [{"command": old, "image": "mine.png"}]
+    desktop.set_up()
+    first, *others = ui.shelves[shelf.SHELF]
+    assert (first["doubleClickCommand"], first["image"], len(others)) == (old, "mine.png", len(offered_tools()) - 1)
 
 
 def test_a_saved_shelf_that_maya_has_yet_to_load_is_left_alone(ui):

@@ -172,7 +172,7 @@ def test_a_dry_run_reports_the_same_and_leaves_nothing_to_undo(maya):
     assert (planned["scene"]["layer"], planned["scene"]["keyed"]) == (done["scene"]["layer"], done["scene"]["keyed"])
 
 
-@pytest.mark.parametrize("reason", ["shares its curve", "is time-warped", "has locked keys"])
+@pytest.mark.parametrize("reason", ["shares its curve", "is time-warped", "has locked keys", "locked keys"])
 def test_a_curve_that_must_not_be_edited_gets_a_layer(maya, reason):
     take = slider(1.0)
     joints = build(take)
@@ -181,6 +181,8 @@ def test_a_curve_that_must_not_be_edited_gets_a_layer(maya, reason):
         maya.connectAttr(f"{curve}.output", f"{maya.createNode('transform')}.rotateX")
     elif reason == "has locked keys":
         maya.setAttr(f"{curve}.keyTimeValue", lock=True)
+    elif reason == "locked keys":
+        maya.setAttr(f"{curve}.keyTimeValue[3]", lock=True)
     elif IN_MAYA:
         pytest.skip("the stand-in keys a warp in plain seconds, and Maya in times")
     else:

@@ -190,6 +190,7 @@ class Scene:
     def clear(self):
         self.nodes, self.selection, self.cache = [], [], Cache()
         self.posed = set()  # nodes with an unkeyed pose
+        self.borrowed = None  # while a command runs: the old value of each plug that it set without a record
         self.skipped = []  # statements of a file that could not be followed, each with the reason
         self.time, self.context, self.namespace = 1 / 24, None, ""
         self.units, self.up = {"time": "film", "linear": "cm", "angle": "deg"}, "y"
@@ -198,7 +199,7 @@ class Scene:
         self.progress_window = None  # its flags, while it is open
         self.done, self.undone = [], []  # each entry is a list of (undo, redo)
         self.journal, self.open_chunks, self.replaying = None, [], False
-        self.calls = Counter()
+        self.calls, self.is_paused = Counter(), False
 
     # Every edit goes through `change`, which can take it back.
 
@@ -242,6 +243,20 @@ class Scene:
         self.reparent(node, parent)
         return node
 
+    def remove(self, node):
+        for child in list(node.children):
+            self.remove(child)
+        for fed in [
+            *((node, key) for key in node.inputs),
+            *(each for all_fed in node.outputs.values() for each in all_fed),
+        ]:
+            self.disconnect(fed)
+        self.reparent(node, None)
+        self.set_field(self, "selection", [each for each in self.selection if each is not node])
+        self.set_field(node, "alive", False)
+        index = self.nodes.index(node)
+        self.change(lambda: self.nodes.insert(index, node), lambda: self.nodes.remove(node))
+
     def reparent(self, node, parent):
         if node.referenced:
             raise RuntimeError(f"Cannot reparent the referenced node {node.name}")
@@ -271,7 +286,8 @@ class Scene:
         self.assign(require_alive(node).values, key, value, None if is_new_element else (node, key))
         if source:
             self.posed.add(node)
-            self.assign(node.posed, key, value, (node, key))
+            is_keyed_value = abs(value - source[0].get(source[1], self.time)) < 1e-12
+            self.assign(node.posed, key, None if is_keyed_value else value, (node, key))
 
     def connect(self, source, destination):
         (giver, given), (taker, taken) = source, destination

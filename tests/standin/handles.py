@@ -96,7 +96,7 @@ class MPlug:
     __hash__ = None
 
     def __init__(self, node=None, key=None):
-        self._node, self._key = node, key
+        self._node, self._key = (node._node, node._key) if isinstance(node, MPlug) else (node, key)
 
     isNull = property(lambda self: self._node is None)
     isChild = property(lambda self: self._node.attribute(self._key).parent is not None)
@@ -159,7 +159,11 @@ class MPlug:
         return MObject(np.eye(4) if matrix is None else matrix)
 
     def setDouble(self, value):
-        scene.set_value(self._node, self._key, plain(value))
+        """No undo step. A command may borrow a value in this way, but has to give it back."""
+        if scene.borrowed is not None:
+            scene.borrowed.setdefault((self._node, self._key), self._node.stored(self._key))
+        with scene.recording(None):
+            scene.set_value(self._node, self._key, plain(value))
 
 
 class MSelectionList:

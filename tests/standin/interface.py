@@ -32,6 +32,8 @@ class Desktop:
     autoloaded: set = field(default_factory=set)
     answers: list = field(default_factory=list)  # the buttons that the user is going to press
     messages: list = field(default_factory=list)  # of dialogs
+    hotkey_commands: dict = field(default_factory=dict)  # name: its flags
+    errors: list = field(default_factory=list)  # on the command line
     history: list = field(default_factory=list)  # of the Script Editor
     defers_ui_script: bool = False  # unverified: whether a new control's script has run when the command returns
 
@@ -91,12 +93,14 @@ def shelfLayout(name, *, exists=False, query=False, childArray=False):
 
 
 @_interactive
-def shelfButton(name=None, *, exists=False, query=False, parent=None, **flags):
-    assert flags.keys() <= {"label", "annotation", "image", "command", "sourceType"}
+def shelfButton(name=None, *, exists=False, query=False, edit=False, parent=None, **flags):
+    assert flags.keys() <= {"label", "annotation", "image", "command", "doubleClickCommand", "sourceType"}
     if name is None:
         return desktop.shelves[parent].append({flag: plain(value, str) for flag, value in flags.items()})
     shelf, _, index = name.partition("|")
     button = desktop.shelves[shelf][int(index)]
+    if edit:
+        return button.update(flags)
     return "command" in button if exists else button[next(iter(flags))]
 
 
@@ -111,8 +115,20 @@ def menu(name, *, exists=False, label=None, parent=None, tearOff=False):
 
 @_interactive
 def menuItem(*, parent, **flags):
-    assert flags.keys() <= {"label", "annotation", "image", "command", "sourceType", "divider"}
+    assert flags.keys() <= {"label", "annotation", "image", "command", "sourceType", "divider", "optionBox"}
     desktop.menus[parent].append(flags)
+
+
+@_always
+def runTimeCommand(
+    name, *, exists=False, annotation=None, category=None, command=None, commandLanguage="mel", default=False
+):
+    if exists:
+        return name in desktop.hotkey_commands
+    if name in desktop.hotkey_commands or name in cmds.COMMANDS:
+        raise RuntimeError(f"The name {name} is already in use")
+    desktop.hotkey_commands[name] = {"category": category, "command": plain(command, str), "language": commandLanguage}
+    return name
 
 
 @_interactive
@@ -173,6 +189,13 @@ def confirmDialog(*, title, message, button, cancelButton=None, dismissString=No
     return answer
 
 
+@_interactive
+def ogs(*, query=False, pause):
+    if not query:
+        scene.is_paused = not scene.is_paused
+    return scene.is_paused
+
+
 @_always
 def undoInfo(*, query=False, undoName=False, redoName=False, **flags):
     if query:
@@ -210,4 +233,5 @@ def pluginInfo(name, *, edit=False, autoload=None, **flags):
 
 
 MGlobal.displayInfo = staticmethod(lambda text: desktop.history.append(plain(text, str)))
+MGlobal.displayError = staticmethod(lambda text: desktop.errors.append(plain(text, str)))
 MGlobal.setOptionVarValue = staticmethod(lambda name, text: desktop.option_vars.update({name: plain(text, str)}))

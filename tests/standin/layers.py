@@ -25,7 +25,10 @@ def _blend(node, key, time):
 
 
 @command
-def animLayer(name=None, *, edit=False, query=False, attribute=None, layeredPlug=None, root=False):
+def animLayer(name=None, *, edit=False, query=False, attribute=None, layeredPlug=None, root=False, selected=None):
+    if selected is not None:
+        layer = scene.find(name)
+        return bool(layer.stored("selected")) if query else scene.set_value(layer, "selected", selected)
     if query and root:
         return ROOT if scene.matches(ROOT) else None
     if query:
@@ -48,6 +51,32 @@ def _create(name):
 @mel.statement(r'animLayer -edit -attribute "([\w:|.]+)" "([\w:]+)"')
 def _add_attribute(attribute, name):
     return animLayer(name, edit=True, attribute=attribute)
+
+
+def dissolve(layer):
+    """As deleting a layer does: what lay below it feeds its channels again, and its curves go."""
+    for blend in [giver for key, (giver, _) in layer.inputs.items() if key.startswith("blendNodes")]:
+        for given, fed in [(key, each) for key, own in blend.outputs.items() if "output" in key for each in own]:
+            axis = given.removeprefix("output")
+            scene.disconnect(fed)
+            if below := blend.inputs.get(f"inputA{axis}"):
+                scene.connect(below, fed)
+            else:
+                scene.set_value(*fed, blend.stored(f"inputA{axis}"))
+        for curve in [giver for key, (giver, _) in blend.inputs.items() if key.startswith("inputB")]:
+            scene.remove(curve)
+        scene.remove(blend)
+
+
+@command
+def delete(*names):
+    for node in list(map(scene.find, names)):
+        if node.is_a("animLayer"):
+            dissolve(node)
+        scene.remove(node)
+
+
+mel.statement(r'delete "([\w:|]+)"')(delete)
 
 
 def _layered_plug(layer, node, key):

@@ -27,6 +27,16 @@ def _set_attr(plug, value):
     cmds.setAttr(plug, int(value))
 
 
+@statement(r'addAttr -longName "(\w+)" -dataType "string" "([\w:|]+)"')
+def _add_text(attribute, node):
+    cmds.addAttr(node, longName=attribute, dataType="string")
+
+
+@statement(r'setAttr -type "string" "([\w:|.]+)" "([^"\\]*)"')
+def _set_text(plug, text):
+    cmds.setAttr(plug, text, type="string")
+
+
 @statement(r'connectAttr "([\w:|.]+)" "([\w:|.]+)"')
 def _connect_attr(source, destination):
     cmds.connectAttr(source, destination)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tests.standin import mel
 from tests.standin.cmds import FPS
-from tests.standin.geometry import Polygons
+from tests.standin.geometry import Geometry, Polygons
 from tests.standin.graph import Node, plain, redo_all, scene, undo_all
 from tests.standin.handles import MDagPath, MFn, MFnDependencyNode, MObject, MObjectHandle, MPlug, MSelectionList
 from tests.standin.plugins import MArgDatabase, MArgList, MFnPlugin, MPxCommand, MSyntax
@@ -26,6 +26,7 @@ __all__ = [
     "MSyntax",
 ]
 
+_NO_CURVE = object()
 _TICKS_A_SECOND = 141_120_000
 
 
@@ -156,8 +157,23 @@ class MPoint:
         self.x, self.y, self.z = x, y, z
 
 
+class MFnNurbsCurveData:
+    def create(self):
+        return MObject(_NO_CURVE)
+
+
 class MFnNurbsCurve:
-    def __init__(self, path):
+    kOpen = 1
+
+    def create(self, points, knots, degree, form, is_flat, is_rational, data):
+        assert form == self.kOpen and len(knots) == len(points) + degree - 1 and data._target is _NO_CURVE
+        places = np.array([[plain(value) for value in (point.x, point.y, point.z)] for point in points])
+        data._target = Geometry(places, (np.r_[knots[0], knots, knots[-1]],), (degree,))
+        return data
+
+    def __init__(self, path=None):
+        if path is None:
+            return
         self._node = plain(path, MDagPath)._valid()
         assert self._node.is_a("nurbsCurve")
         self._spline = self._node.get("local", scene.time).spline()
@@ -239,6 +255,9 @@ class MDGModifier:
     def newPlugValueMDistance(self, plug, distance):
         assert plug.attribute()._target.kind == "linear"
         return self._set(plug, plain(distance, MDistance)._value)
+
+    def newPlugValueBool(self, plug, value):
+        return self._set(plug, plain(value, bool))
 
     def newPlugValueInt(self, plug, value):
         return self._set(plug, plain(value, int))

@@ -19,6 +19,7 @@ class MAnimControl:
     @staticmethod
     def setCurrentTime(time):
         scene.calls["setCurrentTime"] += 1
+        scene.calls["redraw"] += scene.interactive and not scene.is_paused
         scene.set_time(time._seconds)
 
     @staticmethod
@@ -41,7 +42,7 @@ class MFnAnimCurve(om.MFnDependencyNode):
     kTangentGlobal, kTangentFixed, kTangentLinear, kTangentFlat, kTangentSmooth, kTangentStep = range(6)
     kTangentClamped, kTangentPlateau, kTangentAuto = curves.CLAMPED, curves.PLATEAU, curves.AUTO
     kTangentStepNext, kTangentAutoEase = curves.STEP_NEXT, curves.AUTO_EASE
-    kConstant, kCycle = curves.CONSTANT, curves.CYCLE
+    kConstant, kCycle, kCycleRelative = curves.CONSTANT, curves.CYCLE, curves.CYCLE_WITH_OFFSET
 
     def __init__(self, handle):
         assert plain(handle, om.MObject).hasFn(om.MFn.kAnimCurve)
@@ -51,8 +52,13 @@ class MFnAnimCurve(om.MFnDependencyNode):
     preInfinityType = property(lambda self: self._node.data.get("pre", curves.CONSTANT))
     postInfinityType = property(lambda self: self._node.data.get("post", curves.CONSTANT))
 
-    def setPostInfinityType(self, kind):
-        scene.assign(self._node.data, "post", kind)
+    def setPreInfinityType(self, kind, change=None, /):
+        with scene.recording(change and change._steps):
+            scene.assign(self._node.data, "pre", kind)
+
+    def setPostInfinityType(self, kind, change=None, /):
+        with scene.recording(change and change._steps):
+            scene.assign(self._node.data, "post", kind)
 
     def _key(self, index):
         if not 0 <= plain(index, int) < self.numKeys:

@@ -1,6 +1,7 @@
 """Plug-ins and their commands: the part of OpenMaya that declares flags, parses them and returns results."""
 
 import keyword
+from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
 
@@ -124,12 +125,28 @@ class MFnPlugin:
         del COMMANDS[name]
 
 
+def _pose():
+    return {(node, key): value for node in scene.posed for key, value in node.posed.items()}
+
+
+@contextmanager
+def _values_given_back():
+    pose, scene.borrowed = _pose(), {}
+    try:
+        yield
+    finally:
+        borrowed, scene.borrowed = scene.borrowed, None
+        kept = [key for (node, key), old in borrowed.items() if not node.source(key) and node.stored(key) != old]
+        kept += [key for (node, key) in _pose().keys() & borrowed.keys() - pose.keys()]
+        assert not kept, f"the command left {kept} changed, without an undo record"
+
+
 def _run(instance, syntax, objects, flags):
     for flag in flags.keys() - syntax._flags.keys():
         raise TypeError(f"Invalid flag '{flag}'")
     names = [name for given in objects for name in ([given] if isinstance(given, str) else given)]
     instance._syntax, MPxCommand._result = syntax, None
-    with scene.recording([]) as unrecorded:
+    with scene.recording([]) as unrecorded, _values_given_back():
         try:
             instance.doIt(MArgList(names, flags))
         except AssertionError:

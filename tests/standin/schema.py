@@ -156,7 +156,7 @@ define("locator", "shape", "localScale/los:linear*XYZ=1 localPosition/lp:linear*
 define(
     "animCurve",
     "node",
-    "input/i keyTimeValue/ktv:message rotationInterpolation/roti:int=1 weightedTangents/wgt:bool",
+    "input/i keyTimeValue/ktv[]:message rotationInterpolation/roti:int=1 weightedTangents/wgt:bool",
 )
 for _letter, _kind in (("L", "linear"), ("A", "angle"), ("U", "double"), ("T", "double")):
     for _driver in "TU":
@@ -165,7 +165,7 @@ define(
     "animLayer",
     "node",
     """weight/wgth=1 mute/mt:bool lock/lo:bool override/ovrd:bool foregroundWeight/fgwt backgroundWeight/bgwt
-    rotationAccumulationMode/oram:int blendNodes/bnds[]:message""",
+    selected/sel:bool rotationAccumulationMode/oram:int blendNodes/bnds[]:message""",
 )
 define("animBlendNodeBase", "node", "weightA/wa=1 weightB/wb=1")
 for _name, _kind in (("DL", "linear"), ("DA", "angle"), ("", "double"), ("Rotation", "angle*XYZ")):

@@ -12,7 +12,7 @@ from maya.api import OpenMayaAnim as oma
 
 from tests.host import facts, scenes
 from tests.standin.cmds import COMMANDS
-from tests.standin.fixtures import one_reading
+from tests.standin.fixtures import new_scene, one_reading
 from tests.standin.graph import scene
 
 STUBS = Path(sysconfig.get_path("purelib")) / "maya-stubs"
@@ -80,7 +80,7 @@ def test_mistakes_that_maya_punishes_are_punished(maya):
 
 
 def test_the_probes_for_real_maya_tell_the_readings_apart(maya):
-    found = {probe.__name__: probe() for probe in facts.PROBES}
+    found = {probe.__name__: new_scene() and probe() for probe in facts.PROBES}
     assert vars(scene.readings).items() <= found.items()
     assert found["ik_is_stale_in_a_context"]
     assert all(found[probe.__name__] for probe in facts.RELIED_ON)

@@ -47,7 +47,7 @@ def main(path, command="footlock"):
     hips = scenes.build(walk, prefix="hero:")[0]
     cmds.select(hips)
     panel = hands.open_panel(command)
-    panel.window().resize(440, 680)
+    panel.window().resize(440, 860)
     tab = panel.current
     if command == "footlock":
         hands.click(tab.timeline, hands.at(tab.timeline, "left", 68))

@@ -57,7 +57,7 @@ def test_the_foot_lock_tab_has_every_row_of_the_spec_and_reads_the_selection(pan
     tab = panel.current
     shown = {label.text() for label in tab.findChildren(QtWidgets.QLabel) if label.isVisible()}
     rows = "Detected, Lock Left, Lock Right, Blend Frames, Max Correction, Measured, Ground Snap, Ground Offset"
-    assert shown >= {*rows.split(", "), "Level Soles", "Create New Asset"}
+    assert shown >= {*rows.split(", "), "Level Soles", "Result"}
     assert tab.detected.text().startswith("2 left, 2 right; slide 1")
     assert tab.measured.text().startswith("3.0 cm above the floor")
 
@@ -84,6 +84,7 @@ def test_a_referenced_rig_is_read_edited_and_locked_from_one_of_its_controls(int
     cmds.select(f"{rigs.NS}Left_foot_ctl")
     panel = open_panel()
     tab = panel.current
+    click(panel.refresh)
     plant = tab.timeline.plants.of_leg("left")[0]
     drag(tab.timeline, at(tab.timeline, "left", plant.stop), at(tab.timeline, "left", plant.stop - 2))
     click(tab.button)

@@ -20,7 +20,8 @@ from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.read.cast import find_cast, keyed_frames
 from takeforge_maya.host.read.reading import Reading, read_character
 from takeforge_maya.host.run import write_result
-from takeforge_maya.host.stored import read_stored
+from takeforge_maya.host.stored import controls_for, read_stored
+from takeforge_maya.host.write.writing import Origin
 from takeforge_maya.io import with_rest
 from takeforge_maya.maya_data.flags import TARGET, ReadingOptions, WritingOptions, has_target
 from takeforge_maya.maya_data.frames import contacts_within, frames_of
@@ -45,6 +46,7 @@ class _OpenScene:
     stamp: tuple[object, ...]
     cast: list[SceneCharacter]
     passed_over: list[str]
+    complaint: str  # of Maya's, if it loaded with errors
     readings: dict[tuple[str, ReadingOptions], Reading] = field(default_factory=dict)
 
     def read(self, name: str, options: ReadingOptions) -> Reading:
@@ -93,6 +95,7 @@ class SceneBackend(Backend):
             stored, bone_map = (read_stored(read.character, kind) for kind in ("contacts", "map"))
         name = read.character.name
         notes = [_passed_over(skeleton) for skeleton in scene.passed_over]
+        notes += [Note("load-errors", f"The scene loaded with errors: {scene.complaint}")] * bool(scene.complaint)
         notes += [Note("stored-contacts", f"{name} has edited contacts, which the first step uses.")] * bool(stored)
         source = SceneSource(path, name, options, stored and contacts_within(stored, read.frames), bone_map)
         take = replace(read.take, name=name, origin=str(path), source=source, notes=(*read.take.notes, *notes))
@@ -134,12 +137,12 @@ def _opened(path: Path) -> _OpenScene:
     stamp = (path.resolve(), path.stat().st_mtime_ns, path.stat().st_size)
     if not (_open and _open[0].stamp == stamp):
         _open.clear()
-        standalone.open_scene(path)
+        complaint = standalone.open_scene(path)
         with _naming(path):
             cast, passed_over = find_cast()
         if not cast:
             raise SceneError(f"{path}: there is no skeleton in it. Are its references loaded, and can they be found?")
-        _open.append(_OpenScene(stamp, cast, passed_over))
+        _open.append(_OpenScene(stamp, cast, passed_over, complaint))
     return _open[0]
 
 
@@ -160,15 +163,22 @@ def _save_scene(
     if len({source.character for source in sources}) < len(sources):
         raise SceneError(f"{path}: {len(takes)} takes cannot all go on one character. Name one with --take.")
     scene = _opened(sources[0].path)
+    if scene.complaint:
+        raise SceneError(
+            f"{sources[0].path}: it loaded with errors, so saving it could lose something: {scene.complaint} "
+            "Install the plug-ins that it needs, or write a BVH, FBX or glTF file."
+        )
     readings = [scene.read(source.character, source.options) for source in sources]
     _open.clear()  # from here on it differs from its file
     notes: list[Note] = []
     copies = {}
     with _naming(sources[0].path):
         for take, source, reading in zip(takes, sources, readings, strict=True):
-            edit, options = Edit(), WritingOptions(output=output, controls=read_stored(reading.character, "controls"))
+            edit, options = Edit(), WritingOptions(output=output, controls=controls_for(reading.character))
             with edit.all_or_nothing():
-                result, written = write_result(edit, reading, Result(take, Report("save")), options, "_TakeForge")
+                result, written = write_result(
+                    edit, reading, Result(take, Report("save")), options, Origin("_TakeForge")
+                )
             notes += result.report.warnings
             if written.copy:
                 copies[source.character] = written.copy

@@ -39,17 +39,28 @@ def leave(code: int) -> None:
         os._exit(code)
 
 
-def open_scene(path: Path) -> None:
-    """No script node is run. A scene that loads with errors is refused, since saving it would lose something."""
+def open_scene(path: Path) -> str:
+    """No script node is run. Returns Maya's complaint if the scene loaded with errors, as for a missing plug-in."""
     with _maya_at_work(f"{path}: Maya cannot open it"):
         if not is_started():
             standalone.initialize(name="python")
         cmds.file(newFile=True, force=True)
         if path.suffix.lower() in TYPE_OF_SUFFIX:
-            cmds.file(path.absolute().as_posix(), open=True, force=True, prompt=False, executeScriptNodes=False)
+            complaint = _open_maya_file(path)
             _restore_ranges()
-        else:
-            _import_fbx(path)
+            return complaint
+        _import_fbx(path)
+        return ""
+
+
+def _open_maya_file(path: Path) -> str:
+    try:
+        cmds.file(path.absolute().as_posix(), open=True, force=True, prompt=False, executeScriptNodes=False)
+    except RuntimeError as error:
+        if not cmds.ls(type="joint"):
+            raise
+        return " ".join(str(error).split())
+    return ""
 
 
 def save_scene(path: Path) -> None:

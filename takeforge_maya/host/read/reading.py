@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from maya import cmds
 from maya.api import OpenMaya as om
+from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.anatomy.guess_units import settle
 from takeforge_maya.anatomy.legs import find_legs
@@ -15,14 +17,23 @@ from takeforge_maya.anatomy.samples import sample_poses
 from takeforge_maya.documents.rig import with_rig_file
 from takeforge_maya.errors import RigError
 from takeforge_maya.host.character import SceneCharacter
-from takeforge_maya.host.clock import scene_fps
-from takeforge_maya.host.controls.connections import is_keyed
+from takeforge_maya.host.clock import frame_of, scene_fps
+from takeforge_maya.host.controls.connections import driver_of, is_keyed
 from takeforge_maya.host.nodes import Node, attribute_name, destinations
-from takeforge_maya.host.read.sampling import read_matrix, sample, sample_channels, sample_worlds
+from takeforge_maya.host.read.sampling import (
+    Frames,
+    needs_stepping,
+    read_matrix,
+    sample,
+    sample_channels,
+    sample_with_channels,
+    sample_worlds,
+)
 from takeforge_maya.host.stored import read_stored
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.kinematics import with_ancestors
+from takeforge_maya.maya_data.channels import Channels
 from takeforge_maya.maya_data.flags import ReadingOptions
 from takeforge_maya.maya_data.humanik import BONE_OF_SLOT
 from takeforge_maya.maya_data.matrices import local_poses
@@ -38,6 +49,7 @@ class Reading:
     frames: range
     take: Take
     sampled: frozenset[int]  # the joints that were read in every frame; the others, in only a few
+    channels: Mapping[Node, Channels] = field(default_factory=dict)  # of those that could take keys, if asked for
 
 
 def read_character(
@@ -48,16 +60,20 @@ def read_character(
     feet: tuple[str, ...] = (),
     *,
     guess_up: bool = False,
+    to_key: bool = False,
 ) -> Reading:
     """With `legs_only`, just the legs and their ancestors are read in every frame. `feet` names their ankles.
 
     `guess_up` is for other people's scenes: the up axis is a preference of Maya's, which a scene does not record.
+    `to_key` also reads the joints' channels, which saves a pass over the frames.
     """
     require_size(len(frames), len(character.nodes), character.name)
-    rows = telling_rows(len(frames)) if legs_only else np.arange(len(frames))
-    worlds = sample_worlds(character.nodes, frames.start + rows)
+    # Stepping time evaluates a whole rig, so leaving joints out would only add passes.
+    is_sparse = legs_only and not needs_stepping(character.nodes)
+    rows = telling_rows(len(frames)) if is_sparse else np.arange(len(frames))
+    worlds, channels = _sample(character.nodes, frames.start + rows, to_key and len(rows) == len(frames))
     rotations, translations = local_poses(worlds, character.parents)
-    if legs_only:
+    if is_sparse:
         rotations, translations = fill_between(rows, rotations, translations)
     fps, up = scene_fps(), str(cmds.upAxis(query=True, axis=True))
     take = Take(
@@ -75,8 +91,21 @@ def read_character(
     sampled = set() if len(rows) < len(frames) else set(range(len(character.nodes)))
     while not (needed := _leg_joints(take, feet)) <= sampled:
         sampled |= needed
-        take = _with_samples(take, character, frames, sorted(sampled))
-    return Reading(character, frames, settle(take, options.scene_unit, options.up_axis), frozenset(sampled))
+        worlds, channels = _sample([character.nodes[joint] for joint in sorted(sampled)], frames, to_key)
+        take = with_worlds(take, sorted(sampled), worlds)
+    return Reading(character, frames, settle(take, options.scene_unit, options.up_axis), frozenset(sampled), channels)
+
+
+def read_current_pose(character: SceneCharacter, options: ReadingOptions, *, guess_up: bool = False) -> Take:
+    """A take of one frame. No other time is evaluated."""
+    now = frame_of(oma.MAnimControl.currentTime())
+    worlds = sample_worlds(character.nodes, [now])
+    rotations, translations = local_poses(worlds, character.parents)
+    up = str(cmds.upAxis(query=True, axis=True))
+    skeleton = _skeleton(character, worlds, now, up, replace(options, rest_frame=None))
+    space = Space(1.0, up, "declared", "assumed" if guess_up else "declared")
+    take = Take(skeleton, scene_fps(), rotations, translations, origin=character.name, space=space)
+    return settle(take, options.scene_unit, options.up_axis)
 
 
 def _leg_joints(take: Take, feet: tuple[str, ...]) -> set[int]:
@@ -92,9 +121,10 @@ def _leg_joints(take: Take, feet: tuple[str, ...]) -> set[int]:
     return set(with_ancestors(skeleton.parents, ends))
 
 
-def _with_samples(take: Take, character: SceneCharacter, frames: range, joints: list[int]) -> Take:
-    worlds = sample_worlds([character.nodes[joint] for joint in joints], frames)
-    return with_worlds(take, joints, worlds)
+def _sample(nodes: Sequence[Node], frames: Frames, to_key: bool) -> tuple[Floats, dict[Node, Channels]]:
+    free = [node for node in nodes if to_key and not all(map(driver_of, node.axes("rotate")))]
+    worlds, channels = sample_with_channels(nodes, free, frames)
+    return worlds, dict(zip(free, channels, strict=True))
 
 
 def with_worlds(take: Take, joints: list[int], worlds: Floats) -> Take:
@@ -106,7 +136,7 @@ def with_worlds(take: Take, joints: list[int], worlds: Floats) -> Take:
 
 
 def _skeleton(
-    character: SceneCharacter, worlds: Floats, first_frame: int, up: str, options: ReadingOptions
+    character: SceneCharacter, worlds: Floats, first_frame: float, up: str, options: ReadingOptions
 ) -> Skeleton:
     rest, rest_source = _rest(character, worlds, first_frame, options.up_axis or up)
     stance = None
@@ -125,7 +155,7 @@ def _skeleton(
     return skeleton if rig is None else with_rig_file(skeleton, rig)
 
 
-def _rest(character: SceneCharacter, worlds: Floats, first_frame: int, up: str) -> tuple[Pose, RestSource]:
+def _rest(character: SceneCharacter, worlds: Floats, first_frame: float, up: str) -> tuple[Pose, RestSource]:
     joints = {joint: character.nodes[joint] for joint in character.joints}
     skinned = {joint: matrix for joint, node in joints.items() if (matrix := _skin_bind(node)) is not None}
     posed = _bind_poses(character)
@@ -183,7 +213,7 @@ def _humanik_bones(character: SceneCharacter) -> dict[str, int]:
     return {
         BONE_OF_SLOT[slot]: joint
         for joint in character.joints
-        for plug in character.nodes[joint].functions.getConnections()
+        for plug in character.nodes[joint].connected_plugs()
         for slot in map(attribute_name, destinations(plug, "HIKCharacterNode"))
         if slot in BONE_OF_SLOT
     }

@@ -12,8 +12,10 @@ from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.errors import SceneError
 from takeforge_maya.host import progress
-from takeforge_maya.host.clock import time_of
-from takeforge_maya.host.nodes import Node, destinations
+from takeforge_maya.host.clock import frame_of, time_of
+from takeforge_maya.host.graph import upstream
+from takeforge_maya.host.nodes import Node
+from takeforge_maya.host.read.stepping import time_restored
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.euler import ORDERS
 from takeforge_maya.maya_data.channels import Channels
@@ -31,12 +33,11 @@ def sample(
 ) -> tuple[Floats, Floats]:
     """(frames, matrices, 4, 4) and (frames, numbers), in centimetres and radians, as the whole scene gives them."""
     matrix_rows, number_rows = np.empty((len(frames), len(matrices), 16)), np.empty((len(frames), len(numbers)))
-    stepping = needs_stepping(Node(plug.node()) for plug in (*matrices, *numbers))
-    with _time_restored() if stepping else nullcontext():
-        for row, frame in enumerate(frames):
-            if row % (len(frames) // _REPORTS + 1) == 0:
-                progress.report(stage, row / len(frames))
-            with (_stepped_to if stepping else _asking_about)(time_of(frame)):
+    is_now = list(frames) == [frame_of(oma.MAnimControl.currentTime())]
+    steps = not is_now and needs_stepping(Node(plug.node()) for plug in (*matrices, *numbers))
+    with stepping_through(frames, stage) if steps else nullcontext(_reported(frames, stage)) as rows:
+        for row in rows:
+            with nullcontext() if steps or is_now else _asking_about(time_of(frames[row])):
                 for column, plug in enumerate(matrices):
                     matrix_rows[row, column] = read_matrix(plug)
                 number_rows[row] = [plug.asDouble() for plug in numbers]
@@ -50,26 +51,50 @@ def sample_worlds(nodes: Sequence[Node], frames: Frames, stage: str = "Sampling"
     return sample(frames, [node.world_plug for node in nodes], stage=stage)[0]
 
 
-def sample_channels(nodes: Sequence[Node], frames: Frames) -> list[Channels]:
-    matrices = [plug for node in nodes for plug in (node.plug("matrix"), node.world_plug)]
-    groups = [["translate", "rotate", *["inverseScale"] * _compensates(node)] for node in nodes]
-    numbers = [plug for node, own in zip(nodes, groups, strict=True) for group in own for plug in node.axes(group)]
-    sampled, values = sample(frames, matrices, numbers, "Reading channels")
-    vectors = iter(values.reshape(len(frames), len(numbers) // 3, 3).swapaxes(0, 1))
-    return [
-        Channels(
-            name=node.name,
-            order=ORDERS[node.plug("rotateOrder").asInt()],
-            joint_orient=np.array(node.vector("jointOrient") if node.is_joint else [0.0] * 3),
-            pivot=_pivot(node),
-            translate=next(vectors),
-            rotate=next(vectors),
-            inverse_scale=next(vectors) if _compensates(node) else np.ones((len(frames), 3)),
-            matrix=sampled[:, 2 * index],
-            world=sampled[:, 2 * index + 1],
-        )
-        for index, node in enumerate(nodes)
+def sample_channels(nodes: Sequence[Node], frames: Frames, stage: str = "Reading channels") -> list[Channels]:
+    return sample_with_channels((), nodes, frames, stage)[1]
+
+
+def sample_with_channels(
+    nodes: Sequence[Node], keyed: Sequence[Node], frames: Frames, stage: str = "Sampling"
+) -> tuple[Floats, list[Channels]]:
+    """In one pass, the world matrices of some nodes and the channels of those that may be keyed."""
+    readers, everyone = list(map(ChannelPlugs, keyed)), list(dict.fromkeys([*nodes, *keyed]))
+    plugs = [*(node.world_plug for node in everyone), *(reader.matrix for reader in readers)]
+    matrices, values = sample(frames, plugs, [plug for reader in readers for plug in reader.numbers], stage)
+    numbers = np.split(values, np.cumsum([len(reader.numbers) for reader in readers]), axis=1)
+    column = {node: index for index, node in enumerate(everyone)}
+    channels = [
+        reader.channels(matrices[:, len(everyone) + index], matrices[:, column[keyed[index]]], numbers[index])
+        for index, reader in enumerate(readers)
     ]
+    return matrices[:, : len(nodes)], channels
+
+
+class ChannelPlugs:
+    """What has to be read of a node, to turn a change of its pose into values."""
+
+    def __init__(self, node: Node) -> None:
+        self.matrix, self._world = node.plug("matrix"), node.world_plug
+        self.numbers = node.channels() + (node.axes("inverseScale") if _compensates(node) else [])
+        self._name, self._order, self._pivot = node.name, ORDERS[node.plug("rotateOrder").asInt()], _pivot(node)
+        self._orient = np.array(node.vector("jointOrient") if node.is_joint else [0.0] * 3)
+
+    def channels(self, matrix: Floats, world: Floats, numbers: Floats) -> Channels:
+        translate, rotate, *scale = np.split(numbers, numbers.shape[1] // 3, axis=1)
+        inverse_scale = scale[0] if scale else np.ones_like(rotate)
+        return Channels(
+            self._name, self._order, self._orient, self._pivot, translate, rotate, inverse_scale, matrix, world
+        )
+
+    def now(self) -> Channels:
+        matrix, world = world_now([self.matrix, self._world])[:, None]
+        return self.channels(matrix, world, np.array([[plug.asDouble() for plug in self.numbers]]))
+
+
+def world_now(plugs: Sequence[om.MPlug]) -> Floats:
+    """(plugs, 4, 4), as the scene is at this moment."""
+    return np.reshape([read_matrix(plug) for plug in plugs], (-1, 4, 4))
 
 
 def read_matrix(plug: om.MPlug) -> tuple[float, ...]:
@@ -79,20 +104,27 @@ def read_matrix(plug: om.MPlug) -> tuple[float, ...]:
 
 def needs_stepping(nodes: Iterable[Node]) -> bool:
     """Whether anything upstream could be stale in another time's context: IK, HumanIK, expressions and the unknown."""
-    waiting = list(dict.fromkeys(nodes))
-    seen = set(waiting)
-    for node in waiting:
-        if not (node.type in _TIMELESS_TYPES or node.type.startswith(_TIMELESS_FAMILIES)):
-            return True
-        if node.is_joint and destinations(node.plug("message"), "ikHandle"):
-            return True
-        # What feeds a layer or a set is its members, which do not bear on this node.
-        inputs = [] if node.type in ("animLayer", "displayLayer") else node.inputs()
-        for upstream in [*inputs, node.parent if node.is_dag else None]:
-            if upstream and upstream not in seen:
-                seen.add(upstream)
-                waiting.append(upstream)
-    return False
+    return not all(node.type in _TIMELESS_TYPES or node.type.startswith(_TIMELESS_FAMILIES) for node in upstream(nodes))
+
+
+@contextmanager
+def stepping_through(frames: Frames, stage: str) -> Iterator[Iterator[int]]:
+    """Gives the rows, and shows each one's frame in the scene."""
+
+    def rows() -> Iterator[int]:
+        for row in _reported(frames, stage):
+            oma.MAnimControl.setCurrentTime(time_of(frames[row]))
+            yield row
+
+    with time_restored():
+        yield rows()
+
+
+def _reported(frames: Frames, stage: str) -> Iterator[int]:
+    for row in range(len(frames)):
+        if row % (len(frames) // _REPORTS + 1) == 0:
+            progress.report(stage, row / len(frames))
+        yield row
 
 
 def _pivot(node: Node) -> Floats:
@@ -101,21 +133,6 @@ def _pivot(node: Node) -> Floats:
 
 def _compensates(node: Node) -> bool:
     return node.is_joint and bool(node.plug("segmentScaleCompensate").asBool())
-
-
-@contextmanager
-def _time_restored() -> Iterator[None]:
-    now = oma.MAnimControl.currentTime()
-    try:
-        yield
-    finally:
-        oma.MAnimControl.setCurrentTime(now)
-
-
-@contextmanager
-def _stepped_to(time: om.MTime) -> Iterator[None]:
-    oma.MAnimControl.setCurrentTime(time)
-    yield
 
 
 @contextmanager

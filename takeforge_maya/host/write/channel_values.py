@@ -2,82 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from takeforge_maya.errors import SceneError
 from takeforge_maya.host.controls.connections import obstacle
-from takeforge_maya.host.controls.key_targets import KeyTarget
+from takeforge_maya.host.controls.posing import Posed
 from takeforge_maya.host.nodes import Node, plug_name
 from takeforge_maya.host.write.keys import NO_CHANGE, Track
-from takeforge_maya.maths.arrays import Floats, cross, dot, unit
-from takeforge_maya.maya_data.change import SceneChange
+from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maya_data.channels import Channels
-from takeforge_maya.maya_data.matrices import LEVER_CM, positions_of, rigid
-
-CONTROL_TOLERANCE_CM = 0.01
+from takeforge_maya.maya_data.matrices import rigid
 
 _NEGLIGIBLE = 1e-4  # centimetres or radians: a locked axis may be asked for this much
 _INHERITED_ERRORS = 10  # or for this many key tolerances, since keys left out above it add up to a wish of their own
-_POLE_SLACK = np.cos(np.radians(5.0))
 
 
-def wanted_world(drive: KeyTarget, change: SceneChange, world: Floats) -> Floats:
-    """Where a node must go, from where it was before any edit."""
-    if drive.node is None:
-        return world @ np.linalg.inv(rigid(world)) @ change.after[:, drive.joint]
-    if drive.pole_of is not None:
-        return world @ change.correction(drive.pole_of)
-    if "rotate" in drive.channels:
-        return world @ change.correction(drive.joint)
-    shifted = world.copy()
-    positions_of(shifted)[:] += positions_of(change.after[:, drive.joint] - change.before[:, drive.joint])
-    return shifted
-
-
-def aims_well_enough(drive: KeyTarget, change: SceneChange, world: Floats, wanted: Floats) -> bool:
-    """Whether this is a pole control that, left where it is, still points the knee the right way."""
-    if drive.pole_of is None:
-        return False
-    hip = positions_of(change.after[:, drive.pole_of])
-    leg = positions_of(change.after[:, drive.joint]) - hip
-    hinges = (unit(cross(leg, positions_of(pole) - hip)) for pole in (world, wanted))
-    return bool(dot(*hinges).min() > _POLE_SLACK)
-
-
-def stage_tracks(
-    drives: Mapping[Node, KeyTarget],
+def joint_tracks(
+    goals: Mapping[Node, tuple[Floats, Sequence[str]]],
     now: Mapping[Node, Channels],
-    wanted: Mapping[Node, Floats],
-    tolerance_cm: float | None,
+    tolerance_cm: float,
+    lever_cm: float,
     retimed: bool,
 ) -> list[Track]:
-    """Raises SceneError with the name of every channel that would have to change and cannot."""
-    corrections = {node: np.linalg.inv(now[node].world) @ wanted[node] for node in drives}
+    """For joints that their own channels pose. Each has its world matrices to reach, and the groups to change.
+
+    Raises SceneError with the name of every channel that would have to change and cannot.
+    """
+    corrections = {node: np.linalg.inv(rigid(now[node].world)) @ goal for node, (goal, _) in goals.items()}
     tracks, refusals = [], []
-    for node, drive in drives.items():
+    for node, (_, groups) in goals.items():
         carried = next((corrections[above] for above in node.ancestors() if above in corrections), np.eye(4))
         channels = now[node]
         change = channels.local_change(corrections[node], carried)
-        tolerance = CONTROL_TOLERANCE_CM * bool(drive.node) if tolerance_cm is None else tolerance_cm
-        groups = []
-        if "translate" in drive.channels:
-            after = channels.translate_after(change)
-            scale = float(np.cbrt(np.abs(np.linalg.det(channels.world) / np.linalg.det(channels.matrix)).max()))
-            groups += [
-                Track([plug], channels.translate[:, [axis]], after[:, [axis]], tolerance / scale)
-                for axis, plug in enumerate(node.axes("translate"))
-            ]
-        if "rotate" in drive.channels:
-            after = channels.rotate_after(change)
-            groups.append(Track(node.axes("rotate"), channels.rotate, after, tolerance / LEVER_CM))
-        for track in groups:
+        before = np.c_[channels.translate, channels.rotate]
+        translate = channels.translate_after(change) if "translate" in groups else channels.translate
+        after = np.c_[translate, channels.rotate_after(change) if "rotate" in groups else channels.rotate]
+        for track in _tracks(
+            node, before, after, groups, tolerance_cm / channels.parent_scale(), tolerance_cm / lever_cm
+        ):
             free, refused = keyable_part(track, retimed)
             tracks += free
             refusals += refused
     require_none(refusals)
     return tracks
+
+
+def control_tracks(
+    posed: Posed, groups: Sequence[str], tolerance_cm: float, lever_cm: float, retimed: bool
+) -> list[Track]:
+    """Without the channels that would change by less than the tolerance."""
+    control = posed.control
+    tolerances = tolerance_cm / control.parent_scale(), tolerance_cm / lever_cm
+    tracks = _tracks(control.node, posed.before, posed.after, groups, *tolerances)
+    needed = (each for each in tracks if retimed or np.abs(each.after - each.before).max() > each.tolerance)
+    return [part for track in needed for part in keyable_part(track, retimed)[0]]
+
+
+def _tracks(
+    node: Node, before: Floats, after: Floats, groups: Sequence[str], shift_slack: float, turn_slack: float
+) -> list[Track]:
+    plugs = node.channels()
+    shifts = [Track([plugs[axis]], before[:, [axis]], after[:, [axis]], shift_slack) for axis in range(3)]
+    turns = [Track(plugs[3:], before[:, 3:], after[:, 3:], turn_slack)]
+    return shifts * ("translate" in groups) + turns * ("rotate" in groups)
 
 
 def keyable_part(track: Track, retimed: bool) -> tuple[list[Track], list[str]]:

@@ -17,6 +17,7 @@ from takeforge_maya.host.nodes import Node, attribute_name, unit_of
 from takeforge_maya.host.write.layers import connect_to_layer
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.simplify import needed_keys
+from takeforge_maya.ui.host_protocol import KEYING
 
 NO_CHANGE = 1e-7  # centimetres or radians
 
@@ -48,6 +49,7 @@ class Span:
     frames: Floats
     replaces_to: float | None  # for a result of another length or rate: all keys up to this frame go
     goes_on: tuple[bool, bool]  # whether there is animation to preserve before them, and after them
+    cycles: bool = False  # whether new curves repeat without end
 
 
 def animation_beyond(plugs: Sequence[om.MPlug], first: float, last: float) -> tuple[bool, bool]:
@@ -61,7 +63,7 @@ def write_tracks(edit: Edit, tracks: Sequence[Track], span: Span) -> int:
     """Key the frames that change, and return how many keys that took."""
     count = 0
     for index, track in enumerate(tracks):
-        progress.report("Keying", index / len(tracks))
+        progress.report(KEYING, index / len(tracks))
         rows = _rows_to_key(track, span)
         goes_on = span.goes_on | np.array([rows[0] > 0, rows[-1] < len(span.frames) - 1])
         tangent = _Curve.kTangentLinear if track.tolerance else _Curve.kTangentSmooth
@@ -74,7 +76,7 @@ def write_tracks(edit: Edit, tracks: Sequence[Track], span: Span) -> int:
                 _replace_keys(_Curve(curve.handle), keys, guards, tangent, edit.key_changes())
             else:
                 held = {frame: value for frame, (value, needed) in guards.items() if needed}
-                _new_curve(edit, keyed_plug(plug), keys | held, tangent)
+                _new_curve(edit, keyed_plug(plug), keys | held, tangent, span.cycles)
             count += len(keys)
     return count
 
@@ -83,14 +85,14 @@ def _rows_to_key(track: Track, span: Span) -> list[int]:
     """From the first change to the last."""
     first, stop = 0, len(span.frames)
     changed = np.flatnonzero((np.abs(track.after - track.before) > NO_CHANGE).any(axis=1))
-    if span.replaces_to is None and len(changed):
+    if span.replaces_to is None and len(changed) and not span.cycles:
         first, stop = changed[0], changed[-1] + 1
     if track.tolerance:
         return (first + needed_keys(track.after[first:stop], track.tolerance)).tolist()
     return list(range(first, stop))
 
 
-def _new_curve(edit: Edit, plug: om.MPlug, keys: dict[float, float], tangent: int) -> None:
+def _new_curve(edit: Edit, plug: om.MPlug, keys: dict[float, float], tangent: int, cycles: bool) -> None:
     modifier = om.MDGModifier()
     curve = modifier.createNode(_CURVE_OF_UNIT.get(unit_of(plug), "animCurveTU"))
     modifier.renameNode(curve, f"{Node(plug.node()).bare_name}_{attribute_name(plug)}")
@@ -105,6 +107,10 @@ def _new_curve(edit: Edit, plug: om.MPlug, keys: dict[float, float], tangent: in
     frames = sorted(keys)
     times, values = om.MTimeArray(list(map(time_of, frames))), om.MDoubleArray([keys[frame] for frame in frames])
     _Curve(curve).addKeys(times, values, tangent, tangent)
+    if cycles:
+        change = edit.key_changes()
+        _Curve(curve).setPreInfinityType(_Curve.kCycle, change)
+        _Curve(curve).setPostInfinityType(_Curve.kCycle, change)
 
 
 def _replace_keys(

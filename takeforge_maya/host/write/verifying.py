@@ -1,8 +1,9 @@
-"""Looking at the scene again after writing. No result is reported that the scene does not show."""
+"""Looking at the skeleton again after writing. No result is reported that the scene does not show."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NoReturn
 
 import numpy as np
 
@@ -10,51 +11,103 @@ from takeforge_maya.errors import SceneError
 from takeforge_maya.host.read.reading import Reading, with_worlds
 from takeforge_maya.host.read.sampling import sample_worlds
 from takeforge_maya.host.write.writing import Writer
+from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.kinematics import with_ancestors
 from takeforge_maya.maya_data.frames import plain_frame
-from takeforge_maya.maya_data.matrices import distances
-from takeforge_maya.model.character import Character
+from takeforge_maya.maya_data.matrices import LEVER_CM, distances
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.units import to_engine_space, to_file_space
+from takeforge_maya.motion.motion import Measures
 from takeforge_maya.motion.result import Result
 
+# Lengths are for a character of the usual size, and scale with it.
 _EXACT_CM = 0.1
 _RIG_SLACK_CM = 0.5  # a rig may miss by this much, however small the correction,
 _RIG_SHARE = 0.5  # and by this share of a larger one: soft IK, stretch and reach limits all cost a little
+_RIG_LIMIT_CM = 5.0  # but never by more than this
+_END_LEVER_CM = 15.0  # the length of a foot or a hand
+_SLIDE_SLACK_CM_S = 0.5
+_MOST_NAMES = 4
 
 
-def verify(writer: Writer, reading: Reading, result: Result, rig: Character | None, tolerance_cm: float) -> Result:
+def verify(writer: Writer, reading: Reading, result: Result) -> Result:
     """The result as the scene shows it, measured there. Raises SceneError if that is not the solved pose."""
-    change, skeleton = writer.change, result.take.skeleton
+    change, skeleton, scale = writer.change, result.take.skeleton, writer.body.scale
     known = {joint for joint, source in enumerate(skeleton.source_nodes) if source < 0 or source in reading.sampled}
-    driven = sorted({drive.joint for drive in writer.drives} & known)
-    if not driven:
+    changed = sorted(set(change.changed_joints()) & known)
+    if not changed:
         return result
-    legs = [joint for leg in rig.legs for joint in leg.joints] if rig else []
-    joints = with_ancestors(skeleton.parents, [*driven, *legs])
-    nodes = [node for joint in joints if (node := writer.nodes[joint])]
-    shown = sample_worlds(nodes, change.frames, "Checking")
-    misses = distances(shown[:, [joints.index(joint) for joint in driven]], change.after[:, driven])
+    ends = [end for end in writer.body.ends if end in known]
+    toes = [joint for end in ends if end != writer.body.hips for joint in skeleton.descendants(end) if joint in known]
+    joints = with_ancestors(skeleton.parents, [*changed, *ends, *toes])
+    sampled = sample_worlds([writer.node(joint) for joint in joints], change.frames, "Checking")
+    shown = change.after.copy()
+    shown[:, joints] = sampled
     # Errors of left-out keys add up along a chain.
-    exact = _EXACT_CM + tolerance_cm * 3 * max(len(skeleton.ancestors(joint)) + 1 for joint in driven)
-    rigged = any(drive.node for drive in writer.drives)
-    if misses.max() > exact:
-        asked = distances(change.before[:, driven], change.after[:, driven])
-        failed = (misses.max(axis=0) > _RIG_SLACK_CM) & (misses.sum(axis=0) > _RIG_SHARE * asked.sum(axis=0))
-        column = int(np.argmax(failed if failed.any() else misses.max(axis=0)))
-        row = int(misses[:, column].argmax())
-        miss = f"{skeleton.label(driven[column])} is {misses[row, column]:.2f} cm from its solved place"
-        miss += f" at frame {plain_frame(change.frames[row])}"
-        if failed.any() or not rigged:
-            raise SceneError(
-                f"The scene did not follow the new keys, so they were taken back: {miss}. Look for limits, soloed "
-                "layers or a control that is switched off. Or use -output copy."
-            )
-        writer.notes.append(
-            Note("rig-miss", f"The rig did not follow exactly: {miss}.", None, row, float(misses[row, column]))
-        )
-    if result.report.after is None or not (rigged or tolerance_cm):
+    exact = _EXACT_CM * scale + writer.tolerance * 3 * max(len(skeleton.ancestors(joint)) + 1 for joint in changed)
+    if writer.is_rigged:
+        _judge_rig(writer, shown, ends or changed, changed, exact)
+    else:
+        judged = sorted({*changed, *ends})
+        misses = distances(shown[writer.rows][:, judged], change.after[writer.rows][:, judged], LEVER_CM * scale)
+        if misses.max() > exact:
+            column = int(np.argmax(misses.max(axis=0) > max(exact, misses.max() / 2)))
+            _take_back(_miss_text(writer, judged[column], misses[:, column]), "Look for limits or soloed layers.")
+    if result.report.after is None or not (writer.is_rigged or writer.tolerance):
         return result
-    take = to_engine_space(with_worlds(to_file_space(result.take), joints, shown))
-    shown_motion = result.report.after.motion.edited(take)
-    return replace(result, report=replace(result.report, after=shown_motion.measures))
+    take = to_engine_space(with_worlds(to_file_space(result.take), joints, sampled))
+    measured = Measures(result.report.after.motion.edited(take))
+    expected = max((each.slide_cm_s or 0.0) for each in (result.report.before, result.report.after) if each)
+    if writer.is_rigged and (measured.slide_cm_s or 0.0) > expected + _SLIDE_SLACK_CM_S + _key_noise(writer, reading):
+        rise = f"the slide rose from {expected:.1f} to {measured.slide_cm_s:.1f} cm/s"
+        _take_back(rise, f"Look for limits or foot roll on {', '.join(writer.written.keyed[:_MOST_NAMES])}.")
+    return replace(result, take=take, report=replace(result.report, after=measured))
+
+
+def _key_noise(writer: Writer, reading: Reading) -> float:
+    """The slide in cm/s that left-out keys may cause."""
+    return writer.tolerance * reading.take.space.cm_per_unit * reading.take.fps
+
+
+def _judge_rig(writer: Writer, shown: Floats, ends: list[int], changed: list[int], exact: float) -> None:
+    """The hips and the limbs' ends must follow. Between them a rig has a will of its own, which is only noted."""
+    change, scale, rows = writer.change, writer.body.scale, writer.rows
+    misses = distances(shown[rows], change.after[rows], _END_LEVER_CM * scale)
+    asked = distances(change.before[rows], change.after[rows], _END_LEVER_CM * scale)
+    judged = misses.copy()
+    if (hips := writer.body.hips) is not None:  # a pelvis on a spline turns as the curve does
+        judged[:, hips] = distances(shown[rows, hips], change.after[rows, hips], 0.0)
+    furthest = judged.max(axis=0)
+    mostly_missed = (furthest > _RIG_SLACK_CM * scale) & (judged.sum(axis=0) > _RIG_SHARE * asked.sum(axis=0))
+    for joint in ends if writer.written.keyed else changed:
+        if mostly_missed[joint] or furthest[joint] > _RIG_LIMIT_CM * scale + exact:
+            _take_back(_miss_text(writer, joint, judged[:, joint]), writer.remedy_for(joint))
+    for chain in writer.body.limbs.values():  # an IK solver places knees and elbows, and may twist them as it likes
+        inner = list(chain[1:-1])
+        off = distances(shown[rows][:, inner], change.after[rows][:, inner], 0.0)
+        misses[:, inner] = off * (off > _RIG_LIMIT_CM * scale)
+    worst, noted = (
+        misses.max(axis=0),
+        [*ends, *(joint for chain in writer.body.limbs.values() for joint in chain[1:-1])],
+    )
+    joint = noted[int(worst[noted].argmax())]
+    if worst[joint] > exact:
+        text, row = _miss_text(writer, joint, misses[:, joint]), rows.start + int(misses[:, joint].argmax())
+        writer.notes.append(
+            Note("rig-miss", f"The rig did not follow exactly: {text}.", None, row, float(worst[joint]))
+        )
+    others = {*changed} - {*ends} - writer.body.riders - writer.posed_joints
+    if left := [change.skeleton.label(joint) for joint in sorted(others) if worst[joint] > exact]:
+        names = ", ".join(left[:_MOST_NAMES]) + f" and {len(left) - _MOST_NAMES} more" * (len(left) > _MOST_NAMES)
+        writer.notes.append(Note("not-keyed", f"No free control turns {names}, so the rig's own pose stays there."))
+
+
+def _miss_text(writer: Writer, joint: int, misses: Floats) -> str:
+    frame = plain_frame(writer.change.frames[writer.rows][misses.argmax()])
+    return f"{writer.change.skeleton.label(joint)} is {misses.max():.2f} cm from its solved place at frame {frame}"
+
+
+def _take_back(fault: str, remedy: str) -> NoReturn:
+    raise SceneError(
+        f"The scene did not follow the new keys, so they were taken back: {fault}. {remedy} Or use -output copy."
+    )

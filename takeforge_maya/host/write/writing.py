@@ -2,39 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from maya.api import OpenMaya as om
+from maya.api import OpenMayaAnim as oma
 
-from takeforge_maya.documents.controls import read_controls
-from takeforge_maya.host.clock import scene_fps
-from takeforge_maya.host.controls.connections import obstacle, reason_for_layer
-from takeforge_maya.host.controls.key_targets import KeyTarget, find_drives, own_drives
+from takeforge_maya.errors import SceneError
+from takeforge_maya.host.clock import scene_fps, time_of
+from takeforge_maya.host.controls.candidates import has_controls
+from takeforge_maya.host.controls.connections import curve_of, obstacle, reason_for_layer, reason_to_spare
 from takeforge_maya.host.edit import Edit
-from takeforge_maya.host.nodes import Node, plug_name, unused_name
+from takeforge_maya.host.nodes import Node, find_node, plug_name, unit_of, unused_name
 from takeforge_maya.host.read.reading import Reading
 from takeforge_maya.host.read.sampling import sample, sample_channels, sample_worlds
 from takeforge_maya.host.write import structure
-from takeforge_maya.host.write.channel_values import (
-    aims_well_enough,
-    keyable_part,
-    require_none,
-    stage_tracks,
-    wanted_world,
-)
+from takeforge_maya.host.write.channel_values import joint_tracks, keyable_part, require_none
+from takeforge_maya.host.write.cycles import closing_rows, cycle_length
 from takeforge_maya.host.write.keys import NO_CHANGE, Span, Track, animation_beyond, write_tracks
-from takeforge_maya.host.write.layers import add_to_layer, can_be_added_to, create_layer
+from takeforge_maya.host.write.layers import add_to_layer, can_be_added_to, create_layer, selected_layer
+from takeforge_maya.host.write.rig_keys import RigKeys
+from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maya_data.body import body_of
 from takeforge_maya.maya_data.change import SceneChange, find_change
+from takeforge_maya.maya_data.drives import AXES_OF_GROUP
 from takeforge_maya.maya_data.flags import WritingOptions
 from takeforge_maya.maya_data.frames import frames_of, plain_frame
-from takeforge_maya.maya_data.matrices import compose, rigid, worlds_of
+from takeforge_maya.maya_data.matrices import LEVER_CM, compose, rigid, worlds_of
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import RestSource
 from takeforge_maya.model.take import Take
 from takeforge_maya.model.units import to_file_space
+
+_CONTROL_TOLERANCE_CM = 0.01
+_SEAM_CM = 0.2  # a correction that ends this near to how it began can cycle
 
 
 @dataclass
@@ -45,76 +47,95 @@ class Written:
     layer: str | None = None
     copy: str | None = None
     locators: str | None = None
+    trails: str | None = None
     keyed: list[str] = field(default_factory=list)
     keys: int = 0
 
 
+@dataclass(frozen=True)
+class Origin:
+    """What a result came from."""
+
+    suffix: str  # for the name of its layer or copy
+    mark: str = ""  # by which a later run knows its layer
+    is_partial: bool = False  # the user confined it to a part of what was read
+
+
 class Writer:
-    """Plans on construction, and touches the scene only in `write`."""
+    """Plans on construction, and edits the scene only in `write`."""
 
     def __init__(
-        self, reading: Reading, made: Take, rig: Character | None, options: WritingOptions, suffix: str
+        self, reading: Reading, made: Take, character: Character | None, options: WritingOptions, origin: Origin
     ) -> None:
-        self._reading, self._made, self._options, self._suffix = reading, made, options, suffix
+        self._reading, self._made, self._options, self._origin = reading, made, options, origin
         self._frames = frames_of(made, reading.frames.start, scene_fps())
         self._retimed = not np.array_equal(self._frames, reading.frames)
         self.change = self._find_change()
-        self.nodes = [reading.character.nodes[at] if at >= 0 else None for at in made.skeleton.source_nodes]
+        self._nodes = [reading.character.nodes[at] if at >= 0 else None for at in made.skeleton.source_nodes]
         self.notes = self._timing_notes()
-        self.written = Written(options.output)
-        self._fresh: set[Node] = set()  # nodes of our own making, which have no animation to preserve
-        self._has_layer = False
-        if options.output == "copy":
-            self.drives = own_drives(range(len(self.nodes)))
-            return
-        structure.require_room_for_added(made.skeleton, self.nodes)
-        named = read_controls(options.controls, [leg.name for leg in rig.legs] if rig else [])
-        self.drives, notes = find_drives(self.change, self.nodes, rig, named)
-        self.notes += notes
-        self._choose_layer()
+        self.written = Written(options.output if options.output in ("joints", "copy") else "layer")
+        self.rows = slice(0, len(self._frames))  # in which the scene is to show the result
+        self._is_copy, self._has_layer = options.output == "copy", options.output == "selected-layer"
+        self._rig: RigKeys | None = None
+        if self._has_layer:
+            self.written.layer = selected_layer().name
+        if not self._is_copy:
+            structure.require_room_for_added(made.skeleton, self._nodes)
+        self.is_rigged = not self._is_copy and (
+            has_controls(self._nodes, self.change.concerned_joints()) or bool(options.controls)
+        )
+        self.body = body_of(made, character, with_arms=self.is_rigged)
+        self.tolerance = _CONTROL_TOLERANCE_CM * self.body.scale * self.is_rigged  # in the scene's centimetres
+        if options.key_tolerance is not None:
+            self.tolerance = options.key_tolerance / made.space.cm_per_unit
+
+    @property
+    def posed_joints(self) -> set[int]:
+        return self._rig.posed_joints if self._rig else set()
+
+    def remedy_for(self, joint: int) -> str:
+        return self._rig.remedy_for(joint) if self._rig else ""
+
+    def node(self, joint: int) -> Node:
+        node = self._nodes[joint]
+        assert node is not None
+        return node
 
     def rehearse(self) -> None:
-        """Check every channel as `write` would, as far as that is possible without an edit."""
-        drives = {} if self.written.output == "copy" else self._by_node(self.drives)
-        now = dict(zip(drives, sample_channels(list(drives), self._frames), strict=True))
-        wanted = {node: wanted_world(drive, self.change, now[node].world) for node, drive in drives.items()}
-        first = {node: drive for node, drive in drives.items() if drive.stage == 0}
-        stage_tracks(first, now, wanted, self._options.key_tolerance, self._retimed)
-        extras = [] if self.written.output == "copy" else self._changed_extra_plugs()
-        require_none([f"{plug_name(plug)} {reason}" for plug in extras if (reason := obstacle(plug))])
-        self.written.keyed = [node.name for node, drive in drives.items() if drive.pole_of is None]
-
-    def needs_trial(self) -> bool:
-        """Whether a node has an axis that cannot be keyed, and that only earlier keys can show to be needed."""
-        later = self._by_node([drive for drive in self.drives if drive.stage])
-        return any(
-            obstacle(plug) for node, drive in later.items() for group in drive.channels for plug in node.axes(group)
-        )
+        """On bare joints, check every channel as `write` would, without an edit."""
+        if not self._is_copy:
+            tracks = self._joint_tracks()
+            self._choose_layer(tracks)
+            require_none(
+                [f"{plug_name(plug)} {why}" for plug in self._changed_extra_plugs() if (why := obstacle(plug))]
+            )
+            self._list_keyed(tracks)
 
     def write(self, edit: Edit) -> None:
         self._build_nodes(edit)
-        span = self._span()
-        stages = [
-            self._by_node([drive for drive in self.drives if drive.stage == stage])
-            for stage in sorted({drive.stage for drive in self.drives})
-        ]
-        nodes = [node for stage in stages for node in stage]
-        now = dict(zip(nodes, sample_channels(nodes, self._frames), strict=True))
-        wanted = {
-            node: wanted_world(drive, self.change, now[node].world) for stage in stages for node, drive in stage.items()
-        }
-        for index, stage in enumerate(stages):
-            if index:
-                now = dict(zip(stage, sample_channels(list(stage), self._frames), strict=True))
-            needed = {
-                node: drive
-                for node, drive in stage.items()
-                if not aims_well_enough(drive, self.change, now[node].world, wanted[node])
-            }
-            self._key(edit, stage_tracks(needed, now, wanted, self._options.key_tolerance, self._retimed), span)
+        if self.is_rigged and self.change.changed_joints():
+            nodes = list(map(self.node, range(len(self._nodes))))
+            self._rig = RigKeys(self.body, nodes, self.change, self._options.controls)
+        tracks = self._rig.tracks(self.tolerance, self._retimed) if self._rig else self._joint_tracks()
+        self._choose_layer(tracks)
+        span = self._span(tracks)
+        self._key(edit, *self._cycled(tracks, span))
         self._key_extra_curves(edit, span)
         if not self._has_layer:
             self.written.layer = None
+
+    def _joint_tracks(self) -> list[Track]:
+        sources = self._made.skeleton.source_nodes
+        goals = {
+            node: (self.change.after[:, joint], groups)
+            for joint, node in enumerate(self._nodes)
+            if node
+            and (groups := list(AXES_OF_GROUP) if self._is_copy or sources[joint] < 0 else self.change.groups(joint))
+        }
+        now = {} if self._retimed or min(sources) < 0 else dict(self._reading.channels)
+        if unread := [node for node in goals if node not in now]:
+            now |= zip(unread, sample_channels(unread, self._frames), strict=True)
+        return joint_tracks(goals, now, self.tolerance, LEVER_CM * self.body.scale, self._retimed)
 
     def _find_change(self) -> SceneChange:
         take = self._reading.take
@@ -131,14 +152,6 @@ class Writer:
             notes.append(Note("sub-frames", f"The result has {rates}, so keys lie between frames."))
         return notes
 
-    def _by_node(self, drives: Sequence[KeyTarget]) -> dict[Node, KeyTarget]:
-        return {node: drive for drive in drives if (node := drive.node or self.nodes[drive.joint])}
-
-    def _plugs(self) -> list[om.MPlug]:
-        by_node = self._by_node(self.drives).items()
-        plugs = [plug for node, drive in by_node for group in sorted(drive.channels) for plug in node.axes(group)]
-        return [plug for plug in plugs if not obstacle(plug)]
-
     def _changed_extra_plugs(self) -> list[om.MPlug]:
         """Of the attributes that the character has already."""
         character, old = self._reading.character, self._reading.take.curves
@@ -146,62 +159,88 @@ class Writer:
         names = [structure.attribute_for(character.top, label) for label in changed]
         return [character.holder(name).plug(name) for name in names if character.holder(name).has(name)]
 
-    def _choose_layer(self) -> None:
+    def _choose_layer(self, tracks: list[Track]) -> None:
         """If one channel needs a layer, all go there, so that muting it brings the whole old motion back."""
         if self.written.output == "joints":
-            for plug in self._plugs() + self._changed_extra_plugs():
+            for plug in _plugs(tracks) + self._changed_extra_plugs():
                 if reason := reason_for_layer(plug):
                     self.written.output = "layer"
                     self.notes.append(Note("layer", f"{plug_name(plug)} {reason}, so the result is on a new layer."))
                     break
-        if self.written.output == "layer":
-            self.written.layer = unused_name(self._reading.character.top.bare_name + self._suffix)
+        if self.written.output == "layer" and not self._has_layer:
+            self.written.layer = unused_name(self._reading.character.top.bare_name + self._origin.suffix)
 
     def _build_nodes(self, edit: Edit) -> None:
-        skeleton, originals = self._made.skeleton, self.nodes
+        skeleton, originals = self._made.skeleton, self._nodes
         rest = compose(*skeleton.world(to_file_space(self._made.pick(slice(1))).skeleton.rest))
-        if self.written.output == "copy":
-            nodes = structure.copy_skeleton(edit, skeleton, originals, rest, self._suffix)
+        if self._is_copy:
+            nodes = structure.copy_skeleton(edit, skeleton, originals, rest, self._origin.suffix)
             self.written.copy = nodes[0].name
-            self._fresh = set(nodes)
         else:
             nodes = structure.insert_added(edit, skeleton, originals)
-            if self.drives and skeleton.rest_source is RestSource.CURRENT_POSE:  # which the keys are about to hide
+            if (
+                self.change.changed_joints() and skeleton.rest_source is RestSource.CURRENT_POSE
+            ):  # which the keys are about to hide
                 structure.set_bind_poses(edit, nodes, rest)
-        self.nodes = list(nodes)
+        self._nodes = list(nodes)
 
-    def _span(self) -> Span:
+    def _span(self, tracks: list[Track]) -> Span:
         last = max(float(self._frames[-1]), self._reading.frames[-1])
-        goes_on = (True, True) if self.written.layer else animation_beyond(self._plugs(), self._frames[0], last)
+        goes_on = (True, True) if self.written.layer else animation_beyond(_plugs(tracks), self._frames[0], last)
         return Span(self._frames, last if self._retimed else None, goes_on)
 
+    def _cycled(self, tracks: list[Track], span: Span) -> tuple[list[Track], Span]:
+        """Over curves that cycle, a new layer gets one cycle of the correction, and repeats it."""
+        frames = cycle_length(_plugs(tracks)) if self.written.layer else None
+        if frames is None:
+            return tracks, span
+        rows = None
+        if not (self._has_layer or self._retimed or self._origin.is_partial):
+            levers = [LEVER_CM * self.body.scale if _is_angle(plug) else 1.0 for plug in _plugs(tracks)]
+            corrections = np.hstack([track.after - track.before for track in tracks]) * levers
+            rows = closing_rows(corrections, frames, _SEAM_CM * self.body.scale)
+        if rows is None:
+            message = (
+                f"The curves repeat every {frames} frames, but the change does not, so it holds in this range only."
+            )
+            self.notes.append(Note("not-cycled", message))
+            return tracks, span
+        self.rows = rows
+        return [_closed(track, rows) for track in tracks], Span(span.frames[rows], None, (False, False), cycles=True)
+
+    def _list_keyed(self, tracks: list[Track]) -> None:
+        names = (Node(track.plugs[0].node()).name for track in tracks)
+        self.written.keyed = list(dict.fromkeys([*self.written.keyed, *names]))
+
     def _key(self, edit: Edit, tracks: list[Track], span: Span, *, layered: bool = True) -> None:
-        if self._fresh:
+        if self._is_copy:
             still = [track for track in tracks if np.ptp(track.after, axis=0).max() <= NO_CHANGE]
             for track in still:
                 edit.set_values(track.plugs, track.after[0].tolist())
             tracks = [track for track in tracks if track not in still]
             span = replace(span, replaces_to=float(span.frames[-1]))
-        names = (Node(track.plugs[0].node()).name for track in tracks)
-        self.written.keyed = list(dict.fromkeys([*self.written.keyed, *names]))
+        self._list_keyed(tracks)
         if self.written.layer and layered:
-            tracks = [self._on_layer(edit, track) for track in tracks]
+            tracks = [self._on_layer(edit, track, span.frames) for track in tracks]
             span = replace(span, replaces_to=None)
         self.written.keys += write_tracks(edit, tracks, span)
 
-    def _on_layer(self, edit: Edit, track: Track) -> Track:
+    def _on_layer(self, edit: Edit, track: Track, frames: Floats) -> Track:
+        """The change is added to whatever the layer holds."""
         assert self.written.layer is not None
         if not self._has_layer:
-            self.written.layer, self._has_layer = create_layer(edit, self.written.layer), True
+            self.written.layer, self._has_layer = create_layer(edit, self.written.layer, self._origin.mark), True
         plugs = add_to_layer(edit, self.written.layer, track.plugs)
-        return replace(track, plugs=plugs, before=np.zeros_like(track.before), after=track.after - track.before)
+        held = np.transpose([_layer_values(plug, frames) for plug in plugs])
+        weight = find_node(self.written.layer).plug("foregroundWeight").asDouble() or 1.0  # none while another is solo
+        return replace(track, plugs=plugs, before=held, after=held + (track.after - track.before) / weight)
 
     def _key_extra_curves(self, edit: Edit, span: Span) -> None:
         """As attributes of the joint that has them, or else was on top."""
         character = self._reading.character
         for label, values in self._made.curves.items():
             name = structure.attribute_for(character.top, label)
-            holder = self.nodes[self._made.skeleton.source_nodes.index(character.nodes.index(character.holder(name)))]
+            holder = self._nodes[self._made.skeleton.source_nodes.index(character.nodes.index(character.holder(name)))]
             assert holder is not None
             is_new = not holder.has(name)
             if is_new:
@@ -217,3 +256,27 @@ class Writer:
                 self.notes.append(Note("not-keyed", message))
             else:
                 self._key(edit, tracks, span)
+
+
+def _plugs(tracks: list[Track]) -> list[om.MPlug]:
+    return [plug for track in tracks for plug in track.plugs]
+
+
+def _is_angle(plug: om.MPlug) -> bool:
+    return unit_of(plug) == om.MFnUnitAttribute.kAngle
+
+
+def _closed(track: Track, rows: slice) -> Track:
+    """These rows, with what their change lacks to end as it began spread over them."""
+    before, after = track.before[rows], track.after[rows]
+    seam = (after - before)[-1] - (after - before)[0]
+    return replace(track, before=before, after=after - np.linspace(0, 1, len(after))[:, None] * seam)
+
+
+def _layer_values(plug: om.MPlug, frames: Floats) -> list[float]:
+    curve = curve_of(plug)
+    if curve is None:
+        return [plug.asDouble()] * len(frames)
+    if reason := reason_to_spare(curve):
+        raise SceneError(f"{curve.name} on the selected layer {reason}. Use -output layer.")
+    return [oma.MFnAnimCurve(curve.handle).evaluate(time_of(frame)) for frame in frames]

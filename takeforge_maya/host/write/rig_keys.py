@@ -1,0 +1,69 @@
+"""The keys that make a control rig show a result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+
+from takeforge_maya.documents.base import DocumentLike
+from takeforge_maya.host.controls.candidates import is_drawn_as_control
+from takeforge_maya.host.controls.connections import obstacle
+from takeforge_maya.host.controls.posing import Poser
+from takeforge_maya.host.controls.probing import Prober
+from takeforge_maya.host.graph import upstream
+from takeforge_maya.host.nodes import Node, plug_name
+from takeforge_maya.host.write.channel_values import control_tracks
+from takeforge_maya.host.write.keys import Track
+from takeforge_maya.maya_data.body import Body
+from takeforge_maya.maya_data.change import SceneChange
+from takeforge_maya.maya_data.drives import AXES_OF_GROUP
+from takeforge_maya.maya_data.matrices import LEVER_CM
+
+_NAMING = "Select the right control and click Use selected controls, or name it (-controls)."
+_MOST_OBSTACLES = 2
+
+
+class RigKeys:
+    """Poses the rig on construction, in one pass over the frames that leaves the scene as it was."""
+
+    def __init__(self, body: Body, nodes: Sequence[Node], change: SceneChange, named: DocumentLike | None) -> None:
+        joints = {joint for each in change.concerned_joints() for joint in body.chain_to(each)}
+        self._prober = Prober(body, nodes, joints, named)
+        poser = Poser(self._prober, change)
+        self._posed, self._drives = poser.pose(), poser.drives
+
+    @property
+    def posed_joints(self) -> set[int]:
+        """Those with a control of their own, or in an IK limb."""
+        chain_to = self._prober.body.chain_to
+        chains = (chain_to(drive.joint) if drive.limb_root is not None else (drive.joint,) for drive in self._drives)
+        return {joint for chain in chains for joint in chain}
+
+    def tracks(self, tolerance_cm: float, retimed: bool) -> list[Track]:
+        controls, lever = self._prober.controls, LEVER_CM * self._prober.body.scale
+        tracks = []
+        for posed in self._posed:
+            groups = [
+                each for drive in self._drives if controls[drive.control] is posed.control for each in drive.groups
+            ]
+            tracks += control_tracks(posed, groups, tolerance_cm, lever, retimed)
+        return tracks
+
+    def remedy_for(self, joint: int) -> str:
+        """Which controls did not bring the hips or a limb's end to its goal, and what may have kept them from it."""
+        chain = self._prober.body.chain_to(joint)
+        drives = [drive for drive in self._drives if drive.joint in chain and drive.pole_of is None]
+        controls = [self._prober.controls[drive.control] for drive in drives]
+        if any(drive.joint != joint or "translate" in drive.groups for drive in drives):
+            axes = ([axis for group in drive.groups for axis in AXES_OF_GROUP[group]] for drive in drives)
+            plugs = [control.plugs[axis] for control, own in zip(controls, axes, strict=True) for axis in own]
+            cause = (
+                f"Look for limits, soloed layers or a goal out of reach of {', '.join(c.node.name for c in controls)}."
+            )
+        else:
+            nearest = (node for node in upstream([self._prober.nodes[joint]]) if node.is_transform)
+            plugs = [node.plug("translateX") for node in nearest if is_drawn_as_control(node)]
+            plugs.sort(key=lambda plug: obstacle(plug) == "is locked")  # riggers lock much, on purpose
+            cause = "No free control moves it one for one."
+        obstacles = (f"{plug_name(plug)} {reason}." for plug in plugs if (reason := obstacle(plug)))
+        return " ".join([cause, *islice(obstacles, _MOST_OBSTACLES), _NAMING])
