@@ -13,6 +13,7 @@ _LEAST_SLOPE = np.tan(np.radians(2.0))  # a capture's floor may be off by less
 _LEAST_UNSEEN_SLOPE = np.tan(np.radians(5.0))  # and its soles and posture by less than this
 _WIDE_LEGS = 0.3  # plants that spread this far in some direction (RMS) show the floor's slope in it
 _OFF_THE_PLANE = 0.4  # of the plants' spread in height: the most that the slope may leave unexplained
+_FLAT_LEGS = 0.01  # or this
 _AGREES = 0.5  # of a slope: how far the body's lean may be from it
 _SAMPLES = 2000
 _GROUND_AXES = [0, 2]
@@ -32,17 +33,15 @@ def find_tilt(tracks: Tracks, contacts: Contacts) -> Floats | None:
     lean = _slope(_mean_leg(tracks, phases, rows)) @ directions
 
     seen = balls[:, 1] @ along / len(balls) / np.maximum(spreads, _WIDE_LEGS**2) * is_wide
-    is_plane = (balls[:, 1] - along @ seen).std() <= _OFF_THE_PLANE * balls[:, 1].std()
-    seen *= is_plane and length(seen) > _LEAST_SLOPE and lean @ seen > _AGREES * seen @ seen
-    if is_wide.any() and not seen.any() and balls[:, 1].std() > _LEAST_SLOPE * _WIDE_LEGS:
-        return None
+    seen *= length(seen) > _LEAST_SLOPE and lean @ seen > _AGREES * seen @ seen
     # Across a straight walk, or under a stand, only the soles show the floor.
     soles = np.array([track.in_rows(rows).sole_ups for track in tracks])[is_flat(phases)]
     unseen = _slope(soles.mean(axis=0)) @ directions * ~is_wide
     least = _LEAST_SLOPE if seen.any() else _LEAST_UNSEEN_SLOPE
     unseen *= length(unseen) > least and length(lean * ~is_wide - unseen) < _AGREES * length(unseen)
     x, z = directions @ (seen + unseen)
-    return unit(np.array([-x, 1.0, -z])) if x or z else None
+    is_plane = (balls[:, 1] - along @ (seen + unseen)).std() <= max(_OFF_THE_PLANE * balls[:, 1].std(), _FLAT_LEGS)
+    return unit(np.array([-x, 1.0, -z])) if (x or z) and is_plane else None
 
 
 def _mean_leg(tracks: Tracks, phases: Ints, rows: Ints) -> Floats:

@@ -1,9 +1,9 @@
 """The root's path, put right from what the body stands on, before any limb is bent.
 
 Whatever bears the weight should be still, so its slip is the root's error. But a healthy foot creeps too, and summing
-that up would spoil a good path. So the slip is explained by as little as will do: one scale, one steady drift, and a
+that up would spoil a good path. So the slip is explained by as little as will do: one scale, one steady slide, and a
 wander about the path. Each is applied only if it is more than a healthy take shows. In the air nothing can be seen,
-and the correction coasts on at the speed that it has.
+and the correction coasts on, so a flight keeps its arc.
 
 Lengths are in leg lengths, and speeds in those a second.
 """
@@ -11,46 +11,38 @@ Lengths are in leg lengths, and speeds in those a second.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from takeforge_maya.contacts.balance import centre_of_mass
-from takeforge_maya.contacts.support import GRAVITY_CM_S2
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, dot, length
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, dot, length
 from takeforge_maya.maths.filters import fit_curve, gaussian, lower_envelope
-from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.character import BALL
 from takeforge_maya.model.ground import GroundKind
 from takeforge_maya.motion.motion import Motion
+from takeforge_maya.planting.pinned_root import is_pinned, unpinning_offsets
+from takeforge_maya.planting.slip import Slip, agreed_slip, path_of, trend_of
 from takeforge_maya.planting.underside import Underside
 
-_TOUCHING = 0.03  # a point this far over the lowest has a third of its say
-_OFF_THE_FLOOR = 0.06  # and so has a body this far over the floor
+_SPEED_S = 0.12
+_OFF_THE_FLOOR = 0.06  # a body this far over the floor has a third of its say
 _FLOOR_SLOPE = 0.15
-_SCATTERS = (1.0, 0.5, 0.25, 0.12, 0.08)  # of the votes about the slip, in each round
-_SCATTER_SHARE = 0.03
-_SLIP_S = 0.04  # the slip is smoothed over this long
-_TREND_S = 0.12  # a slip that lasts this long is the root's, and a quicker one the foot's
+_FASTEST_SLIP = 0.7  # plus this share of the body's speed: a faster point glides on purpose, or swings
+_FASTEST_SLIP_SHARE = 0.3
 
 _CREEP = 0.03  # the slip of a healthy take at a standstill,
 _CREEP_SHARE = 0.04  # plus this share of its speed
-_LEAST_SCALE = 0.07
-_HEALTHY_RATIO = 1.02
-_EXPLAINED = 0.6
-_FASTEST_SLIP = 0.7
-_SMOOTH_S = 0.05
-_BODY_S = 0.08
 _SURE = 2.0  # standard errors
 _WANDER_S = 0.5  # a wander keeps its direction for about this long
-_ANCHOR = 1.0
-_STILL_ROOT = 1e-3
-_FLIGHT_BLUR_S = 0.02
-_LEAST_FLIGHT = 0.04
-_HIGHEST = 16.0
-_PULL = 1e-3
-_RISE_S = 0.4
-_PINNED_S = 0.03
+
+_TRAVELLING = 0.1  # the speed (RMS) under which a take has no travel to scale
+_LEAST_SCALE = 0.06
+_FORWARD_CREEP = 0.015  # of its travel: what a capture gains over its feet, as shoes and soft tissue give
+_EXPLAINED = 0.6  # of the slip's power: the most that a scale may leave
+
+_LEAST_WANDER = 1.3  # times the healthy slip
+_ANCHOR_S = 1.0  # at a standstill, a correction lasts this long for each time that the slip is over a healthy one
+_RISE_S = 0.4  # and one of height, this long
+_SMOOTH_S = 0.05
+_COASTING = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,51 +50,33 @@ class RootRepair:
     offsets: Floats  # (rows, 3) in cm
     rebuilt: bool = False  # the root had no translation
     scale: float = 1.0  # by which its travel was multiplied
-    drift_cm_s: float = 0.0  # taken out
+    slide_cm_s: float = 0.0  # the steady one that was taken out
     wander_cm: float = 0.0  # taken out, RMS
-
-
-class _Slip(NamedTuple):
-    velocity: Floats  # (steps, 3): of the ground, as the body has it
-    weights: Floats  # (steps,): from 0 in the air to 1
 
 
 def repair_root(motion: Motion) -> RootRepair:
     """How to move the root so that what bears the weight stands still. The offsets are zero for a good path."""
-    underside = Underside.of(motion)
     if is_pinned(motion):
-        return _rebuilt(motion, underside)
-    size, fps = motion.character.size_cm, motion.fps
+        return RootRepair(unpinning_offsets(motion), rebuilt=True)
+    size, fps, underside = motion.character.size_cm, motion.fps, Underside.of(motion)
     ground = motion.ground_steps * (fps / size)
-    root = np.diff(motion.tracks.root, axis=0) * (fps / size) - ground
-    speed = length(gaussian(root * HORIZONTAL, _TREND_S * fps))
-    support = _support(motion, underside)
-    support /= 1 + (length(underside.velocities - ground) / (_FASTEST_SLIP + 0.3 * speed)) ** 6
-    slip = _common_slip(underside.velocities - ground, support, speed, fps)
-    if not slip.weights.any():
+    root = (np.diff(motion.tracks.root, axis=0) * (fps / size) - ground) * HORIZONTAL
+    speed, support = length(gaussian(root, _SPEED_S * fps)), _support(motion, underside)
+    velocities = underside.velocities
+    velocities -= ground
+    support /= 1 + (length(velocities) / (_FASTEST_SLIP + _FASTEST_SLIP_SHARE * speed)) ** 6
+    slip = agreed_slip(velocities, support, speed, fps)
+    if slip.weights.sum() < 1:
         return RootRepair(np.zeros((len(root) + 1, 3)))
+    # A treadmill is fitted to the feet, so under an in-place take only a wander can show.
     scale = 1.0 if motion.in_place else _scale(motion, slip, root)
-    steady = (scale - 1) * root * HORIZONTAL
     if scale != 1.0:
-        slip = _common_slip(underside.velocities - ground + steady, support, speed, fps)
-    drift = _drift(motion, slip, speed) * (not motion.in_place)
-    slip = _Slip(slip.velocity + drift, slip.weights)
-    wander = _wander(motion, slip, speed)
-    offsets = (_summed(steady + drift, motion) + wander) * size
-    wander_cm = float(np.sqrt(dot(wander, wander).mean())) * size
-    return RootRepair(offsets, False, scale, float(length(drift)) * size, wander_cm)
-
-
-def is_pinned(motion: Motion) -> bool:
-    """Whether the root never moves at all, while the feet do."""
-    limit = _STILL_ROOT * motion.character.size_cm
-    if np.ptp(motion.tracks.root[:, 1]) > limit or np.ptp(motion.tracks.root, axis=0).max() > limit:
-        return False
-    return bool(min(np.ptp(track.points[BALL], axis=0).max() for track in motion.tracks) > limit)
-
-
-def _near_the_lowest(underside: Underside) -> Floats:
-    return underside.trust * np.exp(-(((underside.heights - underside.heights.min(axis=0)) / _TOUCHING) ** 2))
+        velocities += (scale - 1) * root
+        slip = agreed_slip(velocities, support, speed, fps)
+    slide = _steady_slide(motion, slip, speed) * (not motion.in_place)
+    wander = _wander(motion, Slip(slip.velocity - slide, slip.weights), speed) * size
+    offsets = path_of((scale - 1) * root - slide, fps, motion.timeline.own.start) * size + wander
+    return RootRepair(offsets, False, scale, float(length(slide)) * size, float(np.sqrt(dot(wander, wander).mean())))
 
 
 def _support(motion: Motion, underside: Underside) -> Floats:
@@ -113,137 +87,55 @@ def _support(motion: Motion, underside: Underside) -> Floats:
     lowest = underside.heights.min(axis=0)
     aloft = lowest - lower_envelope(lowest, _FLOOR_SLOPE / motion.fps)
     gliding = underside.at_rest(motion.contacts) & ~held
-    return _near_the_lowest(underside) * np.exp(-((aloft / _OFF_THE_FLOOR) ** 2)) * ~gliding
-
-
-def _common_slip(
-    velocities: Floats,
-    support: Floats,
-    speed: Floats,
-    fps: float,
-    start: Floats | None = None,
-    smooth_s: float = _SLIP_S,
-) -> _Slip:
-    """The smooth velocity that the supporting points agree on. They vote loosely, and then ever more strictly."""
-    slip = np.zeros(velocities.shape[1:]) if start is None else start
-    for scatter in _SCATTERS:
-        misses = velocities - slip
-        says = support / (1 + dot(misses, misses) / (scatter + _SCATTER_SHARE * speed) ** 2) ** 2
-        total = says.sum(axis=0)
-        votes = np.einsum("ps,psa->sa", says, velocities) / (total[:, None] + 1e-300)
-        weights = np.minimum(total, 1.0)
-        slip = fit_curve(votes, weights + 1e-9, step_weights=(smooth_s * fps) ** 2 * 0.25)
-    return _Slip(slip, weights)
-
-
-def _trend(values: Floats, weights: Floats, fps: float) -> Floats:
-    return fit_curve(values, weights + 1e-9, step_weights=(_TREND_S * fps) ** 2 * weights.mean())
+    return underside.near_the_lowest() * np.exp(-((aloft / _OFF_THE_FLOOR) ** 2)) * ~gliding
 
 
 def _independent_samples(motion: Motion) -> float:
     return max((motion.take.frames - motion.first_frame) / motion.fps / _WANDER_S, 1.0)
 
 
-def _scale(motion: Motion, slip: _Slip, root: Floats) -> float:
-    """By which to multiply the travel. The root is regressed on what the feet walk, which has none of its wander."""
-    given, walked = (_trend(each * HORIZONTAL, slip.weights, motion.fps) for each in (root, root - slip.velocity))
-    power = slip.weights @ dot(walked, walked) + 1e-12
-    ratio = slip.weights @ dot(given, walked) / power
-    left = given - ratio * walked
-    doubt = np.sqrt(slip.weights @ dot(left, left) / power / (2 * _independent_samples(motion)))
-    is_clear = min(abs(ratio - _HEALTHY_RATIO), ratio) > max(_LEAST_SCALE, _SURE * doubt)
-    is_clear &= slip.weights @ dot(left, left) < _EXPLAINED * slip.weights @ dot(given - walked, given - walked)
-    travels = np.sqrt(power / slip.weights.sum()) > _CREEP
-    return float(_HEALTHY_RATIO / ratio) if is_clear and travels else 1.0
-
-
 def _healthy(speed: Floats) -> Floats:
     return _CREEP + _CREEP_SHARE * speed
 
 
-def _drift(motion: Motion, slip: _Slip, speed: Floats) -> Floats:
-    """(3,): the velocity that cancels a slip which is the same all through the take."""
+def _scale(motion: Motion, slip: Slip, root: Floats) -> float:
+    """By which to multiply the travel. The root is regressed on what the feet walk, which has none of its wander."""
+    weights = slip.weights / slip.weights.sum()
+    given, walked = (trend_of(each, slip.weights, motion.fps) for each in (root, root - slip.velocity * HORIZONTAL))
+
+    def power(velocities: Floats) -> float:
+        return float(weights @ dot(velocities, velocities))
+
+    if power(walked) < _TRAVELLING**2:
+        return 1.0
+    ratio = float(weights @ dot(given, walked)) / power(walked)
+    left = power(given - ratio * walked)
+    scatter = np.sqrt(left / power(walked))
+    creep = min(scatter, _FORWARD_CREEP)  # feet that were keyed still have neither
+    doubt = scatter / np.sqrt(2 * _independent_samples(motion))
+    is_clear = min(abs(ratio - 1 - creep), ratio) > max(_LEAST_SCALE + creep, _SURE * doubt)
+    return float((1 + creep) / ratio) if is_clear and left < _EXPLAINED * power(given - walked) else 1.0
+
+
+def _steady_slide(motion: Motion, slip: Slip, speed: Floats) -> Floats:
+    """(3,): the slip that is the same all through the take, if there clearly is one."""
     weights = slip.weights / _healthy(speed) ** 2
     mean = np.average(slip.velocity, axis=0, weights=weights) * HORIZONTAL
-    left = _trend(slip.velocity * HORIZONTAL, slip.weights, motion.fps) - mean
+    left = trend_of(slip.velocity * HORIZONTAL, slip.weights, motion.fps) - mean
     doubt = np.sqrt(np.average(dot(left, left), weights=weights) / _independent_samples(motion))
-    return -mean * (length(mean) > _SURE * max(np.average(_healthy(speed), weights=weights), doubt))
+    return mean * (length(mean) > _SURE * max(np.average(_healthy(speed), weights=weights), doubt))
 
 
-def _wander(motion: Motion, slip: _Slip, speed: Floats) -> Floats:
+def _wander(motion: Motion, slip: Slip, speed: Floats) -> Floats:
     """(rows, 3): offsets that cancel the slip, and yet die away before creep could add up in them."""
-    fps, healthy = motion.fps, _healthy(speed)
-    trend = _trend(slip.velocity * HORIZONTAL, slip.weights, fps)
-    ratio = float(np.sqrt(np.average(dot(trend, trend) / healthy**2, weights=slip.weights)))
-    offsets = np.zeros((len(speed) + 1, 3))
-    if ratio > 1:
-        grip = (slip.weights + _PULL) * (_ANCHOR * _CREEP / healthy * ratio * fps) ** 2
-        offsets = fit_curve(
-            offsets,
-            1.0,
-            steps=-slip.velocity / fps,
-            step_weights=grip,
-            stiffness=(_SMOOTH_S * fps) ** 2 * gaussian(np.append(grip, grip[-1]), fps / 4),
-        )
-        rises = -slip.velocity[:, 1] * slip.weights / fps
-        offsets[:, 1] = fit_curve(
-            np.zeros(len(offsets)),
-            1.0,
-            steps=rises,
-            step_weights=(_RISE_S * fps) ** 2,
-            stiffness=(_RISE_S * _SMOOTH_S * fps**2) ** 2,
-        )
+    fps, healthy, still = motion.fps, _healthy(speed), np.zeros((len(speed) + 1, 3))
+    trend = trend_of(slip.velocity * HORIZONTAL, slip.weights, fps)
+    excess = float(np.sqrt(np.average(dot(trend, trend) / healthy**2, weights=slip.weights)))
+    if excess < _LEAST_WANDER:
+        return still
+    grip, blur = (slip.weights + _COASTING) * (_ANCHOR_S * fps * excess * _CREEP / healthy) ** 2, (_SMOOTH_S * fps) ** 2
+    stiffness = blur * gaussian(np.append(grip, grip[-1]), _WANDER_S / 2 * fps)
+    offsets = fit_curve(still, 1.0, steps=-slip.velocity / fps, step_weights=grip, stiffness=stiffness)
+    rises, hold = -slip.velocity[:, 1] * slip.weights / fps, (_RISE_S * fps) ** 2
+    offsets[:, 1] = fit_curve(still[:, 1], 1.0, steps=rises, step_weights=hold, stiffness=hold * blur)
     return offsets
-
-
-def _summed(velocities: Floats, motion: Motion) -> Floats:
-    """(rows, 3): the path of these velocities, from zero in the take's first frame."""
-    path = np.cumsum(np.vstack([np.zeros(3), velocities]), axis=0) / motion.fps
-    return path - path[motion.timeline.own.start]
-
-
-def _rebuilt(motion: Motion, underside: Underside) -> RootRepair:
-    """A path for a root that has none. It is that of the centre of mass which is smooth, and which falls in the air."""
-    size, fps = motion.character.size_cm, motion.fps
-    centre = centre_of_mass(motion.tracks, motion.body_tracks) / size
-    gravity = GRAVITY_CM_S2 / size / fps**2
-    lowest = underside.heights.min(axis=0)
-    standing = centre[:, 1] - np.interp(np.arange(len(centre)), np.arange(len(lowest)) + 0.5, lowest)
-    clearance = _thrown(gaussian(standing, _FLIGHT_BLUR_S * fps), gravity)
-    aloft = clearance > _TOUCHING / 3
-    heights = fit_curve(
-        standing + clearance, 1.0 - 0.99 * aloft, bends=-gravity * aloft, stiffness=(_PINNED_S * fps) ** 4
-    )
-    sway = np.diff(centre, axis=0) * fps
-    velocities = underside.velocities - sway
-    support = _near_the_lowest(underside) * ~(aloft[1:] & aloft[:-1])
-    votes = np.einsum("ps,psa->sa", support, velocities) / (support.sum(axis=0)[:, None] + 1e-300)
-    start = _trend(votes * HORIZONTAL, np.minimum(support.sum(axis=0), 1.0), fps)
-    speed = length(start)
-    start[:, 1] = -np.diff(heights) * fps
-    slip = _common_slip(velocities, support, speed, fps, start, _BODY_S)
-    offsets = _summed(-(slip.velocity + sway) * HORIZONTAL, motion) * (motion.given_in_place is not True)
-    return RootRepair((offsets + np.outer(heights - centre[:, 1], UP)) * size, rebuilt=True)
-
-
-def _thrown(standing: Floats, gravity: float) -> Floats:
-    """The rows in which a body that is this high over its lowest point cannot be standing on it.
-
-    To stay down it would have to fall faster than gravity pulls it, with time running either way.
-    """
-    forwards, backwards = _clearance(standing, gravity), _clearance(standing[::-1], gravity)[::-1]
-    flights = Runs.of(forwards + backwards > 0)
-    return np.maximum(forwards, backwards) * flights.spread(flights.max(forwards + backwards) > _LEAST_FLIGHT)
-
-
-def _clearance(standing: Floats, gravity: float) -> Floats:
-    """How far over these heights a body flies that they push up, and that only gravity pulls down."""
-    clearance, landed, rows = np.zeros(len(standing)), 0, np.arange(1, round(np.sqrt(_HIGHEST / gravity)))
-    for start in (np.flatnonzero(np.diff(standing, 2) < -gravity) + 1).tolist():
-        if start >= landed:
-            ahead = standing[start + 1 : start + 1 + len(rows)]
-            arc = standing[start] + rows * (standing[start] - standing[start - 1]) - gravity * rows * (rows + 1) / 2
-            gaps = arc[: len(ahead)] - ahead
-            landed = start + 1 + int(np.append(gaps <= 0, True).argmax())
-            clearance[start + 1 : landed] = gaps[: landed - start - 1]
-    return clearance

@@ -9,14 +9,14 @@ from itertools import pairwise
 import numpy as np
 
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Bools, Floats, dot, length, unit
+from takeforge_maya.maths.arrays import Bools, Floats, copied, dot, floats, length, unit
 from takeforge_maya.maths.filters import fit_curve, gaussian
 from takeforge_maya.maths.spikes import find_spikes, longest_spike
 from takeforge_maya.model.character import BALL
 from takeforge_maya.model.diff import moving_joints
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion
-from takeforge_maya.tools.smooth.low_pass import continuous_across_flips, low_passed
+from takeforge_maya.tools.smooth.low_pass import continuous_across_flips, cutoff_stiffness
 
 _SPIKE_RADIANS = math.radians(12.0)  # a lesser one is jitter, or a heel strike
 _SPIKE_LEGS = 0.05
@@ -24,11 +24,13 @@ _FLIP_RADIANS = math.radians(60.0)  # in one frame,
 _FLIP_OVER_MOTION = 4.0  # and this many times the steps on either side
 _LONGEST_FLIP_S = 0.5
 
-_CUTOFF_HZ = 3.0
+_ROUNDING = 1e-18
+_CUTOFF_HZ = 3.3
 _TREMBLE_S = 0.012, 0.05  # a foot's tremble lies between these two blurs
-_LOUDNESS_S = 0.08
+_LOUDNESS_S = 0.08  # the power of the detail is averaged over this long,
+_LOUDNESS_HZ = 30.0  # and kept at about this rate
 _QUIET = 0.25  # the share of a take in which nothing but noise is taken to go on
-_OVER_NOISE = 5.0  # in power: detail that is this much louder than the noise is motion
+_OVER_NOISE = 6.0  # in power: detail that is this much louder than the noise is motion
 _NOISIEST = 2.0  # of the typical joint's noise; one that seems noisier is never at rest
 
 
@@ -38,18 +40,20 @@ def without_spikes(motion: Motion) -> tuple[Take, Bools]:
     longest, bridged = longest_spike(take.fps), np.zeros(take.rotations.shape[:2], dtype=bool)
     rotations, translations = take.rotations, take.translations
     for joint in _editable(motion):
-        track = continuous_across_flips(take.rotations[first:, joint], longest)
-        wrong = find_spikes(track, _SPIKE_RADIANS / 2, longest) | _flips(track, take.fps)
-        if wrong.any():
-            rotations = rotations if rotations.flags.writeable else rotations.copy()
-            track[~wrong] = quaternions.continuous(track[~wrong])
-            rotations[first:, joint][wrong] = unit(_bridge(track, wrong))
-        path = take.translations[first:, joint]
-        jumps = find_spikes(path, _SPIKE_LEGS * motion.character.size_cm, longest)
-        if jumps.any():
-            translations = translations if translations.flags.writeable else translations.copy()
-            translations[first:, joint][jumps] = _bridge(path, jumps)
-        bridged[first:, joint] = wrong | jumps
+        track = floats(take.rotations[first:, joint])
+        if abs(dot(track[1:], track[:-1])).min() < math.cos(_SPIKE_RADIANS / 4):
+            track = continuous_across_flips(track, longest)
+            wrong = find_spikes(track, _SPIKE_RADIANS / 2, longest) | _flips(track, take.fps)
+            if wrong.any():
+                rotations = rotations if rotations.flags.writeable else copied(rotations)
+                track[~wrong] = quaternions.continuous(track[~wrong])
+                rotations[first:, joint][wrong] = unit(_bridge(track, wrong))
+                bridged[first:, joint] = wrong
+        path, least = floats(take.translations[first:, joint]), _SPIKE_LEGS * motion.character.size_cm
+        if length(np.diff(path, axis=0)).max() > least / 2 and (wrong := find_spikes(path, least, longest)).any():
+            translations = translations if translations.flags.writeable else copied(translations)
+            translations[first:, joint][wrong] = _bridge(path, wrong)
+            bridged[first:, joint] |= wrong
     return replace(take, rotations=rotations, translations=translations) if bridged.any() else take, bridged
 
 
@@ -81,32 +85,42 @@ def tremble_cm_s(motion: Motion) -> float:
 
 
 def without_jitter(motion: Motion) -> Take:
-    """The take smoothed, and its detail given back wherever that stands out from the noise: a local Wiener filter."""
-    take, joints = motion.take, _editable(motion)
-    smooth = low_passed(motion, joints, _CUTOFF_HZ, remove_spikes=False).take
-    rotations, translations = smooth.rotations.copy(), smooth.translations.copy()
-    del smooth
-    for values, source, is_rotation in ((rotations, take.rotations, True), (translations, take.translations, False)):
+    """The take smoothed, and its detail given back wherever that stands out from the noise: a local Wiener filter.
 
-        def detail(joint: int, values: Floats = values, source: Floats = source, signed: bool = is_rotation) -> Floats:
-            signs = np.sign(dot(source[:, joint], values[:, joint]))[:, None] if signed else 1.0
-            return source[:, joint] * signs - values[:, joint]
+    The quick moves of hips and legs cancel at a planted foot, so those joints keep their detail or lose it together.
+    """
+    take, timeline, character = motion.take, motion.timeline, motion.character
+    own, first, stiffness = timeline.own, motion.first_frame, cutoff_stiffness(_CUTOFF_HZ / take.fps)
+    sources, paths = timeline.lay_out_poses(take.skeleton.parents, take.rotations, take.translations)
+    rotations, translations, powers = copied(take.rotations), copied(take.translations), {}
+    block = max(1, int(take.fps / _LOUDNESS_HZ))
+    blocks, blur = np.arange(0, timeline.rows, block), _LOUDNESS_S * take.fps / block
+    for joint in _editable(motion):
+        if (path := floats(paths[:, joint]) - paths[0, joint]).any():
+            translations[first:, joint] = paths[0, joint] + fit_curve(path, 1.0, stiffness=stiffness)[own]
+        track = quaternions.continuous(floats(sources[:, joint]))
+        smooth = fit_curve(track, 1.0, stiffness=stiffness)
+        rotations[first:, joint] = unit(smooth[own])
+        track -= smooth
+        powers[joint] = gaussian(np.add.reduceat(dot(track, track), blocks), blur)
 
-        noises = {joint: float(np.quantile(_power(motion, detail(joint)), _QUIET)) for joint in joints}
-        typical = np.median([noise for noise in noises.values() if noise > 1e-18] or [0.0])
-        for joint, noise in noises.items():
-            lost = detail(joint)
-            kept = 1 - _OVER_NOISE * min(noise, _NOISIEST * typical) / (_power(motion, lost) + 1e-300)
-            values[:, joint] += (
-                lost * motion.timeline.gather(gaussian(kept.clip(0), _LOUDNESS_S / 2 * take.fps))[:, None]
-            )
-            if is_rotation:
-                values[:, joint] = unit(values[:, joint])
+    noises = {joint: noise for joint, power in powers.items() if (noise := np.quantile(power, _QUIET)) > _ROUNDING}
+    most = _NOISIEST * np.median(list(noises.values()) or [1.0])
+    lower = {character.root, character.pelvis, *(joint for leg in character.legs for joint in leg.joints)} & set(noises)
+    for joint in set(powers) - set(noises):  # it has no noise to lose
+        rotations[:, joint] = take.rotations[:, joint]
+    for group in filter(None, [lower, *({joint} for joint in set(noises) - lower)]):
+        levels = [np.log(powers[joint] / min(noises[joint], most) + _ROUNDING) for joint in group]
+        kept = gaussian((1 - _OVER_NOISE / np.exp(np.mean(levels, axis=0))).clip(0), blur / 2)
+        kept = timeline.gather(np.interp(np.arange(timeline.rows), blocks + (block - 1) / 2, kept))
+        frames = np.flatnonzero(kept)
+        for joint in group:
+            smooth, source = rotations[frames, joint], take.rotations[frames, joint]
+            rotations[frames, joint] = quaternions.slerp(smooth, source, kept[frames])
+            translations[frames, joint] += (take.translations[frames, joint] - translations[frames, joint]) * kept[
+                frames, None
+            ]
     return replace(take, rotations=rotations, translations=translations)
-
-
-def _power(motion: Motion, detail: Floats) -> Floats:
-    return gaussian(motion.timeline.lay_out(dot(detail, detail)), _LOUDNESS_S * motion.fps)
 
 
 def _editable(motion: Motion) -> list[int]:

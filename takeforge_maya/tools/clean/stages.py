@@ -12,14 +12,16 @@ import numpy as np
 from takeforge_maya.contacts.floor import slow_floor
 from takeforge_maya.contacts.tilt import find_tilt
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length
-from takeforge_maya.model.ground import GroundKind
+from takeforge_maya.model.character import BALL
+from takeforge_maya.model.ground import Floor, GroundKind
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion, lowest_floor
 from takeforge_maya.planting.body import plant_body
 from takeforge_maya.planting.clearance import clear_ground
+from takeforge_maya.planting.pinned_root import is_pinned
 from takeforge_maya.planting.root import level_floor
-from takeforge_maya.planting.root_repair import RootRepair, is_pinned, repair_root
+from takeforge_maya.planting.root_repair import RootRepair, repair_root
 from takeforge_maya.planting.settings import LockSettings
 from takeforge_maya.posing.buffer import PoseBuffer, move_joint
 from takeforge_maya.posing.carry import shifted
@@ -28,9 +30,11 @@ from takeforge_maya.tools.clean.noise import tremble_cm_s, without_jitter, witho
 from takeforge_maya.tools.ground_options import SetOptions
 from takeforge_maya.tools.terrain.tool import put_on_ground
 
-_TREMBLE_LEGS_PER_S = 0.11  # an optical capture stays under this
+_TREMBLE_LEGS_PER_S = 0.08  # an optical capture stays under this,
+_TREMBLE_SHARE = 0.08  # plus this share of the speed at which its legs swing
 _CALMED = 0.75  # of the tremble: smoothing that leaves more was working on real motion
-_RISE_LEGS = 0.08  # a capture's floor seems to rise and fall by less
+_RAGGED_LEGS = 0.07  # plants on one floor that differ by more are each put on it
+_RISE_LEGS = 0.11  # a capture's floor seems to rise and fall by less
 
 
 class Repair(NamedTuple):
@@ -50,8 +54,9 @@ def bridge_spikes(motion: Motion) -> Repair:
 
 def calm_jitter(motion: Motion) -> Repair:
     before = tremble_cm_s(motion)
-    if before < _TREMBLE_LEGS_PER_S * motion.character.size_cm:
-        return Repair(f"not needed: the feet tremble at only {before:.1f} cm/s")
+    swings = [np.median(length(np.diff(track.points[BALL] - motion.tracks.root, axis=0))) for track in motion.tracks]
+    if before < _TREMBLE_LEGS_PER_S * motion.character.size_cm + _TREMBLE_SHARE * np.mean(swings) * motion.fps:
+        return Repair("not needed: the feet tremble no more than in a good capture")
     take = without_jitter(motion)
     after = tremble_cm_s(replace(motion, take=take))
     if after > _CALMED * before:
@@ -94,7 +99,7 @@ def _repairs(repair: RootRepair) -> list[str]:
     said = {
         "built a path from the contacts, as the hips never moved": repair.rebuilt,
         f"scaled the travel by {repair.scale:.2f} to what the feet walk": repair.scale != 1.0,
-        f"took out a steady slide of {repair.drift_cm_s:.1f} cm/s": repair.drift_cm_s,
+        f"took out a steady slide of {repair.slide_cm_s:.1f} cm/s": repair.slide_cm_s,
         f"took out {repair.wander_cm:.1f} cm of wander": repair.wander_cm,
     }
     return [text for text, applies in said.items() if applies]
@@ -106,16 +111,23 @@ def _progress(path: Floats) -> Floats:
     return covered / covered[-1]
 
 
-def hold_contacts(motion: Motion, findings: Sequence[Note], is_edited: bool) -> Repair:
-    """Any earlier repair moves the plants, so they are then held whether or not Check would mind."""
+def hold_contacts(motion: Motion, findings: Sequence[Note] | None, may_snap: bool) -> Repair:
+    """Without `findings` they are held in any case, as they must be after a repair that moves every plant."""
     slide = motion.measures and motion.measures.slide_cm_s
     if slide is None:
         return Repair("not possible: no contacts were found")
-    if not is_edited and not _with_codes(findings, "slide", "root-speed"):
+    if findings is not None and not _with_codes(findings, "slide", "root-speed"):
         return Repair(f"not needed: the contacts slide at only {slide:.1f} cm/s")
     poses = PoseBuffer.of(motion)
-    notes, count = plant_body(poses, motion, LockSettings()), len(motion.contacts.to_hold) + len(motion.body_contacts)
-    return Repair(f"held {count} contacts; the feet slid at {slide:.1f} cm/s", poses.to_take(), notes)
+    said = (
+        f"held {len(motion.contacts.to_hold) + len(motion.body_contacts)} contacts; the feet slid at {slide:.1f} cm/s"
+    )
+    ground, spread = None, float(np.ptp(motion.heights_cm))
+    if may_snap and motion.ground.kind is not GroundKind.TERRAIN and spread > _RAGGED_LEGS * motion.character.size_cm:
+        ground = Floor(float(np.median(motion.heights_cm)))
+        said += f", and stood up to {spread:.1f} cm apart in height"
+    notes = plant_body(poses, motion, LockSettings(ground=ground))
+    return Repair(said, poses.to_take(), notes)
 
 
 def put_on_floor(motion: Motion, findings: Sequence[Note]) -> Repair:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -66,15 +67,16 @@ def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Re
     source = motion = read_motion(take, options, earlier)
     if take.frames - source.first_frame < _FEWEST_FRAMES:
         return result_of("clean_take", source, source, {}, [_TOO_SHORT])
+    findings = lru_cache(maxsize=1)(lambda motion: _findings(motion, options))
     in_order: dict[str, Callable[[Motion], stages.Repair]] = {
         "spikes": stages.bridge_spikes,
         "jitter": stages.calm_jitter,
         "level": stages.level_world,
         "path": lambda motion: stages.correct_path(motion, end_cm),
         "lock": lambda motion: stages.hold_contacts(
-            motion, () if applied else _findings(motion, options), bool(applied)
+            motion, None if set(applied) - {"spikes"} else findings(motion), options.level and options.floor
         ),
-        "floor": lambda motion: stages.put_on_floor(motion, _findings(motion, options)),
+        "floor": lambda motion: stages.put_on_floor(motion, findings(motion)),
     }
     if options.ground is not None:
         in_order["floor"] = lambda motion: stages.put_on_set(motion, options)
@@ -87,11 +89,12 @@ def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Re
         notes += outcome.notes
         if outcome.take is not None:
             applied.append(name)
+            findings.cache_clear()
             travels = name == "floor" and options.ground is not None
             motion = Motion.of(outcome.take, source.character, False if travels else source.given_in_place)
             motion = replace(motion, given=source.given, given_body=source.given_body)
     motion = on_given_ground(motion, options)[0]
-    notes += [_left(finding) for finding in _worst_of_each(_findings(motion, options))]
+    notes += [_left(finding) for finding in _worst_of_each(findings(motion))]
     if not motion.contacts:
         notes.append(NO_CONTACTS)
     documents = {"contacts": contacts_document(motion.character, motion.contacts, motion.body_contacts)}

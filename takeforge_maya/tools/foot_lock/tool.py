@@ -24,9 +24,9 @@ from takeforge_maya.planting.ankle_method import lock_ankles
 from takeforge_maya.planting.body import plant_body
 from takeforge_maya.planting.clearance import clear_ground
 from takeforge_maya.planting.lock import plant_feet
+from takeforge_maya.planting.pinned_root import is_pinned
 from takeforge_maya.planting.pivot_method import lock_pivots
 from takeforge_maya.planting.root import common_gap, level_floor
-from takeforge_maya.planting.root_repair import is_pinned
 from takeforge_maya.planting.settings import LockSettings
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.base import Tool, as_function

@@ -43,7 +43,7 @@ def low_passed(motion: Motion, joints: Sequence[int], cutoff_hz: float, remove_s
         source = laps_of(take, loop, motion.carriers.travellers, np.arange(-margin, frames + margin))
     else:
         source = take.pick(slice(first, None))
-    own, stiffness = slice(margin, margin + frames), _stiffness(cutoff_hz / take.fps)
+    own, stiffness = slice(margin, margin + frames), cutoff_stiffness(cutoff_hz / take.fps)
     longest = longest_spike(take.fps) * remove_spikes
     rotations, translations = source.rotations[own].copy(), source.translations[own].copy()
     spikes, swings = np.zeros((take.frames, len(take.skeleton)), dtype=bool), np.zeros((2, len(take.skeleton)))
@@ -62,7 +62,7 @@ def low_passed(motion: Motion, joints: Sequence[int], cutoff_hz: float, remove_s
     return Smoothed(with_leading_frames(motion, made), spikes, swings)
 
 
-def _stiffness(cycles_per_frame: float) -> float:
+def cutoff_stiffness(cycles_per_frame: float) -> float:
     if cycles_per_frame >= 0.5:
         return _FAINTEST_STIFFNESS
     return (math.sqrt(2) - 1) / (2 * math.sin(math.pi * cycles_per_frame)) ** 4

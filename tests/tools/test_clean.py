@@ -1,0 +1,181 @@
+"""Clean on generated takes whose true motion is known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
+
+from takeforge_maya import TakeForgeError, clean_take, foot_lock
+from takeforge_maya.model.ground import GroundKind
+from takeforge_maya.motion.motion import Motion
+from tests import figures
+from tests.clips import about, after_a_t_pose, times, with_restless_arm, with_rotation
+from tests.contacts.test_body import on_all_fours
+
+
+def walk(**options):
+    return with_restless_arm(figures.walk(**{"seconds": 6.3} | options)[0])
+
+
+def error_cm(take, truth):
+    """The mean distance between their joints, but for one shift."""
+    apart = figures.world(take)[0] - figures.world(truth)[0]
+    return np.linalg.norm(apart - apart.mean(axis=(0, 1)), axis=-1).mean()
+
+
+def pinned(take):
+    return figures.with_root_path(take, lambda path: path[0] + 0 * path)
+
+
+def tilted(take, x, z):
+    tilt = Rotation.from_euler("xz", [x, z], degrees=True)
+    return figures.with_root_path(with_rotation(take, "Hips", Rotation.concatenate([tilt] * take.frames)), tilt.apply)
+
+
+def shaken(take, degrees):
+    noise = np.random.default_rng(1).normal(0, np.radians(degrees), (take.rotations.size // 4, 3))
+    turned = Rotation.from_quat(take.rotations.reshape(-1, 4).copy()) * Rotation.from_rotvec(noise)
+    return replace(take, rotations=turned.as_quat().reshape(take.rotations.shape))
+
+
+def on_flat_feet(heights, lifts=0.0, forwards=0.0):
+    """The hips at these heights, over feet that are lifted and carried forwards this far."""
+    base = np.outer(lifts + 0 * heights, [0, 1, 0]) + np.outer(forwards + 0 * heights, [0, 0, 1])
+    flat = Rotation.identity(len(heights))
+    feet = {side: (base + np.array([9 * x, figures.ANKLE_HEIGHT, 0]), flat) for side, x in figures.SIDES.items()}
+    return figures.posed(base * [1, 0, 1] + np.outer(heights, [0, 1, 0]), feet, 60.0)
+
+
+def test_a_good_take_comes_back_as_it_is():
+    take = walk()
+    result = clean_take(take)
+    assert result.take is take
+    assert result.report.facts["applied"] == []
+    assert result.report.warnings == ()
+
+
+@settings(max_examples=8, deadline=None, derandomize=True)
+@given(st.sampled_from([0.6, 0.85, 1.12, 1.4]), st.sampled_from([30.0, 60.0]), st.floats(70, 120))
+def test_travel_of_the_wrong_length_is_scaled_to_the_stride(travel, fps, speed):
+    truth = walk(fps=fps, speed=speed)
+    result = clean_take(figures.with_root_path(truth, lambda path: path * [travel, 1, travel]))
+    assert error_cm(result.take, truth) < 1.5
+    assert "scaled the travel" in result.report.facts["path"]
+
+
+def test_a_steady_slide_is_taken_out():
+    truth = walk()
+    sliding = figures.with_root_path(truth, lambda path: path + np.outer(times(truth), [25, 0, 0]))
+    assert error_cm(clean_take(sliding).take, truth) < 1.5
+
+
+def test_a_stand_whose_root_wanders_stands_still():
+    truth = with_restless_arm(figures.stand(240))
+    noise = gaussian_filter1d(np.random.default_rng(2).normal(size=(240, 3)), 10, axis=0)
+    wandering = figures.with_root_path(truth, lambda path: path + noise / noise.std(axis=0) * [5, 0, 5])
+    assert error_cm(clean_take(wandering).take, truth) < 1.5 < error_cm(wandering, truth) / 3
+
+
+def test_hips_that_never_moved_drop_in_a_squat():
+    truth = on_flat_feet(90 - 35 * np.sin(np.linspace(0, np.pi, 200)) ** 2)
+    made = clean_take(pinned(truth)).take
+    assert figures.world(made)[0] == pytest.approx(figures.world(truth)[0], abs=0.3)
+    assert "root-pinned" in [note.code for note in foot_lock(pinned(truth)).report.warnings]
+
+
+def test_hips_that_never_moved_walk_or_stay_in_place_as_asked():
+    truth = walk()
+    assert error_cm(clean_take(pinned(truth)).take, truth) < 4
+    assert np.ptp(clean_take(pinned(truth), in_place="yes").take.translations[:, 0, 2]) < 5
+
+
+def test_hips_that_never_moved_fly_in_a_jump():
+    time, speed, push_s = np.arange(-60, 91) / 60, 981 * 0.25, 0.2
+    beyond = np.maximum(-time, time - 0.5).clip(0, push_s)
+    arc = np.maximum(speed * time - 981 * time**2 / 2, 0)
+    lifts = np.maximum(arc - 12, 0)  # the legs go on straightening once they no longer push
+    truth = on_flat_feet(84 + arc - speed * (beyond - beyond**2 / (2 * push_s)), lifts)
+    assert clean_take(pinned(truth)).take.translations[:, 0, 1].max() == pytest.approx(84 + arc.max(), abs=8)
+
+
+@pytest.mark.parametrize(("x", "z"), [(8, 0), (-6, 0), (5, 6), (0, 9)])
+def test_a_tilted_world_is_levelled(x, z):
+    truth = walk()
+    assert Motion.of(tilted(truth, x, z)).ground.kind is GroundKind.DRIFTING
+    assert error_cm(clean_take(tilted(truth, x, z)).take, truth) < 2
+    assert error_cm(foot_lock(tilted(truth, x, z), ground_snap="drift").take, truth) < 2
+
+
+def test_a_ramp_on_which_the_body_stays_upright_is_kept():
+    take = walk(speed=80, rise=12)
+    assert Motion.of(take).ground.kind is GroundKind.TERRAIN
+    assert error_cm(clean_take(take).take, take) < 0.1
+
+
+def test_jitter_goes_and_a_quick_move_stays():
+    truth = figures.stand(240, fps=60.0, crouch=8)
+    truth = with_rotation(truth, "LeftArm", about("y", 60 * np.exp(-(((times(truth) - 2) / 0.05) ** 2))))
+    result = clean_take(shaken(truth, 0.7))
+    made, hand = figures.world(result.take)[0], truth.skeleton.index("LeftHand")
+    assert np.ptp(made[:, truth.skeleton.index("LeftToeBase")], axis=0).max() < 0.5
+    assert np.linalg.norm(made[120, hand] - figures.world(truth)[0][120, hand]) < 6
+    assert len(result.motion.contacts) == 2
+
+
+@pytest.mark.parametrize("frames", [1, 8])
+def test_a_spike_or_a_flip_is_bridged_and_no_other_key_changes(frames):
+    truth = walk()
+    wrong = with_rotation(
+        truth, "RightForeArm", about("x", 170.0 * (abs(np.arange(truth.frames) - 49.5 - frames / 2) < frames / 2))
+    )
+    result = clean_take(wrong)
+    assert result.take.rotations == pytest.approx(truth.rotations, abs=1e-6)
+    assert result.report.facts["applied"] == ["spikes"]
+
+
+def test_the_end_goes_where_it_is_asked_to_and_a_t_pose_stays():
+    take = after_a_t_pose(walk())
+    result = clean_take(take, end_cm="30, 660")
+    path = result.take.translations[:, 0]
+    assert (path[-1] - path[1])[[0, 2]] == pytest.approx([30, 660])
+    assert np.array_equal(path[0], take.translations[0, 0])
+    assert result.report.after.slide_cm_s < 0.5
+    with pytest.raises(TakeForgeError, match="two numbers"):
+        clean_take(take, end_cm=5)
+
+
+def test_a_stage_that_is_off_does_nothing_and_what_is_left_is_a_warning():
+    take = figures.with_root_path(walk(), lambda path: path + np.array([0, 20, 0]))
+    assert clean_take(take).report.facts["applied"] == ["floor"]
+    result = clean_take(take, floor=False)
+    assert result.take is take
+    assert result.report.facts["floor"] == "turned off"
+    assert [note.code for note in result.report.warnings] == ["not-clean"]
+
+
+def test_a_second_run_changes_nothing():
+    once = clean_take(shaken(figures.with_root_path(walk(), lambda path: path * [1, 1, 1.2]), 0.5)).take
+    assert clean_take(once).take is once
+
+
+def test_all_limbs_holds_hands_and_knees_where_the_default_leaves_them():
+    take = on_all_fours()
+    take = figures.with_root_path(take, lambda path: path + np.outer(times(take), [1.5, 0, 1.0]))
+    joints = [take.skeleton.index(name) for name in ("LeftHand", "RightHand", "LeftLeg", "RightLeg")]
+
+    def slid(**options):
+        return np.ptp(figures.world(foot_lock(take, **options).take)[0][:, joints][..., [0, 2]], axis=0).max(axis=1)
+
+    assert slid(limbs="all").max() < 0.4
+    assert slid()[:2].min() > 2.5
+
+
+def test_a_snap_by_contact_keeps_the_height_of_a_jump():
+    lifts = np.maximum(30 - 981 * (np.arange(-60, 61) / 60) ** 2 / 2, 0)
+    truth = on_flat_feet(94 + lifts, lifts)
+    made = foot_lock(figures.with_root_path(truth, lambda path: path + np.array([0, 5, 0])), ground_snap="contact").take
+    assert np.ptp(figures.world(made)[0][:, truth.skeleton.index("LeftFoot"), 1]) == pytest.approx(30, abs=0.3)
