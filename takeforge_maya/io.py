@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from takeforge_maya.anatomy.borrowed_pose import with_reference_pose_from
-from takeforge_maya.anatomy.guess_units import settle
+from takeforge_maya.anatomy.corrections import settled_with, with_rig
+from takeforge_maya.anatomy.linkage import linked
 from takeforge_maya.documents.base import DocumentLike
-from takeforge_maya.documents.rig import with_rig_file
 from takeforge_maya.errors import OptionError, RigError
 from takeforge_maya.files import PathLike, as_path, parse_encoding
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX, format_of, mesh_reader_of
@@ -33,6 +33,7 @@ def load(
     up: str | None = None,
     fps: float | None = None,
     encoding: str | None = None,
+    profile: DocumentLike | None = None,
 ) -> Take:
     """Read a take, in centimetres and Y up. Each keyword overrides a guess.
 
@@ -43,6 +44,7 @@ def load(
     up     "y" or "z"
     fps    the true rate of a file that states a wrong one
     encoding  the code page of a file that is not Unicode, such as "cp932"; also that of a `rest` file
+    profile   a character profile; `rig` and `rest` win over it
     """
     path = as_path(path, "The file to load")
     encoding = None if encoding is None else parse_encoding(encoding)
@@ -50,8 +52,8 @@ def load(
     if fps is not None:
         read = replace(read, fps=parse_fps(fps))
     if rig is not None:
-        read = replace(read, skeleton=with_rig_file(read.skeleton, rig))
-    return with_rest(settle(read, unit, up), rest, encoding)
+        read = replace(read, skeleton=with_rig(read.skeleton, rig))
+    return with_rest(settled_with(read, profile, unit, up), rest, encoding)
 
 
 def with_rest(loaded: Take, rest: Take | PathLike | int | None, encoding: str | None = None) -> Take:
@@ -122,7 +124,7 @@ def _as_vrm_animation(take: Take, path: Path) -> tuple[Take, tuple[Note, ...]]:
     if fits_its_vrma(take):
         return take, ()
     try:
-        made, notes = normalised(take)
+        made, notes = normalised(linked(take))
     except RigError as error:
         raise RigError(
             f"{path}: a .vrma holds only a whole humanoid. Write .glb, or retarget onto a humanoid first. {error}"

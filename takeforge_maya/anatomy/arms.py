@@ -11,14 +11,12 @@ import numpy as np
 from takeforge_maya.anatomy import names
 from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.limbs import Path, mirrored_limbs
+from takeforge_maya.anatomy.names import is_bone
 from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.errors import RigError
 from takeforge_maya.model.roles import FINGERS, arm_roles, finger_roles
 from takeforge_maya.model.skeleton import Skeleton
 
-_HAND = re.compile(r"hand\b|wrist")
-_ELBOW = re.compile(r"fore ?arm|\blow(er)? ?arm|\barm low|elbow|ulna")
-_UPPER_ARM = re.compile(r"\bup(per)? ?arm|humerus|shldr|\barm\b")
 # In the order tried: a "RingPinky" is a little finger.
 _FINGER_NAMES = {
     "Thumb": re.compile(r"thumb"),
@@ -42,7 +40,9 @@ def find_arms(poses: PoseSamples, body: Collection[int], leg_cm: float) -> list[
         paths = [[joint for joint in path if joint in body] for path in paths]
     else:
         # A limb that ends at its elbow has no hand, and its clavicle must not pass for an upper arm.
-        paths = [path for path in _paths_by_shape(poses, body, leg_cm) if not _ELBOW.search(_text(skeleton, path[-1]))]
+        paths = [
+            path for path in _paths_by_shape(poses, body, leg_cm) if not names.ELBOW.search(_text(skeleton, path[-1]))
+        ]
     if len(paths) == 2:
         fork = skeleton.common_ancestor([path[-1] for path in paths])
         paths = [[joint for joint in path if joint > fork] for path in paths]
@@ -71,14 +71,8 @@ def find_fingers(poses: PoseSamples, hand: int, side: str) -> dict[str, int]:
 
 def has_named_arm(skeleton: Skeleton, arm: Sequence[int]) -> bool:
     """Whether an upper arm, lower arm and hand are all there, and are called so."""
-    patterns = _UPPER_ARM, _ELBOW, _HAND
+    patterns = names.UPPER_ARM, names.ELBOW, names.HAND
     return min(arm) >= 0 and all(each.search(_text(skeleton, joint)) for joint, each in zip(arm, patterns, strict=True))
-
-
-def is_bone(skeleton: Skeleton, joint: int) -> bool:
-    """A joint that could have a role: no group, helper, twist joint or end marker."""
-    name = skeleton.names[joint]
-    return not (joint in skeleton.groups or names.is_helper(name) or names.is_twist(name) or names.is_end(name))
 
 
 def topmost_named(skeleton: Skeleton, joints: Collection[int], pattern: re.Pattern[str]) -> list[int]:
@@ -94,7 +88,8 @@ def _text(skeleton: Skeleton, joint: int) -> str:
 
 
 def _named_hands(skeleton: Skeleton, body: Collection[int], side: str) -> list[int]:
-    return topmost_named(skeleton, [joint for joint in body if names.side_of(skeleton.names[joint]) == side], _HAND)
+    joints = [joint for joint in body if names.side_of(skeleton.names[joint]) == side]
+    return topmost_named(skeleton, joints, names.HAND) or topmost_named(skeleton, joints, names.PALM)
 
 
 def _paths_by_shape(poses: PoseSamples, body: Collection[int], leg_cm: float) -> list[Path]:
@@ -141,7 +136,7 @@ def _arm(poses: PoseSamples, path: Path, twin: Path) -> tuple[int, int, int]:
     skeleton, hand = poses.skeleton, path[-1]
     along = dict(zip(path, [0.0, *np.cumsum(poses.bone_lengths(path)).tolist()], strict=True))
     twins = dict(zip(path[::-1], twin[::-1], strict=False))
-    elbows, uppers = (topmost_named(skeleton, path[:-1], pattern) for pattern in (_ELBOW, _UPPER_ARM))
+    elbows, uppers = (topmost_named(skeleton, path[:-1], pattern) for pattern in (names.ELBOW, names.UPPER_ARM))
 
     def by_name(upper: int, elbow: int) -> tuple[int, int]:
         return (elbow in elbows) + (upper in uppers), is_bone(skeleton, upper) + is_bone(skeleton, elbow)

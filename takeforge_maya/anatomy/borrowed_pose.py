@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from takeforge_maya.anatomy.detect import character_of
 from takeforge_maya.anatomy.legs import find_legs
+from takeforge_maya.anatomy.linkage import linked
 from takeforge_maya.anatomy.samples import sample_poses
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
@@ -19,13 +20,16 @@ def with_reference_pose_from(take: Take, reference: Take) -> Take:
 
     Joints are matched by name, and must have the same axes in both. The groups above them may differ.
     """
+    reference, body = linked(reference), linked(take)
     skeleton, other = take.skeleton, reference.skeleton
     twins = {}
     for joint in set(range(len(skeleton))) - skeleton.groups:
         with suppress(RigError):
             twins[joint] = other.index(skeleton.names[joint])
-    if missing := [joint for leg in find_legs(sample_poses(take)) for joint in leg.chain if joint not in twins]:
-        name = skeleton.label(missing[0])
+    shared = {skeleton.names[joint] for joint in twins}
+    legs = [joint for leg in find_legs(sample_poses(body)) for joint in leg.chain]
+    if missing := [joint for joint in legs if body.skeleton.names[joint] not in shared]:
+        name = body.skeleton.label(missing[0])
         raise RigError(f"{reference.title}: there is no joint {name}. Use the same character's file.")
     is_posed = reference.frames == 1 and other.rest_source is RestSource.ZERO_ROTATION
     pose = reference.pose(0) if is_posed else character_of(reference).reference_pose

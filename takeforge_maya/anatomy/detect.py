@@ -15,7 +15,7 @@ import numpy as np
 
 from takeforge_maya.anatomy import names
 from takeforge_maya.anatomy.legs import LegJoints, find_legs
-from takeforge_maya.anatomy.reference_pose import find_reference_pose, is_standing
+from takeforge_maya.anatomy.reference_pose import find_reference_pose, is_standing, may_be_a_frame
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses, world_at
 from takeforge_maya.anatomy.soles import StandingFoot, shoes_of
 from takeforge_maya.errors import RigError
@@ -75,9 +75,8 @@ def _from_rest_pose(fingerprint: Fingerprint, t_pose: bytes) -> Standing | None:
     with suppress(RigError):
         legs = find_legs(poses)
         is_bound_creature = len(legs) > 2 and skeleton.rest_source.is_bound
-        if (is_bound_creature or all(_is_beyond_doubt(skeleton, leg) for leg in legs)) and is_standing(
-            skeleton, skeleton.rest, legs
-        ):
+        is_sure = is_bound_creature or all(_is_beyond_doubt(skeleton, leg) for leg in legs)
+        if is_sure and is_standing(skeleton, skeleton.rest, legs) and not may_be_a_frame(skeleton, legs):
             return Standing(analyse_character(poses), poses)
     return None
 
@@ -106,8 +105,12 @@ def analyse_character(poses: PoseSamples) -> Character:
     is_authored = source in (ReferenceSource.REST_POSE, ReferenceSource.GIVEN)
     grounded = is_authored and all(foot.is_on_the_floor for foot in feet)
     facing = _facing(feet)
-    shoes = shoes_of(skeleton, joints, positions, rotations)
+    height = skeleton.roles.sole_height_cm
+    shoes = shoes_of(skeleton, joints, positions, rotations) if height is None else []
     floors = [shoe[:, 1].min() for shoe in shoes] or [0.0 if grounded else foot.lowest for foot in feet]
+    floor_source = FloorSource.SKIN if shoes else FloorSource.REFERENCE_POSE if grounded else FloorSource.FOOT_SHAPE
+    if height is not None:
+        floors, floor_source = [foot.ankle[1] - height for foot in feet], FloorSource.PROFILE
     legs = []
     for row, (leg, foot) in enumerate(zip(joints, feet, strict=True)):
         sole = foot.sole(floors[row], facing, is_paw=len(feet) > 2)
@@ -118,7 +121,6 @@ def analyse_character(poses: PoseSamples) -> Character:
         legs.append(Limb(leg.name, leg.chain, leg.toe, hinges, sole, foot.leg_cm))
     if min(floors):
         reference = _raised(poses, reference, -min(floors))
-    floor_source = FloorSource.SKIN if shoes else FloorSource.REFERENCE_POSE if grounded else FloorSource.FOOT_SHAPE
     return Character(
         skeleton, body, max(pelvis, body) if len(legs) > 1 else body, tuple(legs), reference, source, floor_source
     )

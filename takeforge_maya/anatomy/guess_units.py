@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from takeforge_maya.anatomy.legs import LegJoints, find_legs
+from takeforge_maya.anatomy.linkage import linked
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.errors import OptionError, RigError
 from takeforge_maya.maths.arrays import unit as normalised
@@ -35,7 +36,7 @@ def settle(take: Take, unit: str | float | None = None, up: str | None = None) -
         if str(up).lower() not in UP_AXES:
             raise OptionError(f"The up axis must be y or z, not '{up}'.")
         space = replace(space, up=up.lower(), up_source="given")
-    poses = sample_poses(take)
+    poses = sample_poses(linked(take))
     try:
         legs = find_legs(poses)
     except RigError:  # a take without legs can still be converted, retimed or smoothed

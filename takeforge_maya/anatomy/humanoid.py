@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from takeforge_maya.anatomy import names
-from takeforge_maya.anatomy.arms import find_arms, find_fingers, has_named_arm, is_bone, topmost_named
+from takeforge_maya.anatomy.arms import find_arms, find_fingers, has_named_arm, topmost_named
 from takeforge_maya.anatomy.borrowed_pose import with_reference_pose_from
 from takeforge_maya.anatomy.detect import Standing, character_from, known_from_skeleton
 from takeforge_maya.anatomy.legs import SIDES
+from takeforge_maya.anatomy.names import is_bone
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.anatomy.shapes.fit import shapes_of
 from takeforge_maya.errors import RigError
@@ -143,7 +144,11 @@ def _humanoid_from(poses: PoseSamples, character: Character, given: Bones | None
         humanoid = replace(find_humanoid(take, bones), notes=(Note("sides-swapped", message),))
     trunk = unit(humanoid.positions[humanoid.neck[-1]] - humanoid.positions[humanoid.hip_joints].mean(axis=0))
     if len(humanoid.spine) + len(humanoid.neck) > 2 and trunk[1] < _LEAST_UPRIGHT and given is None:
-        raise RigError(f"{take.title}: the character does not stand upright, so it may be no humanoid. {_REMEDY}")
+        raise RigError(
+            f"{take.title}: the character does not stand upright in its reference pose. Name a frame or a file in "
+            "which it does (--rest, or --to-rest for a target). If it is built that way, name its joints in a bone map "
+            "(--map)."
+        )
     return humanoid
 
 

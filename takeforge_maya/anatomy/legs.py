@@ -149,6 +149,9 @@ def _standing_pairs(poses: PoseSamples, candidates: list[Pair]) -> list[Pair]:
 def _sprawled_pairs(rest: PoseSamples) -> list[Pair]:
     """The legs of an insect or a spider: three or more pairs, on one body, that stand on their tips."""
     limbs = [pair for pair in mirrored_limbs(rest) if not names.is_trailing(rest.skeleton.names[pair[0][0]])]
+    limbs = [
+        pair for pair in limbs if not any(names.arm_part(rest.skeleton.names[joint]) == "hand" for joint in pair[0])
+    ]
     reach = max((rest.bone_lengths(limb).sum() for limb, _ in limbs), default=0.0)
     tips = [[_last_long_bone(rest, limb) for limb in pair] for pair in limbs]
     pairs = [chains for one, other in tips if (chains := chains_above(rest, (one[-1], other[-1])))]
@@ -173,7 +176,8 @@ def _from_names(poses: PoseSamples) -> list[Pair]:
     if not pairs and lefts and shins and not any(lower in skeleton.descendants(shins[0]) for lower in lefts):
         raise RigError(
             f"{poses.take.title}: the feet are not under the shins ({skeleton.label(lefts[0])} is not below "
-            f"{skeleton.label(shins[0])}), so bending a leg cannot place its foot. Parent each foot to its shin."
+            f"{skeleton.label(shins[0])}), and could not be made to follow them. "
+            "List each leg's joints in a rig file (--rig)."
         )
     return pairs
 

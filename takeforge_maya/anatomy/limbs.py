@@ -57,7 +57,8 @@ def mirrored_limbs(poses: PoseSamples) -> list[tuple[Path, Path]]:
             return []  # what branches again is a whole body
         return sorted(limbs, key=lambda limb: (names.sideless(skeleton.names[limb[0]]), limb[0]))
 
-    pairs, fanned = [], set[int]()
+    pairs: list[tuple[Path, Path]] = []
+    fanned: set[int] = set()
     for fork in forks:
         for one, other in _best_pairs(poses, long_paths(fork)) if fanned.isdisjoint(fork) else ():
             fans = fan(one), fan(other)

@@ -17,6 +17,7 @@ _MOSTLY = 0.7  # in this share of the samples
 _APART = 0.15  # leg lengths between two pairs' hips; nearer ones are copies of one pair, as in an IK/FK rig
 _TRUNK_STRETCH = 0.5  # leg lengths; hips whose distance varies by more are not on one trunk
 _FLAT = 0.1  # leg lengths between the feet of a many-legged body and their plane
+_CLEAR = 0.02  # and at least this between that plane and each hip
 _UPRIGHT = np.cos(np.radians(40.0))
 _FRONT_WORDS = frozenset({"front", "fore", "arm", "hand", "frnt"})
 _HIND_WORDS = frozenset({"hind", "back", "rear"})
@@ -72,7 +73,9 @@ def sprawled_up(hips: Floats, feet: Floats) -> Floats | None:
     centre, size = feet.mean(axis=0), length(hips - feet).mean()
     normal = np.linalg.svd(feet - centre)[2][-1]
     heights = (hips - centre) @ normal
-    is_a_floor = np.abs((feet - centre) @ normal).max() < _FLAT * size and (heights * heights[0]).min() > 0
+    is_a_floor = (
+        np.abs((feet - centre) @ normal).max() < _FLAT * size and (heights * np.sign(heights[0])).min() > _CLEAR * size
+    )
     return normal * np.sign(heights[0]) if is_a_floor else None
 
 

@@ -6,6 +6,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from takeforge_maya.model.skeleton import Skeleton
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SIDE_OF_WORD = {
     **dict.fromkeys(("left", "l", "lf", "lft"), "left"),
@@ -23,6 +25,17 @@ _LEG_PARTS = (
     ("ankle", re.compile(r"foot|ankle|talus|\bpaw\b|\bhoof\b")),
     ("hip", re.compile(r"thigh|femur|\bup(per)? ?leg|\bleg up")),
     ("knee", re.compile(r"knee|shin|calf|tibia|\blow(er)? ?leg|\bleg low")),
+)
+HAND = re.compile(r"hand\b|wrist")
+PALM = re.compile(r"\bpalm\b")
+ELBOW = re.compile(r"fore ?arm|\blow(er)? ?arm|\barm low|elbow|ulna")
+UPPER_ARM = re.compile(r"\bup(per)? ?arm|humerus|shldr|\barm\b")
+_ARM_PARTS = (
+    (None, re.compile(r"thumb|index|middle|\bring|pink|little|finger")),
+    ("hand", HAND),
+    ("elbow", ELBOW),
+    ("upper arm", UPPER_ARM),
+    ("clavicle", re.compile(r"clav|collar|shoulder")),
 )
 # MikuMikuDance's standard bones, in English. Of two that start alike, the longer comes first.
 _JAPANESE = {
@@ -75,6 +88,18 @@ def is_end(name: str) -> bool:
 def is_trailing(name: str) -> bool:
     """Clothing, hair, a tail or a wing, which can come in pairs like arms and legs."""
     return not (_TRAILING.isdisjoint(words(name)) and _WINGS.isdisjoint(words(name)))
+
+
+def is_bone(skeleton: Skeleton, joint: int) -> bool:
+    """A joint that could have a role: no group, helper, twist joint or end marker."""
+    name = skeleton.names[joint]
+    return not (joint in skeleton.groups or is_helper(name) or is_twist(name) or is_end(name))
+
+
+def arm_part(name: str) -> str | None:
+    """clavicle, upper arm, elbow, hand or None."""
+    text = " ".join(words(name))
+    return next((part for part, pattern in _ARM_PARTS if pattern.search(text)), None)
 
 
 @lru_cache(maxsize=4096)

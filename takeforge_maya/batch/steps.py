@@ -19,7 +19,7 @@ from takeforge_maya.options import Options, describe
 from takeforge_maya.tools import find_tool
 from takeforge_maya.tools.base import Tool
 
-READING = ("take", "rig", "rest", "unit", "up", "fps", "encoding")  # the keywords of `load`
+READING = ("take", "rig", "rest", "unit", "up", "fps", "encoding", "profile")  # the keywords of `load`
 
 
 class Step(NamedTuple):
@@ -89,7 +89,7 @@ def reading_files(reading: Mapping[str, Any]) -> list[Path]:
 
 
 def names_a_file(key: str, value: Any) -> bool:
-    return key in ("rig", "rest") and isinstance(value, str | Path) and not is_frame(value)
+    return key in ("rig", "rest", "profile") and isinstance(value, str | Path) and not is_frame(value)
 
 
 def check_reading(reading: Mapping[str, Any]) -> None:
@@ -103,8 +103,9 @@ def check_reading(reading: Mapping[str, Any]) -> None:
     if "encoding" in reading:
         parse_encoding(reading["encoding"])
     require_files(reading_files(reading))
-    if names_a_file("rig", reading.get("rig")):
-        require_document(reading["rig"])
+    for key in ("rig", "profile"):
+        if names_a_file(key, reading.get(key)):
+            require_document(reading[key])
 
 
 def require_files(paths: list[Path]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from takeforge_maya.anatomy.linkage import linked
 from takeforge_maya.anatomy.samples import sample_poses
 from takeforge_maya.batch.inputs import typed_path
 from takeforge_maya.cli import flags
@@ -32,7 +33,7 @@ def _run(arguments: argparse.Namespace) -> int:
     backend = find_backend()
     source = backend.load(typed_path(arguments.source), **flags.given_reading(arguments))
     target = backend.load(typed_path(arguments.to), **flags.given_reading(arguments, "to_"))
-    pairing = pair_takes(sample_poses(source), target, arguments.map)
+    pairing = pair_takes(sample_poses(linked(source)), target, arguments.map)
     for note in (*pairing.source.notes, *pairing.target.notes):
         tell(printable(note.message))
     if arguments.save_map:

@@ -15,6 +15,7 @@ from takeforge_maya.tools.base import Tool
 _READING_HELP = {
     "take": ("NAME", "Which take, in a file that has several."),
     "rig": ("FILE", "A rig file that names the legs."),
+    "profile": ("FILE", "A character profile: corrected legs, bones, reference pose and sole height."),
     "rest": ("FILE|FRAME", "Where the figure stands with flat feet."),
     "unit": ("U", "The file's unit: mm, cm, dm, m, inch, foot, or centimetres per unit."),
     "up": ("y|z", "The file's up axis."),
@@ -65,12 +66,18 @@ def add_target_flags(group: argparse._ActionsContainer, flag: str, name: str, ta
             group.add_argument(f"--{flag}-{key}", dest=f"{name}_{key}", metavar=metavar, help=words)
 
 
-def add_reading_flags(parser: argparse.ArgumentParser, *, all_takes: bool | None = False) -> None:
-    """With `all_takes`, every take of a file is read by default. With None, only ever one is."""
+def add_reading_flags(
+    parser: argparse.ArgumentParser, *, all_takes: bool | None = False, taken: Collection[str] = ()
+) -> None:
+    """With `all_takes`, every take of a file is read by default. With None, only ever one is.
+
+    A flag that is `taken` by one of the command's options gets "source-" before it.
+    """
     group = parser.add_argument_group("reading (each overrides a guess)")
     for key, (metavar, words) in _READING_HELP.items():
+        flag = f"source-{key}" if key in taken else key
         group.add_argument(
-            f"--{key}", metavar=metavar, help=words + " Default: all." * bool(all_takes and key == "take")
+            f"--{flag}", dest=key, metavar=metavar, help=words + " Default: all." * bool(all_takes and key == "take")
         )
     words = "The true rate of a file that states a wrong one."
     group.add_argument("--source-fps", dest="fps", metavar="FPS", type=float, help=words)

@@ -11,6 +11,7 @@ from takeforge_maya.cli import flags
 from takeforge_maya.cli.results import present, work_through
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX
 from takeforge_maya.host.batch.choose import find_backend
+from takeforge_maya.options import describe
 from takeforge_maya.report.summary import worst_first
 from takeforge_maya.tools.base import Tool
 
@@ -26,7 +27,9 @@ class ToolSubcommand:
         if not self._only_reads:
             kind = self._tool.main_document
             flags.add_output_flags(parser, f"*.{kind}.json beside the input" if kind else "a new file beside the input")
-        flags.add_reading_flags(parser, all_takes=self._only_reads)
+        flags.add_reading_flags(
+            parser, all_takes=self._only_reads, taken=[option.flag for option in describe(self._tool.options)]
+        )
         flags.add_report_flags(parser)
         flags.add_batch_flags(parser)
 

@@ -42,13 +42,14 @@ def read_bone_map(file: DocumentLike, source: Skeleton, target: Skeleton) -> Bon
     if not any(entry.items() for key, entry in document.items() if key != "version"):
         Entry(None, document["version"].file).fail("maps no joints. Save a map with --save-map, and edit that.")
     return BoneMap(
-        _bones(source, document["source"]) if "source" in document else None,
-        _bones(target, document["target"]) if "target" in document else None,
+        bones_in(source, document["source"]) if "source" in document else None,
+        bones_in(target, document["target"]) if "target" in document else None,
         _extras(source, target, document["extras"]) if "extras" in document else None,
     )
 
 
-def _bones(skeleton: Skeleton, section: Entry) -> Bones:
+def bones_in(skeleton: Skeleton, section: Entry) -> Bones:
+    """The joint of each role in a section."""
     bones = {role: joint_named(skeleton, entry) for role, entry in section.fields(optional=ROLE_ABOVE).items()}
     if fault := fault_in(skeleton, bones):
         section.fail(f"{fault}. Mend that, or remove the section to have its roles found.")

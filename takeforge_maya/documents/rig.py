@@ -28,7 +28,11 @@ def rig_document(character: Character) -> dict[str, Any]:
 
 def with_rig_file(skeleton: Skeleton, source: DocumentLike) -> Skeleton:
     """The skeleton with the roles that a rig file gives it."""
-    document = open_document(source, "rig file", RIG_VERSION, required=["legs"], optional=["root"])
+    return with_legs_of(skeleton, open_document(source, "rig file", RIG_VERSION, required=["legs"], optional=["root"]))
+
+
+def with_legs_of(skeleton: Skeleton, document: dict[str, Entry]) -> Skeleton:
+    """The skeleton with a document's "legs" and "root"."""
     chains, toes = {}, {}
     for name, leg in document["legs"].items().items():
         if name.lower().rpartition("_")[2] not in ("left", "right"):
@@ -42,7 +46,8 @@ def with_rig_file(skeleton: Skeleton, source: DocumentLike) -> Skeleton:
             toes[name.lower()] = joint_named(skeleton, fields["toe"])
             line.append(toes[name.lower()])
         for upper, lower in pairwise(line):
-            if upper not in skeleton.ancestors(lower):
+            is_loose_foot = lower == chains[name.lower()][-1] and _is_loose(skeleton, upper, lower)
+            if upper not in skeleton.ancestors(lower) and not is_loose_foot:
                 leg.fail(f"lists {skeleton.label(lower)} after {skeleton.label(upper)}, but it is not below it.")
     joints = [joint for chain in chains.values() for joint in chain]
     if not joints or len(set(joints)) < len(joints):
@@ -52,6 +57,12 @@ def with_rig_file(skeleton: Skeleton, source: DocumentLike) -> Skeleton:
         document["root"].fail("must be a joint above every leg.")
     ordered = dict(sorted(chains.items(), key=lambda leg: ("_" in leg[0], leg[0].startswith("front"), leg[0])))
     return replace(skeleton, roles=replace(skeleton.roles, legs=ordered, toes=toes, root=root))
+
+
+def _is_loose(skeleton: Skeleton, shin: int, foot: int) -> bool:
+    """Whether a shin ends in nothing but a marker, and the foot hangs from no leg but from a control or the root."""
+    fork = skeleton.common_ancestor([shin, foot])
+    return fork not in (shin, foot) and len(skeleton.descendants(shin)) <= 1 and len(skeleton.line(fork, foot)) < 3
 
 
 def joint_named(skeleton: Skeleton, entry: Entry) -> int:

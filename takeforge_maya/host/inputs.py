@@ -24,6 +24,7 @@ from takeforge_maya.tools.base import Tool
 
 _OptionsT = TypeVar("_OptionsT", bound=Options)
 
+_STORED_OPTIONS = ATTRIBUTE_OF_KIND.keys() - {"profile"}  # that one is applied when a character is read
 _DOCUMENT_OF_NODE = {"path": path_of_curve, "footholds": footholds_of_locators}
 
 
@@ -56,7 +57,7 @@ def tool_inputs(
             own[declared.name] = chosen.start - reading.frames.start, chosen.stop - reading.frames.start
         elif value is not None:
             own[declared.name] = _converted(declared, value, reading)
-        elif declared.kind == "file" and declared.flag in ATTRIBUTE_OF_KIND and reading_options.use_stored:
+        elif declared.kind == "file" and declared.flag in _STORED_OPTIONS and reading_options.use_stored:
             stored = read_stored(reading.character, declared.flag)
             if stored is not None:
                 own[declared.name] = _converted(declared, stored, reading)
@@ -93,7 +94,9 @@ def _source(options: SourceOptions, target: Reading, reading_options: ReadingOpt
     character = find_character([options.source])
     if character.top == target.character.top:
         raise OptionError(f"{character.name} is both the source and the target. Select the character to be animated.")
-    return read_character(character, target.frames, replace(reading_options, rig_file=None, rest_frame=None)).take
+    return read_character(
+        character, target.frames, replace(reading_options, rig_file=None, profile_file=None, rest_frame=None)
+    ).take
 
 
 def _stored_note(kind: str, document: Mapping[str, Any], reading: Reading) -> Note:

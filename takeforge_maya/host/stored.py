@@ -20,6 +20,7 @@ from takeforge_maya.maya_data.flags import path_or_document
 ATTRIBUTE_OF_KIND = {
     "contacts": "takeForgeContacts",
     "rig": "takeForgeRig",
+    "profile": "takeForgeProfile",
     "controls": "takeForgeControls",
     "map": "takeForgeBoneMap",
 }

@@ -43,6 +43,7 @@ class ReadingOptions(Options):
         None, "What one of Maya's centimetres stands for: a unit or a number of cm.", short="unt", kind="text"
     )
     use_stored: bool = option(True, "Use the documents that are stored on the character.", short="ust")
+    profile_file: DocumentLike | None = option(None, "A character profile.", short="pff", kind="file")
 
 
 @dataclass(frozen=True)

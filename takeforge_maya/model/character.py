@@ -44,6 +44,7 @@ class FloorSource(Enum):
 
     SKIN = "skin"
     REFERENCE_POSE = "reference pose"
+    PROFILE = "profile"
     FOOT_SHAPE = "foot shape"  # a guess: the sole is put at the lowest joint
 
 

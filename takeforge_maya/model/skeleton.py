@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from functools import cached_property
 from typing import Any
@@ -83,6 +83,20 @@ class Roles:
     toes: Mapping[str, int] = field(default_factory=dict)  # leg name: the joint at the ball of its foot
     root: int | None = None  # the joint that carries the body
     humanoid: Mapping[str, int] = field(default_factory=dict)  # VRM 1.0 bone name ("leftUpperLeg"): joint
+    sole_height_cm: float | None = None  # from the underside of a flat foot up to its ankle
+    arm_spread_degrees: float = 0.0  # how much further from the body a retarget holds the arms
+    offsets_degrees: Mapping[int, tuple[float, ...]] = field(default_factory=dict)  # what a retarget adds: x, y, z
+
+    def renumbered(self, place: Callable[[int], int]) -> Roles:
+        """The same, for a skeleton in which each joint has another index."""
+        return replace(
+            self,
+            legs={leg: tuple(map(place, chain)) for leg, chain in self.legs.items()},
+            toes={leg: place(toe) for leg, toe in self.toes.items()},
+            root=None if self.root is None else place(self.root),
+            humanoid={bone: place(joint) for bone, joint in self.humanoid.items()},
+            offsets_degrees={place(joint): angles for joint, angles in self.offsets_degrees.items()},
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +114,7 @@ class Skeleton:
     roles: Roles = field(default_factory=Roles)
     source_nodes: tuple[int, ...] = ()  # per node, its index when the take was read; -1 for one added since
     skin: Skin | None = None  # the meshes that it carries, which are read only when asked for
+    fixed_by_clip: frozenset[int] = frozenset()  # those of `fixed` that only this clip's scale keys hold
 
     def __post_init__(self) -> None:
         count = len(self.names)
@@ -123,6 +138,17 @@ class Skeleton:
     def fingerprint(self) -> Fingerprint:
         """Equal for skeletons that are the same in every respect, such as those of one character's clips."""
         return Fingerprint(self._content, self)
+
+    def for_new_clip(self) -> Skeleton:
+        """Without what only the clip that was read forbids."""
+        if not self.fixed_by_clip:
+            return self
+        fixed = {joint: reason for joint, reason in self.fixed.items() if joint not in self.fixed_by_clip}
+        return replace(self, fixed=fixed, fixed_by_clip=frozenset())
+
+    def with_clip_fixing(self, fixed: Mapping[int, str]) -> Skeleton:
+        """A skeleton at rest, with the joints that are fixed in one of its clips."""
+        return replace(self, fixed=fixed, fixed_by_clip=frozenset(fixed.keys() - self.fixed.keys()))
 
     @cached_property
     def _content(self) -> Hashable:

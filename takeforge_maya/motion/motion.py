@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from takeforge_maya.anatomy.detect import character_of
+from takeforge_maya.anatomy.linkage import linked
 from takeforge_maya.anatomy.samples import first_motion_frame, sample_poses
 from takeforge_maya.anatomy.supports import with_supports
 from takeforge_maya.contacts.body import detect_body_contacts
@@ -246,7 +247,7 @@ class Measures:
 def measure_take(take: Take) -> Measures | None:
     """None for a take without legs."""
     try:
-        return Motion.of(take).measures
+        return Motion.of(linked(take)).measures
     except RigError:
         return None
 

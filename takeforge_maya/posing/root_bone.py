@@ -12,7 +12,7 @@ from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.diff import moving_joints
-from takeforge_maya.model.skeleton import Pose, Roles
+from takeforge_maya.model.skeleton import Pose
 from takeforge_maya.model.take import Take
 from takeforge_maya.model.units import turn_upright
 from takeforge_maya.motion.motion import Motion
@@ -57,12 +57,8 @@ def with_root_bone(motion: Motion, name: str) -> tuple[Take, Character, int]:
         tips={moved(joint): tip for joint, tip in old.tips.items()},
         groups=frozenset(map(moved, old.groups)),
         fixed={moved(joint): reason for joint, reason in old.fixed.items()},
-        roles=Roles(
-            legs={leg: tuple(map(moved, chain)) for leg, chain in old.roles.legs.items()},
-            toes={leg: moved(toe) for leg, toe in old.roles.toes.items()},
-            root=None if old.roles.root is None else moved(old.roles.root),
-            humanoid={bone: moved(joint) for bone, joint in old.roles.humanoid.items()},
-        ),
+        fixed_by_clip=frozenset(map(moved, old.fixed_by_clip)),
+        roles=old.roles.renumbered(moved),
         source_nodes=(*old.source_nodes[:at], -1, *old.source_nodes[at:]),
     )
     rotations, translations = inserted(take.rotations, take.translations)

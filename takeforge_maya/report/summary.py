@@ -7,7 +7,6 @@ from dataclasses import asdict
 from typing import Any
 
 from takeforge_maya.model.contact import Contacts
-from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Measures, Motion
 from takeforge_maya.motion.result import Result
@@ -29,7 +28,7 @@ def summarise(take: Take, result: Result) -> Summary:
         "space": asdict(take.space),
     }
     if measures := report.after or report.before:
-        summary |= _metrics(measures) | _feet(measures, made.skeleton if report.after else take.skeleton)
+        summary |= _metrics(measures) | _feet(measures)
         if report.whole_body:
             summary["supports"] = _supports(measures.motion)
     if report.before and report.after:
@@ -83,12 +82,12 @@ def _metrics(measures: Measures) -> Summary:
     return {"in_place": measures.motion.in_place, **rounded}
 
 
-def _feet(measures: Measures, skeleton: Skeleton) -> Summary:
+def _feet(measures: Measures) -> Summary:
     motion, character = measures.motion, measures.motion.character
     legs = [
         {
             "name": leg.name,
-            "joints": [skeleton.label(joint) for joint in leg.joints],
+            "joints": [motion.take.skeleton.label(joint) for joint in leg.joints],
             **_limb_contacts(leg.name, motion.contacts, motion.slides_cm_s, motion.heights_cm),
         }
         for leg in character.legs

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from inspect import Parameter, Signature
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
+from takeforge_maya.anatomy.linkage import linked, unlinked
 from takeforge_maya.errors import OptionError
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion
@@ -43,21 +44,40 @@ class Tool:
     changes_timing: bool = False  # so that frame numbers of the source, as in its contacts, do not fit the result
     moves_plants: Callable[[Any], bool] = lambda _: False  # from the options, whether locked feet may slide again
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "run", _on_the_body(self.run, self.options))
+
+
+def _on_the_body(run: Callable[..., Result], options_type: type[Options]) -> Run:
+    """The tool, given the take with each detached bone on its limb. Its result has the file's own hierarchy again."""
+    has_target = any(option.kind == "take" and option.required for option in describe(options_type))
+
+    def run_linked(take: Take, options: Any, earlier: Motion | None = None) -> Result:
+        body = linked(take)
+        if body is take:
+            return run(take, options) if earlier is None else run(take, options, earlier)
+        result = run(body, options)
+        if has_target:
+            return result
+        return replace(result, take=take if result.take is body else unlinked(result.take, take.skeleton), motion=None)
+
+    return run_linked
+
 
 def as_function(
     name: str, options: Callable[_Arguments, _OptionsT], run: Callable[[Take, _OptionsT], Result]
 ) -> Callable[Concatenate[Take, _Arguments], Result]:
     """The public form of a tool: a function of a take and then of each option, by position or by name."""
-    declared = describe(cast("type[Options]", options))
+    declared, run_linked = describe(cast("type[Options]", options)), _on_the_body(run, cast("type[Options]", options))
 
     def function(take: Take, *values: Any, **named: Any) -> Result:
         require_take(take, f"The first argument of {name}")
-        if misplaced := named.keys() & {"rig", "rest", "unit", "up"}:
+        if misplaced := named.keys() & {"rig", "rest", "unit", "up", "profile"} - {option.name for option in declared}:
             raise OptionError(f"{name} has no option '{min(misplaced)}'. Give it to takeforge_maya.load.")
         by_position = dict(zip((option.name for option in declared), values, strict=False))
         if len(values) > len(declared) or by_position.keys() & named.keys():
             raise OptionError(f"{name} takes at most {len(declared)} options, each of them once.")
-        return run(take, cast("type[_OptionsT]", options).from_mapping(by_position | named))
+        return run_linked(take, cast("type[_OptionsT]", options).from_mapping(by_position | named))
 
     kind = Parameter.POSITIONAL_OR_KEYWORD
     parameters = [

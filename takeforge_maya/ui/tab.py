@@ -14,7 +14,7 @@ from takeforge_maya.ui.qt import Qt, QtCore, QtWidgets
 
 # Options that most tools have, and that are seldom needed.
 FOOTING = ("contacts", "in_place", "left_foot", "right_foot")
-READING_OPTIONS = ("scene_range", "rig_file", "rest_frame", "up_axis", "scene_unit", "use_stored")
+READING_OPTIONS = ("scene_range", "rig_file", "profile_file", "rest_frame", "up_axis", "scene_unit", "use_stored")
 _WRITING = ("controls", "key_tolerance")
 
 

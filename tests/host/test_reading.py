@@ -150,6 +150,16 @@ def test_stored_contacts_are_used_by_default_and_follow_the_range(maya):
     assert snapshot() == before
 
 
+def test_a_profile_is_given_or_stored(maya):
+    build(slider(1.0))
+    plain = run("takeForgeCheck", "Hips")
+    profile = plain["documents"]["profile"] | {"sole_height_cm": 5.0}
+    given = run("takeForgeCheck", "Hips", profileFile=json.dumps(profile))
+    assert given["ground_offset_cm"] == pytest.approx(plain["ground_offset_cm"] + 3, abs=0.2)
+    write_stored(find_character(["Hips"]), "profile", profile)
+    assert run("takeForgeCheck", "Hips")["ground_offset_cm"] == given["ground_offset_cm"]
+
+
 def test_a_rig_file_is_a_path_or_json_text_or_stored(maya, tmp_path):
     build(slider(1.0))
     rig = run("takeForgeCheck", "Hips")["documents"]["rig"]

@@ -103,7 +103,7 @@ def _animated(stack: Stack, stacks: Mapping[str, Stack], hierarchy: Hierarchy, o
     posed = transforms.posed(channels)
     skeleton = _skeleton(scene, hierarchy, transforms, channels.scales[:1], origin)
     take = Take(
-        replace(skeleton, fixed=posed.fixed(skeleton.names)),
+        skeleton.with_clip_fixing(posed.fixed(skeleton.names)),
         frames.fps,
         posed.rotations,
         posed.translations,

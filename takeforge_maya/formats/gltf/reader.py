@@ -74,7 +74,7 @@ def read_gltf(path: Path, name: str | None = None, encoding: str | None = None) 
         except (FloatingPointError, np.linalg.LinAlgError):
             document.root.refuse("the nodes' scales multiply up to more than any scene could hold")
     take = Take(
-        replace(skeleton, fixed=folded.fixed(tree.names)),
+        skeleton.with_clip_fixing(folded.fixed(tree.names)),
         samples.grid.fps,
         folded.rotations,
         folded.translations,
@@ -108,20 +108,23 @@ def _steady_scales(tree: Tree, scales: list[Floats]) -> list[Floats]:
 def _skeleton(document: GltfDocument, tree: Tree, rest: Samples, is_bound: bool, scales: list[Floats]) -> Skeleton:
     """A tip is folded as one more child of its joint."""
     count, tips = len(tree.nodes), np.reshape(list(tree.tips.values()), (1, -1, 3))
-    rotations, translations, stretches, _ = fold_scales(
+    folded = fold_scales(
         (*tree.parents, *tree.tips),
         np.hstack([rest.rotations, rest.rotations[:, list(tree.tips)]]),
         np.hstack([rest.translations, tips]),
         _steady_scales(tree, scales) + [NO_SCALE] * len(tree.tips),
     )
-    pose = Pose(rotations[0, :count], translations[0, :count])
+    pose = Pose(folded.rotations[0, :count], folded.translations[0, :count])
     return Skeleton(
         names=tree.names,
         parents=tree.parents,
         rest=pose,
         rest_source=RestSource.BIND_POSE if is_bound else RestSource.of_unbound(pose),
-        tips=dict(zip(tree.tips, translations[0, count:], strict=True)),
+        tips=dict(zip(tree.tips, folded.translations[0, count:], strict=True)),
         groups=tree.groups,
+        fixed={joint: reason for joint, reason in folded.fixed(tree.names).items() if joint < count},
         roles=Roles(humanoid=tree.humanoid),
-        skin=Skin.read_by(partial(read_gltf_meshes, document, tree, stretches)) if "meshes" in document.root else None,
+        skin=Skin.read_by(partial(read_gltf_meshes, document, tree, folded.stretches))
+        if "meshes" in document.root
+        else None,
     )

@@ -89,7 +89,12 @@ class SceneBackend(Backend):
         if reading.get("fps"):
             raise OptionError(f"{path}: a scene's rate cannot be overridden. Set it in Maya, or use retime.")
         scene = _opened(path)
-        options = ReadingOptions(rig_file=reading.get("rig"), scene_unit=reading.get("unit"), up_axis=reading.get("up"))
+        options = ReadingOptions(
+            rig_file=reading.get("rig"),
+            profile_file=reading.get("profile"),
+            scene_unit=reading.get("unit"),
+            up_axis=reading.get("up"),
+        )
         with _naming(path):
             read = scene.read(reading.get("take") or _only_one(scene.cast), options)
             stored, bone_map = (read_stored(read.character, kind) for kind in ("contacts", "map"))

@@ -11,10 +11,10 @@ from maya import cmds
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
-from takeforge_maya.anatomy.guess_units import settle
+from takeforge_maya.anatomy.corrections import settled_with, with_rig
 from takeforge_maya.anatomy.legs import find_legs
 from takeforge_maya.anatomy.samples import sample_poses
-from takeforge_maya.documents.rig import with_rig_file
+from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import RigError
 from takeforge_maya.host.character import SceneCharacter
 from takeforge_maya.host.clock import frame_of, scene_fps
@@ -69,7 +69,8 @@ def read_character(
     """
     require_size(len(frames), len(character.nodes), character.name)
     # Stepping time evaluates a whole rig, so leaving joints out would only add passes.
-    is_sparse = legs_only and not needs_stepping(character.nodes)
+    profile = _profile(character, options)  # its legs may be others than those that would be found
+    is_sparse = legs_only and profile is None and not needs_stepping(character.nodes)
     rows = telling_rows(len(frames)) if is_sparse else np.arange(len(frames))
     worlds, channels = _sample(character.nodes, frames.start + rows, to_key and len(rows) == len(frames))
     rotations, translations = local_poses(worlds, character.parents)
@@ -93,7 +94,8 @@ def read_character(
         sampled |= needed
         worlds, channels = _sample([character.nodes[joint] for joint in sorted(sampled)], frames, to_key)
         take = with_worlds(take, sorted(sampled), worlds)
-    return Reading(character, frames, settle(take, options.scene_unit, options.up_axis), frozenset(sampled), channels)
+    take = settled_with(take, profile, options.scene_unit, options.up_axis)
+    return Reading(character, frames, take, frozenset(sampled), channels)
 
 
 def read_current_pose(character: SceneCharacter, options: ReadingOptions, *, guess_up: bool = False) -> Take:
@@ -105,7 +107,11 @@ def read_current_pose(character: SceneCharacter, options: ReadingOptions, *, gue
     skeleton = _skeleton(character, worlds, now, up, replace(options, rest_frame=None))
     space = Space(1.0, up, "declared", "assumed" if guess_up else "declared")
     take = Take(skeleton, scene_fps(), rotations, translations, origin=character.name, space=space)
-    return settle(take, options.scene_unit, options.up_axis)
+    return settled_with(take, _profile(character, options), options.scene_unit, options.up_axis)
+
+
+def _profile(character: SceneCharacter, options: ReadingOptions) -> DocumentLike | None:
+    return options.profile_file or (read_stored(character, "profile") if options.use_stored else None)
 
 
 def _leg_joints(take: Take, feet: tuple[str, ...]) -> set[int]:
@@ -152,7 +158,7 @@ def _skeleton(
         roles=Roles(humanoid=_humanik_bones(character)),
     )
     rig = options.rig_file or (read_stored(character, "rig") if options.use_stored else None)
-    return skeleton if rig is None else with_rig_file(skeleton, rig)
+    return skeleton if rig is None else with_rig(skeleton, rig)
 
 
 def _rest(character: SceneCharacter, worlds: Floats, first_frame: float, up: str) -> tuple[Pose, RestSource]:

@@ -74,6 +74,8 @@ def _excerpts(take: Take, measures: Measures | None, notes: Sequence[Summary]) -
 def _view(
     take: Take, measures: Measures | None, excerpts: list[tuple[int, int]], notes: Sequence[Summary] = ()
 ) -> Preview:
+    if measures and measures.motion.take.skeleton.parents != take.skeleton.parents:
+        take = measures.motion.take  # with detached bones on their limbs
     character = measures.motion.character if measures else None
     pose = world_at(take, [excerpts[0][0]])[0][0]
     leg_of = {joint: index for index, leg in enumerate(character.legs if character else ()) for joint in leg.joints}

@@ -11,6 +11,7 @@ import numpy as np
 from takeforge_maya.anatomy.guess_units import CREDIBLE_LEG_CM
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import contacts_document
+from takeforge_maya.documents.profile import profile_document
 from takeforge_maya.documents.rig import rig_document
 from takeforge_maya.errors import OptionError, did_you_mean
 from takeforge_maya.model.character import TYPICAL_LEG_CM
@@ -109,6 +110,7 @@ def _run(take: Take, options: CheckOptions, earlier: Motion | None = None) -> Re
     documents = {
         "contacts": contacts_document(motion.character, motion.contacts, motion.body_contacts),
         "rig": rig_document(motion.character),
+        "profile": profile_document(motion.character, take.skeleton.roles.humanoid),
     }
     return Result(take, report, documents, motion)
 
@@ -152,6 +154,6 @@ CHECK = Tool(
     summary="Find sliding, floating and other defects, and change nothing.",
     options=CheckOptions,
     run=_run,
-    documents=("contacts", "rig"),
+    documents=("contacts", "rig", "profile"),
     judges=True,
 )

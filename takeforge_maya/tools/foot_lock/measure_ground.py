@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from takeforge_maya.anatomy.linkage import linked
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Measures, Motion
 from takeforge_maya.motion.result import require_take
@@ -18,7 +19,7 @@ class GroundContact(NamedTuple):
 def measure_ground_contact(take: Take) -> GroundContact:
     """Whether the take floats (over 0) or sinks, how level its plants are, and how many were found."""
     require_take(take, "The argument of measure_ground_contact")
-    return ground_contact_of(Motion.of(take))
+    return ground_contact_of(Motion.of(linked(take)))
 
 
 def ground_contact_of(motion: Motion) -> GroundContact:

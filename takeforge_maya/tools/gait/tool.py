@@ -136,6 +136,7 @@ def _run(take: Take, options: GaitOptions, earlier: Motion | None = None) -> Res
     """A new take in which the skeleton walks, runs or gallops. Of the take that goes in, only the skeleton is used."""
     _require_consistent(options)
     require_ground_for_its_options(options)
+    take = replace(take, skeleton=take.skeleton.for_new_clip())
     build, fps = build_of(take, character_of(take), options.root_motion), options.fps or take.fps
     wish = Wish(0.0, options.gait, options.speed, options.phases, options.duty, options.period)
     first = gait_for(wish, build)

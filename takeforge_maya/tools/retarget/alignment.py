@@ -1,7 +1,8 @@
 """Posing the target as the source stands, so that a turn away from one reference pose means the same as from the other.
 
 Limbs and fingers take the source's directions. The spine, head and clavicles stay, and the feet only turn about the
-vertical, because their angles are anatomy: that is how a character in heels keeps its pitch.
+vertical, because their angles are anatomy: that is how a character in heels keeps its pitch. So do legs that stand
+deeply bent, as a digitigrade's do.
 """
 
 from __future__ import annotations
@@ -20,11 +21,13 @@ from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, cross, dot, length, unit
 from takeforge_maya.model.character import ReferenceSource
 from takeforge_maya.model.roles import FINGERS, arm_roles, finger_roles, leg_roles
+from takeforge_maya.tools.retarget.body_parts import carriers_of
 from takeforge_maya.tools.retarget.pairing import Pairing
 
 _CLEAR_BEND = np.sin(np.radians(15.0))
 _WIDEST_BOW = np.sin(np.radians(35.0))
 _NEAR_THE_USUAL = np.cos(np.radians(30.0))
+_STANDING_BEND = np.radians(35.0)  # a knee that stands bent by this much more than the source's is built so
 _SAME_PLACE = 2e-4  # leg lengths
 _AUTHORED = (ReferenceSource.REST_POSE, ReferenceSource.GIVEN)
 
@@ -36,6 +39,7 @@ class Alignment:
     source: Floats
     target: Floats
     exact: bool = False  # they are one character, so every joint can land where its twin is
+    keeps_bend: bool = False  # the target's legs are built bent, and were not straightened
 
 
 def align_facing(pairing: Pairing) -> Alignment:
@@ -54,13 +58,14 @@ def align_reference_poses(pairing: Pairing, clip: PoseSamples) -> Alignment:
     ):
         return same
     turns = _end_turns(pairing) | _turns_between(target, _own_bone_frames(target), _bone_frames(source, clip))
+    turns |= _bent_leg_turns(pairing)
     turn_of = [turns[-1]] * (len(target.skeleton) + 1)
     for joint, parent in enumerate(target.skeleton.parents):
         turn_of[joint] = turns.get(joint, turn_of[parent])
     aligned = quaternions.multiply(np.array(turn_of[:-1]), target.rotations)
     if pairing.twin_scale and not set(origins) <= set(_AUTHORED):
         return Alignment(source.rotations, _fitted_to_twins(pairing, aligned), exact=True)
-    return Alignment(source.rotations, aligned)
+    return Alignment(source.rotations, aligned, keeps_bend=bool(_bent_leg_turns(pairing)))
 
 
 @lru_cache(maxsize=4)
@@ -68,6 +73,28 @@ def _end_turns(pairing: Pairing) -> dict[int, Floats]:
     """By target joint, the rotations of feet, hands and fingers; under -1, that of everything else."""
     turns = _turns_between(pairing.target, _limb_shapes(pairing.target).ends, _limb_shapes(pairing.source).ends)
     return turns | _finger_turns(pairing.source, pairing.target, turns) | {-1: _facing_turn(pairing)}
+
+
+@lru_cache(maxsize=4)
+def _bent_leg_turns(pairing: Pairing) -> dict[int, Floats]:
+    """Legs that are built bent turn with their feet, as one piece, and take only the source's sideways splay."""
+    source, target = pairing.source, pairing.target
+    own, others = (_limb_shapes(humanoid) for humanoid in (target, source))
+    bends = [np.arccos(np.clip(dot(each.bones[:2, 0], each.bones[:2, 1]), -1, 1)).min() for each in (own, others)]
+    if bends[0] - bends[1] < _STANDING_BEND or target.character.reference_source is ReferenceSource.MOTION:
+        return {}
+    turns = {}
+    for (hip, knee, ankle), (other_hip, _, other_ankle) in zip(own.joints[:2].tolist(), others.joints[:2], strict=True):
+        yaw = _end_turns(pairing)[ankle]
+        legs = np.array(
+            [
+                quaternions.rotate(yaw, target.positions[ankle] - target.positions[hip]),
+                source.positions[other_ankle] - source.positions[other_hip],
+            ]
+        )
+        splay = quaternions.between(*(legs - np.outer(legs @ source.forward, source.forward)))
+        turns[hip] = turns[knee] = quaternions.multiply(splay, yaw)
+    return turns
 
 
 def _turns_between(target: Humanoid, own: Mapping[str, Floats], others: Mapping[str, Floats]) -> dict[int, Floats]:
@@ -133,7 +160,8 @@ def _bone_frames(humanoid: Humanoid, clip: PoseSamples) -> dict[str, Floats]:
 
 def _hinges(humanoid: Humanoid, shapes: _LimbShapes, clip: PoseSamples) -> Floats:
     """The axis of each knee or elbow in the reference pose: as that and the clip show it, or as limbs usually fold."""
-    points, uppers, bones = clip.positions[:, shapes.joints], shapes.joints[:, 0], shapes.bones
+    points, bones, carriers = clip.positions[:, shapes.joints], shapes.bones, carriers_of(humanoid)
+    uppers = [carriers[roles[0]] for roles in shapes.roles]
     moving = unit(points[:, :, 1:] - points[:, :, :-1])
     to_reference = quaternions.multiply(humanoid.rotations[uppers], quaternions.inverse(clip.rotations[:, uppers]))
     bends = quaternions.rotate(to_reference, cross(moving[:, :, 0], moving[:, :, 1]))

@@ -10,7 +10,7 @@ from takeforge_maya.anatomy.humanoid import Humanoid, find_humanoid
 from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length, unit
 from takeforge_maya.model.character import ReferenceSource
 from takeforge_maya.model.diff import moving_joints
 from takeforge_maya.model.mannequin import mannequin
@@ -23,6 +23,7 @@ from takeforge_maya.tools.retarget.pairing import Pairing
 from takeforge_maya.tools.retarget.transfer import reference_facing
 
 _UNSEEN_CM = 0.1
+_LEVEL = np.sin(np.radians(10.0))
 _NAMES_SHOWN = 5
 _STANCE_GUESSED = Note(
     "stance-from-motion",
@@ -62,9 +63,13 @@ def normalised(take: Take) -> tuple[Take, list[Note]]:
 
 
 def _t_pose(humanoid: Humanoid, to_front: Floats) -> tuple[Floats, Floats]:
-    """Every joint's world position and rotation. A file that declares its bones is VRM, and rests in one already."""
+    """Every joint's world position and rotation. A file that declares its bones and has level arms rests in one."""
     skeleton, reference = humanoid.skeleton, humanoid.character.reference_pose
-    if skeleton.reference_pose is None and humanoid.bones.items() <= skeleton.roles.humanoid.items():
+    arms = np.diff(
+        humanoid.positions[[[humanoid.bones[side + part] for part in ("UpperArm", "Hand")] for side in SIDES]], axis=1
+    )
+    is_declared = humanoid.bones.items() <= skeleton.roles.humanoid.items()
+    if skeleton.reference_pose is None and is_declared and abs(unit(arms)[..., 1]).max() < _LEVEL:
         positions, rotations = skeleton.world(skeleton.rest)
         return quaternions.rotate(to_front, positions), quaternions.multiply(to_front, rotations)
     t_posed = find_humanoid(mannequin())

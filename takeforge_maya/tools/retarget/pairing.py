@@ -14,6 +14,7 @@ from takeforge_maya.anatomy import names
 from takeforge_maya.anatomy.humanoid import Humanoid
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths.arrays import Floats, length
+from takeforge_maya.tools.retarget.body_parts import carriers_of
 
 _SAME_LENGTH = 1e-4  # leg lengths
 
@@ -48,10 +49,14 @@ def _paired(source: Humanoid, target: Humanoid, given_extras: tuple[tuple[int, i
     extras = None if given_extras is None else dict(given_extras)
     pairs = {joint: source.bones[role] for role, joint in target.bones.items() if role in source.bones}
     twins, twin_scale = _as_twins(source, target, pairs)
+    if not twins:
+        carriers = carriers_of(source)
+        pairs = {joint: carriers[role] for role, joint in target.bones.items() if role in carriers}
     drives = {joint: JointSource(driver, driver) for joint, driver in (twins or pairs).items()}
     if not twins:
         # Whatever lies between the hips and the joint that carries them turns with them, as one piece.
         drives[target.character.root] = drives[target.bones["hips"]]
+        drives |= _trunk_without_spine(source, target)
         drives |= _shared_bend(source, source.spine, target, target.spine)
         drives |= _shared_bend(source, source.neck, target, target.neck)
     if extras is None:
@@ -83,6 +88,17 @@ def _as_twins(source: Humanoid, target: Humanoid, pairs: dict[int, int]) -> tupl
         return {}, None
     above = zip(target.skeleton.ancestors(hips), source.skeleton.ancestors(its_hips), strict=False)
     return twins | dict(takewhile(lambda pair: pair[0] not in target.skeleton.groups, above)), scale
+
+
+def _trunk_without_spine(source: Humanoid, target: Humanoid) -> dict[int, JointSource]:
+    """Where one bone carries the arms and head, and a pelvis bone hangs from it, the first is the chest."""
+    torso, pelvis = target.bones["hips"], target.character.pelvis
+    if len(target.spine) > 1 or pelvis <= torso:
+        return {}
+    return {
+        torso: JointSource(source.spine[-1], source.spine[-1]),
+        pelvis: JointSource(source.spine[0], source.spine[0]),
+    }
 
 
 def _lengths(humanoid: Humanoid) -> Floats:

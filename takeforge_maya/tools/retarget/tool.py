@@ -9,14 +9,17 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
+from takeforge_maya.anatomy.corrections import with_profile
 from takeforge_maya.anatomy.detect import fitted_to_clip
 from takeforge_maya.anatomy.game_joints import ik_helpers
 from takeforge_maya.anatomy.humanoid import Humanoid, find_humanoid, humanoid_of_clip, with_borrowed_pose
 from takeforge_maya.anatomy.legs import SIDES
+from takeforge_maya.anatomy.linkage import linked, unlinked
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.contacts.detect import Detection
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.bone_map import BoneMap, bone_map_document, read_bone_map
+from takeforge_maya.documents.profile import profile_document
 from takeforge_maya.model.character import Character, ReferenceSource
 from takeforge_maya.model.ground import Floor
 from takeforge_maya.model.note import Note
@@ -26,10 +29,14 @@ from takeforge_maya.motion.result import Result, require_take, result_of
 from takeforge_maya.options import Options, option
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.base import Tool, as_function
+from takeforge_maya.tools.retarget.adjustments import adjust_to_profile
 from takeforge_maya.tools.retarget.alignment import Alignment, align_facing, align_reference_poses
+from takeforge_maya.tools.retarget.bent_legs import place_bent_legs
+from takeforge_maya.tools.retarget.body_parts import keep_shoulders_on_chest, with_true_girdles
 from takeforge_maya.tools.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.tools.retarget.planting import plant_on_ground, with_flat_feet
 from takeforge_maya.tools.retarget.root_motion import drive_root
+from takeforge_maya.tools.retarget.self_check import check_transfer
 from takeforge_maya.tools.retarget.transfer import Reframing, measure_reframing, transfer
 from takeforge_maya.tools.retarget.twist import roll_shares, share_roll
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, in_place_option, motion_of
@@ -82,6 +89,7 @@ class RetargetOptions(Options):
     )
     contacts: DocumentLike | None = contacts_option()
     in_place: str = in_place_option()
+    profile: DocumentLike | None = option(None, "The target's character profile.", short="prf", kind="file")
 
 
 def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) -> Result:
@@ -89,7 +97,9 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
     require_take(options.target, "The target")
     require_size(take.frames, len(options.target.skeleton), take.title)
     clip, is_aligned = sample_poses(take), options.method == "aligned"
-    pairing = pair_takes(clip, options.target, options.bone_map)
+    target = _for_new_clip(options.target)
+    target = target if options.profile is None else with_profile(target, options.profile)
+    pairing = pair_takes(clip, target, options.bone_map)
     source = motion_of(take, _source_character(pairing.source, clip), options.contacts, options.in_place)
 
     alignment = align_reference_poses(pairing, clip) if is_aligned else align_facing(pairing)
@@ -97,13 +107,25 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
         alignment = with_flat_feet(alignment, source)
     reframing = _overridden(measure_reframing(pairing, alignment), options)
     poses = PoseBuffer(
-        _blank_clip(options.target, take), pairing.target.character, source.timeline.with_lap(reframing.lap)
+        _blank_clip(_body_of(target), take), pairing.target.character, source.timeline.with_lap(reframing.lap)
     )
-    transfer(take, pairing, alignment, reframing, poses)
+    transfer(
+        take if pairing.twin_scale else with_true_girdles(take, pairing.source, clip),
+        pairing,
+        alignment,
+        reframing,
+        poses,
+    )
+    if is_aligned and not pairing.twin_scale:
+        keep_shoulders_on_chest(poses, pairing.target)
+    misses = check_transfer(clip, poses, pairing, alignment, reframing.turn) if is_aligned else []
+    if alignment.keeps_bend:
+        place_bent_legs(poses, take, pairing, alignment, reframing)
+    adjust_to_profile(poses, pairing.target)
 
     floor = Floor(velocity=None if source.floor.velocity is None else reframing.vectors(source.floor.velocity))
     known = Detection(source.contacts, floor)
-    notes = [*_target_notes(options.target), *_pairing_notes(pairing), *_guessed_poses(pairing, alignment)]
+    notes = [*_target_notes(options.target), *_pairing_notes(pairing), *_guessed_poses(pairing, alignment), *misses]
     if _locks(options):
         notes += plant_on_ground(poses, source, floor, reframing.scale) if source.contacts else [NO_CONTACTS]
     if options.root_motion and _has_idle_root(pairing):
@@ -116,9 +138,23 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
     poses.follow(leaders, pairing.target.rotations)
 
     made = Motion(poses.to_take(), poses.character, poses.timeline, known=known)
-    return result_of(
-        "retarget", source, made, _facts(pairing, reframing, options), notes, {"map": map_document(pairing)}
+    documents = {"map": map_document(pairing), "profile": profile_document(poses.character, pairing.target.bones)}
+    result = result_of("retarget", source, made, _facts(pairing, reframing, options), notes, documents)
+    return (
+        result
+        if _body_of(target) is target
+        else replace(result, take=unlinked(made.take, target.skeleton), motion=None)
     )
+
+
+@lru_cache(maxsize=1)
+def _for_new_clip(target: Take) -> Take:
+    """A new clip owes nothing to the scale keys of the target's own."""
+    skeleton = target.skeleton.for_new_clip()
+    return target if skeleton is target.skeleton else replace(target, skeleton=skeleton)
+
+
+_body_of = lru_cache(maxsize=1)(linked)
 
 
 def _source_character(humanoid: Humanoid, clip: PoseSamples) -> Character:
@@ -153,6 +189,7 @@ def _locks(options: RetargetOptions) -> bool:
 
 def pair_takes(source: PoseSamples, target: Take, bone_map: DocumentLike | None = None) -> Pairing:
     """Which joint drives which: by the bone map, and by analysis for any part that it leaves out."""
+    target = _body_of(target)
     given = BoneMap() if bone_map is None else read_bone_map(bone_map, source.skeleton, target.skeleton)
     humanoid = _target(target, tuple((given.target or {}).items()))
     return pair_joints(with_borrowed_pose(humanoid_of_clip(source, given.source), humanoid), humanoid, given.extras)
@@ -230,6 +267,6 @@ RETARGET = Tool(
     run=_run,
     suffix=lambda _: "_Retargeted",
     changes_timing=True,
-    documents=("map",),
+    documents=("map", "profile"),
     moves_plants=lambda options: not _locks(options),
 )
