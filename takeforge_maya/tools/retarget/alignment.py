@@ -27,7 +27,10 @@ from takeforge_maya.tools.retarget.pairing import Pairing
 _CLEAR_BEND = np.sin(np.radians(15.0))
 _WIDEST_BOW = np.sin(np.radians(35.0))
 _NEAR_THE_USUAL = np.cos(np.radians(30.0))
-_STANDING_BEND = np.radians(35.0)  # a knee that stands bent by this much more than the source's is built so
+# A knee that stands bent by this much more than the source's is built so. Less is a relaxed bind pose.
+_STANDING_BEND = np.radians(50.0)
+_DIGITIGRADE_BEND = np.radians(20.0)  # the same, over a raised hock:
+_HOCK_HEIGHT_LEGS = 0.28
 _SAME_PLACE = 2e-4  # leg lengths
 _AUTHORED = (ReferenceSource.REST_POSE, ReferenceSource.GIVEN)
 
@@ -81,7 +84,8 @@ def _bent_leg_turns(pairing: Pairing) -> dict[int, Floats]:
     source, target = pairing.source, pairing.target
     own, others = (_limb_shapes(humanoid) for humanoid in (target, source))
     bends = [np.arccos(np.clip(dot(each.bones[:2, 0], each.bones[:2, 1]), -1, 1)).min() for each in (own, others)]
-    if bends[0] - bends[1] < _STANDING_BEND or target.character.reference_source is ReferenceSource.MOTION:
+    has_hocks = all(leg.sole.ankle_height_cm > _HOCK_HEIGHT_LEGS * leg.length_cm or len(leg.chain) > 3 for leg in target.character.legs)
+    if bends[0] - bends[1] < (_DIGITIGRADE_BEND if has_hocks else _STANDING_BEND) or target.character.reference_source is ReferenceSource.MOTION:
         return {}
     turns = {}
     for (hip, knee, ankle), (other_hip, _, other_ankle) in zip(own.joints[:2].tolist(), others.joints[:2], strict=True):
