@@ -80,4 +80,5 @@ def _guess_up(poses: PoseSamples, legs: list[LegJoints], leg_units: float) -> st
     on_y_floor = 0 < hip_height < _NEAR_A_PLANE
     if up == "z":
         return up if on_its_floor or not on_y_floor else "y"
-    return up if on_its_floor and hip_height <= 0 else "y"
+    lies_on_a_level = hip_height > 0 and np.ptp(hips[..., 1]) < 1  # as on a bed
+    return up if on_its_floor and not lies_on_a_level else "y"

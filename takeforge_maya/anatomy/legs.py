@@ -34,6 +34,7 @@ _LEAST_FOOT_SHARE = 0.09  # of the leg, from ankle to toe joint; a nearer joint 
 _LEAST_EVIDENCE = 0.02  # of a leg's length, that toes and knees lie ahead of it
 _LEAST_HIP_WIDTH = 0.04  # of the leg; joints that lie on their twins are the pelvis
 _COPY_GAP = 0.05  # of the leg, between the joints of two copies of it
+_COLLAPSED = 0.8  # of all bones' lengths, along one axis
 _MOST_FEET = 8  # of one side that are tried
 
 
@@ -130,7 +131,7 @@ def _standing_pairs(poses: PoseSamples, candidates: list[Pair]) -> list[Pair]:
     """The candidates, if they carry one body together, and any other limbs that help them to."""
     first, *others = candidates
     # A clip may rear, fly or lie down. The pose that a skin was bound in shows what the character stands on.
-    standing = rest_sample(poses.skeleton, poses.take.title) if poses.skeleton.rest_source.is_bound else poses
+    standing = rest_sample(poses.skeleton, poses.take.title) if _was_bound_standing(poses.skeleton) else poses
     has_more = bool(others) or may_have_more_legs(standing, first)
     pairs = _sprawled_pairs(rest_sample(poses.skeleton)) if has_more else []
     if not pairs:
@@ -144,6 +145,16 @@ def _standing_pairs(poses: PoseSamples, candidates: list[Pair]) -> list[Pair]:
         return [_left_first(poses, first, pairs)]
     pairs = hind_first(standing, pairs)
     return [_left_first(standing, pair, pairs) for pair in pairs]
+
+
+def _was_bound_standing(skeleton: Skeleton) -> bool:
+    """A converted capture can have a skin on a collapsed pose, in which all bones lie along one axis."""
+    if not skeleton.rest_source.is_bound:
+        return False
+    positions, parents = skeleton.world(skeleton.rest)[0], np.array(skeleton.parents)
+    bones = (positions - positions[parents])[parents >= 0]
+    spreads = np.linalg.eigvalsh(unit(bones).T @ bones)
+    return bool(spreads[-1] < _COLLAPSED * spreads.sum())
 
 
 def _sprawled_pairs(rest: PoseSamples) -> list[Pair]:

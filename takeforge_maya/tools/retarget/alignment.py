@@ -84,8 +84,14 @@ def _bent_leg_turns(pairing: Pairing) -> dict[int, Floats]:
     source, target = pairing.source, pairing.target
     own, others = (_limb_shapes(humanoid) for humanoid in (target, source))
     bends = [np.arccos(np.clip(dot(each.bones[:2, 0], each.bones[:2, 1]), -1, 1)).min() for each in (own, others)]
-    has_hocks = all(leg.sole.ankle_height_cm > _HOCK_HEIGHT_LEGS * leg.length_cm or len(leg.chain) > 3 for leg in target.character.legs)
-    if bends[0] - bends[1] < (_DIGITIGRADE_BEND if has_hocks else _STANDING_BEND) or target.character.reference_source is ReferenceSource.MOTION:
+    has_hocks = all(
+        leg.sole.ankle_height_cm > _HOCK_HEIGHT_LEGS * leg.length_cm or len(leg.chain) > 3
+        for leg in target.character.legs
+    )
+    if (
+        bends[0] - bends[1] < (_DIGITIGRADE_BEND if has_hocks else _STANDING_BEND)
+        or target.character.reference_source is ReferenceSource.MOTION
+    ):
         return {}
     turns = {}
     for (hip, knee, ankle), (other_hip, _, other_ankle) in zip(own.joints[:2].tolist(), others.joints[:2], strict=True):
