@@ -14,7 +14,7 @@ from functools import lru_cache
 import numpy as np
 
 from takeforge_maya.anatomy import names
-from takeforge_maya.anatomy.legs import LegJoints, find_legs
+from takeforge_maya.anatomy.legs import LegJoints, find_legs, was_bound_standing
 from takeforge_maya.anatomy.reference_pose import find_reference_pose, is_standing, may_be_a_frame
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses, world_at
 from takeforge_maya.anatomy.soles import StandingFoot, shoes_of
@@ -74,7 +74,7 @@ def _from_rest_pose(fingerprint: Fingerprint, t_pose: bytes) -> Standing | None:
     poses = PoseSamples(take, take.frames - 1, at_rest, *world_at(take, at_rest))
     with suppress(RigError):
         legs = find_legs(poses)
-        is_bound_creature = len(legs) > 2 and skeleton.rest_source.is_bound
+        is_bound_creature = len(legs) > 2 and was_bound_standing(skeleton)
         is_sure = is_bound_creature or all(_is_beyond_doubt(skeleton, leg) for leg in legs)
         if is_sure and is_standing(skeleton, skeleton.rest, legs) and not may_be_a_frame(skeleton, legs):
             return Standing(analyse_character(poses), poses)

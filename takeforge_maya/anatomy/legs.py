@@ -104,9 +104,8 @@ def find_toe(poses: PoseSamples, chain: tuple[int, ...]) -> int | None:
     least = _LEAST_FOOT_SHARE * poses.bone_lengths(chain).sum()
     below = [
         joint
-        for joint in skeleton.descendants(ankle)
-        if not any(check(skeleton.names[joint]) for check in (names.is_helper, names.is_twist, names.is_end))
-        and joint not in skeleton.groups
+        for joint in names.body_below(skeleton, ankle)
+        if names.is_bone(skeleton, joint)
         and "heel" not in names.words(skeleton.names[joint])
     ]
     clear = {joint: reach for joint in below if (reach := poses.distance(joint, ankle)) > least}
@@ -131,7 +130,7 @@ def _standing_pairs(poses: PoseSamples, candidates: list[Pair]) -> list[Pair]:
     """The candidates, if they carry one body together, and any other limbs that help them to."""
     first, *others = candidates
     # A clip may rear, fly or lie down. The pose that a skin was bound in shows what the character stands on.
-    standing = rest_sample(poses.skeleton, poses.take.title) if _was_bound_standing(poses.skeleton) else poses
+    standing = rest_sample(poses.skeleton, poses.take.title) if was_bound_standing(poses.skeleton) else poses
     has_more = bool(others) or may_have_more_legs(standing, first)
     pairs = _sprawled_pairs(rest_sample(poses.skeleton)) if has_more else []
     if not pairs:
@@ -147,12 +146,13 @@ def _standing_pairs(poses: PoseSamples, candidates: list[Pair]) -> list[Pair]:
     return [_left_first(standing, pair, pairs) for pair in pairs]
 
 
-def _was_bound_standing(skeleton: Skeleton) -> bool:
+def was_bound_standing(skeleton: Skeleton) -> bool:
     """A converted capture can have a skin on a collapsed pose, in which all bones lie along one axis."""
     if not skeleton.rest_source.is_bound:
         return False
     positions, parents = skeleton.world(skeleton.rest)[0], np.array(skeleton.parents)
     bones = (positions - positions[parents])[parents >= 0]
+    bones = bones[np.argsort(length(bones))[:-1]]  # the longest may be the root bone
     spreads = np.linalg.eigvalsh(unit(bones).T @ bones)
     return bool(spreads[-1] < _COLLAPSED * spreads.sum())
 

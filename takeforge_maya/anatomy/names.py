@@ -96,6 +96,14 @@ def is_bone(skeleton: Skeleton, joint: int) -> bool:
     return not (joint in skeleton.groups or is_helper(name) or is_twist(name) or is_end(name))
 
 
+def body_below(skeleton: Skeleton, joint: int) -> list[int]:
+    """All below the joint, nearest first, but helpers and whatever they carry."""
+    found = [joint]
+    for above in found:
+        found += [child for child in skeleton.children[above] if not is_helper(skeleton.names[child])]
+    return found[1:]
+
+
 def arm_part(name: str) -> str | None:
     """clavicle, upper arm, elbow, hand or None."""
     text = " ".join(words(name))

@@ -53,7 +53,7 @@ class StandingFoot(NamedTuple):
         leg_cm = float(poses.bone_lengths(leg.chain).sum())
         if not leg_cm > 0:
             raise RigError(f"{poses.take.title}: the {leg.name} leg has no length. Check its joints.")
-        below = [joint for joint in skeleton.descendants(last) if not names.is_helper(skeleton.names[joint])]
+        below = names.body_below(skeleton, last)
         ends = [positions[joint] for joint in (last, *below)]
         tipped = [joint for joint in (last, *below) if joint in skeleton.tips]
         ends += [positions[joint] + quaternions.rotate(rotations[joint], skeleton.tips[joint]) for joint in tipped]

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from takeforge_maya.contacts.keyed_cycles import steps_by_height
 from takeforge_maya.contacts.phases import find_phases
 from takeforge_maya.contacts.support import find_hovers
 from takeforge_maya.contacts.tracks import ANKLE, Tracks
-from takeforge_maya.model.contact import Contact, Contacts, contacts_from_phases, contacts_where, is_down
+from takeforge_maya.model.contact import Contact, Contacts, Phase, contacts_from_phases, contacts_where, is_down
 from takeforge_maya.model.ground import Floor
 
 
@@ -24,7 +25,11 @@ def detect_contacts(tracks: Tracks, given: Mapping[str, Sequence[Contact]], in_p
     timeline = tracks.timeline
     down = {limb: is_down(Contacts(timeline, tuple(windows)).phases(limb)) for limb, windows in given.items()}
     found, treadmill = find_phases(tracks, in_place, down)
-    standing = True if given else ~find_hovers(tracks, np.any(found, axis=0))
+    if not given and treadmill is not None and (stepping := steps_by_height(tracks, found)):
+        down, velocity = stepping
+        found = [np.maximum(phases, rows * np.uint8(Phase.BALL)) for phases, rows in zip(find_phases(tracks, True, down)[0], down.values(), strict=True)]
+        treadmill = np.tile(velocity, (timeline.rows, 1))
+    standing = True if down else ~find_hovers(tracks, np.any(found, axis=0))
     contacts: list[Contact] = []
     for track, phases in zip(tracks, found, strict=True):
         limb, phases = track.limb.name, phases * standing

@@ -11,6 +11,7 @@ from takeforge_maya.model.contact import Contacts, is_at_rest, is_flat, is_on_ba
 
 _LEAST_SLOPE = np.tan(np.radians(2.0))  # a capture's floor may be off by less
 _LEAST_UNSEEN_SLOPE = np.tan(np.radians(5.0))  # and its soles and posture by less than this
+_STEEPEST = np.tan(np.radians(35.0))  # a body that leans further with its feet is in a plank, on a level floor
 _WIDE_LEGS = 0.3  # plants that spread this far in some direction (RMS) show the floor's slope in it
 _OFF_THE_PLANE = 0.4  # of the plants' spread in height: the most that the slope may leave unexplained
 _FLAT_LEGS = 0.01  # or this
@@ -41,7 +42,7 @@ def find_tilt(tracks: Tracks, contacts: Contacts) -> Floats | None:
     unseen *= length(unseen) > least and length(lean * ~is_wide - unseen) < _AGREES * length(unseen)
     x, z = directions @ (seen + unseen)
     is_plane = (balls[:, 1] - along @ (seen + unseen)).std() <= max(_OFF_THE_PLANE * balls[:, 1].std(), _FLAT_LEGS)
-    return unit(np.array([-x, 1.0, -z])) if (x or z) and is_plane else None
+    return unit(np.array([-x, 1.0, -z])) if 0 < np.hypot(x, z) < _STEEPEST and is_plane else None
 
 
 def _mean_leg(tracks: Tracks, phases: Ints, rows: Ints) -> Floats:
