@@ -105,8 +105,7 @@ def find_toe(poses: PoseSamples, chain: tuple[int, ...]) -> int | None:
     below = [
         joint
         for joint in names.body_below(skeleton, ankle)
-        if names.is_bone(skeleton, joint)
-        and "heel" not in names.words(skeleton.names[joint])
+        if names.is_bone(skeleton, joint) and "heel" not in names.words(skeleton.names[joint])
     ]
     clear = {joint: reach for joint in below if (reach := poses.distance(joint, ankle)) > least}
     named = [joint for joint in clear if names.leg_part(skeleton.names[joint]) == "toe"]

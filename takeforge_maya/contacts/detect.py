@@ -27,7 +27,10 @@ def detect_contacts(tracks: Tracks, given: Mapping[str, Sequence[Contact]], in_p
     found, treadmill = find_phases(tracks, in_place, down)
     if not given and treadmill is not None and (stepping := steps_by_height(tracks, found)):
         down, velocity = stepping
-        found = [np.maximum(phases, rows * np.uint8(Phase.BALL)) for phases, rows in zip(find_phases(tracks, True, down)[0], down.values(), strict=True)]
+        found = [
+            np.maximum(phases, rows * np.uint8(Phase.BALL))
+            for phases, rows in zip(find_phases(tracks, True, down)[0], down.values(), strict=True)
+        ]
         treadmill = np.tile(velocity, (timeline.rows, 1))
     standing = True if down else ~find_hovers(tracks, np.any(found, axis=0))
     contacts: list[Contact] = []

@@ -16,7 +16,7 @@ _TOGETHER = 0.7  # the feet's sweeps, summed, over the sum of their lengths: how
 
 
 def steps_by_height(tracks: Tracks, found: list[Ints]) -> tuple[dict[str, Bools], Floats] | None:
-    """The rows in which each leg is down and the treadmill's velocity in cm/s, if stillness has missed a stepping leg."""
+    """Each leg's rows down, and the treadmill's velocity in cm/s, if stillness has missed a leg that steps."""
     if all(phases.any() for phases in found) or tracks.timeline.loop is None:
         return None
     heights = np.array([track.sole_heights for track in tracks])

@@ -1,5 +1,6 @@
 """Legs, wings and second armatures told apart, and which way is up."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -81,3 +82,17 @@ def test_every_clip_of_a_creature_has_the_same_legs(shared, name, count):
     path = shared / f"takes/creatures/{name}.glb"
     (legs,) = {tuple(leg.joints for leg in character_of(load(path, take=clip)).legs) for clip in take_names(path)}
     assert len(legs) == count
+
+
+@pytest.mark.parametrize(("name", "clip", "tips"), [("spider", "Walk", "_tip_[lr]"), ("horse", "Run", "leg_leaf")])
+def test_foot_lock_holds_a_cycle_that_was_keyed_by_eye(shared, name, clip, tips):
+    take = load(shared / f"takes/creatures/{name}.glb", take=clip)
+    joints = [joint for joint, each in enumerate(take.skeleton.names) if "leg" in each and re.search(tips, each)]
+    before, after = (figures.world(each)[0][:, joints] for each in (take, foot_lock(take).take))
+    low = before[..., 1] < before[..., 1].min(axis=0) + 2
+
+    def slide(paths):
+        moves = np.diff(paths, axis=0)[low[1:] & low[:-1]][:, ::2]
+        return np.linalg.norm(moves - np.median(moves, axis=0), axis=1).mean()
+
+    assert slide(after) < 0.2 * slide(before)
