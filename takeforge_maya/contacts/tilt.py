@@ -31,6 +31,8 @@ def find_tilt(tracks: Tracks, contacts: Contacts) -> Floats | None:
     balls = (balls - balls.mean(axis=0)) / tracks.character.size_cm
     spreads, directions = np.linalg.eigh(balls[:, _GROUND_AXES].T @ balls[:, _GROUND_AXES] / len(balls))
     along, is_wide = balls[:, _GROUND_AXES] @ directions, spreads > _WIDE_LEGS**2
+    # On a treadmill the feet go back and forth, but they show how they roll, not how the floor slopes.
+    is_wide &= (tracks.root[rows][:, _GROUND_AXES] @ directions).std(axis=0) > _WIDE_LEGS / 2 * tracks.character.size_cm
     lean = _slope(_mean_leg(tracks, phases, rows)) @ directions
 
     seen = balls[:, 1] @ along / len(balls) / np.maximum(spreads, _WIDE_LEGS**2) * is_wide

@@ -20,6 +20,8 @@ from takeforge_maya.planting.slip import agreed_slip, path_of, tallied, trend_of
 from takeforge_maya.planting.underside import Underside
 
 _STILL = 1e-3
+_LEVEL = math.cos(math.radians(35.0))
+_STANDING_SHARE = 0.2  # of the take, in which some sole must be level
 _BLUR_S = 0.02  # of the heights from which a take-off is read
 _SMOOTH_S = 0.03  # of the height that the body gets
 _LOAD_S = 0.04
@@ -35,11 +37,12 @@ _STRIDE_S = 0.4  # a curve this stiff does not follow single steps
 
 
 def is_pinned(motion: Motion) -> bool:
-    """Whether the root never moves at all, while the feet do. An in-place clip still bobs."""
+    """Whether the root never moves at all, while the feet do. An in-place clip bobs, and a bird's feet hang."""
     root, limit = motion.tracks.root, _STILL * motion.character.size_cm
     if np.ptp(root[:, 1]) > limit or np.ptp(root, axis=0).max() > limit:
         return False
-    return bool(min(np.ptp(track.points[BALL], axis=0).max() for track in motion.tracks) > limit)
+    stands = np.mean(np.max([track.sole_ups[:, 1] for track in motion.tracks], axis=0) > _LEVEL) > _STANDING_SHARE
+    return bool(stands and min(np.ptp(track.points[BALL], axis=0).max() for track in motion.tracks) > limit)
 
 
 def unpinning_offsets(motion: Motion) -> Floats:

@@ -11,9 +11,10 @@ from takeforge_maya.contacts.features import NOISE_S
 from takeforge_maya.contacts.measures import pivot_slips
 from takeforge_maya.contacts.tracks import ANKLE, LimbTrack, Tracks
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Bools, Floats, Ints, dot
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, dot, length
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve, gaussian
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.character import BALL, HEEL, LimbKind
 from takeforge_maya.model.contact import held_phases, is_at_rest, is_flat
 from takeforge_maya.planting.clamp import clamped
@@ -34,6 +35,10 @@ _IS_HELD_WHOLE: dict[str, Callable[[Ints], Bools]] = {
     "roll": is_flat,
     "animated": lambda held: np.zeros(len(held), dtype=bool),
 }
+_HELD_LEGS_PER_S = 0.008  # a plant that is slower than this,
+_HELD_SHARE = 0.2  # for this share of its time, is held already
+_SETTLED_LEGS = 0.018  # it is left alone if it slips no further than this in all,
+_CREEP_LEGS = 0.0012  # and than this while it is that slow
 _FLAT_HEIGHT_WEIGHT = 30.0  # a plant keeps the height that it has while flat
 _FROZEN_WEIGHT = 1e16
 
@@ -61,8 +66,12 @@ def holding_offsets(slips: Floats, held: Bools, plan: LockPlan) -> Floats:
 
 def _aim(track: LimbTrack, plan: LockPlan) -> FootTarget:
     phases, locked = plan.contacts.phases(track.limb.name), plan.locked_phases(track.limb.name)
-    settings, locks = plan.settings, locked.any()
-    turn = _held_turn(track, locked, plan) if locks else quaternions.identity(len(phases))
+    settings, to_turn = plan.settings, locked
+    if settings.foot_rotation != "world":
+        keyed, settled = _already_held(track, locked, plan)
+        to_turn, locked = locked * ~keyed, locked * ~settled
+    locks = locked.any()
+    turn = _held_turn(track, to_turn, plan) if to_turn.any() else quaternions.identity(len(phases))
     is_leg = track.limb.kind is LimbKind.LEG  # a hand may rest on a rail or a wall, so it keeps its tilt and height
     if settings.level_soles and is_leg:
         turn = levelled(track, phases, turn, plan)
@@ -71,6 +80,20 @@ def _aim(track: LimbTrack, plan: LockPlan) -> FootTarget:
     return (
         at_plant_heights(target, plan) if is_leg and (settings.level_soles or settings.ground is not None) else target
     )
+
+
+def _already_held(track: LimbTrack, phases: Ints, plan: LockPlan) -> tuple[Bools, Bools]:
+    """The rows of plants that are stiller than any capture's, and of those among them that hardly slip at all.
+
+    They were keyed, or locked before. Their roll is meant, and to hold them again would only make the knees creep.
+    """
+    held, size = held_phases(phases), track.limb.length_cm
+    slips = np.append(length(pivot_slips(track.points, held, plan.ground_steps)), 0.0)
+    plants = Runs.of(phases > 0)
+    still = np.append(held > 0, False) & (slips < _HELD_LEGS_PER_S * size / plan.fps)
+    keyed = plants.sum(still * 1.0) > _HELD_SHARE * plants.lengths
+    settled = (plants.sum(slips) < _SETTLED_LEGS * size) & (plants.sum(slips * still) < _CREEP_LEGS * size)
+    return plants.spread(keyed), plants.spread(keyed & settled)
 
 
 def _held_turn(track: LimbTrack, phases: Ints, plan: LockPlan) -> Floats:

@@ -16,6 +16,7 @@ import numpy as np
 
 from takeforge_maya.maths.arrays import HORIZONTAL, Floats, dot, length
 from takeforge_maya.maths.filters import fit_curve, gaussian, lower_envelope
+from takeforge_maya.model.contact import held_phases, is_down
 from takeforge_maya.model.ground import GroundKind
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.planting.pinned_root import is_pinned, unpinning_offsets
@@ -58,22 +59,23 @@ def repair_root(motion: Motion) -> RootRepair:
     """How to move the root so that what bears the weight stands still. The offsets are zero for a good path."""
     if is_pinned(motion):
         return RootRepair(unpinning_offsets(motion), rebuilt=True)
+    if motion.in_place:  # a treadmill is fitted to the feet, so it cannot judge them
+        return RootRepair(np.zeros((motion.timeline.rows, 3)))
     size, fps, underside = motion.character.size_cm, motion.fps, Underside.of(motion)
-    ground = motion.ground_steps * (fps / size)
-    root = (np.diff(motion.tracks.root, axis=0) * (fps / size) - ground) * HORIZONTAL
+    root = np.diff(motion.tracks.root, axis=0) * (fps / size) * HORIZONTAL
     speed, support = length(gaussian(root, _SPEED_S * fps)), _support(motion, underside)
     velocities = underside.velocities
-    velocities -= ground
     support /= 1 + (length(velocities) / (_FASTEST_SLIP + _FASTEST_SLIP_SHARE * speed)) ** 6
     slip = agreed_slip(velocities, support, speed, fps)
     if slip.weights.sum() < 1:
         return RootRepair(np.zeros((len(root) + 1, 3)))
-    # A treadmill is fitted to the feet, so under an in-place take only a wander can show.
-    scale = 1.0 if motion.in_place else _scale(motion, slip, root)
+    scale = _scale(motion, slip, root)
+    if scale != 1.0 and _plants_slide(motion, (scale - 1) * root * size) > _plants_slide(motion, 0 * root):
+        scale = 1.0  # it came from feet that were not planted
     if scale != 1.0:
         velocities += (scale - 1) * root
         slip = agreed_slip(velocities, support, speed, fps)
-    slide = _steady_slide(motion, slip, speed) * (not motion.in_place)
+    slide = _steady_slide(motion, slip, speed)
     wander = _wander(motion, Slip(slip.velocity - slide, slip.weights), speed) * size
     offsets = path_of((scale - 1) * root - slide, fps, motion.timeline.own.start) * size + wander
     return RootRepair(offsets, False, scale, float(length(slide)) * size, float(np.sqrt(dot(wander, wander).mean())))
@@ -115,6 +117,12 @@ def _scale(motion: Motion, slip: Slip, root: Floats) -> float:
     doubt = scatter / np.sqrt(2 * _independent_samples(motion))
     is_clear = min(abs(ratio - 1 - creep), ratio) > max(_LEAST_SCALE + creep, _SURE * doubt)
     return float((1 + creep) / ratio) if is_clear and left < _EXPLAINED * power(given - walked) else 1.0
+
+
+def _plants_slide(motion: Motion, added_cm_s: Floats) -> float:
+    """The sum of the speeds of the planted feet, with a velocity added to the body's."""
+    speeds = {leg: length(velocities + added_cm_s) for leg, velocities in motion.slide_velocities.items()}
+    return sum(float(each @ is_down(held_phases(motion.contacts.to_hold.phases(leg)))) for leg, each in speeds.items())
 
 
 def _steady_slide(motion: Motion, slip: Slip, speed: Floats) -> Floats:

@@ -179,3 +179,11 @@ def test_a_snap_by_contact_keeps_the_height_of_a_jump():
     truth = on_flat_feet(94 + lifts, lifts)
     made = foot_lock(figures.with_root_path(truth, lambda path: path + np.array([0, 5, 0])), ground_snap="contact").take
     assert np.ptp(figures.world(made)[0][:, truth.skeleton.index("LeftFoot"), 1]) == pytest.approx(30, abs=0.3)
+
+
+def test_foot_lock_leaves_its_own_result_alone():
+    once = foot_lock(figures.with_root_path(walk(), lambda path: path * [1, 1, 1.08])).take
+    again = once
+    for _ in range(9):
+        again = foot_lock(again).take
+    assert abs(figures.world(again)[0] - figures.world(once)[0]).max() < 0.5

@@ -36,25 +36,38 @@ _NOISIEST = 2.0  # of the typical joint's noise; one that seems noisier is never
 
 def without_spikes(motion: Motion) -> tuple[Take, Bools]:
     """The take with its spikes and flips bridged, and the (frames, joints) in which that was done."""
-    take, first = motion.take, motion.first_frame
-    longest, bridged = longest_spike(take.fps), np.zeros(take.rotations.shape[:2], dtype=bool)
-    rotations, translations = take.rotations, take.translations
-    for joint in _editable(motion):
+    take, first, joints = motion.take, motion.first_frame, _editable(motion)
+    bridged = _wrong_rotations(motion, joints)
+    rotations, translations = copied(take.rotations) if bridged.any() else take.rotations, take.translations
+    for joint in joints:
+        if (wrong := bridged[first:, joint]).any():
+            track = take.rotations[first:, joint].copy()
+            track[~wrong] = quaternions.continuous(track[~wrong])
+            rotations[first:, joint][wrong] = unit(_bridge(track, wrong))
+        path, least = floats(take.translations[first:, joint]), _SPIKE_LEGS * motion.character.size_cm
+        if length(np.diff(path, axis=0)).max() > least / 2:
+            wrong = find_spikes(path, least, longest_spike(take.fps))
+            translations = copied(translations) if wrong.any() and translations is take.translations else translations
+            if wrong.any():
+                translations[first:, joint][wrong] = _bridge(path, wrong)
+                bridged[first:, joint] |= wrong
+    return replace(take, rotations=rotations, translations=translations) if bridged.any() else take, bridged
+
+
+def _wrong_rotations(motion: Motion, joints: list[int]) -> Bools:
+    """(frames, joints). The rest of a limb makes up for a joint that flips, so it is bridged along with that."""
+    take, first, longest = motion.take, motion.first_frame, longest_spike(motion.fps)
+    wrong = np.zeros(take.rotations.shape[:2], dtype=bool)
+    for joint in joints:
         track = floats(take.rotations[first:, joint])
         if abs(dot(track[1:], track[:-1])).min() < math.cos(_SPIKE_RADIANS / 4):
             track = continuous_across_flips(track, longest)
-            wrong = find_spikes(track, _SPIKE_RADIANS / 2, longest) | _flips(track, take.fps)
-            if wrong.any():
-                rotations = rotations if rotations.flags.writeable else copied(rotations)
-                track[~wrong] = quaternions.continuous(track[~wrong])
-                rotations[first:, joint][wrong] = unit(_bridge(track, wrong))
-                bridged[first:, joint] = wrong
-        path, least = floats(take.translations[first:, joint]), _SPIKE_LEGS * motion.character.size_cm
-        if length(np.diff(path, axis=0)).max() > least / 2 and (wrong := find_spikes(path, least, longest)).any():
-            translations = translations if translations.flags.writeable else copied(translations)
-            translations[first:, joint][wrong] = _bridge(path, wrong)
-            bridged[first:, joint] |= wrong
-    return replace(take, rotations=rotations, translations=translations) if bridged.any() else take, bridged
+            wrong[first:, joint] |= find_spikes(track, _SPIKE_RADIANS / 2, longest)
+            if (flips := _flips(track, take.fps)).any():
+                legs = (leg.joints for leg in motion.character.legs if joint in leg.chain[:-1])
+                limb = next(legs, (joint, *take.skeleton.children[joint]))
+                wrong[first:, sorted(set(limb) & set(joints))] |= flips[:, None]
+    return wrong
 
 
 def _flips(track: Floats, fps: float) -> Bools:

@@ -31,8 +31,8 @@ from takeforge_maya.tools.ground_options import SetOptions
 from takeforge_maya.tools.terrain.tool import put_on_ground
 
 _TREMBLE_LEGS_PER_S = 0.08  # an optical capture stays under this,
-_TREMBLE_SHARE = 0.08  # plus this share of the speed at which its legs swing
-_CALMED = 0.75  # of the tremble: smoothing that leaves more was working on real motion
+_TREMBLE_SHARE = 0.11  # plus this share of the speed at which its legs swing
+_CALMED = 0.6  # of the tremble: smoothing that leaves more was working on real motion
 _RAGGED_LEGS = 0.07  # plants on one floor that differ by more are each put on it
 _RISE_LEGS = 0.11  # a capture's floor seems to rise and fall by less
 
@@ -89,6 +89,8 @@ def correct_path(motion: Motion, end_cm: Floats | None) -> Repair:
         miss = (end_cm - (path[-1] - path[0])) * HORIZONTAL
         offsets[motion.first_frame :] += np.outer(_progress(path), miss)
         done.append(f"moved its end by {length(miss):.1f} cm, as asked")
+    if not done and motion.in_place:
+        return Repair("kept: the take is in place. For travel, use Root Motion")
     if not done:
         return Repair("not needed: the path agrees with the contacts")
     take = shifted(motion.take, motion.carriers.own, offsets * HORIZONTAL)
@@ -123,7 +125,7 @@ def hold_contacts(motion: Motion, findings: Sequence[Note] | None, may_snap: boo
         f"held {len(motion.contacts.to_hold) + len(motion.body_contacts)} contacts; the feet slid at {slide:.1f} cm/s"
     )
     ground, spread = None, float(np.ptp(motion.heights_cm))
-    if may_snap and motion.ground.kind is not GroundKind.TERRAIN and spread > _RAGGED_LEGS * motion.character.size_cm:
+    if may_snap and motion.ground.kind is GroundKind.LEVEL and spread > _RAGGED_LEGS * motion.character.size_cm:
         ground = Floor(float(np.median(motion.heights_cm)))
         said += f", and stood up to {spread:.1f} cm apart in height"
     notes = plant_body(poses, motion, LockSettings(ground=ground))
