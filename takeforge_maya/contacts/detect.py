@@ -26,12 +26,12 @@ def detect_contacts(tracks: Tracks, given: Mapping[str, Sequence[Contact]], in_p
     down = {limb: is_down(Contacts(timeline, tuple(windows)).phases(limb)) for limb, windows in given.items()}
     found, treadmill = find_phases(tracks, in_place, down)
     if not given and treadmill is not None and (stepping := steps_by_height(tracks, found)):
-        down, velocity = stepping
+        down, sweep = stepping
         found = [
             np.maximum(phases, rows * np.uint8(Phase.BALL))
             for phases, rows in zip(find_phases(tracks, True, down)[0], down.values(), strict=True)
         ]
-        treadmill = np.tile(velocity, (timeline.rows, 1))
+        treadmill = np.tile(sweep, (timeline.rows, 1))
     standing = True if down else ~find_hovers(tracks, np.any(found, axis=0))
     contacts: list[Contact] = []
     for track, phases in zip(tracks, found, strict=True):

@@ -17,10 +17,12 @@ from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, copied, cross, length, unit
 from takeforge_maya.model.roles import arm_roles, leg_roles
+from takeforge_maya.model.skeleton import Pose
 from takeforge_maya.model.take import Take
 from takeforge_maya.posing.buffer import PoseBuffer
 
 _UNSEEN = np.radians(0.5)
+_ROUNDING = 1e-4
 _WELL_SPREAD = 0.15  # of a girdle's width: a fork that lies this far off its line shows its pitch too
 _SAME_SPOT_LEGS = 0.003
 
@@ -60,11 +62,21 @@ def _stem(humanoid: Humanoid, joint: int) -> list[int]:
 def with_true_girdles(take: Take, humanoid: Humanoid, clip: PoseSamples) -> Take:
     """The take with its hips and chest joints turned as the pelvis and chest really are. Nothing moves in the world."""
     for girdle in _girdles(humanoid):
+        if _is_rigid(take, clip, girdle, humanoid.character.reference_pose):
+            continue
         joints = [girdle.joint, girdle.carrier, *girdle.ends]
         sampled = _corrections(humanoid, girdle, clip.positions[:, joints], clip.rotations[:, joints])
         if quaternions.angle_between(sampled, quaternions.IDENTITY).max() > _UNSEEN:
             take = _turned_alone(take, girdle.joint, _corrections(humanoid, girdle, *take.world(joints)))
     return take
+
+
+def _is_rigid(take: Take, clip: PoseSamples, girdle: _Girdle, reference: Pose) -> bool:
+    """A quick test that spares most clips the fit: all from the joint to the limbs stays as in the reference pose."""
+    links = [joint for end in girdle.ends for joint in take.skeleton.line(girdle.joint, end)]
+    inner, frames = [joint for joint in links if joint not in girdle.ends], clip.frames[:, None]
+    turned = np.abs(take.rotations[frames, inner] - reference.rotations[inner]).max(initial=0.0)
+    return bool(max(turned, np.abs(take.translations[frames, links] - reference.translations[links]).max()) < _ROUNDING)
 
 
 @lru_cache(maxsize=8)
