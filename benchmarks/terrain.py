@@ -68,11 +68,14 @@ def against_trimesh(vertices: Floats, triangles: Ints) -> None:
 
 
 def fitting(ground: Mesh) -> None:
-    """The whole tool on a prepared ground, from finding the contacts to measuring the result."""
+    """The whole tool on a prepared ground, from finding the legs to checking the result."""
+    played_s = spent_s = 0.0
     for name in TAKES:
         take = takeforge_maya.load(shared_takes() / f"bvh/{name}.bvh")
         (seconds,) = best_seconds(lambda take=take: takeforge_maya.fit_to_ground(take, ground, ground_unit="cm"))
         print(f"{name}: {take.frames} at {take.fps:.0f} fps, {take.frames / take.fps / seconds:.0f} times real time")
+        played_s, spent_s = played_s + take.frames / take.fps, spent_s + seconds
+    print(f"all together: {played_s / spent_s:.0f} times real time")
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from takeforge_maya.maths.arrays import Bools, Floats, floats
 from takeforge_maya.maths.core import kernels
 
 _NO_ROWS = np.empty((0, 1))
-_STAGE, _MOST_ROUNDS = 3.0, 60
+_STAGE, _MOST_ROUNDS = 6.0, 60
 
 
 def gaussian(values: Floats, sigma: float) -> Floats:

@@ -10,6 +10,7 @@ from takeforge_maya.maths.arrays import Floats, read_only
 from takeforge_maya.model.skeleton import Pose, Skeleton
 
 TYPICAL_LEG_CM = 85.0  # limits in centimetres are for a leg this long, and scale with the real one
+SHOE_LEGS = 0.06  # how far over the sole a foot's lowest joint may lie
 HEEL, BALL, TOE = range(3)  # the probes of a leg
 
 

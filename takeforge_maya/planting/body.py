@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from takeforge_maya.contacts.tracks import ANKLE, HIP, KNEE, LimbTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, cross, length, unit
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, cross, length, unit
 from takeforge_maya.maths.filters import gaussian
 from takeforge_maya.model.character import BALL, HEEL, LimbKind, SupportKind
 from takeforge_maya.model.contact import Contacts, Phase, contacts_from_phases, held_phases, is_down
@@ -47,6 +48,16 @@ def plant_body(
     contacts = Contacts(supports.timeline, (*motion.contacts, *hands))
     limbs = [*character.legs, *(track.limb for track in arms)]
     notes = plant_feet(poses, contacts, motion.floor, settings, method, limbs)
+    hold_knees_and_elbows(poses, motion, settings, {})
+    return notes
+
+
+def hold_knees_and_elbows(
+    poses: PoseBuffer, motion: Motion, settings: LockSettings, lifts: Mapping[str, Floats]
+) -> None:
+    """`lifts` also raises some of them, by name, by (rows,) centimetres."""
+    character, supports = motion.whole_character, motion.body_contacts.to_hold
+    plan = LockPlan.of(poses.tracks, supports, motion.floor, settings)
     for support in character.supports:
         held = _held(supports, support.name)
         if (
@@ -55,8 +66,7 @@ def plant_body(
             and support.limb not in settings.unlocked
         ):
             track = poses.tracks_of([limb for limb in character.limbs if limb.name == support.limb])[0]
-            _hold_middle(poses, track, held, plan)
-    return notes
+            _hold_middle(poses, track, held, lifts.get(support.name, 0.0), plan)
 
 
 def _held(contacts: Contacts, name: str) -> Bools:
@@ -85,11 +95,11 @@ def _hand_phases(track: LimbTrack, plan: LockPlan) -> np.ndarray:
     return np.where(swing < _FLAT_HAND, Phase.FLAT, rolling).astype(np.uint8)
 
 
-def _hold_middle(poses: PoseBuffer, track: LimbTrack, held: Bools, plan: LockPlan) -> None:
+def _hold_middle(poses: PoseBuffer, track: LimbTrack, held: Bools, lift: Floats | float, plan: LockPlan) -> None:
     """Swing the upper bone until the knee or elbow is still, and bring the limb's end back to where it was."""
     slips = (np.diff(track.positions[KNEE], axis=0) - plan.ground_steps) * HORIZONTAL * held[:, None]
     upper = track.positions[KNEE] - track.positions[HIP]
-    swing = quaternions.between(upper, upper + _clamped(holding_offsets(slips, held, plan), plan))
+    swing = quaternions.between(upper, upper + _clamped(holding_offsets(slips, held, plan), plan) + np.outer(lift, UP))
     poses.rotate({track.limb.hip: _in_own_frame(swing, track.rotations[HIP])}, plan.settings.frames)
     moved = poses.tracks_of([track.limb])[0]
     kneels = track.limb.kind is LimbKind.LEG and len(track.limb.chain) == 3

@@ -113,3 +113,10 @@ def test_gltf_meshes_of_the_shown_scene_stand_where_their_nodes_put_them(tmp_pat
     mesh = read(tmp_path, json.dumps(document), "set.gltf")
     np.testing.assert_allclose(mesh.vertices, 2 * CORNERS + [0, 2, 0])
     assert mesh.triangles.tolist() == [[0, 1, 2], [0, 2, 3]] and mesh.space.cm_per_unit == 100
+
+
+@pytest.mark.parametrize("name", ["maya_pivots", "maya_post_rotate_order", "maya_rotation_order"])
+def test_an_fbx_ground_is_where_maya_exported_it_as_obj(shared, name):
+    obj, fbx = (tf.load_ground(shared / "maya-oracles" / (name + end)) for end in (".obj", "_7500_ascii.fbx"))
+    assert len(fbx.triangles) == len(obj.triangles)
+    assert np.linalg.norm(fbx.vertices[:, None] - obj.vertices, axis=-1).min(axis=0).max() < 1e-5

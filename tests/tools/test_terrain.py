@@ -7,8 +7,9 @@ import pytest
 import takeforge_maya as tf
 from takeforge_maya.model.mesh import Mesh
 from tests import creatures, figures, sets
-from tests.characters import with_joints
+from tests.characters import place, with_joints
 from tests.clips import after_a_t_pose, ball_slide
+from tests.contacts.test_body import on_all_fours
 
 WALK, PLANTS = figures.walk(seconds=4.0)
 SHAPES = {
@@ -132,6 +133,19 @@ def test_a_run_keeps_gravity_in_its_flights():
     flying = np.convolve(down, np.ones(9), "same")[1:-1] == 0
     added = np.diff(hips(made) - hips(run.take), 2, axis=0) * 120**2
     assert flying.sum() > 20 and abs(added[flying]).max() < 10
+
+
+@pytest.mark.parametrize(
+    "height", [lambda x, z: 40 + 0.25 * z - 0.15 * x, lambda x, z: 6 * np.sin(z / 30) + 3 * np.cos(x / 25)]
+)
+def test_hands_and_knees_are_placed_too(height):
+    take = on_all_fours()
+    result = tf.fit_to_ground(take, sets.field(height, z=(-150, 150), cell=5))
+    assert codes(result) == []
+    for joint in ("LeftHand", "RightHand", "LeftLeg", "RightLeg"):
+        x, y, z = place(result.take, joint).T
+        assert y - height(x, z) == pytest.approx(place(take, joint)[:, 1], abs=1.0)
+    assert tf.fit_to_ground(take, sets.floor()).take is take
 
 
 def test_an_in_place_take_is_given_its_travel():

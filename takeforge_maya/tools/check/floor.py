@@ -8,7 +8,7 @@ import numpy as np
 
 from takeforge_maya.contacts.floor import UNEVEN_LEGS, is_gentle
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.character import FloorSource, limb_label
+from takeforge_maya.model.character import SHOE_LEGS, FloorSource, limb_label
 from takeforge_maya.model.ground import GroundKind
 from takeforge_maya.model.note import Finding, Note
 from takeforge_maya.motion.motion import Motion, lowest_floor
@@ -16,7 +16,6 @@ from takeforge_maya.motion.motion import Motion, lowest_floor
 _SNAP = "footlock --ground-snap take"
 _CLEAR = "footlock --clear-floor"
 _ONE_PLANT = 2.0
-_SHOE = 0.06  # leg lengths: how far over the sole a foot's lowest joint may lie
 
 
 def floating(motion: Motion, max_float_cm: float) -> list[Note]:
@@ -40,7 +39,7 @@ def floating(motion: Motion, max_float_cm: float) -> list[Note]:
 def _off_the_floor(motion: Motion, max_float_cm: float) -> list[Note]:
     level, limit = float(np.median(motion.heights_cm)), max_float_cm
     if level > 0 and motion.character.floor_source is FloorSource.FOOT_SHAPE:  # the sole may really be lower
-        limit += _SHOE * motion.character.size_cm
+        limit += SHOE_LEGS * motion.character.size_cm
     typical = motion.contacts.listed[int(abs(motion.heights_cm - level).argmin())]
     if abs(level) > limit:
         code, where = ("float", "over") if level > 0 else ("sink", "under")
@@ -58,7 +57,7 @@ def _off_the_floor(motion: Motion, max_float_cm: float) -> list[Note]:
 def _off_the_set(motion: Motion, max_float_cm: float) -> list[Note]:
     """A set can be missed in just one place, so each plant is judged, with more leeway than their median."""
     heights, limit = motion.heights_cm, _ONE_PLANT * max_float_cm
-    shoe = _SHOE * motion.character.size_cm * (motion.character.floor_source is FloorSource.FOOT_SHAPE)
+    shoe = SHOE_LEGS * motion.character.size_cm * (motion.character.floor_source is FloorSource.FOOT_SHAPE)
     severities = abs(heights) / (limit + shoe * (heights > 0))
     if severities.max() <= 1:
         whole = _off_the_floor(motion, max_float_cm)

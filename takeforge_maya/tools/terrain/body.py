@@ -11,6 +11,7 @@ from takeforge_maya.contacts.tracks import HIP
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, cross, dot, length, unit
 from takeforge_maya.maths.filters import fit_above, fit_curve, gaussian, widened
+from takeforge_maya.model.character import LimbKind
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.tools.terrain.footholds import PlacedPad
 
@@ -30,6 +31,7 @@ class BodyPath(NamedTuple):
     offsets: Floats  # (rows, 3): of the root
     turns: Floats  # (rows, 4): in the world, about the root
     stiffness: Floats  # (rows,): 1 on the ground, and far more in the air
+    firm: Bools | bool = False  # (rows,): where it rests on its knees or its trunk, and cannot dip
 
     def carry(self, points: Floats) -> Floats:
         return self.root + self.offsets + quaternions.rotate(self.turns, points - self.root)
@@ -37,8 +39,10 @@ class BodyPath(NamedTuple):
 
 def carry_body(motion: Motion, placed: Sequence[PlacedPad], lean: float) -> BodyPath:
     root, stiffness = motion.tracks.root, np.where(_in_flight(motion, placed), _FLIGHT_STIFFNESS, 1.0)
-    hind = [each for each in placed if each.pad.track.limb.pair != "front"] or placed
-    front = [each for each in placed if each not in hind]
+    legs = [each for each in placed if each.pad.track.limb.kind is LimbKind.LEG] or placed
+    front = [each for each in legs if each.pad.track.limb.pair == "front"]
+    hind = [each for each in legs if each.pad.track.limb.pair != "front"]
+    hind, front = (hind, front) if hind else (front, hind)
     hips, offsets = _girdle(hind, stiffness, motion.fps)
     if not front:
         return BodyPath(root, offsets, _leaning(motion, hind, lean), stiffness)
@@ -53,8 +57,8 @@ def carry_body(motion: Motion, placed: Sequence[PlacedPad], lean: float) -> Body
 
 def dip_of_hips(needs: Floats, body: BodyPath, fps: float) -> Floats:
     """(rows,): the smoothest dip that is as deep as the legs need it."""
-    weights = np.full(len(needs), (_DIP_S * fps) ** -4)
-    return fit_above(needs, weights, body.stiffness, (_DIP_FIRMNESS_S * fps) ** -4)
+    weights = np.where(body.firm, (_DIP_FIRMNESS_S * fps) ** -4, np.full(len(needs), (_DIP_S * fps) ** -4))
+    return fit_above(np.where(body.firm, -np.inf, needs), weights, body.stiffness, (_DIP_FIRMNESS_S * fps) ** -4)
 
 
 def _in_flight(motion: Motion, placed: Sequence[PlacedPad]) -> Bools:
@@ -66,18 +70,23 @@ def _in_flight(motion: Motion, placed: Sequence[PlacedPad]) -> Bools:
 def _girdle(placed: Sequence[PlacedPad], stiffness: Floats, fps: float) -> tuple[Floats, Floats]:
     """Where some limbs meet the body, and how far that should move: as the planes of their footholds have, under it."""
     girdle = np.mean([each.pad.track.positions[HIP] for each in placed], axis=0)
-    wishes, weights = np.zeros(girdle.shape), np.zeros(len(girdle))
+    rows, wishes, weights = np.arange(len(girdle)), np.zeros(girdle.shape), np.zeros(len(girdle))
+    first, last = min(each.pad.rests.starts[0] for each in placed), max(each.pad.rests.stops[-1] for each in placed)
     for pad, places, normals, *_ in placed:
+        latest = np.maximum(pad.rests.starts.searchsorted(rows, "right") - 1, 0)
         slopes = pad.normals / pad.normals[:, 1:2] - normals / normals[:, 1:2]
-        rises = dot(pad.rests.spread(slopes), girdle - pad.rests.spread(pad.anchors))
-        wishes += pad.rests.spread(places - pad.anchors) + np.outer(rises, UP)
-        weights += pad.resting
+        rises = dot(slopes[latest], girdle - pad.anchors[latest])
+        # The first foothold and the last also stand for the ground beyond them.
+        says = (
+            pad.resting
+            | (rows < first) & (pad.rests.starts[0] == first)
+            | (rows >= last) & (pad.rests.stops[-1] == last)
+        )
+        wishes += ((places - pad.anchors)[latest] + np.outer(rises, UP)) * says[:, None]
+        weights += says
     wishes /= np.maximum(weights, 1)[:, None]
-    rests = np.flatnonzero(weights)
-    held = wishes[np.arange(len(wishes)).clip(rests[0], rests[-1])]  # before the first rest, and after the last
-    weights = np.minimum(weights, 1.0)
-    weights[: rests[0]] = weights[rests[-1] :] = 1.0
-    return girdle, fit_curve(held, weights, step_weights=_FAINT, stiffness=stiffness * (_PATH_S * fps) ** 4)
+    stiffness = stiffness * (_PATH_S * fps) ** 4
+    return girdle, fit_curve(wishes, np.minimum(weights, 1.0), step_weights=_FAINT, stiffness=stiffness)
 
 
 def _leaning(motion: Motion, placed: Sequence[PlacedPad], lean: float) -> Floats:

@@ -14,11 +14,14 @@ from takeforge_maya.maths.filters import gaussian, running_max
 from takeforge_maya.model.mesh_ground import MeshGround
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion
+from takeforge_maya.planting.body import hold_knees_and_elbows
+from takeforge_maya.planting.settings import LockSettings
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.posing.limb_ik import LimbIk, headroom
 from takeforge_maya.tools.terrain.body import BodyPath, carry_body, dip_of_hips
 from takeforge_maya.tools.terrain.footholds import PlacedPad, choose_footholds
-from takeforge_maya.tools.terrain.supports import Pad, climbs
+from takeforge_maya.tools.terrain.lying import laid_down, middle_lifts
+from takeforge_maya.tools.terrain.supports import Grounded, Pad, climbs
 from takeforge_maya.tools.terrain.swings import Passage, passage_of
 
 _UNCHANGED = 1e-6
@@ -36,17 +39,21 @@ class Fitted(NamedTuple):
     misses: Sequence[Floats]  # for each of those, (rows,): how far it ends from where it should be
 
 
-def fit_poses(motion: Motion, pads: Sequence[Pad], ground: MeshGround, walked: Floats, lean: float) -> Fitted:
+def fit_poses(
+    motion: Motion, pads: Sequence[Pad], low: Sequence[Grounded], ground: MeshGround, walked: Floats, lean: float
+) -> Fitted:
     """The motion must travel, and its timeline have no loop. `walked` is (rows, 3): the surface under the hips."""
     fps, leg_cm = motion.fps, motion.character.size_cm
     placed = choose_footholds(ground, pads, walked, fps, leg_cm, climbs(motion))
-    body = carry_body(motion, placed, lean)
+    body = laid_down(carry_body(motion, placed, lean), motion, placed, low, ground)
     passages = [passage_of(ground, each, body, fps, leg_cm) for each in placed]
-    if not any(map(_is_a_change, passages)):
+    if abs(body.offsets).max() < _UNCHANGED and not any(map(_is_a_change, passages)):
         return Fitted(motion.take, placed, [np.zeros(motion.timeline.rows)] * len(placed))
     poses = PoseBuffer.of(motion)
     _place_body(poses, motion, body)
     misses = _solve_limbs(poses, passages, body)
+    if np.any(body.firm):
+        hold_knees_and_elbows(poses, motion, LockSettings(), middle_lifts(poses, motion, low, ground))
     _carry_helpers(poses, motion)
     return Fitted(poses.to_take(), placed, misses)
 
@@ -84,8 +91,8 @@ def _carry_helpers(poses: PoseBuffer, motion: Motion) -> None:
 
 def _solve_limbs(poses: PoseBuffer, passages: Sequence[Passage], body: BodyPath) -> list[Floats]:
     """The hips dip for a limb at or near rest. In mid-swing, a limb that is too short is lifted or drawn in instead."""
-    fps, tracks = poses.timeline.fps, {track.limb.name: track for track in poses.tracks}
-    solvers = [LimbIk(tracks[passage.pad.track.limb.name]) for passage in passages]
+    fps = poses.timeline.fps
+    solvers = [LimbIk(track) for track in poses.tracks_of([passage.pad.track.limb for passage in passages])]
     longests, needs = [], np.full(poses.timeline.rows, -np.inf)
     for passage, ik in zip(passages, solvers, strict=True):
         aims = passage.lifted(fps) - ik.track.positions[HIP]

@@ -14,6 +14,7 @@ from takeforge_maya.model.mesh_ground import MeshGround, at_heights
 from takeforge_maya.tools.terrain.supports import Pad
 
 _HALF_WIDTH_LEGS = 0.04
+_HEEL_MARGIN = 0.12  # of the way from heel to ball: a skeleton only hints at where a heel ends
 _BEARING = np.repeat(
     [8.0, 8.0, 16.0, 3.0], 2
 )  # how much it matters that heel, arch, ball and tip have ground under them
@@ -93,6 +94,7 @@ def sole_outline(pad: Pad, rows: Ints | slice, leg_cm: float) -> Floats:
     (heel, ball, tip), sole = pad.points[:, rows], pad.track.limb.sole
     side = quaternions.rotate(pad.track.rotations[-1, rows], cross(sole.up, sole.forward))
     side = unit(side * HORIZONTAL) * (_HALF_WIDTH_LEGS * leg_cm)
+    heel = heel - (ball - heel) * HORIZONTAL * _HEEL_MARGIN
     return np.array([point + edge for point in (heel, (heel + ball) / 2, ball, tip) for edge in (side, -side)])
 
 

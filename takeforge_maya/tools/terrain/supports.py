@@ -5,27 +5,32 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from takeforge_maya.contacts.floor import TRUST_IN_HEIGHT
-from takeforge_maya.contacts.tracks import LimbTrack
+from takeforge_maya.anatomy.samples import world_at
+from takeforge_maya.contacts.floor import TRUST_IN_HEIGHT, UNEVEN_LEGS
+from takeforge_maya.contacts.tracks import LimbTrack, SupportTrack
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, Ints, length
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.character import BALL, TOE
-from takeforge_maya.model.contact import is_at_rest
-from takeforge_maya.model.ground import GroundKind
+from takeforge_maya.model.character import BALL, SHOE_LEGS, TOE, FloorSource
+from takeforge_maya.model.contact import Phase, is_at_rest
+from takeforge_maya.model.ground import Floor, GroundKind
 from takeforge_maya.model.mesh_ground import at_heights
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.planting.level_soles import plant_normals
 
+_GROUNDED_LEGS = 0.12
+_LOW_LEGS = 0.25  # for a joint, which lies under the skin
+_GLANCE_S = 0.1
 _SAME_SPOT_LEGS = 0.1  # a limb that comes down again within this keeps its foothold
 _ON_THE_FLOOR_LEGS = 0.035  # plants this near the floor at 0 stand on it, and the gap is the shoe or the capture's own
 
 
 @dataclass(frozen=True, eq=False)
 class Pad:
-    """A part of the body that can rest on the ground, through the rows of a take."""
+    """A foot or a hand, through the rows of a take."""
 
     track: LimbTrack
     points: Floats  # (3, rows, 3): the back, the bearing middle and the tip of its underside
@@ -52,8 +57,13 @@ class Pad:
 
     def heights_over_own_ground(self, points: Floats) -> Floats:
         """Of (..., rows, 3) points. Between two steps of a climb that ground is unknown, and taken to be a ramp."""
-        normals = self.carried(self.normals)
-        return ((points - self.carried(self.anchors)) * normals).sum(axis=-1) / normals[:, 1]
+        anchors, normals = self.own_ground
+        return np.einsum("...i,...i->...", points - anchors, normals / normals[:, 1:2])
+
+    @cached_property
+    def own_ground(self) -> tuple[Floats, Floats]:
+        """The anchors and normals in every row."""
+        return self.carried(self.anchors), self.carried(self.normals)
 
     @cached_property
     def _travel(self) -> Floats:
@@ -61,29 +71,91 @@ class Pad:
         return np.append(0.0, np.cumsum(steps + 1e-6))
 
 
-def pads_of(motion: Motion) -> Sequence[Pad]:
-    """Those that ever rest."""
+class Grounded(NamedTuple):
+    """A hand, a knee or the like that comes to the take's own ground."""
+
+    track: SupportTrack
+    rows: Bools
+
+
+def grounded_supports(motion: Motion) -> list[Grounded]:
+    tracks = motion.body_tracks.supports.values() if _comes_low(motion) else ()
+    return [Grounded(track, rows) for track in tracks if (rows := _grounded_rows(motion, track)).any()]
+
+
+def _comes_low(motion: Motion) -> bool:
+    """Whether anything above the ankles nears the floor. Most takes are spared the search for other contacts."""
+    character, timeline = motion.character, motion.timeline
+    above = {character.root}
+    for joint, parent in enumerate(character.skeleton.parents):
+        if parent in above and all(joint not in leg.chain[2:] and parent != leg.knee for leg in character.legs):
+            above.add(joint)
+    rows = np.arange(0, timeline.rows, max(round(_GLANCE_S * motion.fps), 1))
+    points = world_at(motion.take, rows + timeline.first_frame)[0][:, sorted(above)]
+    return bool(motion.ground.closest(points.swapaxes(0, 1), rows)[0].min() < _LOW_LEGS * character.size_cm)
+
+
+def pads_of(motion: Motion, low: Sequence[Grounded]) -> Sequence[Pad]:
+    """The feet and hands that ever rest."""
     pads = []
     for track in motion.tracks:
         phases = motion.contacts.phases(track.limb.name)
         if is_at_rest(phases).any():
-            radii = np.array([probe.radius_cm for probe in track.limb.probes])
-            points = track.points - radii[:, None, None] * UP
+            points = _underside(track)
             normals = plant_normals(track, phases, track.points[BALL]) if climbs(motion) else UP
             pads.append(_pad(motion, track, points, phases, np.broadcast_to(normals, points[BALL].shape)))
+    for hand, rows in low:
+        for track in (arm for arm in motion.body_tracks.arms if arm.limb.name == hand.support.name):
+            points, phases = _underside(track), rows * np.uint8(Phase.FLAT)
+            pads.append(_pad(motion, track, points, phases, np.broadcast_to(UP, points[BALL].shape)))
     return pads
 
 
+def _grounded_rows(motion: Motion, track: SupportTrack) -> Bools:
+    """Where a hand, a knee or the like rests on the take's own ground, not on a chair. A trunk may also slide."""
+    gaps = track.gaps(motion.ground).min(axis=0) / motion.character.size_cm
+    rests = Runs.of(is_at_rest(motion.body_contacts.phases(track.support.name)))
+    grounded = rests.spread(rests.min(gaps) < _GROUNDED_LEGS)
+    return grounded if track.support.limb else grounded | (gaps < _GROUNDED_LEGS / 2)
+
+
+def own_floor(motion: Motion, points: Floats) -> Floats:
+    """(rows,): the height of the take's own floor under (rows, 3) points."""
+    if not _is_level(motion):
+        return points[:, 1] - motion.ground.closest(points)[0]
+    height = float(np.median(motion.heights_cm))
+    if not _is_floor_zero(motion, height) and _comes_low(motion):  # the feet of a crawl may not be what is lowest
+        gaps = (track.gaps(Floor()).min() for track in motion.body_tracks.supports.values())
+        height = min(height, float(min(gaps, default=height)))
+    return np.full(len(points), 0.0 if _is_floor_zero(motion, height) else height)
+
+
+def _is_floor_zero(motion: Motion, height_cm: float) -> bool:
+    shoe = SHOE_LEGS * (motion.character.floor_source is FloorSource.FOOT_SHAPE)  # the sole may really be lower
+    return -_ON_THE_FLOOR_LEGS <= height_cm / motion.character.size_cm <= _ON_THE_FLOOR_LEGS + shoe
+
+
+def _is_level(motion: Motion) -> bool:
+    """The feet of someone who lies or kneels rest on other parts than their soles, and so seem to be on a low step."""
+    if not motion.contacts:
+        return False
+    is_low = np.ptp(motion.heights_cm) <= UNEVEN_LEGS * motion.character.size_cm
+    return motion.ground.kind is GroundKind.LEVEL or bool(is_low and _comes_low(motion))
+
+
+def _underside(track: LimbTrack) -> Floats:
+    return track.points - np.array([probe.radius_cm for probe in track.limb.probes])[:, None, None] * UP
+
+
 def climbs(motion: Motion) -> bool:
-    return motion.ground.kind is GroundKind.TERRAIN
+    return motion.ground.kind is GroundKind.TERRAIN and not _is_level(motion)
 
 
 def _pad(motion: Motion, track: LimbTrack, points: Floats, phases: Ints, normals: Floats) -> Pad:
     rests = _joined_on_one_spot(Runs.of(is_at_rest(phases)), points[BALL], _SAME_SPOT_LEGS * motion.character.size_cm)
     rows = np.array([start + _firmest(phases[start:stop]) for start, stop in rests])
-    if motion.ground.kind is GroundKind.LEVEL:
-        floor = float(np.median(motion.heights_cm))
-        levels = np.full(len(rests), floor * (abs(floor) > _ON_THE_FLOOR_LEGS * motion.character.size_cm))
+    if _is_level(motion):
+        levels = own_floor(motion, points[BALL])[rows]
     else:
         slopes = rests.spread(normals[rows] / normals[rows, 1:2])
         lowest = ((points[:TOE] - rests.spread(points[BALL, rows] * HORIZONTAL)) * slopes).sum(axis=-1).min(axis=0)

@@ -61,7 +61,7 @@ def passage_of(ground: MeshGround, placed: PlacedPad, body: BodyPath, fps: float
     pad, ankle = placed.pad, placed.pad.track.positions[ANKLE]
     tilts = pad.carried(quaternions.to_rotvec(quaternions.between(pad.normals, placed.normals)))
     places = pad.carried(placed.places)
-    ankles = places + quaternions.rotate(quaternions.from_rotvec(tilts), ankle - pad.carried(pad.anchors))
+    ankles = places + quaternions.rotate(quaternions.from_rotvec(tilts), ankle - pad.own_ground[0])
     outline = sole_outline(pad, slice(None), leg_cm)
     clearances = pad.heights_over_own_ground(outline)
     aloft = smoothstep(gaussian(clearances.min(axis=0), _ALOFT_S * fps) / (_ALOFT_LEGS * leg_cm))
@@ -73,8 +73,9 @@ def passage_of(ground: MeshGround, placed: PlacedPad, body: BodyPath, fps: float
     turns = quaternions.from_rotvec(tilts + free * (quaternions.to_rotvec(body.turns) - tilts))
 
     wanted = np.minimum(clearances, _CLEARANCE_LEGS * leg_cm) - _SLACK_LEGS * leg_cm
-    moved = ankles + quaternions.rotate(turns, outline - ankle)
-    heights = ground.tree.under(at_heights(moved, np.maximum(places[:, 1] + ground.step_cm, moved[..., 1])))[0]
-    return Passage(
-        pad, ankles, turns, np.fmax.reduce(heights + wanted - moved[..., 1], axis=0, initial=-np.inf), free[:, 0]
-    )
+    moved, swinging = ankles + quaternions.rotate(turns, outline - ankle), ~pad.resting
+    ceilings = np.maximum(places[:, 1] + ground.step_cm, moved[..., 1] + ground.step_cm / 2)
+    heights = np.full(wanted.shape, np.nan)
+    heights[:, swinging] = ground.tree.under(at_heights(moved, ceilings)[:, swinging])[0]
+    needs = np.fmax.reduce(heights + wanted - moved[..., 1], axis=0, initial=-np.inf)
+    return Passage(pad, ankles, turns, needs, free[:, 0])

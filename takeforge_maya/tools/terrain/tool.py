@@ -31,8 +31,9 @@ from takeforge_maya.tools.ground_options import (
 )
 from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option, read_motion
 from takeforge_maya.tools.terrain.fit import fit_poses
-from takeforge_maya.tools.terrain.route import highest_own_step, route_notes, walked_surface
-from takeforge_maya.tools.terrain.supports import climbs, pads_of
+from takeforge_maya.tools.terrain.notes import obstacle_notes, shortfall_notes
+from takeforge_maya.tools.terrain.route import highest_own_step, walked_surface
+from takeforge_maya.tools.terrain.supports import climbs, grounded_supports, pads_of
 
 _GIVEN_TRAVEL = Note(
     "given-travel", "The take was in place. It was given the travel of its treadmill, to cross the ground."
@@ -97,7 +98,8 @@ def put_on_ground(
     start_height_cm: float | None = None,
 ) -> OnGround:
     motion = _travelling_once(source)
-    if not (pads := pads_of(motion)):
+    low = grounded_supports(motion)
+    if not (pads := pads_of(motion, low)):
         raise TakeError(
             f"{source.take.title}: no foot ever rests, so there is nothing to put on the ground. "
             "If the feet do stand, check the unit and up axis, or give a contacts file."
@@ -105,13 +107,16 @@ def put_on_ground(
     ground, notes = given_ground(motion, options)
     ground = replace(ground, step_cm=max_step_cm or ground.step_cm + highest_own_step(pads) * climbs(motion))
     walked, doubts = walked_surface(motion, pads, ground, start_height_cm)
-    take, placed, misses = fit_poses(motion, pads, ground, walked, lean)
-    made = replace(motion.edited(take), mesh=ground)
-    notes += [_GIVEN_TRAVEL] * source.in_place + doubts + route_notes(made, placed, misses, ground, walked)
+    fitted = fit_poses(motion, pads, low, ground, walked, lean)
+    made, placed = replace(motion.edited(fitted.take), mesh=ground), fitted.placed
+    blocked = obstacle_notes(made, placed, ground, walked)
+    notes += (
+        [_GIVEN_TRAVEL] * source.in_place + doubts + (blocked or shortfall_notes(motion, made, fitted, low, ground))
+    )
     shifts = np.concatenate([length((each.places - each.pad.anchors) * HORIZONTAL) for each in placed])
     facts = {
         "triangles": len(ground.tree.triangles),
-        "own_ground": motion.ground.kind.value,
+        "own_ground": "terrain" if climbs(motion) else "floor",
         "start_height_cm": round(float(walked[0, 1]), 3),
         "footholds": len(shifts),
         "footholds_shifted": int(np.count_nonzero(shifts)),
@@ -133,9 +138,8 @@ def _travelling_once(source: Motion) -> Motion:
     for limb in dict.fromkeys(contact.limb for contact in source.contacts):
         phases = source.contacts.phases(limb)[source.timeline.own]
         listed += contacts_from_phases(limb, phases, timeline, contacts_where(limb, is_down(phases), timeline))
-    return Motion(
-        poses.to_take(), source.character, timeline, known=Detection(Contacts(timeline, tuple(listed)), Floor())
-    )
+    known = Detection(Contacts(timeline, tuple(listed)), Floor())
+    return Motion(poses.to_take(), source.character, timeline, known=known, given_body=source.given_body)
 
 
 fit_to_ground = as_function("fit_to_ground", TerrainOptions, _run)

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+import takeforge_maya
 from takeforge_maya import foot_lock
-from tests import figures
+from tests import figures, sets
 from tests.report.html.pages import LEFT_COLOUR, library, picture, pixels, summary
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -83,3 +84,12 @@ def test_on_the_spot_the_current_plant_stands_out(show):
     planted = plan.evaluate(COUNT_SOLID_BLUE)
     page.get_by_role("slider").fill("324")  # in the air, which leaves its outline and the faded prints
     assert planted > 3 * plan.evaluate(COUNT_SOLID_BLUE) > 0
+
+
+def test_the_set_is_drawn_in_place_of_the_floor(show):
+    take, ground = figures.walk()[0], sets.stairs(14, 58, first=40)[0]
+    fitted = summary("steps.bvh", take, lambda take: takeforge_maya.fit_to_ground(take, ground))
+    assert "ground" not in fitted["preview"]["before"]["excerpts"][0]
+    drawn = picture(show(fitted), "The skeleton")
+    del fitted["preview"]["after"]["excerpts"][0]["ground"]
+    assert picture(show(fitted), "The skeleton") != drawn

@@ -59,6 +59,7 @@ class Excerpt {
       footFrames: framesOf(packed.feet),
       plants: packed.plants,
       ground: packed.ground && groundLines(packed.ground.cell, await unpack(packed.ground.points)),
+      trail: packed.ground && (await unpack(packed.ground.trail)),
     });
   }
 

@@ -47,7 +47,7 @@ class SkeletonView {
     const body = excerpt.point(excerpt.view.root, frame);
     const marked = mark?.joint == null ? null : excerpt.point(mark.joint, frame);
     const project = this.#camera(pen, body, marked);
-    if (excerpt.ground) this.#ground(pen, project, body, excerpt.ground);
+    if (excerpt.ground) this.#ground(pen, project, body, excerpt);
     else this.#floor(pen, project, body);
     for (const layer of layers) this.#skeleton(pen, project, layer);
     if (!marked) return;
@@ -92,10 +92,14 @@ class SkeletonView {
     }
   }
 
-  #ground(pen, project, body, lines) {
-    for (const line of lines) {
-      const alpha = 1 - Math.hypot(...line[0].map((value, axis) => value - body[axis])) / (1.3 * FLOOR_REACH * this.size);
-      if (alpha > 0) pen.line(line.map(project), colour("before"), 1, alpha);
+  #ground(pen, project, body, { ground, trail: [xs, ys, zs] }) {
+    const fade = ([x, y, z]) => 1 - Math.hypot(x - body[0], y - body[1], z - body[2]) / (1.3 * FLOOR_REACH * this.size);
+    for (const line of ground) {
+      if (fade(line[0]) > 0) pen.line(line.map(project), colour("before"), 1, 0.7 * fade(line[0]));
+    }
+    const point = (at) => [xs[at], ys[at], zs[at]];
+    for (let at = 1; at < xs.length; at++) {
+      if (fade(point(at)) > 0) pen.line([point(at - 1), point(at)].map(project), colour("body"), 2, fade(point(at)));
     }
   }
 
