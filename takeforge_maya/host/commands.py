@@ -15,6 +15,7 @@ from takeforge_maya.host.nodes import nodes_in
 from takeforge_maya.host.progress import progress_window
 from takeforge_maya.host.read.meshes import ground_among
 from takeforge_maya.host.run import run_tool
+from takeforge_maya.host.selected_limb import limb_among
 from takeforge_maya.maya_data import measure_ground
 from takeforge_maya.maya_data.flags import command_options, maya_flag, path_or_document, short_flag
 from takeforge_maya.options import Option
@@ -54,6 +55,7 @@ class ToolCommand(om.MPxCommand):
             nodes, selected_ground = ground_among(nodes_in(database.getObjectList()), self.tool)
             values = selected_ground | values
             character = find_character(nodes)
+            values |= limb_among(nodes, character, self.tool, values)
             with progress_window(self.tool.title):
                 summary = run_tool(self.tool, character, values, self._edit)
         except TakeForgeError as error:

@@ -77,6 +77,12 @@ def _converted(declared: Option, value: Any, reading: Reading) -> Any:
         )
     if declared.flag in _DOCUMENT_OF_NODE and _names_a_node(value):
         return _DOCUMENT_OF_NODE[declared.flag](value, reading.take.space)
+    if declared.name == "at_frame":
+        if value not in reading.frames:
+            raise OptionError(
+                f"At must be a whole frame from {reading.frames[0]} to {reading.frames[-1]}, not {value:g}."
+            )
+        return value - reading.frames.start
     if declared.flag == "contacts" and isinstance(value, Mapping):
         return contacts_within(value, reading.frames)
     return value

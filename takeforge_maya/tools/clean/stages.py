@@ -34,6 +34,8 @@ _TREMBLE_LEGS_PER_S = 0.08  # an optical capture stays under this,
 _TREMBLE_SHARE = 0.11  # plus this share of the speed at which its legs swing
 _CALMED = 0.6  # of the tremble: smoothing that leaves more was working on real motion
 _RAGGED_LEGS = 0.07  # plants on one floor that differ by more are each put on it
+_STANDING_LEGS = 0.7
+_SLIDE_LEGS_PER_S = 0.1  # Check lets a runner's feet slide faster, but they are worth holding
 _RISE_LEGS = 0.11  # a capture's floor seems to rise and fall by less
 
 
@@ -69,7 +71,10 @@ def level_world(motion: Motion) -> Repair:
         return Repair("not judged: there is no floor to see yet")
     if motion.ground.kind is GroundKind.TERRAIN:
         return Repair(f"kept: the plants span {np.ptp(motion.heights_cm):.0f} cm in height on steps or a ramp")
-    floor = slow_floor(motion.tracks, motion.contacts)[motion.timeline.own]
+    floor, own = slow_floor(motion.tracks, motion.contacts), motion.timeline.own
+    # The feet of someone who lies or kneels rest on their sides, and say little about the floor.
+    standing = (motion.tracks.root[:, 1] - floor)[own] > _STANDING_LEGS * motion.character.size_cm
+    floor = floor[own][standing] if standing.any() else floor[own]
     if motion.ground.kind is GroundKind.LEVEL and np.ptp(floor) < _RISE_LEGS * motion.character.size_cm:
         return Repair(f"not needed: the floor is level within {np.ptp(floor):.1f} cm")
     poses = PoseBuffer.of(motion)
@@ -115,10 +120,11 @@ def _progress(path: Floats) -> Floats:
 
 def hold_contacts(motion: Motion, findings: Sequence[Note] | None, may_snap: bool) -> Repair:
     """Without `findings` they are held in any case, as they must be after a repair that moves every plant."""
-    slide = motion.measures and motion.measures.slide_cm_s
+    slide = motion.measures.slide_cm_s if motion.measures else None
     if slide is None:
         return Repair("not possible: no contacts were found")
-    if findings is not None and not _with_codes(findings, "slide", "root-speed"):
+    is_slow = slide < _SLIDE_LEGS_PER_S * motion.character.size_cm
+    if findings is not None and is_slow and not _with_codes(findings, "slide", "root-speed"):
         return Repair(f"not needed: the contacts slide at only {slide:.1f} cm/s")
     poses = PoseBuffer.of(motion)
     said = (
