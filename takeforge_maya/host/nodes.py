@@ -116,17 +116,21 @@ def find_node(name: str) -> Node:
 
 def matching(pattern: str) -> list[Node]:
     """By way of full paths, since a selection list may refuse a name that several nodes have."""
-    selection = om.MSelectionList()
     try:
-        for path in cmds.ls(pattern, long=True) or []:
-            selection.add(path)
+        return _nodes_at(cmds.ls(pattern, long=True) or [])
     except RuntimeError:  # text that cannot be a name
         return []
+
+
+def _nodes_at(paths: list[str]) -> list[Node]:
+    selection = om.MSelectionList()
+    for path in paths:
+        selection.add(path)
     return nodes_in(selection)
 
 
 def all_of_type(node_type: str) -> list[Node]:
-    return [find_node(path) for path in cmds.ls(type=node_type, long=True) or []]
+    return _nodes_at(cmds.ls(type=node_type, long=True) or [])
 
 
 def nodes_in(selection: om.MSelectionList) -> list[Node]:

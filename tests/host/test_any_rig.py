@@ -6,7 +6,7 @@ import pytest
 import takeforge_maya
 from takeforge_maya.host.character import find_character
 from tests.host import shots
-from tests.host.scenes import positions, run
+from tests.host.scenes import positions, run, snapshot
 from tests.standin.fixtures import one_reading
 
 pytestmark = one_reading
@@ -57,3 +57,31 @@ def test_a_whole_motion_lands_as_it_does_on_bare_joints(maya, request, name, com
     run(command, rig.feet[0], **flags)
     misses = np.linalg.norm(positions(ends, frames) - expected, axis=2).max(axis=0) / size
     assert misses.max() < 1
+
+
+def test_a_referenced_shot_that_someone_animated_is_locked_on_its_foot_controls(maya, shared):
+    """It walks in place, on stepped keys."""
+    maya.file(str(shared / "maya-rigs" / "walker_walk.ma"), open=True, force=True)
+    before = snapshot()
+    report = run("takeForgeFootLock", "Ultimate_Walker_IK_v1_0_1:walker_lf_heel_ik_ctrl")
+    assert report["slide_cm_s"] < report["before"]["slide_cm_s"]
+    assert all(map(shots.is_animators, report["scene"]["keyed"]))
+    maya.undo()
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [("takeForgeRootMotion", {"mode": "extract"}), ("takeForgeRetime", {"factor": 1.3})],
+)
+def test_other_tools_reach_a_rig_through_its_controls(maya, request, command, flags):
+    rig = shots.open_rig("two_target_pelvis", request)
+    shots.walk(rig)
+    bare = run(command, rig.body, output="copy", **flags)["scene"]
+    frames = range(1, int(bare["end"]) + 1)
+    expected = positions(
+        [path for ankle in rig.ankles for path in maya.ls(ankle, long=True) if bare["copy"] in path], frames
+    )
+    maya.undo()
+    run(command, rig.body, **flags)
+    assert positions(rig.ankles, frames) == pytest.approx(expected, abs=0.1)

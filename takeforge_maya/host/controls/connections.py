@@ -44,13 +44,13 @@ def curve_of(plug: om.MPlug) -> Node | None:
 
 def blend_inputs(plug: om.MPlug) -> BlendInputs | None:
     """Of a channel's highest layer. Riggers use blend nodes for arithmetic too, so the node must belong to a layer."""
-    node = source_node(keyed_plug(plug))
-    if node is None or not node.type.startswith("animBlendNode"):
+    source = source_of(keyed_plug(plug))
+    if source is None or not (node := Node(source.node())).type.startswith("animBlendNode"):
         return None
     layers = destinations(node.plug("message"), "animLayer")
     if not layers:
         return None
-    axis = attribute_name(plug)[-1] if node.has("inputAX") else ""
+    axis = (attribute_name(source).removeprefix("output") or attribute_name(plug)[-1]) * node.has("inputAX")
     below, own = (node.plug(f"input{side}{axis}") for side in "AB")
     return BlendInputs(Node(layers[0].node()), below, own, node.plug("weightB").asDouble())
 

@@ -13,6 +13,7 @@ from takeforge_maya.host.read.sampling import sample_worlds
 from takeforge_maya.host.write.writing import Writer
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.kinematics import with_ancestors
+from takeforge_maya.maya_data.change import NO_DISTANCE_CM
 from takeforge_maya.maya_data.frames import plain_frame
 from takeforge_maya.maya_data.matrices import LEVER_CM, distances
 from takeforge_maya.model.note import Note
@@ -55,13 +56,25 @@ def verify(writer: Writer, reading: Reading, result: Result) -> Result:
             _take_back(_miss_text(writer, judged[column], misses[:, column]), "Look for limits or soloed layers.")
     if result.report.after is None or not (writer.is_rigged or writer.tolerance):
         return result
-    take = to_engine_space(with_worlds(to_file_space(result.take), joints, sampled))
+    take = to_engine_space(with_worlds(to_file_space(result.take), joints, _with_holds(sampled, change.after, exact)))
     measured = Measures(result.report.after.motion.edited(take))
     expected = max((each.slide_cm_s or 0.0) for each in (result.report.before, result.report.after) if each)
     if writer.is_rigged and (measured.slide_cm_s or 0.0) > expected + _SLIDE_SLACK_CM_S + _key_noise(writer, reading):
         rise = f"the slide rose from {expected:.1f} to {measured.slide_cm_s:.1f} cm/s"
         _take_back(rise, f"Look for limits or foot roll on {', '.join(writer.written.keyed[:_MOST_NAMES])}.")
     return replace(result, take=take, report=replace(result.report, after=measured))
+
+
+def _with_holds(sampled: Floats, solved: Floats, exact: float) -> Floats:
+    """Where stepped keys hold a pose and the scene shows that too, the frames are made the very same.
+
+    Only so are they known as repeats, through which a treadmill waits.
+    """
+    held = sampled.copy()
+    for row in np.flatnonzero(np.abs(np.diff(solved, axis=0)).max(axis=(1, 2, 3)) < NO_DISTANCE_CM) + 1:
+        if distances(sampled[row], held[row - 1], 0.0).max() <= exact:
+            held[row] = held[row - 1]
+    return held
 
 
 def _key_noise(writer: Writer, reading: Reading) -> float:
