@@ -27,7 +27,10 @@ from takeforge_maya.model.skeleton import Skeleton
 
 SIDES = ("left", "right")
 
-_REMEDY = "Name the feet with the Left Foot and Right Foot options, or the legs in a rig file (--rig)."
+_REMEDY = (
+    "Name the feet with the Left Foot and Right Foot options, or the legs in a rig file (--rig). "
+    "Retarget and Gait need the file (--to-rig for a target), which Check can write from the feet (--save-rig)."
+)
 _LEAST_BONE_SHARE = 0.35  # of a leg's longest bone; a shorter first bone belongs to the pelvis
 _TOE_BONE_SHARE = 0.2  # and shorter last bones to the foot, however straight they run on
 _LEAST_FOOT_SHARE = 0.09  # of the leg, from ankle to toe joint; a nearer joint is the heel or the arch

@@ -25,7 +25,10 @@ def find_root_bone(motion: Motion) -> int | None:
     """The topmost joint over the hips, if it lies below them rather than within the body."""
     top = _top_joint(motion)
     heights = sample_poses(motion.take).positions[:, [motion.character.pelvis, top], 1]
-    return top if (heights[:, 0] - heights[:, 1]).max() > _UNDER_THE_HIPS * motion.character.size_cm else None
+    character, size = motion.character, motion.character.size_cm
+    if len(character.legs) > 4:  # a spider's body hangs low between long legs
+        size = min(size, character.skeleton.world(character.reference_pose)[0][character.pelvis, 1])
+    return top if (heights[:, 0] - heights[:, 1]).max() > _UNDER_THE_HIPS * size else None
 
 
 def with_root_bone(motion: Motion, name: str) -> tuple[Take, Character, int]:
