@@ -20,7 +20,7 @@ def against_pymotion(source: Take, target: Take, *, analysed: bool) -> None:
     compare(
         f"retarget {source.frames} frames, {len(source.skeleton)} to {len(target.skeleton)} joints, "
         f"{'known' if analysed else 'new'} target",
-        lambda: takeforge_maya.retarget(source, target if analysed else replace(target)),
+        lambda: takeforge_maya.retarget(source, target if analysed else replace(target), keep="feet"),
         "pymotion FK",
         lambda: fk(rotations, root, offsets, parents),
         source.frames,

@@ -1,6 +1,6 @@
 """Skinning, and the gaps between the parts of model.shapes."""
 
-from libc.math cimport INFINITY, M_PI, atan2, sqrt
+from libc.math cimport INFINITY, M_PI, fabs, sqrt
 
 from geometry cimport (
     Quat, Vec, add, clamp, cross, dot, load_quat, load_vec, mul, norm, rotate, scale, store_vec, sub, unit, unrotate,
@@ -66,6 +66,15 @@ cdef struct PosedSurface:
     double stations[MOST_CARRIERS]
 
 
+cdef inline double rough_angle(double y, double x) noexcept nogil:
+    """atan2 to within 0.002, a hundredth of a surface's cell, in a tenth of the time."""
+    cdef double ratio = min(fabs(x), fabs(y)) / (max(fabs(x), fabs(y)) + 1e-300)
+    cdef double angle = ratio * (M_PI / 4 + (1 - ratio) * (0.2447 + 0.0663 * ratio))
+    angle = M_PI / 2 - angle if fabs(y) > fabs(x) else angle
+    angle = M_PI - angle if x < 0 else angle
+    return -angle if y < 0 else angle
+
+
 cdef inline double surface_distance(const PosedSurface* surface, Vec point, double* found) noexcept nogil:
     """To first order, which is exact on the surface. `found` gets the normal, and then the carrier's row."""
     cdef Vec seen, local = unrotate(surface.axes[0], sub(point, surface.origins[0]))
@@ -79,15 +88,16 @@ cdef inline double surface_distance(const PosedSurface* surface, Vec point, doub
             carrier = row if share > 0.5 else carrier
     cdef double along = clamp(local.z, 0, surface.axis)
     cdef Vec ray = vec(local.x, local.y, local.z - along), normal = vec(0, 0, 0)
-    cdef double latitude = atan2(ray.z, sqrt(ray.x * ray.x + ray.y * ray.y)) if ray.z else 0
+    cdef double latitude = rough_angle(ray.z, sqrt(ray.x * ray.x + ray.y * ray.y)) if ray.z else 0
     cdef double up = (surface.rows - 1) * (0.25 + along / surface.axis / 2 + latitude / (2 * M_PI))
-    cdef double across = surface.columns * (1 + atan2(ray.y, ray.x) / (2 * M_PI))
+    cdef double across = surface.columns * (1 + rough_angle(ray.y, ray.x) / (2 * M_PI))
     cdef const double* node
     row, column = <int>clamp(up, 0, surface.rows - 2), <int>across
-    up, across = up - row, across - column
+    up, across, column = up - row, across - column, column % surface.columns
+    cdef int next_column = 0 if column + 1 == surface.columns else column + 1
     for corner in range(4):
         share = (up if corner & 1 else 1 - up) * (across if corner & 2 else 1 - across)
-        node = surface.table + 4 * ((row + (corner & 1)) * surface.columns + (column + corner // 2) % surface.columns)
+        node = surface.table + 4 * ((row + (corner & 1)) * surface.columns + (next_column if corner & 2 else column))
         radius, normal = radius + share * node[0], add(normal, scale(load_vec(node + 1), share))
     normal = unit(normal)
     store_vec(found, rotate(surface.axes[carrier], normal))
@@ -107,6 +117,32 @@ cdef inline double cloud_distance(const double* cloud, Py_ssize_t count, Vec poi
     store_vec(found, unit(sub(point, load_vec(cloud + 3 * nearest))))
     found[3] = 0
     return sqrt(least)
+
+
+cdef inline double skin_offset(
+    const PosedSurface* surface, const double* cloud, Py_ssize_t count, Vec point
+) noexcept nogil:
+    """How far outside a rigid surface its own skin has moved near a point, going by the three nearest of its points."""
+    cdef Py_ssize_t row, slot
+    cdef Py_ssize_t nearest[3]
+    cdef double squares[3]
+    cdef double unused[4]
+    cdef double square, offset = 0, total = 0
+    cdef Vec away
+    for slot in range(3):
+        nearest[slot], squares[slot] = 0, INFINITY
+    for row in range(count):
+        away = sub(point, load_vec(cloud + 3 * row))
+        square, slot = dot(away, away) + 1e-9, 2
+        if square < squares[2]:
+            while slot and square < squares[slot - 1]:
+                nearest[slot], squares[slot] = nearest[slot - 1], squares[slot - 1]
+                slot -= 1
+            nearest[slot], squares[slot] = row, square
+    for slot in range(3):
+        offset += surface_distance(surface, load_vec(cloud + 3 * nearest[slot]), unused) / squares[slot]
+        total += 1 / squares[slot]
+    return offset / total
 
 
 cdef inline void bound_cloud(const double* cloud, Py_ssize_t count, double* sphere) noexcept nogil:
@@ -213,5 +249,9 @@ def measure_gaps(
                 gaps[frame, pair] = found[nearest, 0]
                 store_vec(&points[frame, pair, 0], scale(point, 1 / total))
                 store_vec(&normals[frame, pair, 0], unit(normal))
+                if other >= 0 and axes[other] >= 0:
+                    count, point = starts[other + 1, 0] - starts[other, 0], scale(point, 1 / total)
+                    point = sub(point, scale(unit(normal), gaps[frame, pair]))
+                    gaps[frame, pair] -= skin_offset(&surface, &posed[starts[other, 0], 0], count, point)
                 if other >= 0:
                     holders[frame, pair] = carriers[starts[other, 1] + <int>found[nearest, 4]]

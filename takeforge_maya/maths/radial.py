@@ -16,6 +16,7 @@ from takeforge_maya.maths.arrays import Floats, cross, length, unit
 CAP_ROWS, MERIDIANS = 6, 24  # a side has twice the rows of a cap, which the kernel relies on
 PARALLELS = 4 * CAP_ROWS + 1
 
+_CLOSING = 0.85  # of the radius, from cell to cell into an opening, so that a cut end is flat and no dome
 _OUTER_LAYER = 0.85  # of a cell's greatest radius: samples within this are hidden by others
 
 
@@ -43,7 +44,7 @@ class RadialSurface:
 
     @classmethod
     def around(cls, samples: Floats, axis_cm: float) -> RadialSurface:
-        """The outermost layer of some (n, 3) samples. Where there are none, it goes on as it is nearby."""
+        """The outermost layer of some (n, 3) samples. Where there are none, it closes over."""
         rows, columns, radii = radial_coordinates(samples, axis_cm)
         cells = np.rint(rows).astype(int) * MERIDIANS + np.rint(columns).astype(int) % MERIDIANS
         order, greatest = radii.argsort(), np.zeros(PARALLELS * MERIDIANS)
@@ -55,9 +56,14 @@ class RadialSurface:
         )
         for each in (totals, counts):
             each[[0, -1]] = each[[0, -1]].sum(axis=1, keepdims=True)
+        kept = 1.0
         while not counts.all():
             is_empty = counts == 0
-            totals, counts = (np.where(is_empty, _around(each), each) for each in (totals, counts))
+            totals, counts = (
+                np.where(is_empty, kept * _around(totals), totals),
+                np.where(is_empty, _around(counts), counts),
+            )
+            kept = _CLOSING
         return cls(axis_cm, totals / counts)
 
     @cached_property

@@ -83,6 +83,9 @@ def with_scene_frames(summary: Summary, start: int, step: float) -> Summary:
     facts = summary["facts"]
     if "source_frames" in facts:
         facts = facts | {"scene_source_frames": [start + row for row in facts["source_frames"]]}
+    if "touches" in facts:
+        touches = [each | {"start": at(each["start"]), "stop": at(each["stop"])} for each in facts["touches"]]
+        facts = facts | {"scene_touches": touches}
     return summary | notes | legs | {"facts": facts}
 
 

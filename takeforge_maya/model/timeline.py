@@ -49,6 +49,13 @@ class Timeline:
         shift = self.own.start - self.first_frame
         return slice(max(start + shift, 0), max(stop + shift, 0))
 
+    def in_window(self, start: int, stop: int) -> Bools:
+        """A mask of the rows that show a range of frames, in every repeat of a loop."""
+        frames: Bools = np.zeros(self.frames, dtype=bool)
+        for first, last in self.windows(start, stop):
+            frames[first:last] = True
+        return frames[self._frame_of_row]
+
     def lay_out(self, values: _Values) -> _Values:
         """A value per frame, as a value per row."""
         return values[self._frame_of_row]

@@ -9,7 +9,7 @@ import numpy as np
 
 from takeforge_maya.contacts.tracks import Tracks, track_limbs
 from takeforge_maya.maths import kinematics, quaternions
-from takeforge_maya.maths.arrays import Floats, copied, floats
+from takeforge_maya.maths.arrays import Floats, Ints, copied, floats
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.model.character import Character, Limb
 from takeforge_maya.model.skeleton import Skeleton
@@ -85,6 +85,13 @@ class PoseBuffer:
     def world(self, joints: Sequence[int]) -> tuple[Floats, Floats]:
         """Positions (frames, n, 3) and rotations (frames, n, 4)."""
         return kinematics.forward(self.skeleton.parents, self._rotations, self._translations, joints)
+
+    def world_in(self, rows: Ints) -> tuple[Floats, Floats]:
+        """Like `world`, of all joints in some rows of the timeline."""
+        rotations, translations = self._timeline.lay_out_poses(
+            self.skeleton.parents, self._rotations, self._translations
+        )
+        return kinematics.forward(self.skeleton.parents, rotations[rows], translations[rows])
 
     def world_of(self, joint: int) -> WorldPoses:
         positions, rotations = self.world([joint])

@@ -10,6 +10,7 @@ from takeforge_maya.model.character import limb_label
 from takeforge_maya.model.contact import DOUBTFUL
 from takeforge_maya.report.summary import Summary
 
+_LISTED_TOUCHES = 12
 _LISTED = 4  # findings of one kind, or items of one fact; the rest are counted
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 # The endings of a fact's name that are its unit, longest first.
@@ -94,11 +95,19 @@ def measured(summary: Summary) -> str:
 def fact_rows(facts: Mapping[str, Any]) -> list[LabelledRow]:
     """A label and a text for each of a tool's own figures; for a recipe, for each step."""
     rows = [("Step", _step(step)) for step in facts.get("steps", ())]
+    rows += [("Touch", _touch(touch)) for touch in facts.get("touches", ())[:_LISTED_TOUCHES]]
     for key, value in facts.items():
-        if key != "steps" and value is not None:
+        if key == "touches":
+            rows.append(("Touches", str(len(value))))
+        elif key not in ("steps", "scene_touches") and value is not None:
             label, text = _fact(key, value)
             rows.append((label[:1].upper() + label[1:], text))
     return rows
+
+
+def _touch(touch: Mapping[str, Any]) -> str:
+    frames = f"frames {touch['start']:g} to {touch['stop'] - 1:g}"
+    return f"{touch['part']} on {touch['on']}, {frames}, within {touch['miss_cm']:.1f} cm"
 
 
 def _step(facts: Mapping[str, Any]) -> str:

@@ -9,6 +9,7 @@ from tests.standin.graph import plain, require_alive, scene
 
 class MFn:
     kDagNode, kTransform, kJoint, kAnimCurve, kUnitAttribute = 107, 110, 121, 7, 573
+    kMeshVertComponent = 554
 
 
 class MObject:

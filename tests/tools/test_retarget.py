@@ -215,7 +215,7 @@ def test_a_collapsed_rest_pose_gives_way_to_a_t_pose_frame_or_to_the_motion():
         rotations=np.concatenate([rest.rotations[None], tangled.rotations]),
         translations=np.concatenate([rest.translations[None], tangled.translations]),
     )
-    with_frame, without_frame = retarget(led, SHORT), retarget(tangled, SHORT)
+    with_frame, without_frame = retarget(led, SHORT), retarget(tangled, SHORT, keep="feet")
     assert with_frame.report.facts["source_stance"] == "T-pose frame"
     assert degrees(turn(with_frame.take, "Spine4")[1:] * turn(SOURCE, "Spine1").inv()).max() < 0.01
     assert without_frame.report.facts["source_stance"] == "motion"
@@ -241,7 +241,10 @@ def test_rotations_stay_in_one_hemisphere_whatever_signs_the_source_has():
 
 def test_a_single_frame_is_a_pose():
     assert (
-        degrees_apart(retarget(SOURCE.pick(slice(7, 8)), A_POSE).take, SOURCE.pick(slice(7, 8)), *ARM_BONES[0]) < 0.01
+        degrees_apart(
+            retarget(SOURCE.pick(slice(7, 8)), A_POSE, keep="feet").take, SOURCE.pick(slice(7, 8)), *ARM_BONES[0]
+        )
+        < 0.01
     )
 
 

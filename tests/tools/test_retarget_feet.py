@@ -94,7 +94,7 @@ def test_stairs_keep_their_heights_to_scale():
 
 def test_an_in_place_loop_stays_in_place_on_a_ground_that_moves_to_scale():
     cycle, plants = performance(seconds=31 / 30)
-    result = retarget(figures.with_root_path(cycle, lambda path: path * [1, 1, 0]), SHORT)
+    result = retarget(figures.with_root_path(cycle, lambda path: path * [1, 1, 0]), SHORT, keep="feet")
     assert np.ptp(place(result.take, "Hips")[:, 2]) < 1e-6
     assert drift(result.take, plants=plants, ground_cm_s=-110 * 74 / 93) < 0.3
     assert figures.world(result.take)[0][-1] == pytest.approx(figures.world(result.take)[0][0], abs=0.01)

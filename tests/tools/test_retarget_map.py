@@ -29,7 +29,7 @@ def test_a_role_set_to_null_keeps_its_rest():
 
 
 def test_extras_alone_leave_the_roles_to_be_found():
-    made = retarget(SOURCE, TARGET, {"version": 1, "extras": {"Tail": "Head"}}).take
+    made = retarget(SOURCE, TARGET, {"version": 1, "extras": {"Tail": "Head"}}, keep="feet").take
     assert (turn(made, "Tail") * turn(SOURCE, "Head").inv()).magnitude().max() < 1e-9
     assert degrees_apart(made, SOURCE, "LeftArm", "LeftForeArm") < 0.01
 
@@ -74,7 +74,7 @@ def test_the_command_line_prints_saves_and_takes_back_a_map(folder, capsys):
     assert main(["bonemap", "walk.bvh", "--to", "hero.glb", "--save-map", "map.json"]) == 0
     rows = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert {"leftUpperLeg LeftUpLeg LeftUpLeg", "spine Spine 50% Hips, 50% Spine"} <= set(rows)
-    assert main(["retarget", "walk.bvh", "--to", "hero.glb", "--map", "map.json"]) == 0
+    assert main(["retarget", "walk.bvh", "--to", "hero.glb", "--map", "map.json", "--keep", "feet"]) == 0
     made = load("walk_Retargeted.glb", take="walk")
     assert made.frames == SOURCE.frames
     assert degrees_apart(made, SOURCE, "LeftArm", "LeftForeArm") < 0.01

@@ -11,18 +11,26 @@ from takeforge_maya.anatomy.shapes.layout import Segment, owners_of, segments_of
 from takeforge_maya.anatomy.shapes.worn import WornSkin
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, length, unit
-from takeforge_maya.maths.radial import CAP_ROWS, MERIDIANS, PARALLELS, RadialSurface, radial_points
+from takeforge_maya.maths.radial import CAP_ROWS, MERIDIANS, PARALLELS, RadialSurface, radial_coordinates, radial_points
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.roles import Bones
 from takeforge_maya.model.shapes import HEAD, TRUNK, BodyPart, Palm, Shapes, ShapeSource, SkinPoints
 from takeforge_maya.model.skin import INFLUENCES
 
 _SAMPLES = 16_000  # over the whole skin: about one to a square centimetre
+_DIGITS = 5  # of a centimetre, so that rounding errors do not choose between the twin points of a symmetrical body
 _FEWEST_SAMPLES = 24  # a part with fewer has no skin of its own
 _SEARCHED = 600  # of a part's points, for its extremes
 _POINTS = {TRUNK: 120, HEAD: 90, "hand": 48, "foot": 60}  # directions in which a part's extreme is kept
 _LIMB_POINTS = 36
-_BETWEEN = {"hand": 24, "forearm": 20}  # further points, for the parts that are pressed against others
+_BETWEEN = {
+    "hand": 24,
+    "forearm": 20,
+    "thigh": 50,
+    TRUNK: 80,
+    HEAD: 40,
+}  # further points, for the parts that are pressed against others
+_HIDDEN_LEGS = 0.015  # skin this far under the surface is an inner layer
 _FURTHEST_HAND_ARMS = 0.9  # skin that is further from the wrist is a prop's
 _FLAT_HAND = np.cos(np.radians(40.0))  # the thinnest way through a hand is its palm's normal, if this near to the guess
 
@@ -66,7 +74,7 @@ def _fitted(character: Character, roles: tuple[tuple[str, int], ...]) -> Shapes:
 def _skinned_parts(
     skin: WornSkin, character: Character, bones: Bones, segments: list[Segment], world: tuple[Floats, Floats]
 ) -> dict[str, BodyPart]:
-    owners = owners_of(character, bones, segments)[skin.bind_joints]
+    owners = owners_of(character, bones, segments, world[0])[skin.bind_joints]
     owners[_props(skin, owners, segments)] = -1
     corners, shares = skin.scattered(_SAMPLES, owners >= 0)
     nearest = corners[np.arange(len(corners)), shares.argmax(axis=1)]
@@ -78,11 +86,17 @@ def _skinned_parts(
         if len(own) >= _FEWEST_SAMPLES:
             vertices = np.flatnonzero(vertex_owners == row)
             extremes = vertices[_extremes(skin.points.take(vertices, axis=0), segment)]
-            between = own[_spread_out(samples[own], _BETWEEN.get(segment.kind, 0))]
+            laid = _laid_in(segment, samples[own])
+            local = (samples[own] - laid.start) @ laid.axes
+            surface, step = RadialSurface.around(local, laid.length_cm), len(own) // _SEARCHED + 1
+            rows, columns, radii = radial_coordinates(local[::step], laid.length_cm)
+            sunk = surface.at(rows, columns)[0] - radii
+            outer = own[::step][sunk <= max(_HIDDEN_LEGS * character.size_cm, np.median(sunk))]
+            between = outer[_spread_out(samples[outer], _BETWEEN.get(segment.kind, 0))]
             kept_corners = np.vstack([np.repeat(extremes[:, None], 3, axis=1), corners[between]])
             kept_shares = np.vstack([np.full((len(extremes), 3), 1 / 3), shares[between]])
             points = skin.following(kept_corners, kept_shares, skin.bind_joints >= 0)
-            parts[segment.name] = _part(_laid_in(segment, samples[own]), samples[own], points, world)
+            parts[segment.name] = _part(laid, surface, points, world)
     return parts
 
 
@@ -104,8 +118,8 @@ def _extremes(points: Floats, segment: Segment) -> Ints:
     spiral = np.column_stack([np.sqrt(1 - heights**2) * each(angles) for each in (np.cos, np.sin)] + [heights])
     step = len(points) // _SEARCHED + 1
     local = points[::step] @ segment.axes
-    roughly = step * (spiral / np.maximum(local.std(axis=0), 1e-9) @ local.T).argmax(axis=1)
-    exactly = np.vstack([segment.axes.T, UP]) @ points.T
+    roughly = step * (spiral / np.maximum(local.std(axis=0), 1e-9) @ local.T).round(_DIGITS).argmax(axis=1)
+    exactly = (np.vstack([segment.axes.T, UP]) @ points.T).round(_DIGITS)
     return np.unique([*roughly, *exactly.argmin(axis=1), *exactly.argmax(axis=1)])
 
 
@@ -114,7 +128,7 @@ def _spread_out(points: Floats, count: int) -> Ints:
     rows, distances = np.zeros(count, dtype=int), np.full(len(points), np.inf)
     for at in range(1, count):
         distances = np.minimum(distances, length(points - points[rows[at - 1]]))
-        rows[at] = distances.argmax()
+        rows[at] = distances.round(_DIGITS).argmax()
     return rows
 
 
@@ -147,12 +161,13 @@ def _usual_part(segment: Segment, size_cm: float, world: tuple[Floats, Floats]) 
     sizes = np.column_stack([np.interp(rows, [CAP_ROWS, 3 * CAP_ROWS], each) for each in (*halves.T, caps)])
     rays = radial_points(rows, columns, np.ones(len(rows)), segment.length_cm) - on_axis
     samples = segment.start + (on_axis + rays / length(rays / sizes)[:, None]) @ segment.axes.T
-    kept = samples[[*_extremes(samples, segment), *_spread_out(samples, _BETWEEN.get(segment.kind, 0))]]
+    kept = samples[[*_extremes(samples, segment), *_spread_out(samples, _BETWEEN["hand"])]]
     carriers, stations = _stations(segment, world[0])
     joints = np.array(carriers)[abs(((kept - segment.start) @ along)[:, None] - stations).argmin(axis=1)]
     joints = np.repeat(joints[:, None], INFLUENCES, axis=1)
     places = quaternions.rotate(quaternions.inverse(world[1][joints]), kept[:, None] - world[0][joints])
-    return _part(segment, samples, SkinPoints(joints, places, np.eye(INFLUENCES)[[0] * len(kept)]), world)
+    surface = RadialSurface(segment.length_cm, 1 / length(rays / sizes).reshape(PARALLELS, MERIDIANS))
+    return _part(segment, surface, SkinPoints(joints, places, np.eye(INFLUENCES)[[0] * len(kept)]), world)
 
 
 def _stations(segment: Segment, positions: Floats) -> tuple[list[int], Floats]:
@@ -164,13 +179,13 @@ def _stations(segment: Segment, positions: Floats) -> tuple[list[int], Floats]:
     return [segment.carriers[row] for row in rows], ((edges[:-1] + edges[1:]) / 2)[rows]
 
 
-def _part(segment: Segment, samples: Floats, points: SkinPoints, world: tuple[Floats, Floats]) -> BodyPart:
+def _part(segment: Segment, surface: RadialSurface, points: SkinPoints, world: tuple[Floats, Floats]) -> BodyPart:
     (carriers, stations), axes = _stations(segment, world[0]), segment.axes
     undo = quaternions.inverse(world[1][carriers])
     return BodyPart(
         segment.name,
         points,
-        RadialSurface.around((samples - segment.start) @ axes, segment.length_cm),
+        surface,
         tuple(carriers),
         quaternions.rotate(undo, segment.start - world[0][carriers]),
         quaternions.multiply(undo, quaternions.from_matrix(axes)),

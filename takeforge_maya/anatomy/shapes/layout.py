@@ -17,6 +17,7 @@ from takeforge_maya.model.shapes import HEAD, TRUNK
 _MOST_CARRIERS = 8  # as the kernel has room for
 _HAND_FOREARMS = 0.72  # a hand's length, where only the forearm is known
 _HEAD_LEGS = 0.22  # from the head joint to the crown
+_STUB_TRUNKS = 0.7  # a tail or a lock of hair that is shorter is part of the body
 _SHORTEST_LEGS = 0.02
 
 
@@ -77,7 +78,7 @@ def segments_of(character: Character, bones: Bones, positions: Floats, rotations
     return segments
 
 
-def owners_of(character: Character, bones: Bones, segments: list[Segment]) -> Ints:
+def owners_of(character: Character, bones: Bones, segments: list[Segment], positions: Floats) -> Ints:
     """Per joint, the row of the part whose skin it carries; -1 if it trails like hair or a tail, or is another's.
 
     One more row at the end is -1.
@@ -88,6 +89,9 @@ def owners_of(character: Character, bones: Bones, segments: list[Segment]) -> In
     owners = np.full(len(skeleton) + 1, -1)
     for joint, parent in enumerate(skeleton.parents):
         trails = joint not in body and names.is_trailing(skeleton.names[joint])
+        if trails:
+            reach = length(positions[[joint, *skeleton.descendants(joint)]] - positions[joint]).max()
+            trails = bool(reach > _STUB_TRUNKS * segments[0].length_cm)
         owners[joint] = tops.get(joint, -1 if trails else owners[parent])
     return owners
 

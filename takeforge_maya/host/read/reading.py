@@ -29,6 +29,7 @@ from takeforge_maya.host.read.sampling import (
     sample_with_channels,
     sample_worlds,
 )
+from takeforge_maya.host.read.skin import scene_skin
 from takeforge_maya.host.stored import read_stored
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
@@ -156,6 +157,7 @@ def _skeleton(
         stance,
         groups=frozenset(range(len(character.nodes))) - set(character.joints),
         roles=Roles(humanoid=_humanik_bones(character)),
+        skin=scene_skin(character, worlds[0]),
     )
     rig = options.rig_file or (read_stored(character, "rig") if options.use_stored else None)
     return skeleton if rig is None else with_rig(skeleton, rig)

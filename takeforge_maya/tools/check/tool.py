@@ -22,12 +22,12 @@ from takeforge_maya.motion.motion import Motion
 from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool, as_function
-from takeforge_maya.tools.check import export, floor, jolts, seam, sliding
+from takeforge_maya.tools.check import export, floor, inside, jolts, seam, sliding
 from takeforge_maya.tools.ground_options import ground_option, ground_unit_option, ground_up_option, on_given_ground
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
 DEFECTS = (
-    *("slide", "root-speed", "float", "sink", "drift", "penetration"),
+    *("slide", "root-speed", "float", "sink", "drift", "penetration", "inside-body"),
     *("knee-pop", "spike", "speed", "seam", "scale", "frame-rate"),
 )
 # The subcommands that findings advise, each before those whose work it would disturb.
@@ -78,6 +78,9 @@ class CheckOptions(Options):
     ground: MeshLike | None = ground_option("A set to measure against, in place of the floor")
     ground_unit: str | None = ground_unit_option()
     ground_up: str | None = ground_up_option()
+    max_inside_cm: float = _limit(
+        6.0, "How deep a hand or forearm may go into a skinned body.", "mi", "max-inside", "cm"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -126,6 +129,7 @@ def _inspect(motion: Motion, as_read: Motion, options: CheckOptions) -> list[Not
         *sliding.root_speed(plants, leg_cm, options.max_mismatch_percent),
         *floor.floating(motion, options.max_float_cm * size),
         *floor.penetrations(motion, options.max_penetration_cm * size),
+        *inside.limbs_inside(motion, options.max_inside_cm * size),
         *spikes,
         *jolts.knee_pops(motion, options.max_pop_cm * size, spikes),
         *jolts.absurd_speed(motion, options.max_speed_cm_s * size, spikes),

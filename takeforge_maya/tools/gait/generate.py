@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from takeforge_maya.anatomy.humanoid import humanoid_of_character
+from takeforge_maya.anatomy.samples import sample_poses
 from takeforge_maya.contacts.tracks import ANKLE
 from takeforge_maya.documents.footholds import Foothold
-from takeforge_maya.errors import TakeError
+from takeforge_maya.errors import RigError, TakeError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.model.contact import Contact, Contacts, Phase, contacts_from_phases, contacts_where, is_down
 from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.model.timeline import Timeline
+from takeforge_maya.posing.body_clearance import spread_arms
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.posing.carry import placed
 from takeforge_maya.posing.limb_ik import LimbIk
@@ -27,10 +31,12 @@ from takeforge_maya.tools.gait.head_and_tail import head_and_tail_turns
 from takeforge_maya.tools.gait.hocks import centre_angles
 from takeforge_maya.tools.gait.route import Route
 from takeforge_maya.tools.gait.schedule import Schedule
+from takeforge_maya.tools.gait.spine import spine_turns
 from takeforge_maya.tools.gait.travel import Travel, plan_travel
 from takeforge_maya.tools.gait.upper_body import upper_body_turns
 
 _LEAD_PERIODS = 7  # worked out on either side of the take, so that its first and last frames are like any others
+_ARM_MARGIN_CM = 1.5
 _MOST_MISS = 0.002  # of a planted ankle, in leg lengths
 
 
@@ -69,6 +75,9 @@ def generate(
         contacts += contacts_from_phases(name, phases, timeline, contacts_where(name, is_down(phases), timeline))
     poses = PoseBuffer(_body_take(travel, carriage, shown), build.character, timeline)
     _pose_legs(poses, build, feet, shown)
+    if build.is_biped:
+        with suppress(RigError):  # a bird has no arms to keep clear
+            spread_arms(poses, humanoid_of_character(sample_poses(build.reference), build.character), _ARM_MARGIN_CM)
     aloft = np.all([foot.phases[shown] == Phase.NONE for foot in feet], axis=0)
     return Walked(
         poses.to_take(),
@@ -86,12 +95,13 @@ def _body_take(travel: Travel, carriage: Carriage, shown: slice) -> Take:
     rotations, translations = reference.rotations.repeat(frames, axis=0), reference.translations.repeat(frames, axis=0)
     axes = build.standing[1]
     upper_body = upper_body_turns(travel, carriage) if build.is_biped else {}
-    for joint, turn in (head_and_tail_turns(travel, carriage) | upper_body).items():
+    root_yaw, spine = spine_turns(travel)
+    for joint, turn in (head_and_tail_turns(travel, carriage) | upper_body | spine).items():
         if joint not in reference.skeleton.fixed:
             into_body = quaternions.multiply(reference.rotations[0, joint], quaternions.inverse(axes[joint]))
             rotations[:, joint] = quaternions.multiply(into_body, quaternions.multiply(turn[shown], axes[joint]))
     standing = replace(reference, fps=travel.fps, rotations=rotations, translations=translations)
-    turns = quaternions.multiply(carriage.rotation[shown], axes[root])
+    turns = quaternions.multiply(quaternions.multiply(carriage.rotation, root_yaw)[shown], axes[root])
     return placed(with_root_on_route(standing, travel, shown), [root], carriage.root[shown, None], turns[:, None])
 
 

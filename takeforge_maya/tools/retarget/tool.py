@@ -37,6 +37,7 @@ from takeforge_maya.tools.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.tools.retarget.planting import plant_on_ground, with_flat_feet
 from takeforge_maya.tools.retarget.root_motion import drive_root
 from takeforge_maya.tools.retarget.self_check import check_transfer
+from takeforge_maya.tools.retarget.touch.keeping import keep_touches
 from takeforge_maya.tools.retarget.transfer import Reframing, measure_reframing, transfer
 from takeforge_maya.tools.retarget.twist import roll_shares, share_roll
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, in_place_option, motion_of
@@ -90,6 +91,15 @@ class RetargetOptions(Options):
     contacts: DocumentLike | None = contacts_option()
     in_place: str = in_place_option()
     profile: DocumentLike | None = option(None, "The target's character profile.", short="prf", kind="file")
+    keep: str = option(
+        "all",
+        "Also keep what hands and body touch, with limbs out of the body and skin out of the floor; or only the feet.",
+        short="kp",
+        choices=("all", "feet"),
+    )
+    touches: DocumentLike | None = option(
+        None, "A touches file with corrected windows, in place of those found.", short="tch", kind="file"
+    )
 
 
 def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) -> Result:
@@ -128,6 +138,10 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
     notes = [*_target_notes(options.target), *_pairing_notes(pairing), *_guessed_poses(pairing, alignment), *misses]
     if _locks(options):
         notes += plant_on_ground(poses, source, floor, reframing.scale) if source.contacts else [NO_CONTACTS]
+    facts, documents = _facts(pairing, reframing, options), {"map": map_document(pairing)}
+    if _keeps_touches(options, pairing, alignment):
+        kept = keep_touches(poses, source, pairing, reframing, options.touches)
+        facts, notes, documents = facts | kept.facts, notes + kept.notes, documents | {"touches": kept.document}
     if options.root_motion and _has_idle_root(pairing):
         drive_root(poses, Motion(poses.peek(), poses.character, poses.timeline, known=known), source, reframing)
     for share in roll_shares(pairing) if is_aligned else ():
@@ -138,8 +152,8 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
     poses.follow(leaders, pairing.target.rotations)
 
     made = Motion(poses.to_take(), poses.character, poses.timeline, known=known)
-    documents = {"map": map_document(pairing), "profile": profile_document(poses.character, pairing.target.bones)}
-    result = result_of("retarget", source, made, _facts(pairing, reframing, options), notes, documents)
+    documents["profile"] = profile_document(poses.character, pairing.target.bones)
+    result = result_of("retarget", source, made, facts, notes, documents)
     return (
         result
         if _body_of(target) is target
@@ -185,6 +199,14 @@ def _has_idle_root(pairing: Pairing) -> bool:
 
 def _locks(options: RetargetOptions) -> bool:
     return options.method == "aligned" if options.lock is None else options.lock
+
+
+def _keeps_touches(options: RetargetOptions, pairing: Pairing, alignment: Alignment) -> bool:
+    """One skeleton on both sides is one body, unless two skins show otherwise."""
+    is_same_body = alignment.exact and not all(
+        each.skeleton.skin and each.skeleton.skin.mesh for each in (pairing.source, pairing.target)
+    )
+    return options.keep == "all" and _locks(options) and (options.touches is not None or not is_same_body)
 
 
 def pair_takes(source: PoseSamples, target: Take, bone_map: DocumentLike | None = None) -> Pairing:
@@ -267,6 +289,6 @@ RETARGET = Tool(
     run=_run,
     suffix=lambda _: "_Retargeted",
     changes_timing=True,
-    documents=("map", "profile"),
+    documents=("map", "profile", "touches"),
     moves_plants=lambda options: not _locks(options),
 )

@@ -1,0 +1,156 @@
+"""Touches are judged on the bodies' true ellipsoids, posed with SciPy."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from takeforge_maya import check_take, generate_gait, retarget
+from takeforge_maya.errors import FileError
+from tests import bodies, figures
+
+HOLD = slice(45, 55)
+
+
+def gesture(left_arm, frames=100):
+    """A stand in which the arms go from out to the sides to these rotation vectors, in degrees, and back."""
+    take = figures.stand(frames)
+    share = np.interp(np.arange(frames), [20, 40, 60, 80], [0, 1, 1, 0])
+    share, rotations = share * share * (3 - 2 * share), take.rotations.copy()
+    for side, mirror in (("Left", [1, 1, 1]), ("Right", [1, -1, -1])):
+        for bone, turn in left_arm.items():
+            turns = Rotation.from_rotvec(np.outer(share, np.multiply(turn, mirror)), degrees=True)
+            rotations[:, take.skeleton.index(side + bone)] = turns.as_quat()
+    return replace(take, rotations=rotations)
+
+
+def clap():
+    return gesture({"Arm": (0, -80, 0), "ForeArm": (0, -38, 0)})
+
+
+def arms_down():
+    return gesture({"Arm": (0, 0, -84), "ForeArm": (0, -15, 0)})
+
+
+def broadened(take, cm, arm=1.0):
+    def moved(translations):
+        translations = translations.copy()
+        for side, x in figures.SIDES.items():
+            translations[..., take.skeleton.index(f"{side}Arm"), 0] += x * cm
+            translations[..., [take.skeleton.index(side + bone) for bone in ("ForeArm", "Hand")], :] *= arm
+        return translations
+
+    rest = replace(take.skeleton.rest, translations=moved(take.skeleton.rest.translations))
+    return replace(take, skeleton=replace(take.skeleton, rest=rest), translations=moved(take.translations))
+
+
+def skin_of(take, joint, blobs):
+    """(frames, points, 3)."""
+    (positions, rotations), at = figures.world(take), take.skeleton.index(joint)
+    return positions[:, at, None] + bodies.ellipsoid(*blobs[joint])[0] @ rotations[at].as_matrix().swapaxes(1, 2)
+
+
+def depth(take, joint, other, blobs):
+    """(frames,): about how far one blob is inside another."""
+    (positions, rotations), at = figures.world(take), take.skeleton.index(other)
+    centre, halves = blobs[other]
+    local = (skin_of(take, joint, blobs) - positions[:, at, None]) @ rotations[at].as_matrix() - centre
+    return (np.linalg.norm(local, axis=-1) * (1 / np.linalg.norm(local / halves, axis=-1) - 1)).max(axis=1)
+
+
+def between_hands(take):
+    left, right = (skin_of(take, f"{side}Hand", bodies.usual_blobs())[HOLD] for side in figures.SIDES)
+    return left[..., 0].min(axis=1) - right[..., 0].max(axis=1)
+
+
+def test_hands_meet_on_broader_shoulders_and_nothing_changes_away_from_that():
+    source, target = clap(), broadened(figures.stand(2), 12)
+    kept, plain = retarget(source, target), retarget(source, target, keep="feet")
+    assert between_hands(plain.take).min() > 20
+    assert between_hands(kept.take) == pytest.approx(between_hands(source), abs=2.5)
+    new, old = (figures.world(each.take)[0] for each in (kept, plain))
+    assert np.abs(new - old)[:10].max() < 0.2
+    assert np.abs(np.diff(new - old, 2, axis=0)).max() < 12 / 3, "each hand makes up its 12 cm over several frames"
+    assert kept.take.translations[:, 1:] == pytest.approx(plain.take.translations[:, 1:])
+    (touch,) = kept.report.facts["touches"]
+    assert (touch["part"], touch["on"], touch["start"] < 42, touch["stop"] > 58) == (
+        "left hand",
+        "right hand",
+        True,
+        True,
+    )
+    assert "touches" not in plain.report.facts
+
+
+def test_arms_go_round_a_belly_and_check_finds_them_inside_it_otherwise(tmp_path):
+    blobs, target = bodies.usual_blobs(belly=32), bodies.dressed(tmp_path / "fat.glb", belly=32)
+    source = broadened(arms_down(), 1)
+    kept, plain = (retarget(source, target, keep=keep).take for keep in ("all", "feet"))
+    assert depth(plain, "LeftForeArm", "Spine", blobs).max() > 9
+    assert depth(kept, "LeftForeArm", "Spine", blobs).max() < 2
+    assert [note.code for note in check_take(plain).report.findings] == ["inside-body"] * 2
+    assert not check_take(kept).report.findings
+    feet = [kept.skeleton.index(f"{side}Foot") for side in figures.SIDES]
+    assert np.ptp(figures.world(kept)[0][:, feet][..., ::2], axis=0).max() < 0.01
+
+
+def test_a_big_head_stays_out_of_the_floor(tmp_path):
+    lying = figures.stand(20)
+    rotations, translations = lying.rotations.copy(), lying.translations.copy()
+    rotations[:, 0], translations[:, 0] = Rotation.from_euler("x", -90, degrees=True).as_quat(), (0, 11, 0)
+    source = bodies.dressed(tmp_path / "lying.glb", replace(lying, rotations=rotations, translations=translations))
+    blobs, target = bodies.usual_blobs(head=28), bodies.dressed(tmp_path / "toon.glb", head=28)
+    kept, plain = (retarget(source, target, keep=keep).take for keep in ("all", "feet"))
+    assert skin_of(plain, "Head", blobs)[..., 1].min() < -10
+    assert skin_of(kept, "Head", blobs)[..., 1].min() > -1.5
+    assert abs(skin_of(kept, "Hips", blobs)[..., 1].min()) < 3
+
+
+def test_a_touch_that_a_body_cannot_make_is_reported():
+    result = retarget(clap(), broadened(figures.stand(2), 25, arm=0.25))
+    (note,) = (note for note in result.report.warnings if note.code == "touch-missed")
+    left, right = (
+        figures.world(result.take)[0][note.frame, result.take.skeleton.index(f"{side}Hand")] for side in figures.SIDES
+    )
+    assert note.value == pytest.approx(np.linalg.norm(left - right) - 2 * 0.72 * 26 / 4, abs=4), (
+        "less two estimated hands"
+    )
+    assert all(words in note.message for words in ("left hand", "right hand", f"frames {note.frame} to"))
+
+
+def test_touches_can_be_saved_edited_and_given_back():
+    source, target = clap(), broadened(figures.stand(2), 12)
+    found = retarget(source, target)
+    assert retarget(source, target, touches=found.documents["touches"]).take.rotations == pytest.approx(
+        found.take.rotations
+    )
+    without = retarget(source, target, touches={"version": 1, "touches": {"left hand on right hand": []}})
+    assert between_hands(without.take).min() > 12
+    added = retarget(source, target, touches={"version": 1, "touches": {"right hand on head": [[0, 15]]}})
+    assert depth(added.take, "RightHand", "Head", bodies.usual_blobs())[3:12] == pytest.approx(0, abs=4)
+    for touches, words in (({"left hand on haed": []}, "left hand on head"), ({"head on floor": [[5, 500]]}, "<= 100")):
+        with pytest.raises(FileError, match=words):
+            retarget(source, target, touches={"version": 1, "touches": touches})
+
+
+def test_a_loop_still_loops(tmp_path):
+    walk = figures.walk(61 / 30)[0]
+    rotations = walk.rotations.copy()
+    swing = 25 * np.sin(np.arange(61) * np.pi / 15)
+    for side, x in figures.SIDES.items():
+        turns = Rotation.from_euler("zx", np.c_[np.full(61, -80 * x), swing * x], degrees=True)
+        rotations[:, walk.skeleton.index(f"{side}Arm")] = turns.as_quat()
+    source, target = broadened(replace(walk, rotations=rotations), 1), bodies.dressed(tmp_path / "fat.glb", belly=30)
+    kept, plain = (figures.world(retarget(source, target, keep=keep).take)[0] for keep in ("all", "feet"))
+    assert np.abs(kept - plain).max() > 5
+    assert kept[-1] - kept[-1, 0] == pytest.approx(kept[0] - kept[0, 0], abs=0.02)
+
+
+def test_a_runners_arms_clear_his_body(tmp_path):
+    blobs = bodies.usual_blobs(belly=28)
+    run = generate_gait(bodies.dressed(tmp_path / "fat.glb", belly=28), gait="run").take
+    deepest = max(
+        depth(run, f"Left{bone}", part, blobs).max() for bone in ("Hand", "ForeArm") for part in ("Spine", "Hips")
+    )
+    assert -4 < deepest < 1
