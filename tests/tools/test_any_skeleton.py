@@ -54,17 +54,17 @@ def test_foot_lock_moves_every_build_alike(changes, seed):
 
 @conventions
 def test_every_build_is_the_same_source(changes, seed):
-    result = retarget(variant(SOURCE, changes, seed), HERO)
-    assert furthest(result.take, retarget(SOURCE, HERO).take) < (0.05,)
+    result = retarget(variant(SOURCE, changes, seed), HERO, keep="feet")
+    assert furthest(result.take, retarget(SOURCE, HERO, keep="feet").take) < (0.05,)
     assert not result.report.warnings
 
 
 @conventions
 def test_every_build_is_the_same_target(changes, seed):
     target = variant(HERO, changes, seed)
-    result = retarget(SOURCE, target)
+    result = retarget(SOURCE, target, keep="feet")
     assert result.take.skeleton.parents == target.skeleton.parents
-    assert furthest(result.take, retarget(SOURCE, HERO).take) < (0.05,)
+    assert furthest(result.take, retarget(SOURCE, HERO, keep="feet").take) < (0.05,)
 
 
 def test_a_gait_carries_detached_feet():

@@ -59,8 +59,8 @@ def depth(take, joint, other, blobs):
     return (np.linalg.norm(local, axis=-1) * (1 / np.linalg.norm(local / halves, axis=-1) - 1)).max(axis=1)
 
 
-def between_hands(take):
-    left, right = (skin_of(take, f"{side}Hand", bodies.usual_blobs())[HOLD] for side in figures.SIDES)
+def between_hands(take, frames=HOLD):
+    left, right = (skin_of(take, f"{side}Hand", bodies.usual_blobs())[frames] for side in figures.SIDES)
     return left[..., 0].min(axis=1) - right[..., 0].max(axis=1)
 
 
@@ -127,8 +127,8 @@ def test_touches_can_be_saved_edited_and_given_back():
     )
     without = retarget(source, target, touches={"version": 1, "touches": {"left hand on right hand": []}})
     assert between_hands(without.take).min() > 12
-    added = retarget(source, target, touches={"version": 1, "touches": {"right hand on head": [[0, 15]]}})
-    assert depth(added.take, "RightHand", "Head", bodies.usual_blobs())[3:12] == pytest.approx(0, abs=4)
+    added = retarget(source, target, touches={"version": 1, "touches": {"left hand on right hand": [[40, 68]]}})
+    assert between_hands(added.take, slice(66, 67)) < 10 < between_hands(found.take, slice(66, 67)) / 3
     for touches, words in (({"left hand on haed": []}, "left hand on head"), ({"head on floor": [[5, 500]]}, "<= 100")):
         with pytest.raises(FileError, match=words):
             retarget(source, target, touches={"version": 1, "touches": touches})

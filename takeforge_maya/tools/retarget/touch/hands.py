@@ -12,7 +12,7 @@ from takeforge_maya.maths.filters import gaussian, smoothstep
 from takeforge_maya.maths.radial import radial_coordinates, radial_points
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.shapes import FLOOR, BodyPart, Palm, Shapes, ShapeSource, World
-from takeforge_maya.tools.retarget.touch.finding import HAND_PAIR, Nearness, ramped
+from takeforge_maya.tools.retarget.touch.finding import HAND_PAIR, NEAR_CM, TOUCH_CM, Nearness, ramped
 
 _MOST_TILT = np.radians(40.0)  # by which a hand follows another slope of the body
 _FLAT = np.radians([25.0, 50.0])  # a palm within the first of facing the floor lies flat on it; past the second, not
@@ -68,6 +68,8 @@ def hand_goals(
                     source, target, side, other, at, closer_cm, nearness.gaps_cm[at, column]
                 )
                 places.append(_places(target, side, at, carriers, goals, shares))
+                # Where a touch was added from afar, the source does not show how the hand should lie.
+                shares = shares * smoothstep((NEAR_CM - nearness.measured_cm[at, column]) / TOUCH_CM)
                 tilts[at] += shares[:, None] * tilt
                 total[at] += shares
         tilts *= ((1 - grip) / np.maximum(total, 1.0))[:, None]

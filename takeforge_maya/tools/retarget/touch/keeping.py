@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,10 @@ from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.character import SupportKind
 from takeforge_maya.model.ground import GroundKind
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.shapes import FLOOR, Shapes, ShapeSource
+from takeforge_maya.model.shapes import FLOOR, HEAD, Shapes, ShapeSource
 from takeforge_maya.model.timeline import Timeline
 from takeforge_maya.motion.motion import Motion
-from takeforge_maya.posing.body_clearance import PartPair
+from takeforge_maya.posing.body_clearance import SOLID_PARTS, PartPair
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.posing.freedoms import arm_freedoms, body_freedoms
 from takeforge_maya.posing.limb_ik import LimbIk
@@ -63,6 +63,9 @@ def keep_touches(
     performer, has_floor = _on_its_floor(source, pairing.source.shapes, rows, reframing)
     pairs = pairs_of(performer.shapes, target.shapes, has_floor)
     nearness = find_nearness(source, performer.shapes, performer.world, rows, pairs)
+    if target.skeleton.roles.arm_spread_degrees:  # which would be undone by drawing hanging hands back to the body
+        is_kept = np.array([other == HEAD or other not in SOLID_PARTS for _, other in pairs])
+        nearness = replace(nearness, shares=nearness.shares * is_kept, touching=nearness.touching & is_kept)
     if given is not None:
         listed = read_touches(given, list(filter(can_touch, pairs)), timeline.frames)
         masks = {pair: _mask(timeline, windows)[rows] for pair, windows in listed.items()}

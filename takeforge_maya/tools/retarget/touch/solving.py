@@ -85,7 +85,9 @@ def solve_touches(
         misses, weights = _gap_demands(shapes, gaps.cm - least, wanted - gaps.cm, priorities * shares**2, is_floor)
         push_gaps(nudges, shapes, pairs, gaps, misses, weights * (is_floor | (step >= _GUIDED_STEPS)))
         is_busy |= ((np.abs(misses) > _SOLE_SLACK_CM * shapes.scale / 3) & (weights > 0)).any(axis=1)
-        change = nudges.step(_BLUR_S if step < _FREE_STEPS else _LAST_BLUR_S, within=ramped(is_busy, rate_hz, _LINGER_S))
+        change = nudges.step(
+            _BLUR_S if step < _FREE_STEPS else _LAST_BLUR_S, within=ramped(is_busy, rate_hz, _LINGER_S)
+        )
         gaps = _measured(shapes, nudges.world, nearness)
         if change < _SETTLED and step >= _FREE_STEPS:
             break
