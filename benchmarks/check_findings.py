@@ -24,7 +24,7 @@ warnings.filterwarnings("ignore", "Gimbal lock")
 def main(scratch: Path) -> None:
     import score
 
-    bench = score.Bench([], [], shared_takes() / "bvh", score.HERE, scratch)
+    bench = score.Bench([], [], shared_takes() / "bvh", score.HERE, scratch, None, "")
     cases: Counter[str] = Counter()
     found: Counter[str] = Counter()
     for case in bench.table("cases.tsv"):

@@ -18,14 +18,14 @@ class Decoded(NamedTuple):
     confidence: Floats  # of the contact that a step is in: 0.5 for a toss-up, towards 1 for a sure one
 
 
-def decode_contacts(evidence: Floats, fps: float, switch_s: float) -> Decoded:
+def decode_contacts(evidence: Floats, fps: float, switch_s: float, pace: Floats | float = 1.0) -> Decoded:
     """The likeliest run of contacts, for evidence from -1 (surely up) to 1 (surely down) in each step.
 
     To land or to lift costs as much as `switch_s` seconds of sure evidence, so neither a contact nor a gap can be
-    much briefer than twice that.
+    much briefer than twice that. A step counts `pace` times its length.
     """
     margins = np.empty(len(evidence))
-    kernels.decode_margins(floats(evidence / fps), switch_s, margins)
+    kernels.decode_margins(floats(evidence * (pace / fps)), switch_s, margins)
     down = margins > 0
     contacts = Runs.of(down)
     return Decoded(down, contacts.spread(0.5 + 0.5 * contacts.sum(evidence) / contacts.lengths))

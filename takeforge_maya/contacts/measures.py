@@ -38,8 +38,12 @@ def steps_within(contact: Contact, timeline: Timeline) -> slice:
 
 
 def contact_slide(velocities: Floats) -> float:
-    """In cm/s, from the `slide_velocities` within one contact."""
-    return float(np.median(length(velocities))) if len(velocities) else 0.0
+    """In cm/s, from the `slide_velocities` within one contact.
+
+    A foot lands and lifts between frames, so the first and last steps are partly flight. Of two, the stiller counts.
+    """
+    speeds = length(velocities)
+    return float(np.median(speeds[1:-1]) if len(speeds) > 2 else min(speeds, default=0.0))
 
 
 def pivot_slips(points: Floats, held: Ints, steps: Floats) -> Floats:

@@ -3,29 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from takeforge_maya.contacts.features import FootMotion
-from takeforge_maya.contacts.stillness import Stillness, judge_stillness
-from takeforge_maya.contacts.support import bearing_weight
+from takeforge_maya.contacts.parameters import FITTED, ContactModel
+from takeforge_maya.contacts.plants import find_plants
+from takeforge_maya.contacts.stillness import Stillness, judge_stillness, noise_of, speed_limits
+from takeforge_maya.contacts.support import find_glides
 from takeforge_maya.contacts.tracks import Tracks
 from takeforge_maya.contacts.treadmill import find_treadmill, typical_velocity
 from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
 from takeforge_maya.maths.core import kernels
-from takeforge_maya.maths.filters import lower_envelope, running_max, widened
+from takeforge_maya.maths.filters import running_max, widened
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.character import BALL
 from takeforge_maya.model.contact import Phase, held_phases, is_on_ball
 
-_UNSURE_S = 0.1  # how far a plant reaches from a moment at which the foot is surely still
 _BALL_AT_REST = 0.5  # of the limit for standing still: a faster ball is the pivot only if heel and tip are faster yet
-_PLANT_DEPTH = 0.06  # how far a foot can rise within one plant,
-_PLANT_SLOPE = 0.05  # besides drifting at this speed
-_LONGEST_GAP_S = 0.05
-_LONGEST_SPIKE_S = 0.09  # no foot steps away and comes back so soon
 _CUT = 0.15  # a foot that moves this far between two planted frames was put there by an edit
-_SHORTEST_PLANT_S = 0.04
 
 # A foot is flat while it swings under this many radians a second, plus some for each unit of the body's speed.
 _FLAT = 0.75
@@ -43,49 +40,47 @@ _SKIM_SHARE = 0.75  # of the body's speed
 _HEEL, _BALL, _TOE = np.array([Phase.HEEL, Phase.BALL, Phase.TOE], dtype=np.uint8)
 
 
-def find_phases(tracks: Tracks, in_place: bool | None, given: Mapping[str, Bools]) -> tuple[list[Ints], Floats | None]:
-    """Each leg's `Phase` in each row, and the (rows, 3) velocity in cm/s of the treadmill, if there is one.
+class Phases(NamedTuple):
+    of_legs: list[Ints]  # each (rows,)
+    confidences: list[Floats]  # each (rows - 1,)
+    glides: list[Bools]  # each (rows - 1,): in a plant that slides on purpose
+    treadmill: Floats | None  # (rows, 3) in cm/s
 
-    `given` holds, for some legs, the rows in which they are known to be down.
-    """
+
+def find_phases(
+    tracks: Tracks, in_place: bool | None, given: Mapping[str, Bools], model: ContactModel = FITTED
+) -> Phases:
+    """Each leg's `Phase` in each row. `given` holds, for some legs, the rows in which they are known to be down."""
     if tracks.timeline.rows < 2:
-        return [np.zeros(tracks.timeline.rows, np.uint8) for _ in tracks], None
+        return Phases(
+            [np.zeros(tracks.timeline.rows, np.uint8)] * len(tracks),
+            [np.zeros(0)] * len(tracks),
+            [np.zeros(0, bool)] * len(tracks),
+            None,
+        )
     feet = FootMotion.of(tracks)
     treadmill = find_treadmill(feet, in_place)
     if treadmill is not None:
         feet = feet.over(treadmill)
-    found = []
-    for leg, (track, foot) in enumerate(zip(tracks, judge_stillness(tracks, feet), strict=True)):
+    stillness, found, confidences, glides = judge_stillness(tracks, feet), [], [], []
+    body_speed, noise = stillness[0].body_speed, noise_of(stillness, feet.floor)
+    limits = speed_limits(body_speed, noise, model)
+    # Noise must not decide which part of a foot is the stillest, so the ball is allowed all of it.
+    pivot_limit = np.maximum(limits[0], model.per_noise * noise / _BALL_AT_REST)
+    for leg, (track, foot) in enumerate(zip(tracks, stillness, strict=True)):
+        down, confidence = find_plants(tracks, feet, leg, foot, limits, model)
+        slips = foot.slips(pivot_limit, model)
         if (known := given.get(track.limb.name)) is not None:
-            held = _phases(foot, _without_skims(foot, known[1:] & known[:-1]))
+            held = _phases(foot, slips, _without_skims(foot, down, known[1:] & known[:-1]))
             found.append(np.maximum(_on_frames(held), known * np.uint8(Phase.SKIM)))
-            continue
-        stills = Runs.of(_still_steps(foot))
-        lasting = stills.lengths >= min(_SHORTEST_PLANT_S * feet.fps, stills.size)
-        plants = lasting & bearing_weight(tracks, feet, leg, stills)
-        down = stills.spread(plants & stills.max(foot.sure))
-        steps = np.maximum(_phases(foot, down), _skims(foot, down) * np.uint8(Phase.SKIM))
-        found.append(_on_frames(_parted_at_cuts(foot, steps)))
-    return found, None if treadmill is None else _refined(treadmill, feet, found) * tracks.character.size_cm
-
-
-def _still_steps(foot: Stillness) -> Bools:
-    slip, sole = foot.least_slip, foot.sole
-    still = (slip < 1) & widened(foot.sure, max(1, round(_UNSURE_S * foot.fps)))
-    # A foot that is lifted slowly stays still all the way up. The steep slope between runs keeps them apart.
-    still &= sole < lower_envelope(sole, np.where(still, _PLANT_SLOPE / foot.fps, 1.0)) + _PLANT_DEPTH * foot.roughness
-    gaps = Runs.of(~still)
-    inner = (gaps.starts > 0) & (gaps.stops < gaps.size)
-    wobble = (gaps.lengths <= _LONGEST_GAP_S * foot.fps) & (gaps.max(slip) < 2)
-    return still | gaps.spread(inner & (wobble | _are_spikes(foot, gaps)))
-
-
-def _are_spikes(foot: Stillness, gaps: Runs) -> Bools:
-    brief = gaps.lengths <= _LONGEST_SPIKE_S * foot.fps
-    if not brief.any():
-        return brief
-    comes_back = length(gaps.sum(foot.ball_velocity)) < gaps.sum(foot.limit)
-    return brief & comes_back & (gaps.max(foot.least_slip) >= 1)
+        else:
+            steps = np.maximum(_phases(foot, slips, down), _skims(foot, down) * np.uint8(Phase.SKIM))
+            found.append(_on_frames(_parted_at_cuts(foot, steps)))
+        plants = Runs.of(down)
+        confidences.append(confidence)
+        glides.append(plants.spread(find_glides(feet, leg, plants, body_speed) & (treadmill is None)))
+    velocity = None if treadmill is None else _refined(treadmill, feet, found) * tracks.character.size_cm
+    return Phases(found, confidences, glides, velocity)
 
 
 def _parted_at_cuts(foot: Stillness, steps: Ints) -> Ints:
@@ -95,9 +90,9 @@ def _parted_at_cuts(foot: Stillness, steps: Ints) -> Ints:
     return steps
 
 
-def _phases(foot: Stillness, down: Bools) -> Ints:
+def _phases(foot: Stillness, slips: Floats, down: Bools) -> Ints:
     """Per step. The ball is given the benefit of the doubt, since skeletons show where it is."""
-    heel, ball, toe = foot.slips
+    heel, ball, toe = slips
     on_ball = ball < np.maximum(_BALL_AT_REST, np.minimum(heel, toe))
     phases = np.where(on_ball, _BALL, np.where(heel <= toe, _HEEL, _TOE))
     phases[_flat_steps(foot, down & on_ball)] = Phase.FLAT
@@ -117,14 +112,13 @@ def _skims(foot: Stillness, down: Bools) -> Bools:
     """The steps just outside a plant in which the foot is at its height already, or still."""
     sole, reach = foot.heights.min(axis=0), int(_SKIM_S * foot.fps)
     plant_height = running_max(np.where(down, sole, -np.inf), reach)
-    speed = foot.slips[BALL] * foot.limit
-    return (sole < plant_height + _SKIM_HEIGHT) & (speed < _SKIM_SHARE * foot.body_speed)
+    return (sole < plant_height + _SKIM_HEIGHT) & (foot.speeds[BALL] < _SKIM_SHARE * foot.body_speed)
 
 
-def _without_skims(foot: Stillness, down: Bools) -> Bools:
+def _without_skims(foot: Stillness, found: Bools, down: Bools) -> Bools:
     """Given windows, less the steps at their ends in which a foot that does come to rest has not yet."""
-    still, reach = down & _still_steps(foot), int(_SKIM_S * foot.fps)
-    return down & (still | ~widened(~down, reach) | ~widened(still, reach))
+    still, reach = down & found, int(_SKIM_S * foot.fps)
+    return down & (still | ~widened(~down, reach) | ~widened(still, 2 * reach))
 
 
 def _on_frames(steps: Ints) -> Ints:

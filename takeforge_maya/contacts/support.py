@@ -7,10 +7,11 @@ import math
 import numpy as np
 
 from takeforge_maya.contacts.features import FootMotion
-from takeforge_maya.contacts.tracks import ANKLE, HIP, LimbTrack, Tracks
+from takeforge_maya.contacts.tracks import ANKLE, HIP, KNEE, LimbTrack, Tracks
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Bools, Floats
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, dot, unit
 from takeforge_maya.maths.runs import Runs
+from takeforge_maya.model.character import BALL
 
 GRAVITY_CM_S2 = 981.0
 SKIMMING_LEGS = 0.05  # a sole this low may be bearing weight
@@ -20,11 +21,16 @@ _LEAST_PUSH = 0.1  # the upward speed that a real landing gives back, in g x nat
 # Heights are in leg lengths.
 _RAISED = 0.08
 _ALOFT = 0.2
+_DANGLING = 0.15
+_LOWEST_UPRIGHT_HIP = 0.6
 _LOWEST_STANDING_HIP = 0.2  # over the sole
 _LOWEST_SITTING_HIP = -0.1
-_LEVEL = np.cos(np.radians(35.0))
+LEVEL_SOLE = np.cos(np.radians(35.0))
 _FALLING = 0.5  # of gravity
 _SHORTEST_HIGH_PLANT_S = 0.15
+_RUNNING = 2.0  # leg lengths a second
+_SLOWEST_GLIDE = 0.7
+_SHORTEST_GLIDE_S = 0.15  # a foot that lands in the usual way has stopped long before
 _LEVEL_SAMPLES = np.linspace(0.0, 1.0, 9)
 
 
@@ -35,9 +41,32 @@ def bearing_weight(tracks: Tracks, feet: FootMotion, leg: int, stills: Runs) -> 
     hip_height = stills.max((track.positions[HIP, :, 1] - track.sole_heights)[1:]) / tracks.character.size_cm
     lying = hip_height < np.where(level, _LOWEST_SITTING_HIP, _LOWEST_STANDING_HIP)
     hanging = ~level & (stills.min(sole) > _ALOFT + max(0.0, feet.lowest.min() if level.any() else 0.0))
+    if not level.any():  # then only the world's floor, or a height that it keeps, shows that it stands on something
+        low, high = stills.min(sole), stills.max(sole)
+        bobs = (high - low > SKIMMING_LEGS) & (hip_height > _LOWEST_UPRIGHT_HIP)
+        hanging |= (low > _DANGLING) | (bobs & (abs(low + high) / 2 > SKIMMING_LEGS))
     return ~(
         lying | hanging | _is_in_flight(tracks, feet, sole, stills) | _is_held_up(tracks, feet, leg, stills, level)
     )
+
+
+def is_over_the_knee(track: LimbTrack) -> Bools:
+    """(rows,): a foot that is wholly above its own knee bears nothing, as in a crawl with the feet raised."""
+    return track.points[..., 1].min(axis=0) > track.positions[KNEE, :, 1] + SKIMMING_LEGS * track.limb.length_cm
+
+
+def find_glides(feet: FootMotion, leg: int, plants: Runs, body_speed: Floats) -> Bools:
+    """For each run of steps in which a foot is down, whether it comes in at a run and skids a long way to a stop.
+
+    A wrong root path makes feet slide too, but from the start of a plant to its end.
+    """
+    glides = (body_speed[plants.starts] > _RUNNING) & (plants.lengths > _SHORTEST_GLIDE_S * feet.fps)
+    if glides.any():
+        ahead = dot(feet.velocities[leg, BALL], unit(feet.root_velocity * HORIZONTAL))
+        gliding = Runs.of(ahead > _SLOWEST_GLIDE)
+        left = gliding.spread(gliding.stops)[plants.starts] - plants.starts
+        glides &= (left > _SHORTEST_GLIDE_S * feet.fps) & (plants.min(ahead) < _SLOWEST_GLIDE / 4)
+    return glides
 
 
 def natural_s(tracks: Tracks) -> float:
@@ -66,7 +95,8 @@ def lowest_soles(tracks: Tracks) -> Floats:
 def _is_ever_level(track: LimbTrack, stills: Runs) -> Bools:
     frames = (stills.starts[:, None] + _LEVEL_SAMPLES * stills.lengths[:, None]).astype(int)
     return (
-        quaternions.rotate(track.rotations[ANKLE].take(frames, axis=0), track.limb.sole.up)[..., 1].max(axis=1) > _LEVEL
+        quaternions.rotate(track.rotations[ANKLE].take(frames, axis=0), track.limb.sole.up)[..., 1].max(axis=1)
+        > LEVEL_SOLE
     )
 
 

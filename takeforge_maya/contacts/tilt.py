@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from takeforge_maya.contacts.support import LEVEL_SOLE
 from takeforge_maya.contacts.tracks import HIP, Tracks
 from takeforge_maya.maths.arrays import Floats, Ints, length, unit
 from takeforge_maya.model.character import BALL, HEEL
@@ -25,6 +26,8 @@ def find_tilt(tracks: Tracks, contacts: Contacts) -> Floats | None:
     own = tracks.timeline.own
     rows = np.arange(own.start, own.stop, 1 + (own.stop - own.start) // _SAMPLES)
     phases = np.array([contacts.phases(track.limb.name)[rows] for track in tracks])
+    soles = np.array([track.in_rows(rows).sole_ups for track in tracks])
+    phases[is_flat(phases) & (soles[..., 1] < LEVEL_SOLE)] = 0  # a kneeling leg's foot is still, but shows no floor
     if not is_flat(phases).any():
         return None
     balls = np.array([track.points[BALL, rows] for track in tracks])[is_on_ball(phases)]
@@ -38,8 +41,7 @@ def find_tilt(tracks: Tracks, contacts: Contacts) -> Floats | None:
     seen = balls[:, 1] @ along / len(balls) / np.maximum(spreads, _WIDE_LEGS**2) * is_wide
     seen *= length(seen) > _LEAST_SLOPE and lean @ seen > _AGREES * seen @ seen
     # Across a straight walk, or under a stand, only the soles show the floor.
-    soles = np.array([track.in_rows(rows).sole_ups for track in tracks])[is_flat(phases)]
-    unseen = _slope(soles.mean(axis=0)) @ directions * ~is_wide
+    unseen = _slope(soles[is_flat(phases)].mean(axis=0)) @ directions * ~is_wide
     least = _LEAST_SLOPE if seen.any() else _LEAST_UNSEEN_SLOPE
     unseen *= length(unseen) > least and length(lean * ~is_wide - unseen) < _AGREES * length(unseen)
     x, z = directions @ (seen + unseen)

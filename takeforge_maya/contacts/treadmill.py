@@ -11,7 +11,7 @@ import numpy as np
 from takeforge_maya.contacts.features import FootMotion
 from takeforge_maya.contacts.repeated_frames import ground_steps
 from takeforge_maya.contacts.tracks import Tracks
-from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, dot, floats, length
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, Ints, dot, floats, length
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import fit_curve
 from takeforge_maya.maths.runs import Runs
@@ -21,7 +21,7 @@ from takeforge_maya.model.ground import Ground
 
 _LEVEL_SPEED = 0.4  # a planted point rises or falls more slowly than this,
 _STAIRS_SPEED = 0.8  # or than this on stairs climbed in place
-_ON_THE_FLOOR = 0.04  # leg lengths
+ON_THE_FLOOR = 0.04  # leg lengths
 _NEAR_THE_FLOOR = 0.08
 
 _TREADMILL_HZ = 20.0  # a treadmill changes slowly, so it is judged at this rate
@@ -47,7 +47,7 @@ def find_treadmill(feet: FootMotion, in_place: bool | None) -> Floats | None:
     picked = np.arange(0, steps, max(1, int(feet.fps / _TREADMILL_HZ)))
     leg, point = np.divmod(feet.heights[:, :TOE, picked].reshape(-1, len(picked)).argmin(axis=0), TOE)
     seen = feet.velocities[leg, point, picked]
-    standing = (abs(seen[:, 1]) < _STAIRS_SPEED) & (feet.lowest[picked] < feet.floor[picked] + _ON_THE_FLOOR)
+    standing = (abs(seen[:, 1]) < _STAIRS_SPEED) & (feet.lowest[picked] < feet.floor[picked] + ON_THE_FLOOR)
     if in_place is False or not standing.any():
         return None
     steady = typical_velocity(seen[standing])
@@ -63,9 +63,23 @@ def find_treadmill(feet: FootMotion, in_place: bool | None) -> Floats | None:
     if np.mean(length(changing - steady * HORIZONTAL) > _STEADY * length(steady)) < 0.1:
         if in_place or outruns_steadily:
             return np.tile(steady, (steps, 1))
-    elif in_place or length(changing).mean() > least_changing:
+    elif in_place or (length(changing).mean() > least_changing and _holds_better(feet, picked, changing)):
         return np.stack([np.interp(np.arange(steps), picked, axis) for axis in changing.T], axis=1)
     return None
+
+
+def _holds_better(feet: FootMotion, picked: Ints, treadmill: Floats) -> bool:
+    """Whether the feet on the floor are stiller over this treadmill than over no treadmill, unlike a dancer's."""
+    velocities, low = (
+        feet.velocities[:, :TOE, picked],
+        feet.heights[:, :TOE, picked] < feet.floor[picked] + ON_THE_FLOOR,
+    )
+    standing = low.any(axis=(0, 1))
+    over_it, over_none = (
+        np.log1p(np.where(low, length(velocities - ground), np.inf).min(axis=(0, 1))[standing] / _SLIP_SCATTER).sum()
+        for ground in (treadmill, 0.0)
+    )
+    return bool(over_it < over_none)
 
 
 def typical_velocity(velocities: Floats) -> Floats:

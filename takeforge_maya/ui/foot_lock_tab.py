@@ -12,7 +12,7 @@ from takeforge_maya.ui.plants import Plants
 from takeforge_maya.ui.qt import QtWidgets
 from takeforge_maya.ui.tab import FOOTING, READING_OPTIONS, ToolTab
 
-_DETECTING = (*FOOTING, *READING_OPTIONS, "method", "contact_height")  # the options that decide which plants are found
+_DETECTING = (*FOOTING, *READING_OPTIONS, "limbs", "method", "contact_height")  # they decide which plants are found
 _MEASURE_ONLY = {"lock_left": False, "lock_right": False}
 _ON_THE_FLOOR_CM = 0.05
 
@@ -25,7 +25,7 @@ class FootLockTab(ToolTab):
         self.detected, self.measured = text_label(), text_label()
         self._lay_out_contacts()
         lock = self.add_section("Lock")
-        self.form.place(lock, "lock_left", "lock_right", "blend_frames", "max_correction_cm")
+        self.form.place(lock, "lock_left", "lock_right", "limbs", "blend_frames", "max_correction_cm")
         ground = self.add_section("Ground")
         ground.add("Measured", self.measured, "How far the planted feet are above or below the floor now, in cm.")
         self.form.place(ground, "ground_snap", "ground_offset_cm", "level_soles")

@@ -120,3 +120,11 @@ def test_a_support_that_the_character_lacks_is_refused():
 )
 def test_real_takes(shared, name, supports):
     assert bearing(load(shared / f"takes/bvh/{name}.bvh")) == supports
+
+
+def test_a_crawl_with_raised_feet_rests_on_the_knees_and_gets_no_snap():
+    crawl = characters.turning(on_all_fours(), **both("Leg", 125))
+    result = check_take(crawl)
+    assert not result.motion.contacts
+    assert {"left_knee", "right_knee"} <= bearing(crawl)
+    assert not any(finding.fix for finding in result.report.findings)

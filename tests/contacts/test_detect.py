@@ -1,10 +1,14 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from takeforge_maya import load
+from takeforge_maya.contacts.decoding import decode_contacts
 from takeforge_maya.model.contact import Phase
 from takeforge_maya.motion.motion import Motion, measure_take
 from tests import figures
@@ -150,3 +154,63 @@ def test_a_ladder_has_plants_at_several_heights_and_none_while_hanging(shared):
     measures = measure_take(load(shared / "takes/bvh/cmu_01_03_ladder_hang.bvh"))
     assert measures.ground_spread_cm > 60
     assert not measures.motion.contacts.phases_by_frame("left")[3960:4040].any()
+
+
+def shaking(take, degrees=0.5):
+    noise = Rotation.from_rotvec(
+        np.random.default_rng(0).normal(0, np.radians(degrees), (take.rotations[..., 0].size, 3))
+    )
+    return replace(
+        take,
+        rotations=(Rotation.from_quat(take.rotations.reshape(-1, 4).copy()) * noise)
+        .as_quat()
+        .reshape(take.rotations.shape),
+    )
+
+
+@pytest.mark.parametrize("fps", [30, 120])
+def test_a_stand_whose_angles_all_shake_is_one_plant_a_foot(fps):
+    motion = Motion.of(shaking(figures.stand(5 * fps, fps)))
+    assert [motion.contacts.windows(contact) for contact in motion.contacts] == [[(0, 5 * fps)]] * 2
+
+
+def test_a_foot_that_is_barely_still_is_less_sure():
+    take, _ = figures.walk(seconds=4.3)
+    sure, shaky = ([contact.confidence for contact in Motion.of(each).contacts] for each in (take, shaking(take, 1.0)))
+    assert np.median(sure) > np.median(shaky) + 0.03 > 0.53
+
+
+def test_pointed_feet_that_bob_in_the_air_are_no_plants():
+    bob = np.outer(3 * np.sin(np.arange(90) / 90 * 2 * np.pi), [0, 1, 0])
+    take = figures.with_root_path(figures.stand(90), lambda hips: hips + bob)
+    rotations = take.rotations.copy()
+    for side in figures.SIDES:
+        rotations[:, take.skeleton.index(f"{side}Foot")] = Rotation.from_euler("x", 35, degrees=True).as_quat()
+    assert not Motion.of(replace(take, rotations=rotations)).contacts
+
+
+@given(st.lists(st.floats(-1, 1), min_size=1, max_size=8), st.floats(0.01, 1))
+def test_decoding_finds_the_best_of_all_paths(evidence, switch):
+    def merit(down):
+        return np.dot(down, evidence) - switch * np.count_nonzero(np.diff(np.array(down, int)))
+
+    best = max(map(merit, product((False, True), repeat=len(evidence))))
+    assert merit(decode_contacts(np.array(evidence), 1.0, switch).down) == pytest.approx(best, abs=1e-9)
+
+
+def test_a_dance_on_the_spot_is_no_treadmill(shared):
+    assert not Motion.of(load(shared / "takes/bvh/mixamo_vampire_running_man.bvh")).in_place
+
+
+def test_a_running_slide_is_meant(shared):
+    contacts = Motion.of(load(shared / "takes/bvh/mixamo_vampire_running_slide.bvh")).contacts
+    assert [contact.intended_slide for contact in contacts] == [True, True, False]
+
+
+def test_a_gallop_at_30_fps_has_a_plant_for_each_hoof_and_flight_has_none(shared):
+    assert (
+        len({contact.limb for contact in Motion.of(load(shared / "takes/creatures/horse.glb", take="Run")).contacts})
+        == 4
+    )
+    assert not Motion.of(load(shared / "takes/creatures/bird.glb")).contacts
+    assert not Motion.of(load(shared / "takes/bodies/mannequin_clips.glb", take="Jump_Loop")).contacts

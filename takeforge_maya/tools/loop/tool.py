@@ -133,7 +133,9 @@ def _loop_within(motion: Motion, options: LoopOptions, frames: tuple[int, int], 
     if motion.character.legs and options.lock_feet and not cycle.untouched:
         made, lock_notes = planted_cycle(cycled, cycle, motion)
         notes += lock_notes
-    phase, phase_notes = _phase(cycled, options.start_on, cycle.loop.period)
+    # The landing to start on is the one that the finished cycle shows, as it will to Sync Markers.
+    finished = cycled if motion.given else Motion(made, cycled.character, cycled.timeline, {}, cycled.in_place)
+    phase, phase_notes = _phase(finished, options.start_on, cycle.loop.period)
     notes += phase_notes
     made = _played(motion, replace(cycle, take=made), phase, options.closing_key)
     facts = _facts(take, kind, cycle, phase, moving)
