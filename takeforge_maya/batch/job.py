@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from takeforge_maya.batch.backend import Backend
-from takeforge_maya.batch.mending import mending_steps
+from takeforge_maya.batch.mending import further_fixes, mending_steps
 from takeforge_maya.batch.once import options_digest, remainder
 from takeforge_maya.batch.pipeline import checked, run_chain
 from takeforge_maya.batch.provenance import Applied, History, Past, history_of, record_history, text_digest
@@ -191,6 +191,9 @@ def _summary(job: Job, outcome: _Outcome) -> Summary:
     summary = summarise(take, result) | ({"output_take": result.take.name} if job.output else {})
     if job.is_chain and not any(step.tool.judges for step in job.steps):
         summary["judged"] = False
+    checks = [step for step in steps if step.tool.judges]
+    if checks and not job.mends and (further := further_fixes(result.take, checks[0], result.report.findings)):
+        summary["further_fixes"] = further
     if job.preview:
         from takeforge_maya.report.html.previews import preview
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from takeforge_maya.batch.pipeline import run_chain
 from takeforge_maya.batch.steps import Step
-from takeforge_maya.model.note import Finding
+from takeforge_maya.errors import TakeForgeError
+from takeforge_maya.model.note import Finding, Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.options import describe
 from takeforge_maya.report.fixes import flags_by_command
@@ -17,7 +18,26 @@ from takeforge_maya.tools.check.tool import FIXES_IN_ORDER
 
 def mending_steps(take: Take, check: Step) -> list[Step]:
     """Steps for each finding of the check, and for each that those steps would bring up in turn."""
-    fixes: list[str] = []
+    return _settled(take, check, [])[1]
+
+
+def further_fixes(take: Take, check: Step, findings: Iterable[Note]) -> list[str]:
+    """The fixes for what the findings' own would bring up, found by trying them.
+
+    None are sought where those need several tools, since `fix` is then offered, which finds them itself.
+    """
+    advised = list(dict.fromkeys(note.fix for note in findings if isinstance(note, Finding) and note.fix))
+    commands = list(flags_by_command(advised))
+    if len(commands) != 1 or commands[0] not in FIXES_IN_ORDER:
+        return []
+    try:
+        return _settled(take, check, advised)[0][len(advised) :]
+    except TakeForgeError:  # the command itself will say why it cannot be done
+        return []
+
+
+def _settled(take: Take, check: Step, fixes: list[str]) -> tuple[list[str], list[Step]]:
+    """These fixes and all that they lead to; and the steps that make them, and then check."""
     while True:
         steps = _steps(fixes, check)
         mended = run_chain(take, steps).take if steps else take
@@ -27,8 +47,8 @@ def mending_steps(take: Take, check: Step) -> list[Step]:
         findings = again.tool.run(mended, again.options()).report.findings
         new = [note.fix for note in findings if isinstance(note, Finding) and note.fix and note.fix not in fixes]
         if not new:
-            return [*steps, again]
-        fixes += dict.fromkeys(new)
+            return fixes, [*steps, again]
+        fixes = [*fixes, *dict.fromkeys(new)]
 
 
 def _steps(fixes: Iterable[str], check: Step) -> list[Step]:

@@ -112,6 +112,10 @@ class Contacts:
             phases[loop.stop] = cycle[0]
         return phases[:frames]
 
+    def overlaps(self, contact: Contact) -> bool:
+        """Whether its limb is down here in any of the frames of a contact from elsewhere."""
+        return bool(self.phases(contact.limb)[self.timeline.rows_of(contact.start, contact.stop)].any())
+
     @property
     def to_hold(self) -> Contacts:
         """Without the intended slides."""

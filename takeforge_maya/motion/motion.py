@@ -162,8 +162,10 @@ class Motion:
 
     @cached_property
     def body_heights_cm(self) -> tuple[float, ...]:
-        """Of each of the `body_contacts`: its skin's, over the floor."""
-        heights = {name: track.gaps(self.floor).min(axis=0) for name, track in self.body_tracks.supports.items()}
+        """Of each of the `body_contacts`: its skin's, over the floor or the mesh."""
+        heights = {
+            name: track.gaps(self.mesh or self.floor).min(axis=0) for name, track in self.body_tracks.supports.items()
+        }
         rows_of = self.timeline.rows_of
         return tuple(
             float(np.median(heights[each.limb][rows_of(each.start, each.stop)])) for each in self.body_contacts
@@ -208,6 +210,21 @@ class Measures:
     """A motion's feet in figures. Those that need a contact are None without one."""
 
     motion: Motion
+    afresh: bool = False  # for what a tool has made: by the contacts that it shows, and not by those that were used
+
+    @cached_property
+    def seen(self) -> Motion:
+        """The motion that is measured. Afresh, it keeps any contact that is meant to slide, or is no longer found."""
+        motion = self.motion
+        if not self.afresh or (motion.known is None and not motion.given):
+            return motion
+        found, floor = detect_contacts(motion.tracks, {}, motion.in_place)
+        meant = Contacts(motion.timeline, tuple(each for each in motion.contacts if each.intended_slide))
+        found = Contacts(motion.timeline, tuple(each for each in found if not meant.overlaps(each)))
+        both = (*found, *(each for each in motion.contacts if each.intended_slide or not found.overlaps(each)))
+        order = [leg.name for leg in motion.character.legs]
+        listed = tuple(sorted(both, key=lambda each: (order.index(each.limb), each.start)))
+        return replace(motion, known=Detection(Contacts(motion.timeline, listed), floor))
 
     @property
     def contact_slides_cm_s(self) -> tuple[float, ...]:
@@ -216,18 +233,18 @@ class Measures:
     @property
     def slide_cm_s(self) -> float | None:
         """The mean over the contacts that are meant to hold, each counting for as long as it lasts."""
-        steps = [(each.stop - each.start - 1) * (not each.intended_slide) for each in self.motion.contacts]
-        return float(np.average(self.motion.slides_cm_s, weights=steps)) if any(steps) else None
+        steps = [(each.stop - each.start - 1) * (not each.intended_slide) for each in self.seen.contacts]
+        return float(np.average(self.seen.slides_cm_s, weights=steps)) if any(steps) else None
 
     @property
     def ground_offset_cm(self) -> float | None:
         """The median plant's height over the floor."""
-        return float(np.median(self.motion.heights_cm)) if self.motion.contacts else None
+        return float(np.median(self.seen.heights_cm)) if self.seen.contacts else None
 
     @property
     def ground_spread_cm(self) -> float | None:
         """From the lowest plant to the highest."""
-        return float(np.ptp(self.motion.heights_cm)) if self.motion.contacts else None
+        return float(np.ptp(self.seen.heights_cm)) if self.seen.contacts else None
 
     @property
     def depicted_speed_cm_s(self) -> float:

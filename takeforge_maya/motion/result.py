@@ -47,8 +47,16 @@ def result_of(
     documents: Mapping[str, Mapping[str, Any]] | None = None,
     whole_body: bool = False,
 ) -> Result:
-    """The result of a tool that made one motion of another, with the measures of both."""
-    report = Report(tool, source.measures if source else None, made.measures, facts, tuple(warnings), (), whole_body)
+    """The result of a tool that made one motion of another, with the measures of both. Those after are taken afresh."""
+    report = Report(
+        tool,
+        source.measures if source else None,
+        made.measures and Measures(made, afresh=True),
+        facts,
+        tuple(warnings),
+        (),
+        whole_body,
+    )
     return Result(made.take, report, documents or {}, made)
 
 

@@ -27,7 +27,8 @@ def with_commands(
     if not faulty:
         command = None
     else:
-        advised = flags_by_command(note["fix"] for each in faulty for note in each["findings"] if note.get("fix"))
+        fixes = [note["fix"] for each in faulty for note in each["findings"] if note.get("fix")]
+        advised = flags_by_command([*fixes, *(fix for each in faulty for fix in each.get("further_fixes", ()))])
         flags = _as_flags(reading)
         if len(faulty) == 1 and has_other_takes:
             flags["--take"] = faulty[0].get("output_take", faulty[0]["take"])

@@ -29,6 +29,8 @@ def summarise(take: Take, result: Result) -> Summary:
     }
     if measures := report.after or report.before:
         summary |= _metrics(measures) | _feet(measures)
+        if missed := _missed_plants(measures):
+            summary["missed_plants"] = missed
         if report.whole_body:
             summary["supports"] = _supports(measures.motion)
     if report.before and report.after:
@@ -100,6 +102,16 @@ def _feet(measures: Measures) -> Summary:
         "ground": motion.ground.kind.value,
         "legs": legs,
     }
+
+
+def _missed_plants(measures: Measures) -> list[Summary]:
+    """Those that a result shows when it is looked at afresh, and that the tool did not know of."""
+    seen = measures.seen
+    return [
+        {"leg": contact.limb, "start": contact.start, "stop": contact.stop, "slide_cm_s": round(slide, 3)}
+        for contact, slide in zip(seen.contacts, seen.slides_cm_s, strict=True)
+        if seen is not measures.motion and not measures.motion.contacts.overlaps(contact)
+    ]
 
 
 def _supports(motion: Motion) -> list[Summary]:

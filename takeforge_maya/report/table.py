@@ -66,7 +66,9 @@ def _remarks(summary: Summary) -> str:
     if "error" in summary:
         return error_cause(summary)
     warnings = _counted(summary["warnings"])
-    return f"{_counted(summary['findings'])} {f'({warnings})' * bool(warnings)}".strip()
+    unjudged = "; ".join(summary.get("facts", {}).get("not_judged", ())[:1])
+    parts = _counted(summary["findings"]), warnings and f"({warnings})", unjudged and f"[not judged: {unjudged}]"
+    return " ".join(filter(None, parts))
 
 
 def _counted(notes: list[Summary]) -> str:

@@ -38,10 +38,18 @@ def as_text(summary: Summary) -> str:
         rows += [("Detected", detected(summary)), ("Slide", change(summary, "slide_cm_s", "cm/s"))]
         rows += [("Measured", measured(summary)), ("Speed", _speed(summary))]
         rows += _contact_rows(summary)
-    rows += fact_rows(summary["facts"])
+    facts = dict(summary["facts"])
+    unjudged = facts.pop("not_judged", [])
+    rows += fact_rows(facts)
     rows += [("Warning", note["message"]) for note in summary["warnings"]]
     rows += _finding_rows(summary["findings"])
-    rows += [("Verdict", summary["verdict"])] if "verdict" in summary else []
+    rows += [("Not judged", what) for what in unjudged[:_LISTED]]
+    if len(unjudged) > _LISTED:
+        rows.append(("", f"And {len(unjudged) - _LISTED} more: --json lists them all."))
+    if "verdict" in summary:
+        rows.append(
+            ("Verdict", summary["verdict"] + ", for what was judged" * bool(unjudged and summary["verdict"] == "pass"))
+        )
     width = max(len(label) for label, _ in rows)
     return "\n".join(map(printable, [heading, *(f"  {label:{width}}  {text}" for label, text in rows)]))
 
@@ -70,7 +78,7 @@ def detected(summary: Summary) -> str:
 
 
 def _contact_rows(summary: Summary) -> list[LabelledRow]:
-    """What bears weight besides the feet, and the contacts that are worth a look, the least sure first."""
+    """What bears weight besides the feet, the contacts worth a look, the least sure first, and those missed."""
     supports = summary.get("supports", [])
     counts = ", ".join(f"{len(support['plants'])} {limb_label(support['name'])}" for support in supports)
     plants = [(plant, limb_label(limb["name"])) for limb in (*summary["legs"], *supports) for plant in limb["plants"]]
@@ -79,7 +87,16 @@ def _contact_rows(summary: Summary) -> list[LabelledRow]:
         for plant, limb in sorted(plants, key=lambda each: each[0].get("confidence", 1.0))
         if plant.get("confidence", 1.0) < DOUBTFUL
     ]
-    return [("Supports", counts)] * bool(counts) + [("Doubtful", _value(doubtful, ""))] * bool(doubtful)
+    missed = [
+        f"{limb_label(plant['leg'])} from frame {plant['start']} ({plant['slide_cm_s']:.1f} cm/s)"
+        for plant in summary.get("missed_plants", ())
+    ]
+    rows = (
+        ("Supports", counts),
+        ("Doubtful", doubtful and _value(doubtful, "")),
+        ("Missed", missed and _value(missed, "")),
+    )
+    return [(label, text) for label, text in rows if text]
 
 
 def measured(summary: Summary) -> str:

@@ -22,7 +22,8 @@ from takeforge_maya.motion.motion import Motion
 from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool, as_function
-from takeforge_maya.tools.check import export, floor, inside, jolts, seam, sliding
+from takeforge_maya.tools.check import body, export, floor, inside, jolts, seam, sliding
+from takeforge_maya.tools.check.unjudged import unjudged_in
 from takeforge_maya.tools.ground_options import ground_option, ground_unit_option, ground_up_option, on_given_ground
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
@@ -31,7 +32,7 @@ DEFECTS = (
     *("knee-pop", "spike", "speed", "seam", "scale", "frame-rate"),
 )
 # The subcommands that findings advise, each before those whose work it would disturb.
-FIXES_IN_ORDER = ("rootmotion", "smooth", "retime", "loop", "footlock")
+FIXES_IN_ORDER = ("clean", "rootmotion", "smooth", "retime", "loop", "footlock")
 _NO_MOTION = Note("no-motion", "Nothing moves in this take. If it should, choose another take or export it again.")
 _LOOPS = {"auto": None, "yes": True, "no": False}
 
@@ -54,7 +55,9 @@ class CheckOptions(Options):
         10.0, "How much the root's speed may differ from what the feet walk.", "mm", "max-mismatch", "%"
     )
     max_float_cm: float = _limit(2.5, "How far over or under the floor the plants may be.", "mf", "max-float", "cm")
-    max_penetration_cm: float = _limit(4.0, "How deep a foot may dip into the ground.", "mpe", "max-penetration", "cm")
+    max_penetration_cm: float = _limit(
+        4.0, "How deep a foot or the body may dip into the ground.", "mpe", "max-penetration", "cm"
+    )
     max_pop_cm: float = _limit(4.0, "How far a knee may snap from one frame to the next.", "mpo", "max-pop", "cm")
     max_spike_cm: float = _limit(5.0, "How far a joint may jump away and straight back.", "msp", "max-spike", "cm")
     max_speed_cm_s: float = _limit(2000.0, "How fast the body may move.", "mv", "max-speed", "cm/s")
@@ -97,7 +100,8 @@ class CheckOptions(Options):
 def _run(take: Take, options: CheckOptions, earlier: Motion | None = None) -> Result:
     """Measure a take and list its defects, worst first. The take comes back as it is.
 
-    The report's facts hold the verdict: "pass", "fail", or "cannot tell" for a take with no contacts or no motion.
+    The report's facts hold the verdict: "pass", "fail", or "cannot tell" if a defect could not be looked for. Any
+    "not_judged" lists what the verdict does not cover.
     """
     as_read = read_motion(take, options, earlier)
     motion, doubts_of_ground = on_given_ground(as_read, options)
@@ -107,9 +111,13 @@ def _run(take: Take, options: CheckOptions, earlier: Motion | None = None) -> Re
     defects = sorted((_rounded(note) for note in notes if isinstance(note, Finding)), key=lambda note: -note.severity)
     warnings = tuple(note for note in notes if not isinstance(note, Finding))
     doubts = [_NO_MOTION] if _is_still(take) else [] if motion.contacts else [NO_CONTACTS]
-    verdict = "fail" if defects else "cannot tell" if doubts else "pass"
+    unjudged = list(unjudged_in(motion, warnings))
+    is_blind = any(set(each.findings) - options.ignored for each in unjudged)
+    facts: dict[str, Any] = {"verdict": "fail" if defects else "cannot tell" if doubts or is_blind else "pass"}
+    if unjudged:
+        facts["not_judged"] = [each.what for each in unjudged]
     findings = (*defects, *(Finding(doubt.code, doubt.message, severity=0.0) for doubt in doubts))
-    report = Report("check_take", motion.measures, None, {"verdict": verdict}, warnings, findings, whole_body=True)
+    report = Report("check_take", motion.measures, None, facts, warnings, findings, whole_body=True)
     documents = {
         "contacts": contacts_document(motion.character, motion.contacts, motion.body_contacts),
         "rig": rig_document(motion.character),
@@ -127,9 +135,11 @@ def _inspect(motion: Motion, as_read: Motion, options: CheckOptions) -> list[Not
     return [
         *sliding.slides(plants, leg_cm, options.max_slide_cm_s * size, options.max_skid_cm * size),
         *sliding.root_speed(plants, leg_cm, options.max_mismatch_percent),
+        *body.support_slides(motion, options.max_slide_cm_s * size, options.max_skid_cm * size),
         *floor.floating(motion, options.max_float_cm * size),
         *floor.penetrations(motion, options.max_penetration_cm * size),
         *inside.limbs_inside(motion, options.max_inside_cm * size),
+        *body.body_penetrations(motion, options.max_penetration_cm * size),
         *spikes,
         *jolts.knee_pops(motion, options.max_pop_cm * size, spikes),
         *jolts.absurd_speed(motion, options.max_speed_cm_s * size, spikes),
