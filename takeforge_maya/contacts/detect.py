@@ -29,8 +29,9 @@ def detect_contacts(
     """A limb in `given` keeps those windows, and only their phases are found. `in_place` overrides that guess."""
     timeline = tracks.timeline
     down = {limb: is_down(Contacts(timeline, tuple(windows)).phases(limb)) for limb, windows in given.items()}
-    found, confidences, glides, treadmill = find_phases(tracks, in_place, down, model)
-    if not given and treadmill is not None and (stepping := steps_by_height(tracks, found)):
+    found, confidences, glides, treadmill, never_still = find_phases(tracks, in_place, down, model)
+    has_failed = never_still or not all(phases.any() for phases in found)
+    if has_failed and not given and treadmill is not None and (stepping := steps_by_height(tracks)):
         down, sweep = stepping
         found = [
             np.maximum(phases, rows * np.uint8(Phase.BALL))

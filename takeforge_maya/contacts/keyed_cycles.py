@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from takeforge_maya.contacts.tracks import HIP, Tracks
-from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, Ints, dot, length
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, dot, length
 from takeforge_maya.model.character import BALL
 
 # In leg lengths, or in heights of the hips where a raised hock makes that more.
@@ -15,9 +15,9 @@ _LEAST_LIFT = 0.08
 _TOGETHER = 0.7  # the feet's sweeps, summed, over the sum of their lengths: how well they agree on a direction
 
 
-def steps_by_height(tracks: Tracks, found: list[Ints]) -> tuple[dict[str, Bools], Floats] | None:
-    """Each leg's rows down, and the treadmill's velocity in cm/s, if stillness has missed a leg that steps."""
-    if all(phases.any() for phases in found) or tracks.timeline.loop is None:
+def steps_by_height(tracks: Tracks) -> tuple[dict[str, Bools], Floats] | None:
+    """The rows in which each leg is down, and the treadmill's velocity in cm/s. None unless it is such a cycle."""
+    if tracks.timeline.loop is None:
         return None
     heights = np.array([track.sole_heights for track in tracks])
     size = max(tracks.character.size_cm, np.mean([track.positions[HIP, :, 1] for track in tracks]) - heights.min())

@@ -45,6 +45,7 @@ class Phases(NamedTuple):
     confidences: list[Floats]  # each (rows - 1,)
     glides: list[Bools]  # each (rows - 1,): in a plant that slides on purpose
     treadmill: Floats | None  # (rows, 3) in cm/s
+    never_still: bool = False  # the feet are too noisy for their speed to tell a plant from a swing
 
 
 def find_phases(
@@ -80,7 +81,7 @@ def find_phases(
         confidences.append(confidence)
         glides.append(plants.spread(find_glides(feet, leg, plants, body_speed) & (treadmill is None)))
     velocity = None if treadmill is None else _refined(treadmill, feet, found) * tracks.character.size_cm
-    return Phases(found, confidences, glides, velocity)
+    return Phases(found, confidences, glides, velocity, bool(limits[1].max() < model.per_noise * noise))
 
 
 def _parted_at_cuts(foot: Stillness, steps: Ints) -> Ints:
