@@ -68,7 +68,6 @@ class Take:
             raise TakeError(f"{self.title}: each extra curve needs a value for each of the {self.frames} frames.")
         if not MIN_FPS <= self.fps <= MAX_FPS:
             raise TakeError(f"{self.title}: {self.fps:g} fps is not from {MIN_FPS:g} to {MAX_FPS:g}. Set the rate.")
-        self._require_finite(self.rotations)
         self._require_finite(self.translations)
         object.__setattr__(self, "rotations", at_unit_length(self.rotations, self._place))
 

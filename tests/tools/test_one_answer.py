@@ -141,7 +141,9 @@ def test_a_real_cartwheel_has_one_verdict_at_every_rate(shared):
     take = tf.load(shared / "takes/bvh/mass_cartwheel.bvh")
     thinned = [replace(take.pick(slice(None, None, step)), fps=take.fps / step) for step in (1, 2, 4)]
     resampled = [tf.retime(take, fps=fps).take for fps in (60, 30)]
-    assert {summary_of(each)["verdict"] for each in thinned + resampled} == {"pass"}
+    assert {summary_of(each)["verdict"] for each in thinned + resampled} == {
+        "fail"
+    }  # an arm flips for a tenth of a second
 
 
 def test_a_recipe_searches_for_the_anatomy_once():

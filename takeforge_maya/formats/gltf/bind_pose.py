@@ -20,7 +20,7 @@ _WORST_CONDITION = 1e8
 
 
 def rest_transforms(document: GltfDocument, tree: Tree) -> tuple[Sequence[Transform], bool]:
-    """Each joint's local transform at rest, and what it was taken from."""
+    """Each joint's local transform at rest, and whether a mesh was bound in that pose."""
     # A VRM's nodes hold its T-pose, whatever pose the mesh was bound in.
     bound = {} if tree.humanoid else _bound_matrices(document, tree)
     if not bound:
@@ -33,7 +33,7 @@ def rest_transforms(document: GltfDocument, tree: Tree) -> tuple[Sequence[Transf
             signs = np.where(rest[joint].scale < 0, -1.0, 1.0)
             if np.linalg.det(local[:3, :3]) * signs.prod() > 0:  # else it was mirrored after binding
                 rest[joint], world[joint] = decompose(local, signs), bound[joint]
-    return rest, True
+    return rest, any("mesh" in node and "skin" in node for node in document.root.children("nodes"))
 
 
 def rest_notes(document: GltfDocument, tree: Tree) -> tuple[Note, ...]:

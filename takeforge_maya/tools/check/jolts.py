@@ -7,12 +7,14 @@ import numpy as np
 from takeforge_maya.anatomy.names import is_helper
 from takeforge_maya.contacts.tracks import ANKLE, HIP, KNEE
 from takeforge_maya.maths.arrays import Floats, length
+from takeforge_maya.maths.filters import widened
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.maths.spikes import find_spikes, longest_spike
 from takeforge_maya.model.character import limb_label
 from takeforge_maya.model.note import Finding
 from takeforge_maya.motion.motion import Motion
 
+_SEEN_FPS = 30.0  # a faster take is judged at this rate too, so that its verdict is that of its exports
 _OVER_MOTION = 2.0  # a pop is this many times the steps on either side of it
 
 
@@ -28,14 +30,13 @@ def spikes(motion: Motion, max_spike_cm: float) -> list[Finding]:
     positions = take.pick(slice(first, None)).world(joints)[0]
     amounts = np.zeros(positions.shape[:2])
     for column in range(len(joints)):
-        path = positions[:, column]
-        if len(path) > 2 and length(np.diff(path, 2, axis=0)).max() > max_spike_cm:  # most joints end here
-            for start, stop in Runs.of(find_spikes(path, max_spike_cm, longest_spike(take.fps))):
-                bridge = np.linspace(path[start - 1], path[stop], stop - start + 2)[1:-1]
-                amounts[start:stop, column] = length(path[start:stop] - bridge)
+        for stride in {1, max(1, round(take.fps / _SEEN_FPS))}:
+            for frames in (slice(offset, None, stride) for offset in range(stride)):
+                seen = _spike_sizes(positions[frames, column], max_spike_cm, take.fps / stride)
+                amounts[frames, column] = np.maximum(amounts[frames, column], seen)
     leg_of_joint = {joint: leg.name for leg in motion.character.legs for joint in leg.joints}
     findings = []
-    for start, stop in Runs.of(amounts.max(axis=1) > max_spike_cm):
+    for start, stop in Runs.of(widened(amounts.max(axis=1) > max_spike_cm, int(take.fps / _SEEN_FPS / 2))):
         row = start + int(amounts[start:stop].max(axis=1).argmax())
         joint, amount = joints[int(np.argmax(amounts[row] > max_spike_cm))], float(amounts[row].max())
         message = f"A spike of {amount:.1f} cm at frame {first + row}, from {take.skeleton.label(joint)} down."
@@ -44,6 +45,16 @@ def spikes(motion: Motion, max_spike_cm: float) -> list[Finding]:
             Finding("spike", message, leg, first + row, amount, amount / max_spike_cm, "smooth", max_spike_cm, "cm")
         )
     return findings
+
+
+def _spike_sizes(path: Floats, max_spike_cm: float, fps: float) -> Floats:
+    """(frames,): how far each frame of a spike is from where it should be."""
+    sizes = np.zeros(len(path))
+    if len(path) > 2 and length(np.diff(path, 2, axis=0)).max() > max_spike_cm:  # most joints end here
+        for start, stop in Runs.of(find_spikes(path, max_spike_cm, longest_spike(fps))):
+            bridge = np.linspace(path[start - 1], path[stop], stop - start + 2)[1:-1]
+            sizes[start:stop] = length(path[start:stop] - bridge)
+    return sizes
 
 
 def knee_pops(motion: Motion, max_pop_cm: float, known: list[Finding]) -> list[Finding]:

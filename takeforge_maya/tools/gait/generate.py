@@ -15,6 +15,7 @@ from takeforge_maya.contacts.tracks import ANKLE
 from takeforge_maya.documents.footholds import Foothold
 from takeforge_maya.errors import RigError, TakeError
 from takeforge_maya.maths import quaternions
+from takeforge_maya.maths.arrays import length
 from takeforge_maya.model.contact import Contact, Contacts, Phase, contacts_from_phases, contacts_where, is_down
 from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.model.timeline import Timeline
@@ -109,14 +110,15 @@ def _pose_legs(poses: PoseBuffer, build: Build, feet: Sequence[FootPath], shown:
     for limb, foot, track in zip(build.limbs, feet, poses.tracks, strict=True):
         foot_turn = quaternions.multiply(foot.rotation[shown], quaternions.inverse(track.rotations[ANKLE]))
         centres = centre_angles(track, foot.ankle[shown], foot.pitch[shown]) if len(limb.leg.hinges) > 1 else None
-        turns, misses = LimbIk(track).place(foot.ankle[shown], foot_turn, np.array(limb.reach_cm), centres)
-        misses *= foot.phases[shown] > 0
-        if misses.max() > _MOST_MISS * limb.leg.length_cm:
-            raise TakeError(
-                f"{build.reference.title}: at {misses.argmax() / poses.timeline.fps:.1f} s the {limb.leg.name} leg "
-                f"is at the limit of its joints, {misses.max():.1f} cm from its foothold. "
-                "Move that foothold, or lower the speed or period."
-            )
+        turns = LimbIk(track).place(foot.ankle[shown], foot_turn, np.array(limb.reach_cm), centres)[0]
         if limb.leg.toe is not None:
             turns[limb.leg.toe] = quaternions.about(limb.toe_hinge, foot.toe_bend[shown])
         poses.rotate(turns)
+    for foot, track in zip(feet, poses.tracks, strict=True):
+        misses = length(track.positions[ANKLE] - foot.ankle[shown]) * is_down(foot.phases[shown])
+        frame, miss = poses.timeline.greatest(misses)
+        if miss > _MOST_MISS * track.limb.length_cm:
+            raise TakeError(
+                f"{build.reference.title}: at {frame / poses.timeline.fps:.1f} s the {track.limb.label} leg is at the "
+                f"limit of its joints, {miss:.1f} cm from its foothold. Move that foothold, or change the speed."
+            )

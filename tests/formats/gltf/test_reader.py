@@ -172,7 +172,7 @@ def test_without_inverse_bind_matrices_the_nodes_are_the_rest_pose(tmp_path):
     scene = character()
     del scene.json["skins"][0]["inverseBindMatrices"]
     take = load(scene.save(tmp_path / "a.glb"))
-    assert take.skeleton.rest_source == "node pose"
+    assert take.skeleton.rest_source.is_bound is False
     assert_rests_like_the_biped(take)
 
 

@@ -272,7 +272,7 @@ def test_the_node_pose_stands_in_for_compressed_bind_matrices(tmp_path):
     view.update(buffer=1, extensions={"EXT_meshopt_compression": {"buffer": 0, "byteLength": 40}})
     target, walk = load(scene.save(tmp_path / "packed.glb")), figures.sliding_walk()[0]
     result, plain = retarget(walk, target), retarget(walk, load(character(clips=()).save(tmp_path / "plain.glb")))
-    assert target.skeleton.rest_source == "node pose"
+    assert target.skeleton.rest_source.is_bound is False
     assert "node-pose" in [note.code for note in result.report.warnings]
     np.testing.assert_allclose(result.take.world()[0], plain.take.world()[0], atol=1e-3)
     save(result.take, tmp_path / "out.glb")
