@@ -9,20 +9,21 @@ from __future__ import annotations
 
 import cProfile
 import json
-from dataclasses import replace
-from takeforge_maya.model.take import Take
 import os
 import subprocess
 import sys
 import tempfile
 import tracemalloc
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import takeforge_maya as forge
 from pymotion.ops.skeleton import fk
 from timing import best_seconds, shared_takes
+
+import takeforge_maya as forge
+from takeforge_maya.model.take import Take
 
 RELEASE = "7b2ee36"
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -60,9 +61,6 @@ def figures_of(root: Path) -> dict[str, float]:
 
 def measure() -> dict[str, float]:
     """With whichever TakeForge is on the path."""
-
-
-
 
     take = forge.load(shared_takes() / "bvh/cmu_01_01_jumps_turn.bvh")
     target = forge.load(shared_takes() / "fbx/mixamo_ybot_skinned.fbx")

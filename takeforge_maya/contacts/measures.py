@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from takeforge_maya.contacts.tracks import LimbTrack, SupportTrack, Tracks
-from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, floats, length
+from takeforge_maya.maths.arrays import HORIZONTAL, Floats, Ints, dot, floats, length
 from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import gaussian
 from takeforge_maya.model.character import BALL, HEEL, TOE
@@ -27,9 +27,13 @@ _STANDING_LEGS_PER_S = 0.02  # under which travel has no direction
 
 def slide_velocities(track: LimbTrack | SupportTrack, steps: Floats, fps: float) -> Floats:
     """(rows - 1, 3) in cm/s: the level velocity of the limb's stillest point, over a ground that makes these steps."""
-    moves = (np.diff(track.points, axis=1) - steps) * (HORIZONTAL * fps)
-    points = np.array([gaussian(point, _NOISE_S * fps) for point in moves])
-    return points[length(points).argmin(axis=0), np.arange(len(steps))]
+    slowest, least = np.empty(steps.shape), np.full(len(steps), np.inf)
+    for path in track.points:
+        velocities = gaussian((path[1:] - path[:-1] - steps) * (HORIZONTAL * fps), _NOISE_S * fps)
+        squares = dot(velocities, velocities)
+        np.copyto(slowest, velocities, where=(squares < least)[:, None])
+        np.minimum(least, squares, out=least)
+    return slowest
 
 
 def steps_within(contact: Contact, timeline: Timeline) -> slice:

@@ -32,7 +32,7 @@ def at_unit_length(rotations: Floats, place: Callable[..., str]) -> Floats:
     lengths = np.sqrt(squares)
     if len(wrong := np.argwhere(~((lengths >= _SHORTEST_QUATERNION) & (lengths <= _LONGEST_QUATERNION)))):
         size = lengths[tuple(wrong[0])]
-        if not np.isfinite(size):
+        if not np.isfinite(rotations[tuple(wrong[0])]).all():
             raise TakeError(f"{place(*wrong[0])} has a rotation that is not finite. Mend that key.")
         raise TakeError(f"{place(*wrong[0])} has a rotation of length {size:.3g}. Give unit quaternions, as x y z w.")
     return read_only(rotations / lengths[..., None])

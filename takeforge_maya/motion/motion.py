@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from takeforge_maya.anatomy.detect import character_of
+from takeforge_maya.anatomy.detect import character_from
 from takeforge_maya.anatomy.linkage import linked
-from takeforge_maya.anatomy.samples import first_motion_frame, sample_poses
+from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.anatomy.supports import with_supports
 from takeforge_maya.contacts.body import detect_body_contacts
 from takeforge_maya.contacts.detect import Detection, detect_contacts
@@ -47,8 +47,12 @@ class Motion:
     @classmethod
     def of(cls, take: Take, character: Character | None = None, in_place: bool | None = None) -> Motion:
         """Find any leading T-pose and any loop. Raises RigError if it has to find the character, and cannot."""
-        character = character or character_of(take)
-        first = first_motion_frame(take)
+        return cls.from_samples(sample_poses(take), character, in_place)
+
+    @classmethod
+    def from_samples(cls, poses: PoseSamples, character: Character | None, in_place: bool | None) -> Motion:
+        """The same, for a caller that has sampled the take already."""
+        take, first, character = poses.take, poses.first_frame, character or character_from(poses)
         timeline = Timeline(take.frames, take.fps, first, find_loop(take, character, first))
         return cls(take, character, timeline, given_in_place=in_place)
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from takeforge_maya.anatomy.characters import has_several_characters
-from takeforge_maya.anatomy.detect import character_of, fitted_to_clip, legless_character
+from takeforge_maya.anatomy.detect import character_from, character_of, fitted_to_clip, legless_character
 from takeforge_maya.anatomy.legs import SIDES, ankle_meant_by, chains_above
-from takeforge_maya.anatomy.samples import sample_poses
+from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import read_contacts
 from takeforge_maya.errors import OptionError, RigError
@@ -54,15 +54,16 @@ def foot_option(side: str) -> Any:
 
 def read_motion(take: Take, options: MotionOptions, earlier: Motion | None = None) -> Motion:
     """The take's motion under the user's overrides. Raises RigError if its legs cannot be found."""
-    if options.left_foot or options.right_foot:
-        character = _character_with_feet(take, options.left_foot, options.right_foot)
-    elif earlier is None or not earlier.character.legs:
-        character = character_of(take)
-    elif earlier.take is take and _is_as_detected(earlier, options):
+    names_feet = options.left_foot or options.right_foot
+    known = earlier.character if earlier and earlier.character.legs and not names_feet else None
+    if known and earlier and earlier.take is take and _is_as_detected(earlier, options):
         return earlier
+    poses = sample_poses(take)
+    if names_feet:
+        character = _character_with_feet(take, options.left_foot, options.right_foot)
     else:
-        character = fitted_to_clip(earlier.character, sample_poses(take))
-    return motion_of(take, character, options.contacts, options.in_place)
+        character = fitted_to_clip(known, poses) if known else character_from(poses)
+    return motion_of(poses, character, options.contacts, options.in_place)
 
 
 def read_any_motion(
@@ -82,9 +83,9 @@ def read_any_motion(
         return Motion.of(take, legless_character(take))
 
 
-def motion_of(take: Take, character: Character, contacts: DocumentLike | None, in_place: str) -> Motion:
+def motion_of(poses: PoseSamples, character: Character, contacts: DocumentLike | None, in_place: str) -> Motion:
     """The motion of a character that is known, with the values of the Contacts and In Place options."""
-    motion = Motion.of(take, character, _IN_PLACE[in_place])
+    take, motion = poses.take, Motion.from_samples(poses, character, _IN_PLACE[in_place])
     if contacts is None:
         return motion
     given = read_contacts(contacts, character, take.frames, motion.loop)

@@ -110,7 +110,7 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
     target = _for_new_clip(options.target)
     target = target if options.profile is None else with_profile(target, options.profile)
     pairing = pair_takes(clip, target, options.bone_map)
-    source = motion_of(take, _source_character(pairing.source, clip), options.contacts, options.in_place)
+    source = motion_of(clip, _source_character(pairing.source, clip), options.contacts, options.in_place)
 
     alignment = align_reference_poses(pairing, clip) if is_aligned else align_facing(pairing)
     if _locks(options):
