@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -57,13 +58,15 @@ def find_nearness(source: Motion, shapes: Shapes, world: World, rows: Ints, pair
     gaps = np.maximum(measured - _GUESS_CM * (shapes.source is ShapeSource.PROPORTIONS), 0.0)
     near = np.array([_NEAR_FOOT_CM if pair == FOOT_PAIR else NEAR_CM - _GUESS_CM for pair in pairs])
     is_kept = np.array([can_touch(pair) for pair in pairs])
-    shares = smoothstep((near - gaps) / (near - TOUCH_CM)) * is_kept
+    nearing = smoothstep((near - gaps) / (near - TOUCH_CM))
+    shares = nearing * is_kept
     touching, is_floor = (gaps < TOUCH_CM) & is_kept, np.array([other == FLOOR for _, other in pairs])
-    for side in ("left", "right"):  # an ankle is always near the floor, but a shin lies on it only with its knee
-        if {(f"{side} shin", FLOOR), (f"{side} thigh", FLOOR)} <= set(pairs):
-            shin, thigh = (pairs.index((f"{side} {bone}", FLOOR)) for bone in ("shin", "thigh"))
-            shares[:, shin] *= smoothstep(2 * shares[:, thigh])
-            touching[:, shin] &= shares[:, thigh] > 0.5
+    # A planted ankle or wrist is near the floor too, but its bone lies there only with the knee or the elbow.
+    for side, (lower, upper) in product(("left", "right"), (("shin", "thigh"), ("forearm", "upper arm"))):
+        if {(f"{side} {lower}", FLOOR), (f"{side} {upper}", FLOOR)} <= set(pairs):
+            column, above = (pairs.index((f"{side} {bone}", FLOOR)) for bone in (lower, upper))
+            shares[:, column] *= smoothstep(2 * nearing[:, above])
+            touching[:, column] &= nearing[:, above] > 0.5
     rate_hz = source.fps * len(rows) / source.timeline.rows
     is_off_floor = measured[:, is_floor].min(axis=1, initial=0.0) < -_FALLEN_CM
     shares[:, is_floor] *= 1 - ramped(is_off_floor, rate_hz)[:, None]

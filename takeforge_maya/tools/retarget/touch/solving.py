@@ -40,7 +40,7 @@ _SWING_WEIGHT = 0.05
 _HAND_LEVER_CM = 35.0
 _FOOT_LEVER_CM = 100.0
 _HOPELESS_CM = 3.0  # a wider miss pulls no harder
-_SOLE_SLACK_CM = 0.3
+_SOLE_SLACK_CM = 0.15
 _GUESS_SLACK_CM = 1.5
 
 
@@ -84,7 +84,7 @@ def solve_touches(
             _plant(nudges, shapes, support)
         misses, weights = _gap_demands(shapes, gaps.cm - least, wanted - gaps.cm, priorities * shares**2, is_floor)
         push_gaps(nudges, shapes, pairs, gaps, misses, weights * (is_floor | (step >= _GUIDED_STEPS)))
-        is_busy |= ((np.abs(misses) > _SOLE_SLACK_CM * shapes.scale / 3) & (weights > 0)).any(axis=1)
+        is_busy |= ((np.abs(misses) > _SOLE_SLACK_CM * shapes.scale / 2) & (weights > 0)).any(axis=1)
         change = nudges.step(
             _BLUR_S if step < _FREE_STEPS else _LAST_BLUR_S, within=ramped(is_busy, rate_hz, _LINGER_S)
         )
