@@ -264,7 +264,7 @@ def test_a_source_under_a_small_scale_travels_metres(shared):
     """The soldier is in centimetres under a node that scales it by 0.01, and the avatar is in metres."""
     soldier = takeforge_maya.load(shared / "takes/gltf/threejs_soldier.glb", take="Walk")
     result = retarget(soldier, takeforge_maya.load(shared / "takes/gltf/vrm0_cryptovoxels.vrm"))
-    assert 0.7 < result.report.facts["hip_scale"] < 0.9
+    assert result.report.facts["hip_scale"] == pytest.approx(70 / 101, abs=0.02), "hips over the skins' soles"
     assert 80 < result.report.after.depicted_speed_cm_s < 160
 
 
