@@ -67,6 +67,9 @@ def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Re
     source = motion = read_motion(take, options, earlier)
     if take.frames - source.first_frame < _FEWEST_FRAMES:
         return result_of("clean_take", source, source, {}, [_TOO_SHORT])
+    if options.in_place == "auto" and not source.in_place:  # or smoothing could turn a shuffle into a treadmill
+        options = replace(options, in_place="no")
+        motion = replace(source, given_in_place=False)
     findings = lru_cache(maxsize=1)(lambda motion: _findings(motion, options))
     in_order: dict[str, Callable[[Motion], stages.Repair]] = {
         "spikes": stages.bridge_spikes,
