@@ -8,7 +8,7 @@ from takeforge_maya.contacts.decoding import Decoded, decode_contacts
 from takeforge_maya.contacts.features import FootMotion
 from takeforge_maya.contacts.parameters import ContactModel
 from takeforge_maya.contacts.stillness import Stillness
-from takeforge_maya.contacts.support import bearing_weight, is_over_the_knee
+from takeforge_maya.contacts.support import bearing_weight
 from takeforge_maya.contacts.tracks import Tracks
 from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.maths.filters import lower_envelope, widened
@@ -25,7 +25,6 @@ def find_plants(
     """`limits` are those of speed in a clean take, and in this one."""
     clean, limit = limits
     slip = np.minimum(foot.slips(limit, model).min(axis=0), foot.net_speed / (limit * model.end_share)) ** 2
-    slip[is_over_the_knee(tracks[leg])[1:]] = np.inf
 
     pace = np.maximum(foot.body_speed / model.sprint, 1.0)  # the faster a sprint, the briefer its plants
 

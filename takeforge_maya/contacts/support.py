@@ -40,6 +40,9 @@ def bearing_weight(tracks: Tracks, feet: FootMotion, leg: int, stills: Runs) -> 
     level = _is_ever_level(track, stills)
     hip_height = stills.max((track.positions[HIP, :, 1] - track.sole_heights)[1:]) / tracks.character.size_cm
     lying = hip_height < np.where(level, _LOWEST_SITTING_HIP, _LOWEST_STANDING_HIP)
+    # A foot that stays wholly above its own knee bears nothing, as in a crawl with the feet raised.
+    over_the_knee = (track.points[..., 1].min(axis=0) - track.positions[KNEE, :, 1])[1:] / tracks.character.size_cm
+    lying |= stills.min(over_the_knee) > SKIMMING_LEGS
     hanging = ~level & (stills.min(sole) > _ALOFT + max(0.0, feet.lowest.min() if level.any() else 0.0))
     if not level.any():  # then only the world's floor, or a height that it keeps, shows that it stands on something
         low, high = stills.min(sole), stills.max(sole)
@@ -48,11 +51,6 @@ def bearing_weight(tracks: Tracks, feet: FootMotion, leg: int, stills: Runs) -> 
     return ~(
         lying | hanging | _is_in_flight(tracks, feet, sole, stills) | _is_held_up(tracks, feet, leg, stills, level)
     )
-
-
-def is_over_the_knee(track: LimbTrack) -> Bools:
-    """(rows,): a foot that is wholly above its own knee bears nothing, as in a crawl with the feet raised."""
-    return track.points[..., 1].min(axis=0) > track.positions[KNEE, :, 1] + SKIMMING_LEGS * track.limb.length_cm
 
 
 def find_glides(feet: FootMotion, leg: int, plants: Runs, body_speed: Floats) -> Bools:

@@ -31,6 +31,7 @@ _SLOWEST_CHANGING_TREADMILL = 0.3
 _SLOWEST_CLIMB = 0.15
 _GENTLEST_CLIMB = 0.2  # rise over run; a shoe that gives under a runner looks like a gentler one
 _TREADMILL_OVER_ROOT = 2.0
+_CLEARLY_STILLER = 0.85  # a curve that is fitted to the feet always suits them a little better
 _STEADY = 0.3  # of its speed: how far a steady treadmill's estimate strays, in all but a tenth of the time
 
 _SLIP_S = 0.07
@@ -79,7 +80,7 @@ def _holds_better(feet: FootMotion, picked: Ints, treadmill: Floats) -> bool:
         np.log1p(np.where(low, length(velocities - ground), np.inf).min(axis=(0, 1))[standing] / _SLIP_SCATTER).sum()
         for ground in (treadmill, 0.0)
     )
-    return bool(over_it < over_none)
+    return bool(over_it < _CLEARLY_STILLER * over_none)
 
 
 def typical_velocity(velocities: Floats) -> Floats:
