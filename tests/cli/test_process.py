@@ -64,7 +64,10 @@ def test_a_full_disk_leaves_no_partial_output(tmp_path):
 def test_a_stopped_run_leaves_whole_files_and_no_worker(tmp_path, name, jobs):
     for number in range(300):
         put_clip(tmp_path / "clips" / f"{number}.bvh")
-    process = start("footlock", tmp_path / "clips", "-o", tmp_path / "out", "-j", jobs, start_new_session=True)
+    # A shell's background jobs ignore Ctrl-C, and pass that on.
+    as_in_a_terminal = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    words = ("footlock", tmp_path / "clips", "-o", tmp_path / "out", "-j", jobs)
+    process = start(*words, before=as_in_a_terminal, start_new_session=True)
     process.stderr.readline()
     (os.killpg if name == "SIGINT" else os.kill)(process.pid, getattr(signal, name))
     code, _, _ = finish(process)  # returns only once no worker holds the pipes open

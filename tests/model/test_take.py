@@ -51,7 +51,7 @@ def test_turning_and_moving_change_only_their_joint_and_frames():
 
 def test_no_way_of_editing_a_take_lets_in_what_is_not_a_number():
     take = random_take(1, 10)
-    with pytest.raises(TakeError, match="j2 is not finite at frame 3"):
+    with pytest.raises(TakeError, match="j2 at frame 3 has a rotation that is not finite"):
         take.turned({2: np.full((1, 4), np.nan)}, start=3)
     with pytest.raises(TakeError, match="j1 is not finite at frame 0"):
         take.moved(1, np.array([0.0, np.inf, 0.0]))
