@@ -73,13 +73,18 @@ def measure() -> dict[str, float]:
     wxyz, root = np.roll(take.rotations, 1, axis=-1), take.translations[:, 0].copy()
     offsets, parents = take.skeleton.rest.translations.copy(), np.maximum(take.skeleton.parents, 0)
 
+    def retarget_feet(clip: Take) -> forge.Result:
+        """The job that the release does."""
+        return forge.retarget(clip, target, **({"keep": "feet"} if hasattr(forge, "clean_take") else {}))
+
     def with_figures(result: forge.Result) -> object:
         return [each and each.slide_cm_s for each in (result.report.before, result.report.after)]
 
     works: dict[str, tuple[Callable[[], object], int]] = {
         "foot_lock, a 100-frame clip (ms)": (lambda: [forge.foot_lock(clip) for clip in clips], len(clips)),
         "the same, reading its slide (ms)": (lambda: [with_figures(forge.foot_lock(c)) for c in clips], len(clips)),
-        "retarget, a 100-frame clip (ms)": (lambda: [forge.retarget(clip, target) for clip in clips], len(clips)),
+        "retarget, a 100-frame clip (ms)": (lambda: [retarget_feet(clip) for clip in clips], len(clips)),
+        "the same by default, which now keeps touches (ms)": (lambda: forge.retarget(clips[0], target), 1),
         "a recipe of four steps (ms)": (lambda: forge.apply_recipe(walk, RECIPE), 1),
         "foot_lock, whole take (ms)": (lambda: forge.foot_lock(take), 1),
         "pymotion's kinematics, whole take (ms)": (lambda: fk(wxyz, root, offsets, parents), 1),
@@ -89,7 +94,7 @@ def measure() -> dict[str, float]:
     figures["searches for the anatomy in that recipe"] = searches(lambda: forge.apply_recipe(nameless(walk), RECIPE))
     long = take.pick(np.resize(np.r_[1 : take.frames, take.frames - 2 : 1 : -1], 20_000))
     figures["peak memory of foot_lock, 20,000 frames (MB)"] = peak_mb(lambda: with_figures(forge.foot_lock(long)))
-    figures["peak memory of retarget, 20,000 frames (MB)"] = peak_mb(lambda: with_figures(forge.retarget(long, target)))
+    figures["peak memory of retarget, 20,000 frames (MB)"] = peak_mb(lambda: with_figures(retarget_feet(long)))
     return figures
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Floats, empty, floats, indices
+from takeforge_maya.maths.arrays import Floats, Ints, empty, floats, indices
 from takeforge_maya.maths.core import kernels
 
 _BLOCK_FRAMES = 32
@@ -32,34 +34,33 @@ def forward(
     In memory each joint's track is contiguous, so `positions[:, i]` goes to a kernel without a copy.
     """
     frames, count = len(rotations), len(parents)
-    joints = None if joints is None else list(joints)
     if rotations.shape != (frames, count, 4) or translations.shape != (frames, count, 3):
         raise ValueError(f"shapes {rotations.shape} and {translations.shape} do not fit {count} joints")
-    if joints and not 0 <= min(joints) <= max(joints) < count:
-        raise IndexError(f"joints {joints} are not all among {count}")
-    if joints is None:
-        kept = count
-        slots = needed = indices(np.arange(count))
-    elif len(set(joints)) < len(joints):
-        distinct = sorted(set(joints))
-        rows = np.searchsorted(distinct, joints)
-        positions, turns = (each.swapaxes(0, 1)[rows] for each in forward(parents, rotations, translations, distinct))
-        return positions.swapaxes(0, 1), turns.swapaxes(0, 1)
-    else:
-        kept, needed, slots = len(joints), indices(with_ancestors(parents, joints)), np.full(count, -1, dtype=np.intc)
-        slots[joints] = range(kept)
-    positions, turns = empty_poses(kept, frames)
-    kernels.forward_kinematics(
-        indices(parents),
-        needed,
-        slots,
-        floats(rotations),
-        floats(translations),
-        np.empty((count, 7, min(frames, _BLOCK_FRAMES))),
-        positions,
-        turns,
-    )
+    wanted = tuple(range(count) if joints is None else joints)
+    distinct = tuple(dict.fromkeys(wanted))
+    positions, turns = empty_poses(len(distinct), frames)
+    scratch = np.empty((count, 7, min(frames, _BLOCK_FRAMES)))
+    route = _route(tuple(parents), distinct)
+    kernels.forward_kinematics(*route, floats(rotations), floats(translations), scratch, positions, turns)
+    if len(distinct) < len(wanted):
+        rows = route.slots[list(wanted)]
+        positions, turns = positions[rows], turns[rows]
     return positions.swapaxes(0, 1), turns.swapaxes(0, 1)
+
+
+class _Route(NamedTuple):
+    parents: Ints
+    needed: Ints  # the joints to evaluate, in order
+    slots: Ints  # by joint, its place in the result, or -1
+
+
+@lru_cache(maxsize=64)
+def _route(parents: tuple[int, ...], joints: tuple[int, ...]) -> _Route:
+    if joints and not 0 <= min(joints) <= max(joints) < len(parents):
+        raise IndexError(f"joints {joints} are not all among {len(parents)}")
+    slots = np.full(len(parents), -1, dtype=np.intc)
+    slots[list(joints)] = range(len(joints))
+    return _Route(indices(parents), indices(with_ancestors(parents, joints)), slots)
 
 
 def matrices(positions: Floats, rotations: Floats) -> Floats:

@@ -115,14 +115,18 @@ def _pairwise(
     a, b = floats(a), floats(b)
     if (a.shape[-1], b.shape[-1]) != (widths or (4, width)):
         raise ValueError(f"expected rows of {widths or (4, width)}, got shapes {a.shape} and {b.shape}")
-    shape = a.shape[:-1] if a.shape[:-1] == b.shape[:-1] else np.broadcast_shapes(a.shape[:-1], b.shape[:-1])
-    result = np.empty((*shape, width))
-    kernel(_rows(a, shape), _rows(b, shape), result.reshape(-1, width))
+    # A kernel repeats a single row by itself. Any other broadcasting is done for it.
+    if a.shape[:-1] != b.shape[:-1] and min(a.ndim, b.ndim) > 1:
+        shape = np.broadcast(a[..., 0], b[..., 0]).shape
+        a, b = _spread(a, shape), _spread(b, shape)
+    result = np.empty((*(a if a.ndim > 1 else b).shape[:-1], width))
+    kernel(a.reshape(-1, a.shape[-1]), b.reshape(-1, b.shape[-1]), result.reshape(-1, width))
     return result
 
 
-def _rows(values: Floats, shape: tuple[int, ...]) -> Floats:
-    """Rows for a pairwise kernel, which repeats a single row by itself."""
-    if values.shape[:-1] != shape and values.size != values.shape[-1]:
-        values = floats(np.broadcast_to(values, (*shape, values.shape[-1])))
-    return values.reshape(-1, values.shape[-1])
+def _spread(values: Floats, shape: tuple[int, ...]) -> Floats:
+    if values.shape[:-1] == shape:
+        return values
+    spread = np.empty((*shape, values.shape[-1]))
+    spread[...] = values
+    return spread

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum
@@ -194,8 +195,12 @@ class Skeleton:
 
     def label(self, joint: int) -> str:
         """What to call a joint so that `index` finds it again: its name, or "#7" if that is missing or shared."""
-        name = self.names[joint]
-        return name if name and self.names.count(name) == 1 else f"#{joint}"
+        return self._labels[joint]
+
+    @cached_property
+    def _labels(self) -> tuple[str, ...]:
+        counts = Counter(self.names)
+        return tuple(name if name and counts[name] == 1 else f"#{joint}" for joint, name in enumerate(self.names))
 
     def index(self, label: str) -> int:
         """The joint that a user means: by name, by name without namespace or case, or by "#index"."""
