@@ -48,7 +48,7 @@ def install():
     add_module("maya", IS_STAND_IN=True)
     add_module("maya.api.OpenMaya", **_maya_classes(open_maya))
     add_module("maya.api.OpenMayaAnim", **_maya_classes(open_maya_anim))
-    add_module("maya.api.OpenMaya", MFnMesh=meshes.MFnMesh, MFnSingleIndexedComponent=meshes.MFnSingleIndexedComponent)
+    add_module("maya.api.OpenMaya", MFnSingleIndexedComponent=meshes.MFnSingleIndexedComponent)
     add_module("maya.api.OpenMayaAnim", MFnSkinCluster=meshes.MFnSkinCluster)
     add_module("maya.cmds", __getattr__=cmds.find)
     add_module("maya.mel", eval=mel.evaluate)

@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from tests.standin.geometry import Polygons
 from tests.standin.graph import plain, scene
 from tests.standin.handles import MDagPath, MFn, MObject, MPlug
-from tests.standin.open_maya import MPoint
 from tests.standin.transforms import world
 
 
 def shape(transform, points, triangles):
     """Give the mesh under a transform its surface, in its own space."""
-    scene.find(transform).children[0].surface = np.asarray(points), np.asarray(triangles)
+    surface = Polygons(np.asarray(points, dtype=float), np.asarray(triangles).tolist())
+    scene.set_value(scene.find(transform).children[0], "cachedInMesh", surface)
 
 
 def paint(cluster, transform, weights):
@@ -18,21 +19,6 @@ def paint(cluster, transform, weights):
     skin, node = scene.find(cluster), scene.find(transform)
     skin.painted = node.children[0], np.asarray(weights)
     scene.set_value(skin, "geomMatrix", world(node, scene.time))
-
-
-class MFnMesh:
-    def __init__(self, handle):
-        assert plain(handle, MObject)._target.is_a("mesh")
-        self._points, self._triangles = getattr(handle._target, "surface", (np.empty((0, 3)), np.empty((0, 3), int)))
-
-    numVertices = property(lambda self: len(self._points))
-    numPolygons = property(lambda self: len(self._triangles))
-
-    def getPoints(self):
-        return [MPoint(*point) for point in self._points.tolist()]
-
-    def getTriangles(self):
-        return [1] * len(self._triangles), self._triangles.ravel().tolist()
 
 
 class MFnSingleIndexedComponent:

@@ -187,12 +187,17 @@ class MFnNurbsCurve:
 
 
 class MFnMesh:
-    """Only a mesh that `create` made has points, and no deformer moves them."""
+    """Only a mesh that `create` made or `meshes.shape` filled has points, and no deformer moves them."""
 
-    def __init__(self, path=None):
-        self._node = path and plain(path, MDagPath)._valid()
-        if path and not (self._node.is_a("mesh") and self._node.get("cachedInMesh", scene.time)):
+    def __init__(self, mesh=None):
+        by_path = isinstance(mesh, MDagPath)
+        self._node = mesh and (mesh._valid() if by_path else plain(mesh, MObject)._target)
+        if mesh and (not self._node.is_a("mesh") or (by_path and not self.numPolygons)):
             raise RuntimeError("(kInvalidParameter): Object is incompatible with this method")
+
+    _surface = property(lambda self: self._node.get("cachedInMesh", scene.time) or Polygons(np.empty((0, 3)), []))
+    numVertices = property(lambda self: len(self._surface.points))
+    numPolygons = property(lambda self: len(self._surface.faces))
 
     def create(self, vertices, polygonCounts, polygonConnects, parent):
         points = np.array([(point.x, point.y, point.z) for point in vertices])
@@ -203,13 +208,13 @@ class MFnMesh:
         return MObject(self._node)
 
     def getPoints(self, space=MSpace.kObject):
-        points = self._node.get("cachedInMesh", scene.time).points
+        points = self._surface.points
         points = point_by(points, world(self._node, scene.time)) if space == MSpace.kWorld else points
         return [MPoint(*point) for point in points.tolist()]
 
     def getTriangles(self):
         """As fans, which is right for convex faces."""
-        faces = self._node.get("cachedInMesh", scene.time).faces
+        faces = self._surface.faces
         corners = [face[at] for face in faces for last in range(2, len(face)) for at in (0, last - 1, last)]
         return [len(face) - 2 for face in faces], corners
 
