@@ -35,12 +35,14 @@ if TYPE_CHECKING:
     from takeforge_maya.tools.gait.tool import generate_gait as generate_gait
     from takeforge_maya.tools.loop.tool import make_loop as make_loop
     from takeforge_maya.tools.markers import sync_markers as sync_markers
+    from takeforge_maya.tools.mirror import mirror as mirror
     from takeforge_maya.tools.pin import pin as pin
     from takeforge_maya.tools.retarget.tool import retarget as retarget
     from takeforge_maya.tools.retime.tool import retime as retime
     from takeforge_maya.tools.root_motion import root_motion as root_motion
     from takeforge_maya.tools.smooth.tool import smooth as smooth
     from takeforge_maya.tools.terrain.tool import fit_to_ground as fit_to_ground
+    from takeforge_maya.tools.trim import trim as trim
 
 _MODULE_OF_NAME = {
     "Report": "motion.result",
@@ -67,6 +69,8 @@ _MODULE_OF_NAME = {
     "root_motion": "tools.root_motion",
     "retime": "tools.retime.tool",
     "fit_to_ground": "tools.terrain.tool",
+    "trim": "tools.trim",
+    "mirror": "tools.mirror",
     "smooth": "tools.smooth.tool",
     "sync_markers": "tools.markers",
     "retarget": "tools.retarget.tool",

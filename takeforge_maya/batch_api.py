@@ -69,7 +69,8 @@ def run_recipe(
     plan = plan_jobs(load_recipe(recipe, settings), _listed(inputs), destination, find_backend(), preview=previews)
     for message in plan.cautions:
         caution(message)
-    return worst_first(run_jobs(plan.jobs, jobs=jobs, executor=executor, shard=shard, resume=resume, progress=progress))
+    summaries = run_jobs(plan.jobs, jobs=jobs, executor=executor, shard=shard, resume=resume, progress=progress)
+    return worst_first(plan.packed(summaries, shard, caution))
 
 
 def check_files(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import wraps
 from inspect import signature
@@ -13,12 +13,16 @@ from takeforge_maya.anatomy.borrowed_pose import with_reference_pose_from
 from takeforge_maya.anatomy.corrections import settled_with, with_rig
 from takeforge_maya.anatomy.linkage import linked
 from takeforge_maya.documents.base import DocumentLike
-from takeforge_maya.errors import OptionError, RigError
+from takeforge_maya.errors import FileError, OptionError, RigError
 from takeforge_maya.files import PathLike, as_path, parse_encoding
 from takeforge_maya.formats import PACKAGE_OF_SUFFIX, format_of, mesh_reader_of
-from takeforge_maya.formats.losses import left_behind
+from takeforge_maya.formats.choosing import listed
+from takeforge_maya.formats.losses import has_mesh, is_from_same_file, is_in_format, left_behind
+from takeforge_maya.formats.one_skeleton import on_skeleton_of, uniquely_named
+from takeforge_maya.formats.outgoing import Keep, Outgoing
 from takeforge_maya.model.mesh import Mesh
 from takeforge_maya.model.note import Note
+from takeforge_maya.model.reduction import parse_reduction
 from takeforge_maya.model.take import Take, parse_fps
 from takeforge_maya.motion.result import Result, require_take
 
@@ -100,20 +104,69 @@ def with_ground_files(function: Callable[..., Result]) -> Callable[..., Result]:
     return reading
 
 
-def save(take: Take, path: PathLike) -> tuple[Note, ...]:
-    """Write a take atomically, and return a note on anything that the format could not hold.
+def save(
+    take: Take | Iterable[Take],
+    path: PathLike,
+    *,
+    reduce: float | None = None,
+    animation_only: bool = False,
+    character: Take | None = None,
+) -> tuple[Note, ...]:
+    """Write a take, or several of one skeleton, atomically. Returns a note on anything that the format could not hold.
 
-    In the format that it was loaded from, all that no tool changed stays as it was.
+    In the format that it was loaded from, all that no tool changed stays as it was. Takes from several files go on to
+    the character of the first that has one, in place of that file's own takes.
+
+    reduce          fit few smooth keys, which keep every joint within this many centimetres
+    animation_only  write the skeleton and these takes, without the mesh or other takes
+    character       a take whose file gives the mesh, and none of whose own takes are kept
     """
     if isinstance(path, Take):
         raise OptionError("The arguments of save are the wrong way round. Write save(take, path).")
-    require_take(take, "The first argument of save")
+    given = take if isinstance(take, Iterable) and not isinstance(take, str | Mapping) else [take]
+    takes = [require_take(each, "The first argument of save") for each in given]
     path = as_path(path, "The file to save")
-    writer = format_of(path)
+    if not takes:
+        raise OptionError(f"{path}: the list of takes to save is empty.")
+    tolerance_cm = None if reduce is None else parse_reduction(reduce)
+    writer, package = format_of(path), PACKAGE_OF_SUFFIX[path.suffix.lower()]
+    keep = Keep.SKELETON if animation_only else Keep.EVERYTHING
+    notes: tuple[Note, ...] = ()
+    if character is not None or len(takes) > 1:
+        takes, keep, notes = _together(takes, character, package, keep)
     if path.suffix.lower() == ".vrma":
-        take, notes = _as_vrm_animation(take, path)
-        return notes + writer.write(take, path)
-    return left_behind(take, PACKAGE_OF_SUFFIX[path.suffix.lower()]) + writer.write(take, path)
+        if len(takes) > 1:
+            raise FileError(f"{path}: a .vrma holds one take, not {len(takes)}. Write .glb or .fbx.")
+        takes[0], notes = _as_vrm_animation(takes[0], path)
+    else:
+        notes += left_behind(takes[0], package, keep)
+    return notes + writer.write([_outgoing(each, tolerance_cm) for each in takes], path, keep)
+
+
+def _outgoing(take: Take, tolerance_cm: float | None) -> Outgoing:
+    if tolerance_cm is None:
+        return Outgoing(take)
+    from takeforge_maya.motion.keys import any_motion, reduction_of  # imported only now, to keep start-up short
+
+    return Outgoing(take, reduction_of(any_motion(take), tolerance_cm))
+
+
+def _together(
+    takes: list[Take], character: Take | None, package: str, keep: Keep
+) -> tuple[list[Take], Keep, tuple[Note, ...]]:
+    """The takes under names of their own and on one skeleton, and how much of that skeleton's file to keep."""
+    takes, first = uniquely_named(takes), takes[0]
+    if character is None and all(is_from_same_file(first, each) for each in takes):
+        return takes, keep, ()
+    if character is not None:
+        require_take(character, "The character of save")
+    host = character or next((each for each in takes if has_mesh(each, package)), None)
+    host = host or next((each for each in takes if is_in_format(each, package)), first)
+    is_home = [each is host or is_from_same_file(host, each) for each in takes]
+    scaled = [each.name for each, at_home in zip(takes, is_home, strict=True) if not at_home and each.skeleton.fixed]
+    message = f"The uneven or animated scale of {listed(scaled)} was not packed. Joints keep their paths."
+    moved = [each if at_home else on_skeleton_of(host, each) for each, at_home in zip(takes, is_home, strict=True)]
+    return moved, Keep.CHARACTER if keep is Keep.EVERYTHING else keep, (Note("dropped", message),) * bool(scaled)
 
 
 def _as_vrm_animation(take: Take, path: Path) -> tuple[Take, tuple[Note, ...]]:

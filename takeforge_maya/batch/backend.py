@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -36,19 +34,9 @@ class Backend(Loader):
             return self.take_names(path)
         return _take_names(existing(path), stamp(path), reading["encoding"])
 
-    def save(self, takes: Sequence[Take], path: Path) -> tuple[Note, ...]:
-        """Write atomically. Several takes must come from one file, in the path's format."""
-        take, *others = takes
-        if not others:
-            return io.save(take, path)
-        notes: list[Note] = []
-        with tempfile.TemporaryDirectory(prefix="takeforge-") as folder:
-            # A writer patches one take into the file that it was read from, so each is moved to the last one's file.
-            so_far = Path(folder, path.name)
-            for other in others:
-                notes += io.save(take, so_far)
-                take = replace(other, source=io.load(so_far, take=other.name).source)
-            return tuple(dict.fromkeys([*notes, *io.save(take, path)]))
+    def save(self, takes: Sequence[Take], path: Path, **writing: Any) -> tuple[Note, ...]:
+        """Write atomically. The keywords are those of `takeforge_maya.save`."""
+        return io.save(takes, path, **writing)
 
     def steps_for(self, take: Take, steps: Sequence[Step]) -> Sequence[Step]:
         """The steps, with whatever options the take's file holds for them."""

@@ -44,6 +44,7 @@ class Job(NamedTuple):
     in_place: bool = False  # the output is the source
     claims: tuple[Path, ...] = ()  # the files written that only a record can prove to be ours
     notes: tuple[Note, ...] = ()  # what planning it brought up
+    writing: Mapping[str, Any] = {}  # keywords of `save`
 
     @property
     def reads(self) -> list[Path]:
@@ -71,6 +72,7 @@ class Job(NamedTuple):
             self.is_chain,
             *self.backend.settings,
             *["mends"] * self.mends,
+            *[self.writing] * bool(self.writing),
         ]
         return text_digest(json.dumps(orders, sort_keys=True, default=str))
 
@@ -105,7 +107,11 @@ def run_job(job: Job) -> list[Summary]:
                     summaries.append(_summary(job, outcome))
             except Exception as error:
                 summaries.append(job.failure(explain(error), name if len(names) > 1 else None))
-        if to_save:
+        if summaries and job.in_place and job.writing.get("animation_only"):
+            summaries.append(
+                job.failure("The file was left as it is: --animation-only would drop the takes that failed.")
+            )
+        elif to_save:
             notes = _save(job, to_save, history)
             summaries += [_summary(job, each._replace(result=_noted(each.result, notes))) for each in to_save]
         return with_paths(summaries, job)
@@ -115,7 +121,7 @@ def run_job(job: Job) -> list[Summary]:
 
 def _run(job: Job, take: Take, steps: Sequence[Step]) -> _Outcome:
     steps = job.backend.steps_for(take, steps)
-    if job.mends:
+    if job.mends and steps:
         steps = mending_steps(take, *steps)
     if job.is_chain:
         result = run_chain(take, steps)
@@ -134,16 +140,21 @@ def _run_once(job: Job, take: Take, asked_for: str | None, history: History) -> 
     wanted = [
         Applied("fix" if job.mends else step.command, options_digest(step, job.reading), by_recipe) for step in work
     ]
+    wanted += [Applied(key, text_digest(str(value)), by_recipe) for key, value in sorted(job.writing.items())]
     # A file's only take may change its name with the file. A retarget may change which take is read by default.
     is_alone = len(job.backend.take_names(job.source)) <= 1
     keys = ["", take.name] if is_alone else [take.name] if asked_for else [take.name, ""]
     past = next((history[key] for key in keys if key in history), Past())
     left = remainder(wanted, past.steps, take.title)
     if wanted and len(left.had) == len(wanted):
-        result = run_chain(take, ()) if job.is_chain else Result(take, Report(work[0].tool.name, measure_take(take)))
+        result = (
+            run_chain(take, ())
+            if job.is_chain
+            else Result(take, Report(work[0].tool.name if work else "convert", measure_take(take)))
+        )
         outcome = _Outcome(take, result, checks, is_done=True)
     else:
-        outcome = _run(job, take, job.steps[len(left.had) :])
+        outcome = _run(job, take, job.steps[min(len(left.had), len(work)) :])
     documents = {**past.documents, **outcome.result.documents}  # a step that is not run again still owes its own
     result = _noted(replace(outcome.result, documents=documents), left.notes)
     later = dict.fromkeys([*keys, result.take.name], Past(left.history, documents))
@@ -174,13 +185,27 @@ def _save(job: Job, outcomes: Sequence[_Outcome], history: History) -> tuple[Not
             elif not (outcomes[-1].is_done and path.exists()):  # from a run of the first release
                 raise TakeError(f"{take.title}: with these options there is no {kind} file to save.")
         if job.output and new:
-            changed = [each.result.take for each in new if each.result.take is not each.take or not job.mends]
-            notes += job.backend.save(changed or [new[0].take], job.output)
+            # A take that is not written stays in the file as it is, unless the file is to hold nothing else.
+            written = outcomes if job.writing.get("animation_only") else new
+            is_lazy = job.mends and not job.writing
+            changed = [
+                _to_write(job, each.result) for each in written if each.result.take is not each.take or not is_lazy
+            ]
+            notes += job.backend.save(changed or [new[0].take], job.output, **job.writing)
             if job.in_place:
                 later = {name: past for each in new for name, past in each.history.items()}
                 record_history(job.output, drafts[job.output], {**history, **later})
         claim(drafts, [path for path in job.claims if path in drafts])
     return notes
+
+
+def _to_write(job: Job, result: Result) -> Take:
+    """Few keys must keep the feet planted even if the legs had to be named, so the take tells which they are."""
+    take, legs = result.take, result.motion.character.legs if result.motion else ()
+    if not (legs and "reduce" in job.writing and any(step.values.get("left_foot") for step in job.steps)):
+        return take
+    roles = replace(take.skeleton.roles, legs={leg.name: leg.chain for leg in legs})
+    return replace(take, skeleton=replace(take.skeleton, roles=roles))
 
 
 def _summary(job: Job, outcome: _Outcome) -> Summary:

@@ -47,7 +47,7 @@ def remainder(wanted: Sequence[Applied], history: Sequence[Applied], title: str)
             "be taken back. Restore the original, or write to another folder."
         )
     kept = [step for step in history if step.by_recipe and (count or not by_recipe)]
-    return Remainder(wanted[:count], [*kept, *wanted[count:]])
+    return Remainder(wanted[:count], [*kept, *(wanted[count:] if by_recipe else wanted)])
 
 
 def options_digest(step: Step, reading: Mapping[str, Any]) -> str:

@@ -13,12 +13,14 @@ from takeforge_maya.batch.backend import Backend
 from takeforge_maya.batch.inputs import Input, file_identity, find_inputs, is_wild, typed_path
 from takeforge_maya.batch.job import Job
 from takeforge_maya.batch.naming import Clip, Place, check_naming, clip_of, dotted, named_apart, place_of
+from takeforge_maya.batch.packing import Pack, pack_results, without_old_pack
 from takeforge_maya.batch.recipe import Override, Recipe
 from takeforge_maya.batch.replacing import Rule, Task, folders_apart
 from takeforge_maya.batch.steps import home_of
 from takeforge_maya.errors import OptionError
 from takeforge_maya.files import PathLike
 from takeforge_maya.model.note import Note
+from takeforge_maya.report.summary import Summary
 
 _WITHOUT_CURVES = (".bvh",)
 
@@ -38,6 +40,13 @@ class Destination(NamedTuple):
 class Plan(NamedTuple):
     jobs: list[Job]
     cautions: list[str]  # what the user should know of the batch as a whole
+    pack: Pack | None = None
+
+    def packed(self, summaries: list[Summary], shard: object, warn: Callable[[str], object]) -> list[Summary]:
+        """The jobs' summaries, once their results are in the pack, if there is to be one."""
+        if self.pack and shard:
+            warn(f"A shard does not write {self.pack.output}. When all have ended, run once more without --shard.")
+        return pack_results(self.pack, summaries) if self.pack and not shard else summaries
 
 
 class _Places(NamedTuple):
@@ -58,6 +67,8 @@ def plan_jobs(
     found, links = find_inputs(inputs, backend.suffixes, avoid)
     helpers = {file_identity(path) for path in _helpers(recipe)}
     items = [item for item in found if item.named or file_identity(item.path) not in helpers]
+    pack_path = avoid / recipe.pack if avoid and recipe.pack else None
+    items = without_old_pack(items, pack_path) if pack_path else items
     writes = destination.writes_takes or bool(destination.documents)
     candidates = [pair for item in items for pair in _takes(recipe, item, backend, writes)]
     clips = [clip for item, take in candidates if (clip := clip_of(recipe, item, take))]
@@ -73,7 +84,11 @@ def plan_jobs(
     jobs = [job_of(clip) for clip in named_apart(_without(clips, converted), job_of)]
     reports = Task(None, (), destination.reports)
     rule._replace(named=[*rule.named, *reports.writes]).enforce(
-        [*(Task(job.source, job.reads, job.writes) for job in jobs), reports]
+        [
+            *(Task(job.source, job.reads, job.writes) for job in jobs),
+            Task(None, (), [pack_path] if pack_path else []),
+            reports,
+        ]
     )
     notes = [_link_note(*link) for link in links]
     cautions = [
@@ -84,7 +99,8 @@ def plan_jobs(
     notes_of_file = defaultdict(list)
     for (_, target), note in zip(links, notes, strict=True):
         notes_of_file[target].append(note)
-    return Plan([_finished(job, rule, notes_of_file[job.source]) for job in jobs], cautions)
+    pack = Pack(pack_path, backend, recipe.writing, rule.needs_record(pack_path)) if pack_path else None
+    return Plan([_finished(job, rule, notes_of_file[job.source]) for job in jobs], cautions, pack)
 
 
 def _finished(job: Job, rule: Rule, notes: Sequence[Note]) -> Job:
@@ -175,9 +191,12 @@ def _job(places: _Places, destination: Destination, backend: Backend, preview: b
         or (recipe.mends and output is not None and output.suffix.lower() == source.suffix.lower())
         or (recipe.all_takes and not output and not saved)
     )
-    return Job(
+    # A pack is reduced from results that have all their keys, so that the error is allowed only once.
+    writing = {key: value for key, value in recipe.writing.items() if output and not (recipe.pack and key == "reduce")}
+    job = Job(
         source, steps, backend, reading, all_takes, recipe.is_chain, output, saved, preview, recipe.mends, in_place
     )
+    return job._replace(writing=writing)
 
 
 def _without_old_outputs(clips: list[Clip], job_of: Callable[[Clip], Job], rule: Rule) -> list[Clip]:
@@ -198,7 +217,7 @@ def _without_old_outputs(clips: list[Clip], job_of: Callable[[Clip], Job], rule:
 
 def _is_converted(clip: Clip, job: Job) -> bool:
     """A folder that is converted may hold files in the wanted format."""
-    return job.in_place and not job.steps and not clip.item.named
+    return job.in_place and not job.steps and not job.writing and not clip.item.named
 
 
 def _without(clips: list[Clip], unwanted: list[Clip]) -> list[Clip]:

@@ -44,6 +44,8 @@ class Recipe:
     overrides: tuple[Override, ...] = ()
     is_chain: bool = False  # a user's recipe, whose written files are read again and checked
     mends: bool = False  # its one step is a check, whose advice is followed
+    writing: Mapping[str, Any] = field(default_factory=dict)  # keywords of `save`, without those left at their defaults
+    pack: str = ""  # the name of a file in the output folder that all results also go into
 
     @property
     def active_steps(self) -> tuple[Step, ...]:

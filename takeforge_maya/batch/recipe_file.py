@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from takeforge_maya.batch.backend import Backend
+from takeforge_maya.batch.packing import PACK_SUFFIXES
 from takeforge_maya.batch.recipe import Override, Recipe
 from takeforge_maya.batch.steps import READING, Step, names_a_file
 from takeforge_maya.documents.base import Entry
 from takeforge_maya.errors import FileError, TakeForgeError
 from takeforge_maya.files import PathLike, as_path, read_text
+from takeforge_maya.model.reduction import parse_reduction
 from takeforge_maya.options import Option, describe
 from takeforge_maya.tools import find_tool
 
@@ -29,6 +31,7 @@ MAX_RECIPE_BYTES = 1 << 20
 
 RecipeLike = Recipe | PathLike | Mapping[str, Any]
 
+_WRITE_KEYS = ("format", "suffix", "reduce", "animation_only", "pack")
 _CLIP_KEYS = ("match", "exclude", "read")
 
 
@@ -48,7 +51,11 @@ def read_recipe(
     )
     for key, entry in Entry(settings or {}, title, "settings").items().items():
         table, _, name = key.partition(".")
-        tables = _fields(Entry({table: {name: entry.value}}, f"The setting '{key}'"), optional=["read", *recipe.steps])
+        tables = _fields(
+            Entry({table: {name: entry.value}}, f"The setting '{key}'"), optional=["read", "write", *recipe.steps]
+        )
+        if "write" in tables and "write" not in recipe.steps:
+            recipe = _with_writing(recipe, _fields(tables["write"], optional=_WRITE_KEYS))
         recipe = recipe.under(_override((), tables, recipe.steps, Path()))
     with _blaming(title):
         recipe.validate()
@@ -81,20 +88,34 @@ def _recipe(root: Entry, folder: Path) -> Recipe:
         )
     read = _fields(top["read"], optional=[*READING, "all_takes"]) if "read" in top else {}
     all_takes = "all_takes" in read and _truth(read.pop("all_takes"))
-    write = _fields(top["write"], optional=["format", "suffix"]) if "write" in top else {}
+    write = _fields(top["write"], optional=_WRITE_KEYS) if "write" in top else {}
     steps, disabled = _steps(_tables(top, "step"), folder)
-    if not steps and "format" not in write:
+    if not steps and not write.keys() - {"suffix"}:
         root.fail('has nothing to do. Add a [[step]] with, say, tool = "footlock".')
-    return Recipe(
+    recipe = Recipe(
         steps,
         reading=_reading(read, folder),
         all_takes=all_takes,
         disabled=disabled,
         overrides=tuple(_clip(entry, steps, folder) for entry in _tables(top, "clip")),
         is_chain=True,
-        suffix=write["suffix"].text() if "suffix" in write else "",
-        format=write["format"].text() if "format" in write else "",
     )
+    return _with_writing(recipe, write)
+
+
+def _with_writing(recipe: Recipe, fields: Mapping[str, Entry]) -> Recipe:
+    """With these keys of [write]. A setting can take one back: reduce=false, or pack with an empty name."""
+    names: dict[str, Any] = {key: fields[key].text() for key in ("format", "suffix", "pack") if key in fields}
+    writing = dict(recipe.writing)
+    if "animation_only" in fields:
+        writing["animation_only"] = _truth(fields["animation_only"])
+    if entry := fields.get("reduce"):
+        with _blaming(f"{entry.file}: {entry.place}"):
+            writing["reduce"] = str(entry.value).strip().lower() != "false" and parse_reduction(entry.value)
+    pack = names.get("pack")
+    if pack and (Path(pack).name != pack or Path(pack).suffix.lower() not in PACK_SUFFIXES):
+        fields["pack"].fail(f"must be a file's name, without a folder, that ends in {', '.join(PACK_SUFFIXES)}.")
+    return replace(recipe, **names, writing={key: value for key, value in writing.items() if value})
 
 
 def _steps(entries: list[Entry], folder: Path) -> tuple[dict[str, Step], frozenset[str]]:

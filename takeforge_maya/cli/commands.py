@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 # Each has the name of its module, and is listed after the tools. It is imported only when needed.
-COMMANDS = ("fix", "convert", "bonemap", "run", "merge", "demo")
+COMMANDS = ("fix", "convert", "pack", "bonemap", "run", "merge", "demo")
 
 
 @dataclass(frozen=True)

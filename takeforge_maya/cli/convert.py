@@ -23,7 +23,7 @@ def _add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    if not arguments.output and not arguments.format:
+    if not (arguments.output or arguments.format or (arguments.overwrite and flags.given_writing(arguments))):
         raise OptionError("Say what to convert to: a file, as in -o walk.glb, or a format, as in --format glb.")
     recipe = Recipe({}, flags.given_reading(arguments), arguments.all_takes, arguments.suffix or "", arguments.format)
     recipe.validate()

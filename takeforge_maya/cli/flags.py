@@ -9,6 +9,7 @@ from typing import Any
 
 from takeforge_maya.batch.inputs import typed_path
 from takeforge_maya.batch.steps import READING as READING
+from takeforge_maya.model.reduction import parse_reduction
 from takeforge_maya.options import Option, describe
 from takeforge_maya.tools.base import Tool
 
@@ -39,6 +40,14 @@ def add_output_flags(parser: argparse.ArgumentParser, default: str) -> None:
     group.add_argument(
         "--resume", action="store_const", const=True, help="Skip what an earlier --resume did, unless it has changed."
     )
+    add_writing_flags(group)
+
+
+def add_writing_flags(group: argparse._ActionsContainer) -> None:
+    words = "Write few smooth keys, which keep every joint within this many centimetres and the contacts planted."
+    group.add_argument("--reduce", metavar="CM", help=words)
+    words = "Write the skeleton and the clip, without the mesh or the file's other takes."
+    group.add_argument("--animation-only", action="store_true", help=words)
 
 
 def add_option_flags(parser: argparse.ArgumentParser, tool: Tool, *, documents: bool = True) -> None:
@@ -122,6 +131,13 @@ def given_options(arguments: argparse.Namespace, tool: Tool) -> dict[str, Any]:
 
 def given_reading(arguments: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
     return {key: value for key in READING if (value := getattr(arguments, prefix + key, None)) is not None}
+
+
+def given_writing(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `save` that were typed."""
+    writing: dict[str, Any] = {"animation_only": True} if getattr(arguments, "animation_only", False) else {}
+    reduce = getattr(arguments, "reduce", None)
+    return writing if reduce is None else writing | {"reduce": parse_reduction(reduce)}
 
 
 def _help(option: Option) -> str:

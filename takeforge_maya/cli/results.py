@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from takeforge_maya.batch.planning import Destination, plan_jobs
 from takeforge_maya.batch.recipe import Recipe
 from takeforge_maya.batch.runner import run_jobs
 from takeforge_maya.cli.console import ProgressBar, in_ascii, show_result, tell
+from takeforge_maya.cli.flags import given_writing
 from takeforge_maya.documents.base import document_text
 from takeforge_maya.errors import FileError
 from takeforge_maya.host.batch.choose import find_backend
@@ -20,7 +22,8 @@ from takeforge_maya.report.text import as_text, error_line, printable
 def work_through(recipe: Recipe, destination: Destination, arguments: argparse.Namespace) -> list[Summary]:
     """Plan and run, with the inputs and the batch flags that were typed."""
     backend = find_backend(arguments.maya_fbx, arguments.maya_output)
-    destination = destination._replace(reports=_reports(arguments))
+    destination = destination._replace(reports=report_paths(arguments))
+    recipe = replace(recipe, writing={**recipe.writing, **given_writing(arguments)})
     plan = plan_jobs(recipe, arguments.inputs, destination, backend, preview=arguments.html is not None)
     for caution in (*(note.message for note in recipe.cautions()), *plan.cautions):
         tell(printable(f"takeforge: warning: {caution}"))
@@ -34,7 +37,15 @@ def work_through(recipe: Recipe, destination: Destination, arguments: argparse.N
             progress.advance(printable(summaries[0]["file"]), errors, done, total)
 
         resume = getattr(arguments, "resume", None)
-        return run_jobs(plan.jobs, jobs=arguments.jobs, shard=arguments.shard, resume=resume, progress=advance)
+        summaries = run_jobs(plan.jobs, jobs=arguments.jobs, shard=arguments.shard, resume=resume, progress=advance)
+    summaries = plan.packed(
+        summaries, arguments.shard, lambda caution: tell(printable(f"takeforge: warning: {caution}"))
+    )
+    if (packed := sum("pack" in each for each in summaries)) and plan.pack and not arguments.quiet:
+        tell(printable(f"takeforge: packed {packed} clips into {plan.pack.output}"))
+    elif plan.pack and summaries and summaries[-1]["file"] == str(plan.pack.output):
+        tell(printable(error_line(summaries[-1])))
+    return summaries
 
 
 def present(summaries: Sequence[Summary], arguments: argparse.Namespace) -> int:
@@ -47,14 +58,14 @@ def present(summaries: Sequence[Summary], arguments: argparse.Namespace) -> int:
     return int(any(summary["findings"] and summary.get("judged", True) for summary in summaries))
 
 
-def _reports(arguments: argparse.Namespace) -> list[Path]:
+def report_paths(arguments: argparse.Namespace) -> list[Path]:
     return [path for path in (arguments.report, arguments.csv, arguments.html) if path]
 
 
 def _save_reports(summaries: Sequence[Summary], arguments: argparse.Namespace) -> bool:
     """One that cannot be written does not cost the others."""
     saved = True
-    for path in _reports(arguments):
+    for path in report_paths(arguments):
         from takeforge_maya.report.saving import write_report
 
         try:

@@ -29,6 +29,7 @@ def _add_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--set", metavar="STEP.KEY=VALUE", type=_setting, action="append", default=[], help=words)
     group.add_argument("--overwrite", action="store_true", help="Allow an input to be replaced.")
     group.add_argument("--no-resume", dest="resume", action="store_false", help="Also redo what is up to date.")
+    flags.add_writing_flags(group)
     flags.add_reading_flags(parser)
     flags.add_report_flags(parser)
     flags.add_batch_flags(parser)

@@ -53,7 +53,9 @@ class ToolSubcommand:
         if self._only_reads:
             return Destination(documents=documents, writes_takes=False)
         output = arguments.output
-        names_a_take = str(output).lower().endswith(tuple(PACKAGE_OF_SUFFIX)) or arguments.format
+        names_a_take = (
+            str(output).lower().endswith(tuple(PACKAGE_OF_SUFFIX)) or arguments.format or flags.given_writing(arguments)
+        )
         if tool.main_document and not names_a_take:
             replaces = arguments.overwrite and not output  # the source gets the curves, as well as its document
             return Destination(None, {tool.main_document: output, **documents}, replaces, replaces, only_curves=True)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
 from takeforge_maya.errors import FileError
+from takeforge_maya.formats.outgoing import Keep, Outgoing
 from takeforge_maya.model.mesh import Mesh
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
@@ -28,9 +29,9 @@ class Format:
     # From a path, a take's name and an encoding: a take in the file's own numbers, with the unit and up axis that the
     # file declares as its `space`.
     read: Callable[[Path, str | None, str | None], Take]
-    # Writes an engine-space take atomically, and says what had to be dropped. If the take's `source` is of this format,
-    # only what changed is patched into that, in the file's own space.
-    write: Callable[[Take, Path], tuple[Note, ...]]
+    # Writes engine-space takes of one skeleton atomically, and says what had to be dropped. If their `source` is of
+    # this format, only what changed is patched into the first one's file, in the file's own space.
+    write: Callable[[Sequence[Outgoing], Path, Keep], tuple[Note, ...]]
 
 
 def format_of(path: Path) -> Format:

@@ -19,6 +19,7 @@ IN_OWN_AXES, IN_PARENT_AXES, COMPENSATED = range(3)
 NO_SCALE = read_only(np.ones((1, 3)))
 
 _ROUNDING = 2e-6  # of a scale that has been through floats of 32 bits
+_NOISE = 2e-5  # of a scale that an exporter has taken out of a matrix in each frame
 _NEGLIGIBLE = 1e-3  # a scale this near to constant and uniform does not stop a tool
 _LARGEST = 1e30
 
@@ -41,6 +42,7 @@ class Folded(NamedTuple):
     translations: Floats
     stretches: list[Floats]  # per node, (frames or 1, 3, 3): its world matrix with the world rotation taken out
     faults: dict[int, tuple[int, str]]  # for a node that cannot move rigidly: the node to blame, and its kind of scale
+    mirrors: dict[int, Floats]  # for a node under a mirror: what the x, y and z of its quaternion were multiplied by
 
     def fixed(self, names: Sequence[str]) -> dict[int, str]:
         """The nodes that no tool may change, each with the reason, for `Skeleton.fixed`."""
@@ -94,6 +96,12 @@ def is_steady(scale: Floats, tolerance: float = _NEGLIGIBLE) -> bool:
     return bool(np.abs(scale - scale[0]).max() <= tolerance * np.abs(scale[0]).max())
 
 
+def without_noise(scales: Floats) -> Floats:
+    """(frames, ..., 3) scales, with those that vary only by an exporter's rounding held at their first value."""
+    is_noise = (np.ptp(scales, axis=0) <= _NOISE * np.abs(scales[0])).all(axis=-1, keepdims=True)
+    return np.where(is_noise, scales[0], scales)
+
+
 def _convert(
     parents: Sequence[int],
     rotations: Floats,
@@ -103,8 +111,8 @@ def _convert(
     undo: bool,
 ) -> Folded:
     if all(scale is NO_SCALE for scale in scales):
-        return Folded(rotations, translations, [_NONE.matrices] * len(parents), {})
-    result = Folded(rotations.copy(), translations.copy(), [], {})
+        return Folded(rotations, translations, [_NONE.matrices] * len(parents), {}, {})
+    result = Folded(rotations.copy(), translations.copy(), [], {}, {})
     scaled, rigid = (result.rotations, rotations) if undo else (rotations, result.rotations)
     # A node's stretch is what came through its turn, times what was handed down in its own axes, times its own scale.
     factors = {-1: (_NONE, _NONE, _NONE, _NONE)}
@@ -121,7 +129,8 @@ def _convert(
         if (culprit := max(whole.unsteady_node, turned.uneven_node)) >= 0:
             result.faults[node] = culprit, _fault(scales[culprit])
         if turned.signs.min() < 0:  # in a mirror, an axis of rotation is reflected and then reversed
-            result.rotations[:, node, :3] *= turned.signs * turned.signs.prod()
+            result.mirrors[node] = turned.signs * turned.signs.prod()
+            result.rotations[:, node, :3] *= result.mirrors[node]
         if not turned.is_uniform:  # only a uniform stretch is the same before and after a turn
             matrices = quaternions.to_matrix(rigid[:, node]).swapaxes(1, 2) @ turned.matrices
             turned = turned._replace(matrices=matrices @ quaternions.to_matrix(scaled[:, node]))

@@ -225,3 +225,26 @@ def drop_points(arrays: tuple[Any, ...], points: Floats, heights: Floats, normal
 def follow_surface(arrays: tuple[Any, ...], path: Floats, height: float, step: float, heights: Floats) -> None: ...
 def cast_segments(arrays: tuple[Any, ...], starts: Floats, spans: Floats, shares: Floats) -> None: ...
 def nearest_points(arrays: tuple[Any, ...], points: Floats, floors: Floats, nearest: Floats) -> None: ...
+
+# key_fit.pyx
+def fit_keys(
+    samples: Floats, weights: Floats, frames: Ints, pinned: Ints, straight: Ints, band: Floats, solved: Floats
+) -> None: ...
+def sample_keys(frames: Ints, values: Floats, arriving: Floats, leaving: Floats, samples: Floats) -> None: ...
+def mark_extremes(curve: Floats, least_swing: float, marks: Ints) -> None: ...
+def world_misses(
+    true_positions: Floats,
+    true_rotations: Floats,
+    positions: Floats,
+    rotations: Floats,
+    points: Floats,
+    planted: Ints,
+    carried: Ints,
+    shares: Floats,
+    angle_limit: float,
+    free_limit: float,
+    planted_limit: float,
+    slide_limit: float,
+    shifts: Floats,
+    misses: Floats,
+) -> None: ...

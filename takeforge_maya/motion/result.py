@@ -60,10 +60,11 @@ def result_of(
     return Result(made.take, report, documents or {}, made)
 
 
-def require_take(value: object, role: str) -> None:
+def require_take(value: object, role: str) -> Take:
     """Refuse what scripts pass in place of a take, as `role`: most often its file, or the result that holds it."""
     if isinstance(value, Result):
         raise OptionError(f"{role} must be a take, not a tool's result. Pass its .take.")
     if not isinstance(value, Take):
         remedy = " Read it with takeforge_maya.load." * isinstance(value, str | os.PathLike)
         raise OptionError(f"{role} must be a take, not {shown(value)}.{remedy}")
+    return value

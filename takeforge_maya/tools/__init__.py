@@ -17,6 +17,8 @@ TOOL_OF_COMMAND = {
     "rootmotion": "root_motion.ROOT_MOTION",
     "retime": "retime.tool.RETIME",
     "smooth": "smooth.tool.SMOOTH",
+    "trim": "trim.TRIM",
+    "mirror": "mirror.MIRROR",
     "markers": "markers.MARKERS",
     "retarget": "retarget.tool.RETARGET",
     "gait": "gait.tool.GAIT",

@@ -19,6 +19,7 @@ from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
 MARKERS_VERSION = 1  # of the markers file
+PHASE_CURVE = "gait_phase"
 
 _NO_STEPS = Note("no-steps", "The feet never land or lift, so there are no markers.")
 
@@ -36,7 +37,7 @@ def _run(take: Take, options: MarkersOptions, earlier: Motion | None = None) -> 
     """List each foot's landings and lift-offs, as a document and as extra curves. No joint changes."""
     motion = read_motion(take, options, earlier)
     phase = gait_phase(motion)
-    document = _document(motion, phase)
+    document = markers_document(motion)
     made = replace(take, curves={**take.curves, **_curves(motion, phase)}) if options.curves else take
     facts = {"markers": len(document["markers"]), "stride_s": document["stride_s"]}
     notes = () if document["markers"] else (_NO_STEPS if motion.contacts else NO_CONTACTS,)
@@ -48,11 +49,11 @@ def _curves(motion: Motion, phase: Floats | None) -> dict[str, Floats]:
     curves = {f"contact_{leg.name}": down * 1.0 for leg, down in zip(motion.character.legs, motion.down, strict=True)}
     for name in dict.fromkeys(contact.limb for contact in motion.body_contacts):
         curves[f"contact_{name}"] = is_down(motion.body_contacts.phases_by_frame(name)) * 1.0
-    return curves if phase is None else curves | {"gait_phase": phase}
+    return curves if phase is None else curves | {PHASE_CURVE: phase}
 
 
-def _document(motion: Motion, phase: Floats | None) -> dict[str, Any]:
-    take, loop, stride = motion.take, motion.loop, stride_frames(motion)
+def markers_document(motion: Motion) -> dict[str, Any]:
+    take, loop, stride, phase = motion.take, motion.loop, stride_frames(motion), gait_phase(motion)
     markers = [
         {
             "name": f"{leg.name}_{event}",

@@ -101,20 +101,25 @@ def place_joints(editor: Editor, skeleton: Skeleton, originals: list[Element]) -
 
 
 def _new_model(editor: Editor, skeleton: Skeleton, joint: int, is_bone: bool) -> Element:
-    subkind, flags = ("LimbNode", "Skeleton") if is_bone else ("Null", "Null")
-    attribute = editor.create("NodeAttribute", "", subkind)
-    set_property(attribute, "Size", DOUBLE, _BONE_SIZE)
-    attribute.record.add(Record("TypeFlags", flags))
-    model = editor.create(
-        "Model", skeleton.names[joint] or f"joint{joint}", subkind, [Record("Version", _MODEL_VERSION)]
-    )
+    name, subkind = skeleton.names[joint] or f"joint{joint}", "LimbNode" if is_bone else "Null"
+    model = editor.create("Model", name, subkind, [Record("Version", _MODEL_VERSION)])
     set_property(model, "RotationActive", BOOLEAN, 1)
     set_property(model, "InheritType", ENUM, IN_PARENT_AXES)
     set_property(model, "DefaultAttributeIndex", INTEGER, 0)
     model.record.add(Record("Shading", True))
     model.record.add(Record("Culling", "CullingOff"))
-    editor.connect(attribute.id, model.id)
+    add_attribute(editor, model, is_bone)
     return model
+
+
+def add_attribute(editor: Editor, model: Element, is_bone: bool) -> Element:
+    """What makes a model a bone, or else a locator."""
+    subkind, flags = ("LimbNode", "Skeleton") if is_bone else ("Null", "Null")
+    attribute = editor.create("NodeAttribute", "", subkind)
+    set_property(attribute, "Size", DOUBLE, _BONE_SIZE)
+    attribute.record.add(Record("TypeFlags", flags))
+    editor.connect(attribute.id, model.id)
+    return attribute
 
 
 def _pass_on_compensation(skeleton: Skeleton, models: list[Element], joint: int) -> None:

@@ -22,11 +22,12 @@ from takeforge_maya.formats.fbx.stacks import (
     component_of,
 )
 from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.maths.cubic_keys import CubicKeys
 
 _NODE_NAMES = {TRANSLATION: "T", ROTATION: "R", SCALING: "S"}
 _KEY_VERSION = 4008
 _CONSTANT = 1e-9
-_STEPPED, _LINEAR = 0x2, 0x104
+_STEPPED, _LINEAR, _CUBIC, _BROKEN = 0x2, 0x104, 0x408, 0x800
 _THIRD_WEIGHTS = 3333 << 16 | 3333  # both handles, in ten-thousandths
 
 
@@ -43,8 +44,11 @@ class Keyer:
         curves = (curve for driver in drivers for curve in driver.curves.values())
         self.constants = {curve: curve.keys() for curve in curves if not curve.varies}  # as they were before rekeying
 
-    def key(self, plug: Plug, values: Floats, changed: Sequence[bool]) -> None:
-        """Key (frames, components) values. Components that have not changed keep their curves where they can."""
+    def key(self, plug: Plug, values: Floats, changed: Sequence[bool], few: CubicKeys | None = None) -> None:
+        """Key (frames, components) values, on every frame or by a `few` keys.
+
+        Components that have not changed keep their curves where they can.
+        """
         self.keyed.add(plug)
         for layer in self.upper:
             if plug in layer.drivers:
@@ -62,9 +66,11 @@ class Keyer:
             node, keep_unchanged = self._new_node(plug, components, values[0]), False
         # Two keys do for a constant, but only for all components at once: some readers pair their keys up by index.
         frames = [0, -1] if len(values) > 2 and np.ptp(values, axis=0).max() < _CONSTANT else slice(None)
-        for component, track, is_changed in zip(components, values.T, changed, strict=True):
+        for column, (component, is_changed) in enumerate(zip(components, changed, strict=True)):
             if is_changed or not keep_unchanged:
-                keys = _linear_keys(self.ticks[frames], track[frames])
+                keys = (
+                    self._cubic_keys(few, column) if few else _linear_keys(self.ticks[frames], values[frames, column])
+                )
                 if not self.rekey and driver and component in driver.curves:
                     keys = self._spliced(keys, driver.curves[component])
                 _store(keys, self._own_curve(node, component).record)
@@ -84,6 +90,14 @@ class Keyer:
                         if old.flags[0] & _STEPPED:  # as a switch has to be
                             keys = keys._replace(flags=np.full(len(span), _STEPPED))
                         _store(keys, self._own_curve(driver.node, component).record)
+
+    def _cubic_keys(self, few: CubicKeys, column: int) -> Keys:
+        """A key holds its own outgoing slope and the next key's incoming one, both per second."""
+        fps = self.scene.ticks_per_second * (len(self.ticks) - 1) / int(self.ticks[-1] - self.ticks[0])
+        keys = _linear_keys(self.ticks[few.frames], few.values[:, column])
+        arriving, leaving = ((fps * slopes[:, column]).astype(np.float32) for slopes in (few.arriving, few.leaving))
+        keys.bits[:, 0], keys.bits[:-1, 1] = leaving.view(np.uint32), arriving[1:].view(np.uint32)
+        return keys._replace(flags=np.where(arriving == leaving, _CUBIC, _CUBIC | _BROKEN))
 
     def _spliced(self, keys: Keys, curve: Curve) -> Keys:
         """New keys, between those that the curve has outside the take's frames. A lone key only held a value."""

@@ -42,6 +42,10 @@ class FbxSource:
 
     package = "fbx"
 
+    @property
+    def identity(self) -> object:
+        return self.data
+
     def contents(self) -> dict[str, int]:
         scene = FbxScene.parse(self.data, self.encoding)
         kinds = {

@@ -95,6 +95,27 @@ class PackedArray(ABC):
         """The uint32 bit patterns of its numbers as floats of 32 bits."""
 
 
+class _NewArray(PackedArray):
+    """One that an edit has put in a record, so that the scene can be read on."""
+
+    __slots__ = ("_numbers",)
+
+    def __init__(self, numbers: Any) -> None:
+        self._numbers, self.count, self.data, self.start, self.end = (
+            numbers,
+            len(numbers),
+            numbers.tobytes(),
+            0,
+            numbers.nbytes,
+        )
+
+    def numbers(self, dtype: type) -> Any:
+        return self._numbers.astype(dtype)
+
+    def bits(self) -> Any:
+        return self._numbers.view(np.uint32)
+
+
 class Record:
     """A name, some values, and maybe a block of further records.
 
@@ -163,6 +184,8 @@ class Record:
                 if array.count > MAX_ARRAY_LENGTH:
                     raise past_limit("numbers in an array", MAX_ARRAY_LENGTH)
                 return array
+            if values and isinstance(array, np.ndarray | Bits):
+                return _NewArray(array.patterns if isinstance(array, Bits) else array)
         raise FbxError(f"{self.place} has no {name}")
 
     def _typed(self, index: int, kind: Any, description: str) -> Any:

@@ -53,5 +53,10 @@ def declare_rate(scene: FbxScene, fps: float) -> bool:
     return True
 
 
+def declare_own_rate(stack: Stack, fps: float) -> None:
+    """For our reader, which then does not depend on the file's rate staying this one."""
+    set_property(stack.element, timing.TAKE_RATE, ("double", "Number", "U"), float(fps))
+
+
 def _same_rate(first: float, second: float) -> bool:
     return math.isclose(first, second, rel_tol=1e-9)

@@ -18,6 +18,7 @@ from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take, require_size
 
 CUSTOM_MODE = 14
+TAKE_RATE = "takeforge_fps"  # a take's own property: a file has one rate, and a few keys do not tell another
 _NTSC = 1000 / 1001
 RATE_OF_MODE = {6: 30.0, 11: 24.0, 10: 25.0, 3: 60.0, 4: 50.0, 5: 48.0, 1: 120.0, 2: 100.0, 15: 96.0, 16: 72.0} | {
     9: 30 * _NTSC, 13: 24 * _NTSC, 17: 60 * _NTSC, 18: 120 * _NTSC, 12: 1000.0, 7: 30.0, 8: 30 * _NTSC,
@@ -60,7 +61,8 @@ def _frame_ticks(scene: FbxScene, start: float, frames: int, fps: float) -> Ints
 def find_timing(stack: Stack, others: Iterable[Stack], nodes: Collection[int], tracks: int, title: str) -> Timing:
     """The frames of a take with keys on these nodes. `tracks` is how many joints and curves are to be sampled."""
     scene = stack.scene
-    curves, declared = stack.curves_moving(nodes), declared_rate(scene)
+    curves, own_rate = stack.curves_moving(nodes), stack.element.number(TAKE_RATE, 0)
+    declared = own_rate if MIN_FPS <= own_rate <= MAX_FPS else declared_rate(scene)
     typical = _typical_ticks(curves, declared, scene.ticks_per_second)
     keyed = _keyed_span(stack, nodes)
     start, stop = _trimmed(keyed, stack, others, nodes)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,20 +15,25 @@ from takeforge_maya.formats.fbx import joints, take_list, timing
 from takeforge_maya.formats.fbx.blank import as_added_joints, blank_scene
 from takeforge_maya.formats.fbx.editing import CUSTOM_CHANNEL, Editor, set_property
 from takeforge_maya.formats.fbx.extras import SHAPE_WEIGHT, extra_plugs, is_custom_number
-from takeforge_maya.formats.fbx.hierarchy import find_hierarchy
+from takeforge_maya.formats.fbx.hierarchy import Hierarchy, find_hierarchy
 from takeforge_maya.formats.fbx.hinges import on_hinges
 from takeforge_maya.formats.fbx.keying import Keyer
 from takeforge_maya.formats.fbx.limits import Limits
 from takeforge_maya.formats.fbx.reader import FbxSource
 from takeforge_maya.formats.fbx.records import naming
+from takeforge_maya.formats.fbx.reducing import reduced_nodes
 from takeforge_maya.formats.fbx.scene import Element, FbxScene
 from takeforge_maya.formats.fbx.stacks import ROTATION, SCALING, TRANSFORM, Plug, Stack, stacks_of
+from takeforge_maya.formats.fbx.stripping import strip_character, strip_takes
 from takeforge_maya.formats.fbx.transforms import FbxChannels, Transforms
+from takeforge_maya.formats.outgoing import Keep, Outgoing
+from takeforge_maya.formats.scale import without_noise
 from takeforge_maya.maths import euler
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.arrays import Floats, Ints
 from takeforge_maya.model.diff import moved_axes, turned_joints
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.take import Take
+from takeforge_maya.model.reduction import Reduction
+from takeforge_maya.model.take import Space, Take
 from takeforge_maya.model.units import to_file_space
 
 _DEFAULT_NAME = "Take 001"
@@ -35,29 +41,38 @@ _DEFAULT_NAME = "Take 001"
 Pieces = list[bytes | memoryview]
 
 
-def write_fbx(take: Take, path: Path) -> tuple[Note, ...]:
-    """Write a take, in its FBX source's encoding, unit and axes if it has one, else binary, in centimetres and Y up.
+def write_fbx(takes: Sequence[Outgoing], path: Path, keep: Keep) -> tuple[Note, ...]:
+    """Write takes, in their FBX source's encoding, unit and axes if they have one, else binary, in cm and Y up.
 
-    It replaces the file's take of the same name. Under a name that the file lacks, it is added and made active.
+    Each replaces the file's take of the same name. Under a name that the file lacks, it is added and made active.
     """
-    with naming(take.title):
-        pieces, notes = _encode(replace(take, name=take.name or _DEFAULT_NAME))
+    named = [each._replace(take=replace(each.take, name=each.take.name or _DEFAULT_NAME)) for each in takes]
+    with naming(takes[0].take.title):
+        pieces, notes = _encode(named, keep)
     with files.atomic_write(path) as file:
         file.writelines(pieces)
     return notes
 
 
-def _encode(take: Take) -> tuple[Pieces, tuple[Note, ...]]:
-    source = take.source
+def _encode(takes: Sequence[Outgoing], keep: Keep) -> tuple[Pieces, tuple[Note, ...]]:
+    first = takes[0].take
+    source = first.source
     if not isinstance(source, FbxSource):
-        return _created(take), ()
-    if not joints.extends(take.skeleton, source.take.skeleton):
+        return _created(takes), ()
+    if not joints.extends(first.skeleton, source.take.skeleton):
         message = "Joints were removed or moved, so the file was built anew, without its meshes, skins and other takes."
-        return _created(take), (Note("dropped", message),)
-    take = to_file_space(take)
-    if _is_as_read(take, source.take):
-        return [source.data], ()
-    return _patched(joints.with_neutral_insertions(take), source)
+        return _created(takes), (Note("dropped", message),)
+    takes = [each._replace(take=to_file_space(each.take)) for each in takes]
+    if keep is Keep.EVERYTHING:
+        takes = [each for each in takes if each.reduction or not _is_as_read(each.take, _source_of(each.take).take)]
+        if not takes:
+            return [source.data], ()
+    return _patched([each._replace(take=joints.with_neutral_insertions(each.take)) for each in takes], source, keep)
+
+
+def _source_of(take: Take) -> FbxSource:
+    assert isinstance(take.source, FbxSource)
+    return take.source
 
 
 def _same_frames(take: Take, other: Take) -> bool:
@@ -74,47 +89,101 @@ def _is_as_read(take: Take, read: Take) -> bool:
     )
 
 
-def _created(take: Take) -> Pieces:
-    editor, take = Editor(blank_scene()), as_added_joints(take)
-    transforms = joints.place_joints(editor, take.skeleton, [])
-    stack = take_list.stack_named(editor, take.name)
-    keyer = Keyer(editor, stack, timing.ticks_of(editor.scene, take), rekey=True)
-    _key_joints(keyer, take, transforms, transforms.defaults.scales)
-    _key_extras(keyer, take, transforms, {})
-    take_list.activate(stack)
-    take_list.declare_span(stack, keyer.ticks)
-    take_list.declare_rate(editor.scene, take.fps)
+def _created(takes: Sequence[Outgoing]) -> Pieces:
+    editor, first = Editor(blank_scene()), takes[0].take
+    transforms = joints.place_joints(editor, as_added_joints(first).skeleton, [])
+    for take, reduction in takes:
+        take = replace(as_added_joints(take), space=Space())
+        stack = take_list.stack_named(editor, take.name)
+        keyer = Keyer(editor, stack, timing.ticks_of(editor.scene, take), rekey=True)
+        _key_joints(keyer, take, transforms, transforms.defaults.scales, reduction)
+        _key_extras(keyer, take, transforms, {})
+        if take.name == first.name:
+            take_list.activate(stack)
+        take_list.declare_span(stack, keyer.ticks)
+        if reduction or len(takes) > 1:
+            take_list.declare_own_rate(stack, take.fps)
+    take_list.declare_rate(editor.scene, first.fps)
     return editor.finish()
 
 
-def _patched(take: Take, source: FbxSource) -> tuple[Pieces, tuple[Note, ...]]:
+def _patched(takes: Sequence[Outgoing], source: FbxSource, keep: Keep) -> tuple[Pieces, tuple[Note, ...]]:
     scene = FbxScene.parse(source.data, source.encoding)
-    editor, hierarchy = Editor(scene), find_hierarchy(scene)
-    transforms = joints.place_joints(editor, take.skeleton, hierarchy.models)
-    stack = take_list.stack_named(editor, take.name)
-    read_stack = stacks_of(scene).get(source.take.name, stack)
-    is_own = read_stack.element is stack.element and bool(stack.curves_moving(hierarchy.index))
-    same_frames = _same_frames(take, source.take)
-    ticks = source.ticks if same_frames else timing.ticks_of(scene, take)
-    keyer = Keyer(editor, stack, ticks, rekey=not (is_own and same_frames))
-    # The take's translations have the scales of the take that was read folded into them.
-    limits = Limits.of(transforms.models)
-    scales = limits.clamp(transforms.sample(read_stack, ticks)).scales
-    known_plugs = extra_plugs(read_stack, hierarchy)
-    take, hinge_notes = on_hinges(take, transforms, limits)
-    keyed = _key_joints(keyer, take, transforms, scales)
-    _key_extras(keyer, take, transforms, known_plugs)
-    notes = [*hinge_notes, *_lift_limits(limits, keyed, transforms, stack), *_flattening_notes(keyer)]
-    if not is_own:
-        take_list.activate(stack)
-    if keyer.rekey:
-        keyer.fit_constants()
-        take_list.declare_span(stack, ticks)
-        notes += _retiming_notes(keyer, take.fps if take_list.declare_rate(scene, take.fps) else None)
-    return editor.finish(), tuple(notes)
+    editor, hierarchy, first = Editor(scene), find_hierarchy(scene), takes[0].take
+    if keep is Keep.SKELETON:
+        strip_character(editor, hierarchy)
+    transforms = joints.place_joints(editor, first.skeleton, hierarchy.models)
+    patch = _Patch(editor, hierarchy, transforms, is_shared=len(takes) > 1)
+    originals = [patch.original_of(take) for take, _ in takes]  # before any take of the file is changed
+    notes = [note for each, original in zip(takes, originals, strict=True) for note in patch.add(*each, original)]
+    stacks = [keyer.stack for keyer in patch.keyers]
+    if keep is not Keep.EVERYTHING:
+        strip_takes(editor, stacks)
+    if active := next(iter(patch.added if keep is Keep.EVERYTHING else stacks), None):
+        take_list.activate(active)
+    rekeyed = [(keyer, take) for keyer, (take, _) in zip(patch.keyers, takes, strict=True) if keyer.rekey]
+    for keyer, _ in rekeyed:
+        take_list.declare_span(keyer.stack, keyer.ticks)
+    if rekeyed and take_list.declare_rate(scene, fps := rekeyed[0][1].fps):
+        notes = [*_rate_notes(scene, [keyer.stack for keyer, _ in rekeyed], fps), *notes]
+    return editor.finish(), tuple(dict.fromkeys(notes))
 
 
-def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats) -> FbxChannels:
+class _Original(NamedTuple):
+    """What a take needs of the one that was read from the file."""
+
+    stack_id: int | None  # None if that has no keys
+    ticks: Ints  # of the take's own frames
+    scales: Floats  # (frames or 1, nodes, 3), which are folded into the take's translations
+    extras: Mapping[str, Plug]
+
+
+@dataclass(frozen=True)
+class _Patch:
+    """Takes going into the scene that they were read from."""
+
+    editor: Editor
+    hierarchy: Hierarchy
+    transforms: Transforms
+    is_shared: bool  # by several takes, whose rates may differ
+    keyers: list[Keyer] = field(default_factory=list)
+    added: list[Stack] = field(default_factory=list)  # those that are no edit of the file's own
+
+    def original_of(self, take: Take) -> _Original:
+        source, scene, transforms = _source_of(take), self.editor.scene, self.transforms
+        stack = stacks_of(scene).get(source.take.name) or take_list.stack_named(self.editor, take.name)
+        ticks = source.ticks if _same_frames(take, source.take) else timing.ticks_of(scene, take)
+        scales = Limits.of(transforms.models).clamp(transforms.sample(stack, ticks)).scales
+        return _Original(
+            stack.element.id if stack.curves_moving(self.hierarchy.index) else None,
+            ticks,
+            scales[:1].copy() if (scales == scales[0]).all() else scales,
+            extra_plugs(stack, self.hierarchy),
+        )
+
+    def add(self, take: Take, reduction: Reduction | None, original: _Original) -> list[Note]:
+        transforms, limits = self.transforms, Limits.of(self.transforms.models)
+        stack = take_list.stack_named(self.editor, take.name)
+        is_own, same_frames = stack.element.id == original.stack_id, _same_frames(take, _source_of(take).take)
+        keyer = Keyer(self.editor, stack, original.ticks, rekey=not (is_own and same_frames) or bool(reduction))
+        take, hinge_notes = on_hinges(take, transforms, limits)
+        scales = without_noise(original.scales) if reduction else original.scales
+        keyed = _key_joints(keyer, take, transforms, scales, reduction)
+        _key_extras(keyer, take, transforms, original.extras)
+        notes = [*hinge_notes, *_lift_limits(limits, keyed, transforms, stack), *_flattening_notes(keyer)]
+        if keyer.rekey:
+            keyer.fit_constants()
+            if reduction or self.is_shared or timing.TAKE_RATE in stack.element.properties:
+                take_list.declare_own_rate(stack, take.fps)
+        self.keyers.append(keyer)
+        if not is_own:
+            self.added.append(stack)
+        return notes if is_own and same_frames else [*notes, *_retiming_notes(keyer)]
+
+
+def _key_joints(
+    keyer: Keyer, take: Take, transforms: Transforms, scales: Floats, reduction: Reduction | None
+) -> FbxChannels:
     """Key what differs, and return all channels.
 
     When rekeying, also key every rotation and all that has keys, which sets the take's length.
@@ -125,14 +194,21 @@ def _key_joints(keyer: Keyer, take: Take, transforms: Transforms, scales: Floats
     # Under a scale of zero a take knows nothing of a translation. What folding loses of the file's is put back.
     posed = transforms.posed(shown._replace(scales=scales))
     translations += shown.translations - transforms.unfolded(posed.rotations, posed.translations, scales)[1]
-    wanted = FbxChannels(translations, _degrees(turns, transforms, shown.degrees, keyer.rekey), scales)
+    # Few keys need angles that never wrap round, which the file's own may do.
+    near = np.broadcast_to(shown.degrees[:1], shown.degrees.shape) if reduction else shown.degrees
+    wanted = FbxChannels(translations, _degrees(turns, transforms, near, keyer.rekey), scales)
+    few = {
+        (node, name): keys
+        for node, pair in (reduced_nodes(reduction, take, transforms, wanted) if reduction else {}).items()
+        for name, keys in zip(TRANSFORM, pair, strict=False)
+    }
     for name, old, new in zip(TRANSFORM, shown, wanted, strict=True):
         changed = moved_axes(old, new)
         for node, model in enumerate(transforms.models):
             if keyer.rekey and (name == ROTATION or (model.id, name) in keyer.stack.plugs):
                 changed[node] = True
             if changed[node].any():
-                keyer.key((model.id, name), new[:, node], changed[node].tolist())
+                keyer.key((model.id, name), new[:, node], changed[node].tolist(), few.get((node, name)))
     return wanted
 
 
@@ -193,12 +269,16 @@ def _flattening_notes(keyer: Keyer) -> Iterator[Note]:
         yield Note("layers-merged", f"The changed channels of {names} were merged into the base animation layer.")
 
 
-def _retiming_notes(keyer: Keyer, new_fps: float | None) -> Iterator[Note]:
+def _rate_notes(scene: FbxScene, rekeyed: Sequence[Stack], fps: float) -> Iterator[Note]:
+    new = {stack.element.id for stack in rekeyed}
+    if any(other.element.id not in new and other.plugs for other in stacks_of(scene).values()):
+        message = f"A file has one rate, which is now {fps:.5g} fps. Its other takes keep their keys and speed."
+        yield Note("frame-rate", message, value=fps)
+
+
+def _retiming_notes(keyer: Keyer) -> Iterator[Note]:
     """On what could not follow a take's new frames."""
     scene, stack = keyer.scene, keyer.stack
-    if new_fps and any(other.element is not stack.element and other.plugs for other in stacks_of(scene).values()):
-        message = f"A file has one rate, which is now {new_fps:.5g} fps. Its other takes keep their keys and speed."
-        yield Note("frame-rate", message, value=new_fps)
     left = {
         plug
         for layer in stack.playing

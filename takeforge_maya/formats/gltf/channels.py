@@ -14,13 +14,23 @@ from takeforge_maya.formats.gltf.transforms import node_transform, set_node_tran
 from takeforge_maya.formats.gltf.tree import channel_target
 from takeforge_maya.formats.key_times import FrameGrid
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.arrays import Floats, Ints
+from takeforge_maya.maths.cubic_keys import CubicKeys
 
 Target = tuple[int, str]  # a node, and which of its properties
 
 
-def put_tracks(draft: GltfDraft, clip: GltfEntry, tracks: Mapping[Target, Floats], grid: FrameGrid) -> None:
-    """Key (frames, n) tracks, in place of any channels that their targets have. A constant one gets two keys."""
+def put_tracks(
+    draft: GltfDraft,
+    clip: GltfEntry,
+    tracks: Mapping[Target, Floats],
+    grid: FrameGrid,
+    few: Mapping[Target, CubicKeys] | None = None,
+) -> None:
+    """Key (frames, n) tracks, in place of any channels that their targets have.
+
+    A track gets its `few` keys if it has such, two if it is constant, and else one on every frame.
+    """
     if not tracks:
         return
     times = grid.times[:, None]
@@ -28,25 +38,35 @@ def put_tracks(draft: GltfDraft, clip: GltfEntry, tracks: Mapping[Target, Floats
         raise TakeError(
             f"{clip.file}: glTF's times cannot tell these frames apart. Use a shorter take or a lower rate."
         )
-    every_frame, ends_only = draft.add_accessor(times, bounded=True), None
     if isinstance(extras := clip.values.setdefault("extras", {}), dict):
         extras[RATE_MARK] = float(grid.fps)
-    # Only its keys tell other programs a clip's rate, so the first track has them all.
-    constant = {target for target, track in list(tracks.items())[1:] if len(track) > 2 and (track == track[0]).all()}
-    if constant:
-        ends_only = draft.add_accessor(times[[0, -1]], bounded=True)
     channels = {channel_target(draft.original, channel): channel for channel in clip.children("channels")}
-    for (node, path), track in tracks.items():
+    inputs: dict[bytes, int] = {}  # the accessor of each set of key frames
+    for place, ((node, path), track) in enumerate(tracks.items()):
         if path != "weights" and "matrix" in draft.nodes[node]:
             set_node_transform(draft.nodes[node], node_transform(draft.nodes[node]))
-        values = quaternions.continuous(track) if path == "rotation" else track
-        values, keys = (values[[0, -1]], ends_only) if (node, path) in constant else (values, every_frame)
-        output = draft.add_accessor(values.reshape(-1, WIDTH_OF_PATH[path]))
-        sampler = append(clip, "samplers", {"input": keys, "interpolation": "LINEAR", "output": output})
+        if few and (node, path) in few:
+            frames, values, interpolation = _few_keys(few[node, path], grid.fps)
+        else:
+            # Only its keys tell other programs a clip's rate, so the first track has them all.
+            is_constant = (place > 0 or few) and len(track) > 2 and (track == track[0]).all()
+            frames = np.array([0, len(track) - 1]) if is_constant else np.arange(len(track))
+            values, interpolation = (quaternions.continuous(track) if path == "rotation" else track)[frames], "LINEAR"
+        if frames.tobytes() not in inputs:
+            inputs[frames.tobytes()] = draft.add_accessor(times[frames], bounded=True)
+        keys, output = inputs[frames.tobytes()], draft.add_accessor(values.reshape(-1, WIDTH_OF_PATH[path]))
+        sampler = append(clip, "samplers", {"input": keys, "interpolation": interpolation, "output": output})
         if (node, path) in channels:
             channels[node, path].values["sampler"] = sampler
         else:
             append(clip, "channels", {"sampler": sampler, "target": {"node": node, "path": path}})
+
+
+def _few_keys(keys: CubicKeys, fps: float) -> tuple[Ints, Floats, str]:
+    """Their frames, rows and interpolation. A cubic key is three rows: slope in, value, slope out, per second."""
+    if len(keys.frames) == 2 and not (keys.leaving.any() or np.ptp(keys.values, axis=0).any()):
+        return keys.frames, keys.values, "LINEAR"
+    return keys.frames, np.stack([fps * keys.arriving, keys.values, fps * keys.leaving], axis=1), "CUBICSPLINE"
 
 
 def stretch_channels(

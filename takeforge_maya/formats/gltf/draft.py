@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,11 @@ class GltfDraft:
             self.add("buffers", {"byteLength": len(self._numbers)})
             buffers = (*buffers, bytes(self._numbers))
         return replace(self.original, root=self.root, buffers=buffers)
+
+
+def blank_draft(path: Path) -> GltfDraft:
+    blank = {"asset": {"version": "2.0", "generator": "TakeForge"}, "scene": 0, "scenes": [{}]}
+    return GltfDraft(GltfDocument(path.absolute(), GltfEntry(blank, str(path)), ()))
 
 
 def append(owner: GltfEntry, key: str, item: Any) -> int:

@@ -25,13 +25,19 @@ def add_skeleton(draft: GltfDraft, skeleton: Skeleton) -> list[int]:
     """Put a whole skeleton in an empty file, and return each joint's node. Importers know joints only by a skin."""
     rest = _rest(skeleton, [NO_SCALE] * len(skeleton))
     nodes = [_add_joint(draft, skeleton, joint, rest[joint]) for joint in range(len(skeleton))]
-    inverse_binds = np.linalg.inv(world_matrices(skeleton.parents, rest))
     for joint, parent in enumerate(skeleton.parents):
         draft.attach(nodes[joint], nodes[parent] if parent >= 0 else -1)
+    add_skins(draft, skeleton, nodes, world_matrices(skeleton.parents, rest))
+    return nodes
+
+
+def add_skins(draft: GltfDraft, skeleton: Skeleton, nodes: Sequence[int], bound: Floats) -> None:
+    """One for each top node's joints, which were bound at these world matrices."""
+    inverse_binds = np.linalg.pinv(bound)
+    for joint, parent in enumerate(skeleton.parents):
         if parent < 0 and (skinned := sorted({joint, *skeleton.descendants(joint)} - skeleton.groups)):
             matrices = _add_matrices(draft, inverse_binds[skinned])
             draft.add("skins", {"inverseBindMatrices": matrices, "joints": [nodes[each] for each in skinned]})
-    return nodes
 
 
 def add_new_joints(draft: GltfDraft, tree: Tree, skeleton: Skeleton, scales: Sequence[Floats]) -> list[int]:

@@ -39,6 +39,10 @@ class GltfSource:
 
     package = "gltf"
 
+    @property
+    def identity(self) -> object:
+        return self.document.root.values, self.document.buffers
+
     def contents(self) -> dict[str, int]:
         root = self.document.root
         kinds = {"mesh": "meshes", "material": "materials", "texture": "textures", "camera": "cameras"}

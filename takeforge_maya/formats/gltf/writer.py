@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,16 +13,18 @@ from takeforge_maya.formats.gltf.channels import Target, drop_unused_samplers, p
 from takeforge_maya.formats.gltf.clips import WIDTH_OF_PATH, clip_names
 from takeforge_maya.formats.gltf.containers import save_as_binary, save_as_json
 from takeforge_maya.formats.gltf.curves import curve_tracks
-from takeforge_maya.formats.gltf.document import GltfDocument
-from takeforge_maya.formats.gltf.draft import GltfDraft
+from takeforge_maya.formats.gltf.draft import GltfDraft, blank_draft
 from takeforge_maya.formats.gltf.entries import GltfEntry
 from takeforge_maya.formats.gltf.joints import add_new_joints, add_skeleton
 from takeforge_maya.formats.gltf.reader import GLTF_SPACE, GltfSource
+from takeforge_maya.formats.gltf.reducing import reduced_tracks
+from takeforge_maya.formats.gltf.stripping import finished_without_old_keys, skeleton_alone
 from takeforge_maya.formats.gltf.transforms import node_transform
 from takeforge_maya.formats.gltf.tree import TRANSFORM_PATHS, channel_target
 from takeforge_maya.formats.gltf.vrm import CLIP_IN_AN_AVATAR, declare_animation, is_avatar
 from takeforge_maya.formats.key_times import FrameGrid
-from takeforge_maya.formats.scale import NO_SCALE, is_steady, unfold_scales
+from takeforge_maya.formats.outgoing import Keep, Outgoing
+from takeforge_maya.formats.scale import NO_SCALE, is_steady, unfold_scales, without_noise
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.model.diff import moved_axes, turned_joints
@@ -33,66 +35,116 @@ from takeforge_maya.model.units import to_file_space, transformed
 _UNNAMED_CLIP = "take"
 
 
-def write_gltf(take: Take, path: Path) -> tuple[Note, ...]:
-    """Write a take, in its glTF source's unit and axes if it has one, else in metres and Y up.
+def write_gltf(takes: Sequence[Outgoing], path: Path, keep: Keep) -> tuple[Note, ...]:
+    """Write takes, in their glTF source's unit and axes if they have one, else in metres and Y up.
 
-    For a .vrma, the take must be one that `fits_its_vrma`, or hold only a humanoid's bones, resting in VRM's T-pose.
+    For a .vrma, the take must be one that `fits_its_vrma`, or hold only a humanoid's bones, in VRM's T-pose at rest.
     """
-    source = take.source if isinstance(take.source, GltfSource) else None
-    suffix = path.suffix.lower()
-    if suffix == ".vrm" and not (source and source.tree.humanoid and is_avatar(source.document)):
+    first, suffix = takes[0].take, path.suffix.lower()
+    source = first.source if isinstance(first.source, GltfSource) else None
+    if suffix == ".vrm" and (
+        keep is Keep.SKELETON or not (source and source.tree.humanoid and is_avatar(source.document))
+    ):
         raise FileError(
             f"{path}: a VRM needs an avatar's mesh and humanoid map. Write .vrma or .glb, or retarget onto a VRM."
         )
-    if not source or source.clip is None or take.is_new_clip or take.name != source.read.name:
-        take = replace(take, start_s=0.0)  # players start at 0, and would hold the first pose until a later key
+    takes = [each._replace(take=_from_zero(each.take)) for each in takes]
     notes: tuple[Note, ...] = ()
     if source:
-        draft = GltfDraft(source.document)
-        notes = _patch(draft, to_file_space(take), source)
+        takes = [each._replace(take=to_file_space(each.take)) for each in takes]
+        draft, notes = _patched(takes, source, Keep.EVERYTHING if suffix == ".vrma" else keep)
     else:
-        draft = _create(transformed(take, quaternions.IDENTITY, 1 / GLTF_SPACE.cm_per_unit), path)
+        draft = _created([each._replace(take=_in_metres(each.take)) for each in takes], path)
     if suffix == ".vrm" and draft.root.items("animations"):
         notes += (CLIP_IN_AN_AVATAR,)
-    return notes + (save_as_json if suffix == ".gltf" else save_as_binary)(draft.finished(), path)
+    is_to_shrink = keep is Keep.CHARACTER or any(each.reduction for each in takes)
+    document = finished_without_old_keys(draft) if is_to_shrink else draft.finished()
+    return notes + (save_as_json if suffix == ".gltf" else save_as_binary)(document, path)
 
 
-def _create(take: Take, path: Path) -> GltfDraft:
-    blank = {"asset": {"version": "2.0", "generator": "TakeForge"}, "scene": 0, "scenes": [{}]}
-    draft = GltfDraft(GltfDocument(path.absolute(), GltfEntry(blank, str(path)), ()))
-    nodes = add_skeleton(draft, take.skeleton)
-    tracks, curves = _joint_tracks(take, nodes, [NO_SCALE] * len(nodes)), curve_tracks(draft, take.curves)
-    if path.suffix.lower() == ".vrma":
-        travel = nodes[take.skeleton.roles.humanoid["hips"]], "translation"
-        tracks = {target: track for target, track in tracks.items() if target[1] == "rotation" or target == travel}
-        declare_animation(draft, take, nodes)
-    else:
-        tracks = _needed(draft, tracks)
-    put_tracks(draft, _new_clip(draft, take.name), tracks | curves, _grid(take))
+def _from_zero(take: Take) -> Take:
+    """Players start at 0, and would hold the first pose until a later key. Only a file's own clip keeps its start."""
+    source = take.source
+    is_own = isinstance(source, GltfSource) and source.clip is not None and take.name == source.read.name
+    return take if is_own and not take.is_new_clip else replace(take, start_s=0.0)
+
+
+def _in_metres(take: Take) -> Take:
+    return replace(transformed(take, quaternions.IDENTITY, 1 / GLTF_SPACE.cm_per_unit), space=GLTF_SPACE)
+
+
+def _created(takes: Sequence[Outgoing], path: Path) -> GltfDraft:
+    draft = blank_draft(path)
+    nodes = add_skeleton(draft, takes[0].take.skeleton)
+    scales = [NO_SCALE] * len(nodes)
+    all_tracks = [_joint_tracks(take, nodes, scales) for take, _ in takes]
+    needed = _needed(draft, all_tracks)
+    for (take, reduction), tracks in zip(takes, all_tracks, strict=True):
+        few = reduced_tracks(reduction, take, nodes, tracks, scales) if reduction else None
+        curves = curve_tracks(draft, take.curves)
+        if path.suffix.lower() == ".vrma":
+            travel = nodes[take.skeleton.roles.humanoid["hips"]], "translation"
+            needed = {target for target in tracks if target[1] == "rotation" or target == travel}
+            declare_animation(draft, take, nodes)
+        put_tracks(draft, _new_clip(draft, take.name), _only(needed, tracks) | curves, _grid(take), few)
     return draft
 
 
-def _patch(draft: GltfDraft, take: Take, source: GltfSource) -> tuple[Note, ...]:
-    """The take replaces the clip of its name, or else becomes a new one."""
-    same_frames = _grid(take) == _grid(source.read)
-    steady = _per_joint(take, source.steady_scales)
-    nodes = add_new_joints(draft, source.tree, take.skeleton, steady)
-    tracks = _joint_tracks(take, nodes, _per_joint(take, source.scales) if same_frames else steady)
-    names = clip_names(source.document)
-    index = names.index(take.name) if take.name in names else None
-    if same_frames and take.name == source.read.name:
-        changed = {target: tracks[target] for target in _changed(take, source, nodes)}
+def _patched(takes: Sequence[Outgoing], source: GltfSource, keep: Keep) -> tuple[GltfDraft, tuple[Note, ...]]:
+    """Each take replaces the clip of its name, or else becomes a new one."""
+    first = takes[0].take
+    host = skeleton_alone(source) if keep is Keep.SKELETON else source
+    draft = GltfDraft(host.document)
+    nodes = add_new_joints(draft, host.tree, first.skeleton, _per_joint(first, source.steady_scales))
+    old_clips = dict(zip(clip_names(host.document), draft.root.children("animations"), strict=True))
+    if keep is Keep.CHARACTER:
+        old_clips = {name: clip for name, clip in old_clips.items() if any(name == take.name for take, _ in takes)}
+        draft.root.values["animations"] = [clip.values for clip in old_clips.values()]
+    all_tracks = [_joint_tracks(each.take, nodes, _scales(each)) for each in takes]
+    needed = _needed(draft, all_tracks)
+    notes = [
+        note
+        for each, tracks in zip(takes, all_tracks, strict=True)
+        for note in _patch(draft, old_clips.get(each.take.name), each, nodes, tracks, needed, keep is Keep.CHARACTER)
+    ]
+    return draft, tuple(dict.fromkeys(notes))
+
+
+def _source_of(take: Take) -> GltfSource:
+    assert isinstance(take.source, GltfSource)
+    return take.source
+
+
+def _scales(outgoing: Outgoing) -> list[Floats]:
+    take, source = outgoing.take, _source_of(outgoing.take)
+    scales = source.scales if _grid(take) == _grid(source.read) else source.steady_scales
+    return _per_joint(take, [*map(without_noise, scales)] if outgoing.reduction else scales)
+
+
+def _patch(
+    draft: GltfDraft,
+    clip: GltfEntry | None,
+    outgoing: Outgoing,
+    nodes: list[int],
+    tracks: Mapping[Target, Floats],
+    needed: Collection[Target],
+    is_packed: bool,
+) -> tuple[Note, ...]:
+    (take, reduction), source = outgoing, _source_of(outgoing.take)
+    same_frames, is_own = _grid(take) == _grid(source.read), take.name == source.read.name
+    few = reduced_tracks(reduction, take, nodes, tracks, _scales(outgoing)) if reduction else None
+    if same_frames and is_own and (clip or source.clip is None):
+        changed = _only(needed if reduction or is_packed else _changed(take, source, nodes), tracks)
         changed |= curve_tracks(draft, take.curves, source.read.curves)
         if not changed:
             return ()
-        if index is not None:
-            clip = draft.root.children("animations")[index]
-            put_tracks(draft, clip, changed, _grid(take))
+        if clip:
+            put_tracks(draft, clip, changed, _grid(take), few)
             drop_unused_samplers(clip)
             return ()
-    clip = _new_clip(draft, take.name) if index is None else draft.root.children("animations")[index]
-    notes = _clear(draft, clip, take, source if index == source.clip else None)
-    put_tracks(draft, clip, _needed(draft, tracks) | curve_tracks(draft, take.curves), _grid(take))
+    notes = _clear(draft, clip, take, source if is_own else None) if clip else ()
+    clip = clip or _new_clip(draft, take.name)
+    put_tracks(draft, clip, _only(needed, tracks) | curve_tracks(draft, take.curves), _grid(take), few)
     drop_unused_samplers(clip)
     if not same_frames and not all(map(is_steady, source.scales)):
         message = "The clip's animated scale could not follow its new timing, and was dropped. Joints keep their paths."
@@ -136,16 +188,20 @@ def _changed(take: Take, source: GltfSource, nodes: list[int]) -> list[Target]:
     ]
 
 
-def _needed(draft: GltfDraft, tracks: Mapping[Target, Floats]) -> dict[Target, Floats]:
-    """The tracks that leave their node's own value, or that another clip keys: some players keep its last pose."""
-    clips = draft.original.root.children("animations")
-    keyed = {channel_target(draft.original, channel) for clip in clips for channel in clip.children("channels")}
-    needed = {
-        (node, path): track
-        for (node, path), track in tracks.items()
-        if (node, path) in keyed or np.abs(track - getattr(node_transform(draft.nodes[node]), path)).max() > 1e-9
-    }
-    return needed or dict([next(iter(tracks.items()))])  # a clip cannot be empty
+def _needed(draft: GltfDraft, all_tracks: Sequence[Mapping[Target, Floats]]) -> set[Target]:
+    """The targets that leave their node's own value, or that another clip keys: some players keep its last pose."""
+    clips = draft.root.children("animations")
+    needed = {channel_target(draft.original, channel) for clip in clips for channel in clip.children("channels")}
+    needed &= all_tracks[0].keys()
+    for node, path in all_tracks[0].keys() - needed:
+        own = getattr(node_transform(draft.nodes[node]), path)
+        if any(np.abs(tracks[node, path] - own).max() > 1e-9 for tracks in all_tracks):
+            needed.add((node, path))
+    return needed or {next(iter(all_tracks[0]))}  # a clip cannot be empty
+
+
+def _only(targets: Collection[Target], tracks: Mapping[Target, Floats]) -> dict[Target, Floats]:
+    return {target: track for target, track in tracks.items() if target in targets}
 
 
 def _clear(draft: GltfDraft, clip: GltfEntry, take: Take, source: GltfSource | None) -> tuple[Note, ...]:

@@ -112,16 +112,21 @@ class SceneBackend(Backend):
         steps = list(map(_with_stored_map, steps))
         return [*(step.with_contacts(contacts) for step in steps[:1]), *steps[1:]]
 
-    def save(self, takes: Sequence[Take], path: Path) -> tuple[Note, ...]:
+    def save(self, takes: Sequence[Take], path: Path, **writing: Any) -> tuple[Note, ...]:
         sources = [take.source for take in takes if isinstance(take.source, SceneSource)]
         if self.keeps_together(path) and sources:
+            if writing:
+                raise OptionError(
+                    f"{path}: Maya writes this file, so it cannot be reduced, stripped or packed. "
+                    "Write FBX or glTF without --maya-fbx."
+                )
             self._saved_as, notes = _save_scene(takes, sources, path, self._output)
             return notes
         if path.suffix.lower() in standalone.TYPE_OF_SUFFIX:
             raise FileError(f"{path}: a scene can only be made from a scene. Retarget --to one, or write an FBX file.")
-        if len(sources) > 1:
+        if len(sources) > 1 and "character" not in writing:
             raise FileError(f"{path}: it can hold only one of {len(takes)} characters. Name one with --take.")
-        return super().save(takes, path)
+        return super().save(takes, path, **writing)
 
     def name_when_saved(self, take: Take, path: Path) -> str | None:
         if self.keeps_together(path) and isinstance(take.source, SceneSource):

@@ -76,7 +76,7 @@ def world_matrices(scene, seconds):
     hierarchy = find_hierarchy(scene)
     transforms = Transforms.of(hierarchy.models, hierarchy.parents)
     channels = transforms.sample(next(iter(stacks_of(scene).values())), ticks([seconds]))
-    rotations, translations, stretches, _ = transforms.posed(channels)
+    rotations, translations, stretches, *_ = transforms.posed(channels)
     positions, turns = kinematics.forward(hierarchy.parents, rotations, translations)
     matrices = np.tile(np.eye(4), (len(stretches), 1, 1))
     matrices[:, :3, :3], matrices[:, :3, 3] = quaternions.to_matrix(turns[0]) @ np.concatenate(stretches), positions[0]
