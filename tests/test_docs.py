@@ -38,3 +38,14 @@ def test_every_flag_is_in_the_manual_under_one_of_its_spellings(command, capsys)
 
 def test_every_public_function_is_in_the_manual():
     assert {name for name in takeforge_maya.__all__ if name.islower()} - WORDS == set()
+
+
+def test_every_warning_is_in_the_manual():
+    source = " ".join(path.read_text(encoding="utf-8") for path in (ROOT / "takeforge_maya").rglob("*.py"))
+    codes = set(re.findall(r'\bNote\(\s*"([a-z-]+)"', source))
+    assert len(codes) > 50
+    assert {code for code in codes if not any(f"`{code}`" in text for text in PAGES.values())} == set()
+
+
+def test_the_readme_leads_to_every_page():
+    assert {page.name for page in PAGES if f"(docs/{page.name})" not in PAGES[ROOT / "README.md"]} == {"README.md"}

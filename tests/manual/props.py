@@ -35,7 +35,7 @@ TAKES = {
     "couple": lambda: couple(None),
     "fox": creatures.quadruped,
     "moves": walk,
-    "hero": lambda: replace(characters.performance(characters.character(thigh=38.0, shin=37.0))[0], name="Walk"),
+    "hero": lambda: characters.performance(characters.character(thigh=38.0, shin=37.0))[0],
     "SK_Mannequin": characters.character,
 }
 FOLDERS = {"clips": ("walk.bvh", "run.bvh"), "captures": ("walk.bvh", "run.fbx")}
@@ -71,11 +71,10 @@ def provide(name):
 def _take_file(name):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
-        take = TAKES[path.stem]()
-        if name == "hero.glb":
-            bodies.dressed(path, take)
+        if name == "hero.glb":  # with a skin, and on the skeleton of the clips, so that they can be packed with it
+            bodies.dressed(path, replace(walk(), name="Walk"))
         else:
-            save(take, path)
+            save(TAKES[path.stem](), path)
         if path.stem == "moves":
             save(replace(load(path), name="run"), path)
         return path.read_bytes()
