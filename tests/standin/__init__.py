@@ -17,6 +17,7 @@ from types import ModuleType
 from tests.standin import (  # noqa: F401
     cmds,
     constraints,
+    expressions,
     geometry,
     ik,
     interface,

@@ -13,6 +13,8 @@ from tests import standin
 from tests.standin import fidelity, maya_ascii
 from tests.standin.graph import scene
 
+_MOST_REASONS = 10
+
 
 def skeletons_by_control():
     """The controls that lead to each skeleton; and those that lead to none, by their error."""
@@ -89,6 +91,10 @@ def report():
         print("\nNot modelled:", ", ".join(f"{kind} ({count})" for kind, count in sorted(kinds.items())))
     for plug, source in fidelity.held_plugs().items():
         print(f"  {plug} holds its saved value, in place of {source}")
+    for node, error in (scene.cache.faults or {}).items():
+        print(f"  {scene.short_name(node)} ({node.type_name}) could not be evaluated: {error}")
+    for reason, count in Counter(reason for _, reason in scene.skipped).most_common(_MOST_REASONS):
+        print(f"Statements skipped ({count}): {reason}")
     print("\nFAILED: " + "; ".join(faults) if faults else "\nOK")
     return not faults
 

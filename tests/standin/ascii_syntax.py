@@ -1,5 +1,6 @@
 """The MEL of a Maya ASCII file: statements, their words, and their flags."""
 
+import math
 import re
 
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
@@ -49,4 +50,7 @@ def split_flags(given, switches=()):
 
 
 def number(word):
-    return _TRUTHS[word] if word in _TRUTHS else float(word)
+    value = _TRUTHS[word] if word in _TRUTHS else float(word)
+    if not math.isfinite(value):
+        raise ValueError(f"{word} is no finite number")
+    return value

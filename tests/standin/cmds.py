@@ -12,6 +12,7 @@ CM_PER_UNIT = {"mm": 0.1, "cm": 1.0, "m": 100.0, "in": 2.54, "ft": 30.48, "yd": 
 RADIANS_PER_UNIT = {"deg": math.pi / 180, "rad": 1.0}
 FPS = {"film": 24.0, "pal": 25.0, "ntsc": 30.0, "ntscf": 60.0, "120fps": 120.0, "23.976fps": 24000 / 1001}
 FPS |= {"game": 15.0, "show": 48.0, "palf": 50.0, "29.97fps": 30000 / 1001, "59.94fps": 60000 / 1001, "100fps": 100.0}
+FPS |= {"millisec": 1000.0, "sec": 1.0}
 KIND_OF_TYPE = {"doubleAngle": "angle", "doubleLinear": "linear"}
 NUMBERS = ("double", "angle", "linear", "bool", "enum", "int")
 TIME_SLIDER = "timeControl1"

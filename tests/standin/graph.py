@@ -106,7 +106,7 @@ class Node:
 
     def get(self, key, time, compute=None):
         """A plug's value, a tuple for a compound. With `compute`, any result that is worth keeping under a label."""
-        return scene.cache.get(self, key, time, time == scene.time, compute or Node._compute)
+        return scene.cache.get(self, key, time, time == scene.time, compute)
 
     vector = get
 
@@ -118,7 +118,7 @@ class Node:
 
     def stored(self, key):
         scene.cache.note((self, key))
-        return self.values.get(key, self.attribute(key).default)
+        return self.values[key] if key in self.values else self.attribute(key).default
 
     def saved(self, key):
         """What a plug holds when nothing computes it."""
@@ -126,13 +126,19 @@ class Node:
             return None
         return tuple(map(self.saved, self.child_keys(key))) if attribute.children else self.stored(key)
 
+    def must_answer(self, key):
+        """Whether a plug is a channel or a DAG matrix. Any other may give None, so that what it feeds holds."""
+        attribute = self.attribute(key)
+        return bool(attribute) and (attribute.name not in self.type.outputs or attribute.name in _DAG_ATTRIBUTES)
+
     def fed(self, key, time):
         """What a plug's input gives. An input that is not modelled gives None, so the saved value holds."""
-        scene.cache.note((self, key))
+        scene.cache.note(plug := (self, key))
         if key in self.posed and time == scene.time:
             return self.posed[key]
-        source = self.inputs.get(key) or self.source(key)
-        value = source and source[0].get(source[1], time)
+        if (source := scene.cache.sources.get(plug, _UNKNOWN)) is _UNKNOWN:
+            source = scene.cache.sources[plug] = self.source(key)
+        value = source and scene.cache.get(source[0], source[1], time, time == scene.time)
         if isinstance(value, tuple) and (attribute := self.attribute(key)).kind != "generic":
             parts = attribute.parent.children if attribute.parent else ()
             value = value[parts.index(attribute)] if len(parts) == len(value) else None
@@ -147,7 +153,7 @@ class Node:
             map(self._is_plain, self.child_keys(key))
         )
 
-    def _method(self, key):
+    def method(self, key):
         """The function of (node, key, time) that gives a plug's value, which holds until the graph changes."""
         attribute, outputs = self.attribute(key), self.type.outputs
         if override := self.type.overrides.get(attribute.name):
@@ -158,19 +164,16 @@ class Node:
             scene.cache.keep_steady((self, key))
             return lambda *_: self.saved(key)
         if parts := self.child_keys(key):
-            return lambda node, _, time: tuple([node.get(part, time) for part in parts])
+            get = scene.cache.get
+            return lambda node, _, time: tuple([get(node, part, time, time == scene.time) for part in parts])
         if attribute.parent and attribute.parent.name in outputs:
             whole, index = self.parent_key(key), attribute.parent.children.index(attribute)
             return lambda node, _, time: (values := node.get(whole, time)) and float(values[index])
         return Node.fed
 
-    def _compute(self, key, time):
-        methods = scene.cache.methods
-        if (self, key) not in methods:
-            methods[self, key] = self._method(key)
-        return methods[self, key](self, key, time)
 
-
+_UNKNOWN = object()
+_DAG_ATTRIBUTES = TYPES["transform"].attributes
 _PER_INSTANCE = (
     *("worldMatrix", "worldInverseMatrix", "parentMatrix", "parentInverseMatrix"),
     *("worldPosition", "worldSpace", "worldMesh"),

@@ -19,7 +19,7 @@ class MObject:
     __hash__ = None
 
     def __init__(self, target=None):
-        self._target = target
+        self._target = target._target if isinstance(target, MObject) else target
 
     def __eq__(self, other):
         return self._target is other._target

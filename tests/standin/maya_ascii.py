@@ -1,29 +1,34 @@
 """Opening a Maya ASCII scene with its references. What cannot be followed goes into `scene.skipped`."""
 
 import math
+import os
 import re
 from dataclasses import replace
+from itertools import chain
 from pathlib import PureWindowsPath
 
 from tests.standin import cmds
 from tests.standin.ascii_syntax import split_flags, statements, words
 from tests.standin.ascii_values import add_attribute, finish_curve, plug_key, set_attribute
+from tests.standin.cache import FAULTS
 from tests.standin.graph import Node, scene
 from tests.standin.schema import TYPES
 
 _UNITS = {"millimeter": "mm", "centimeter": "cm", "meter": "m", "kilometer": "km", "inch": "in", "foot": "ft"}
 _UNITS |= {"yard": "yd", "mile": "mi", "degree": "deg", "radian": "rad"}
 _DEFORMERS = ("cluster", "blendShape", "ffd", "wire", "nonLinear", "deltaMush", "wrap", "sculpt", "softMod", "tension")
+_BULK_CHARACTERS = 2000  # such a statement holds points, faces or the like, which are most of a file
 _WITHOUT_EFFECT = ("requires", "fileInfo", "rename", "lockNode", "relationship", "dataStructure", "applyMetadata")
 
 
 def open_scene(path, run_scripts=True):
     scene.clear()
+    scene.cache.faults = {}
     top = _File(path, "", (), {})
     top.load()
     scene.units = top.units
     for node in scene.nodes:
-        if node.is_a("camera") and node.parent.name == "top" and not node.parent.referenced:
+        if node.is_a("camera") and node.parent and node.parent.name == "top" and not node.parent.referenced:
             scene.up = "z" if node.parent.stored("translateZ") > node.parent.stored("translateY") else "y"
         text = node.values.get("before") or "" if node.is_a("script") and run_scripts and not node.referenced else ""
         if ends := re.match(r"playbackOptions -min (\S+) -max (\S+)", text):
@@ -85,7 +90,7 @@ class _File:
     def _attempt(self, action, statement):
         try:
             action(statement)
-        except (LookupError, ValueError, OSError, StopIteration, AttributeError, TypeError) as error:
+        except (*FAULTS, OSError) as error:
             scene.skipped.append((statement[:200], f"{type(error).__name__}: {error}"))
 
     def _run(self, statement):
@@ -93,6 +98,9 @@ class _File:
             return
         if statement.startswith('setAttr ".ed" -type "dataReferenceEdits"'):
             self.edits += re.split(r"\n\s*(?=\d+ )", statement)[1:]
+            return
+        is_unused = self.node and (self.node.is_a("mesh") or not self.node.type.is_modelled)
+        if is_unused and len(statement) > _BULK_CHARACTERS and statement.startswith("setAttr"):
             return
         command, *given = words(statement)
         getattr(self, f"_{command}")(given)
@@ -102,7 +110,8 @@ class _File:
         tail = "|" + "|".join(parts)
         found = self.named.get(parts[-1]) or self.named.get(name)  # a shared node has no namespace
         if not found and name[0] == ":":  # every scene has it
-            return self._add(parts[0], "time" if name == ":time1" else "defaultNode", None, "node")
+            type_name = parts[0].removesuffix("1")
+            return self._add(parts[0], type_name if type_name in TYPES else "defaultNode", None, "node")
         if found and len(found) > 1:
             found = [node for node in found if node.path == tail] or [
                 node for node in found if node.path.endswith(tail)
@@ -167,19 +176,22 @@ class _File:
 
     def _parent(self, given):
         flags, (name, *above) = split_flags(given, ("s", "nc", "r", "add", "w", "a"))
-        if "add" in flags:
-            raise ValueError("instances are not modelled")
         node, parent = self._find(name), self._find(above[0]) if above and above[0] else None
-        if node.parent:
-            node.parent.children.remove(node)
-        node.parent = parent
+        if "add" in flags and (node.is_a("transform") or node.is_a("mesh")):
+            raise ValueError("instances are not modelled, except of a control's shape")
+        if parent and f"{parent.path}|".startswith(f"{node.path}|"):
+            raise ValueError("a node cannot go below itself")
+        if "add" not in flags:
+            if node.parent:
+                node.parent.children.remove(node)
+            node.parent = parent
         if parent:
             parent.children.append(node)
 
     def _currentUnit(self, given):
         flags, _ = split_flags(given)
-        self.units = {kind: _UNITS.get(flags[kind[0]], flags[kind[0]]) for kind in self.units}
-        time, linear, angle = self.units.values()
+        given = {kind: flags.get(kind[0], flags.get(kind, unit)) for kind, unit in self.units.items()}
+        time, linear, angle = (_UNITS.get(unit, unit) for unit in given.values())
         if time not in cmds.FPS:
             cmds.FPS[time] = float(time.removesuffix("fps").removesuffix("df"))
         self.sizes = {
@@ -187,10 +199,11 @@ class _File:
             "linear": cmds.CM_PER_UNIT[linear],
             "angle": cmds.RADIANS_PER_UNIT[angle],
         }
+        self.units = {"time": time, "linear": linear, "angle": angle}
 
     def _file(self, given):
         """The -rdi line says whether a reference is loaded, and the -r line loads it."""
-        flags, (written,) = split_flags(given, ("r",))
+        (flags, _), written = split_flags(given[:-1], ("r", "gr", "lck")), given[-1]
         if "rdi" in flags and flags.get("dr") == "1":
             self.unloaded.add(flags.get("rfn"))
         if "r" not in flags or flags.get("rfn") in self.unloaded:
@@ -198,10 +211,12 @@ class _File:
         parts = PureWindowsPath(re.sub(r"\{\d+\}$", "", written)).parts
         folders = list(self.path.resolve().parents)[:3]  # the project's root is seldom where it was
         places = (folder.joinpath(*parts[start:]) for start in range(len(parts)) for folder in folders)
-        path = next((place for place in (self.path.parent / written, *places) if place.is_file()), None)
+        beside = (each for each in sorted(folders[0].iterdir()) if each.name.lower() == parts[-1].lower())
+        path = next(filter(os.path.isfile, chain([self.path.parent / written], places, beside)), None)
         if path is None or path.suffix.lower() != ".ma" or path.resolve() in self.above:
             raise OSError(f"the reference {written} is missing, is not Maya ASCII or refers to itself")
-        _File(path, _prefix(self.prefix, flags.get("ns", "")), (*self.above, self.path.resolve()), self.named).load()
+        prefix = f"{self.prefix}{flags['rpr']}_" if "rpr" in flags else _prefix(self.prefix, flags.get("ns", ""))
+        _File(path, prefix, (*self.above, self.path.resolve()), self.named).load()
 
     def _apply_edits(self):
         while self.edits:

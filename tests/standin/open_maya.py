@@ -39,11 +39,12 @@ class MTime:
 
     @classmethod
     def _rate(cls, unit):
-        return 1.0 if unit == cls.kSeconds else FPS[cls._NAMES[unit]]
+        return 1.0 if unit == cls.kSeconds else FPS[cls._NAMES.get(unit, unit)]
 
     @classmethod
     def uiUnit(cls):
-        return next(unit for unit, name in cls._NAMES.items() if name == scene.units["time"])
+        """A rate whose constant the stand-in lacks goes by its name."""
+        return next((unit for unit, name in cls._NAMES.items() if name == scene.units["time"]), scene.units["time"])
 
     def asUnits(self, unit):
         return self._seconds * self._rate(unit)

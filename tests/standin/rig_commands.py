@@ -190,5 +190,7 @@ def skinCluster(*names, toSelectedBones):
         scene.set_value(joint, "bindPose", world(joint, scene.time))
         scene.set_value(skin, f"bindPreMatrix[{index}]", inverse(world(joint, scene.time)))
         scene.connect((joint, "worldMatrix[0]"), (skin, f"matrix[{index}]"))
-    scene.connect((skin, "outputGeometry[0]"), (mesh.children[0], "inMesh"))
+    scene.connect(
+        (skin, "outputGeometry[0]"), (mesh.children[0], "inMesh" if mesh.children[0].is_a("mesh") else "create")
+    )
     return [skin.name]

@@ -150,7 +150,7 @@ define(
     Attribute("bindPose", "matrix", None, short="bps"),
 )
 define("hikFKJoint", "joint")
-define("hikIKEffector", "transform", "reachTranslation/rt reachRotation/rr pinning/pin:int")
+define("hikIKEffector", "transform", "jointOrient/jo:angle*XYZ reachTranslation/rt reachRotation/rr pinning/pin:int")
 define("shape", "dagNode")
 define("locator", "shape", "localScale/los:linear*XYZ=1 localPosition/lp:linear*XYZ worldPosition/wp[]:linear*XYZ")
 define(

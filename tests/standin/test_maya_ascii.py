@@ -2,6 +2,7 @@
 
 import pytest
 
+from takeforge_maya.host.clock import scene_fps
 from tests.standin import fidelity
 from tests.standin.fixtures import one_reading
 from tests.standin.graph import scene
@@ -151,3 +152,35 @@ def test_matrix_nodes_take_apart_what_they_put_together_and_blend_it(maya, opene
         connectAttr "whole.omat" "half.tgt[0].tmat"; connectAttr "half.omat" "parts.imat";""")
     for name, expected in (("ot", (1, 2, 3)), ("or", (0, 0, 40)), ("os", (2, 1, 1))):
         assert maya.getAttr(f"parts.{name}") == [pytest.approx(expected)]
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (".O[0] = 1 - .I[0] / 10;", 0.6),
+        (".O[0]=1/2 + -.I[0]*2.5e-1 // a half of whole numbers is 0", -1),
+        ("float $a = .I[0], $b; if ($a > 3 && !$b) { $b += pow($a, 2); } else $b = 1; .O[0] = $b;", 16),
+        ("int $n = 2.9; .O[0] = $n == 2 ? clamp(0, 3, .I[0]) + linstep(0, 8, .I[0]) : 0;", 3.5),
+        (".O[0] = frame;", 1),
+        (".O[0] = `getAttr a.tx`;", 7),
+        (".O[0] = sqrt(-.I[0]);", 7),
+    ],
+)
+def test_an_expression_is_evaluated_or_else_leaves_the_saved_value(maya, opened, text, answer):
+    opened(f"""createNode transform -n "a"; setAttr ".t" -type "double3" 4 7 0;
+        createNode expression -n "sum"; setAttr ".ixp" -type "string" "{text}";
+        connectAttr "a.tx" "sum.in[0]"; connectAttr "sum.out[0]" "a.ty";""")
+    assert maya.getAttr("a.ty") == pytest.approx(answer)
+    assert [node.name for node in scene.cache.faults] == ["sum"] * (answer == 7)
+
+
+def test_a_node_that_cannot_be_evaluated_and_a_number_that_is_none_leave_the_rest_usable(maya, opened):
+    opened("""createNode transform -n "a"; setAttr ".t" -type "double3" 4 7 0; setAttr ".tz" nan;
+        createNode multiplyDivide -n "odd"; setAttr ".op" 9; connectAttr "odd.ox" "a.ty";""")
+    assert maya.getAttr("a.wm[0]")[12:15] == [4, 7, 0]
+    assert fidelity.held_plugs() == {"a.translateY": "odd.outputX"} and len(scene.skipped) == 1
+
+
+def test_an_old_reference_with_a_prefix_and_another_case_in_a_scene_of_any_rate(maya, opened):
+    opened("""file -r -rpr "hero" -gr -rfn "heroRN" "$RIGS/RIG.MA"; currentUnit -l centimeter -a degree -t 90fps;""")
+    assert maya.objExists("hero_bone") and scene_fps() == pytest.approx(90)

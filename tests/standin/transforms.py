@@ -14,6 +14,12 @@ IDENTITY = np.eye(4)
 
 
 def rotation(angles, order="xyz"):
+    return _rotation(*angles, order)
+
+
+@lru_cache(maxsize=4096)
+def _rotation(*given):
+    *angles, order = given
     matrix = IDENTITY
     for axis in order:
         if angle := angles["xyz".index(axis)]:
@@ -75,6 +81,12 @@ def point_by(point, matrix):
 
 
 def inverse(matrix):
+    return _inverse_of(np.asarray(matrix, float).tobytes())
+
+
+@lru_cache(maxsize=4096)
+def _inverse_of(numbers):
+    matrix = np.frombuffer(numbers).reshape(4, 4)
     try:
         return np.linalg.inv(matrix)
     except np.linalg.LinAlgError:  # rigs hide things by scaling them to nothing
@@ -170,6 +182,8 @@ def local_matrix(node, time, rotate):
         return (tuple(node.vector(name, time)) for name in names)
 
     shared = (tuple(rotate), order_of(node), *read("translate", "scale", "rotateAxis"))
+    if node.is_a("hikIKEffector"):
+        return _joint_matrix(*shared, *read("jointOrient"), (1, 1, 1))
     if not node.is_a("joint"):
         pivots = read("scalePivot", "scalePivotTranslate", "rotatePivot", "rotatePivotTranslate")
         return _transform_matrix(*shared, *read("shear"), *pivots)
