@@ -94,11 +94,12 @@ def open_document(
     return root.fields(["version", *required], optional)
 
 
-def require_document(path: PathLike) -> None:
-    """Refuse what can be told of a file without a take to fit it to."""
+def require_document(path: PathLike) -> Mapping[str, Any]:
+    """A file's contents, refusing what can be told of it without a take to fit it to."""
     root = Entry(_parse(path), str(path))
     if "version" not in root.items():
         root.fail('needs a "version", as in "version": 1.')
+    return root.value
 
 
 def document_text(document: Any) -> str:

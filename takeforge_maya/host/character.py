@@ -12,7 +12,8 @@ from takeforge_maya.anatomy.guess_units import settle
 from takeforge_maya.anatomy.legs import find_legs
 from takeforge_maya.anatomy.samples import sample_poses
 from takeforge_maya.errors import SceneError, TakeForgeError
-from takeforge_maya.host.graph import is_skinned, skinning_joints, upstream
+from takeforge_maya.host.controls.candidates import is_drawn_as_control
+from takeforge_maya.host.graph import skin_a_mesh, skinning_joints, upstream
 from takeforge_maya.host.nodes import Node, find_node
 from takeforge_maya.host.read.sampling import world_now
 from takeforge_maya.maya_data.matrices import local_poses
@@ -99,7 +100,7 @@ class _Skeleton:
 
     @cached_property
     def is_skinned(self) -> bool:
-        return any(map(is_skinned, self.nodes))
+        return skin_a_mesh(self.nodes)
 
     @cached_property
     def drivers(self) -> set[Node]:
@@ -144,9 +145,10 @@ class CharacterFinder:
         for clues in (skin, [own.top] if own else [], *([above] for above in line)):
             if moved := [each for each in bodies if any(clue in each.drivers for clue in clues)]:
                 return self._main_skeleton(moved, node, own)
-        if own:
+        beside = [each for each in bodies if each.top.functions.namespace == node.functions.namespace]
+        if own and not (beside and is_drawn_as_control(node) and not own.is_skinned):
             return own.top
-        if beside := [each for each in bodies if each.top.functions.namespace == node.functions.namespace]:
+        if beside:
             return self._main_skeleton(beside, node, own)
         raise SceneError(f"{node.name} belongs to no skeleton. Select one of the character's joints.")
 
@@ -165,7 +167,9 @@ class CharacterFinder:
             found = [each for each in found if each.top.functions.namespace == selected.functions.namespace] or found
         if len(found) > 1:  # one may hold the other's hand, or be the proxy that it follows
             leaders = [one for one in found if all(one.top in other.drivers for other in found)]
-            found = leaders if len(leaders) == 1 else found
+            # Or it is the one that blends all the others, such as a whole IK and a whole FK skeleton.
+            followers = [one for one in found if all(other.top in one.drivers for other in found)]
+            found = next((each for each in (leaders, followers) if len(each) == 1), found)
         if len(found) > 1:
             rivals = _listed([each.top for each in found])
             raise SceneError(f"{selected.name} could mean any of {rivals}. Select a joint of one of them.")

@@ -53,7 +53,9 @@ class ToolCommand(om.MPxCommand):
             given = [each for each in command_options(self.tool) if database.isFlagSet(f"-{short_flag(each)}")]
             values = {declared.name: _value(database, declared) for declared in given}
             nodes, selected_ground = ground_among(nodes_in(database.getObjectList()), self.tool)
-            values = selected_ground | values
+            for name in selected_ground.keys() - values.keys():
+                values[name] = selected_ground[name]
+                om.MGlobal.displayInfo(f"{self.tool.title} takes {values[name]} as the ground.")
             character = find_character(nodes)
             values |= limb_among(nodes, character, self.tool, values)
             with progress_window(self.tool.title):

@@ -54,12 +54,12 @@ class Edit:
         return change
 
     def undo(self) -> None:
-        with _without_auto_key():
+        with without_auto_key():
             for undo, _ in reversed(self._steps):
                 undo()
 
     def redo(self) -> None:
-        with _without_auto_key():
+        with without_auto_key():
             for _, redo in self._steps:
                 redo()
 
@@ -71,7 +71,7 @@ class Edit:
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Roll back on any failure."""
-        with _without_auto_key():
+        with without_auto_key():
             try:
                 yield
             except BaseException:
@@ -89,7 +89,7 @@ class Edit:
 
 
 @contextmanager
-def _without_auto_key() -> Iterator[None]:
+def without_auto_key() -> Iterator[None]:
     auto_key = oma.MAnimControl.autoKeyMode()
     if auto_key:
         oma.MAnimControl.setAutoKeyMode(False)

@@ -33,8 +33,17 @@ def is_solved_by_ik(joint: Node) -> bool:
     return False
 
 
-def is_skinned(joint: Node) -> bool:
-    return bool(destinations(joint.world_plug, "skinCluster"))
+def skin_a_mesh(joints: Iterable[Node]) -> bool:
+    """Whether any of them does. A rig's inner joints are often skinned too, but to its curves and ribbons."""
+    waiting = list({Node(fed.node()) for joint in joints for fed in destinations(joint.world_plug, "skinCluster")})
+    seen = set(waiting)
+    for node in waiting:
+        takers = {Node(fed.node()) for plug in node.connected_plugs() for fed in destinations(plug)} - seen
+        if any(taker.type == "mesh" for taker in takers):
+            return True
+        seen |= takers
+        waiting += [taker for taker in takers if not (taker.is_dag or taker.type in _COLLECTIONS)]
+    return False
 
 
 def skinning_joints(mesh: Node) -> list[Node]:

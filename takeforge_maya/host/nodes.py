@@ -175,6 +175,12 @@ def unit_of(plug: om.MPlug) -> int | None:
     return om.MFnUnitAttribute(attribute).unitType() if attribute.hasFn(om.MFn.kUnitAttribute) else None
 
 
+def is_switch(plug: om.MPlug) -> bool:
+    """A boolean or an enum. A layer replaces its value, where it adds to any other."""
+    kind: object = cmds.getAttr(plug_name(plug), type=True)
+    return kind in ("bool", "enum")
+
+
 def attribute_name(plug: om.MPlug) -> str:
     return om.MFnAttribute(plug.attribute()).name
 

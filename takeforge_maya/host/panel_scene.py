@@ -12,6 +12,7 @@ from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.batch_api import run_recipe
+from takeforge_maya.documents.base import require_document
 from takeforge_maya.documents.controls import CONTROLS_VERSION
 from takeforge_maya.errors import OptionError, SceneError, TakeForgeError
 from takeforge_maya.host.character import SceneCharacter, find_character
@@ -22,6 +23,8 @@ from takeforge_maya.host.desktop import load_plugin
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.nodes import find_node, matching
 from takeforge_maya.host.progress import CancelledError, reporting_to
+from takeforge_maya.host.read.meshes import without_scenery
+from takeforge_maya.host.read.reading import read_current_pose
 from takeforge_maya.host.read.stepping import never_stepping
 from takeforge_maya.host.run import run_tool
 from takeforge_maya.host.stored import controls_for, read_stored, save_controls_for_rig, write_stored
@@ -110,6 +113,13 @@ class PanelScene:
         character = self._character()
         save_controls_for_rig(character, read_stored(character, "controls"))
 
+    def store_profile(self, path: str | None) -> None:
+        character = self._character()
+        document = None if path is None else require_document(path)
+        if document is not None:  # one that does not fit would fail every later run
+            read_current_pose(character, ReadingOptions(profile_file=path))
+        write_stored(character, "profile", document)
+
     def select(self, names: Sequence[str]) -> None:
         cmds.select(*(find_node(name).path for name in names), replace=True)
 
@@ -135,7 +145,7 @@ class PanelScene:
     def _character(self) -> SceneCharacter:
         """With nothing selected, or a prop, the last character stays: animators click about all the time."""
         try:
-            character = find_character()
+            character = find_character(without_scenery(list(map(find_node, self.selection()))))
         except SceneError:
             if not (self._last_path and matching(self._last_path)):
                 raise

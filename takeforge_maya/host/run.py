@@ -17,7 +17,7 @@ from takeforge_maya.host.clock import scene_fps
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.inputs import frames_for, pick, tool_inputs
 from takeforge_maya.host.read.gait_inputs import make_locators
-from takeforge_maya.host.read.reading import Reading, read_character
+from takeforge_maya.host.read.reading import Reading, read_character, with_rig_attributes
 from takeforge_maya.host.stored import controls_for, read_stored
 from takeforge_maya.host.write.cycles import one_cycle_of
 from takeforge_maya.host.write.layers import remove_last_layer
@@ -58,6 +58,8 @@ def run_tool(tool: Tool, character: SceneCharacter, values: Mapping[str, Any], e
         legs_only = tool.reads_only_legs(values) and writing.output != "copy"
         for sparse in (legs_only, False):
             reading = read_character(character, frames, reading_options, sparse, feet, to_key=to_key)
+            if to_key and not sparse:
+                reading = with_rig_attributes(reading)
             take, options, notes = tool_inputs(tool, values, reading, chosen)
             progress.report("Solving")
             result, written = tool.run(take, options), Written()
@@ -95,7 +97,7 @@ def write_result(
     if not options.dry_run:
         writer.write(edit)
         result = verify(writer, reading, result)
-    elif writer.is_rigged:  # only keys can show whether a rig follows
+    elif writer.may_not_follow:
         trial = Edit()
         with trial.all_or_nothing():
             writer.write(trial)

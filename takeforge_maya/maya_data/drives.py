@@ -37,6 +37,7 @@ class Candidate:
     response: Response
     suitability: Suitability
     named_for: int | None
+    joint: int | None  # if it is itself one of the skeleton's, whose translation is the length of a bone
     free_axes: tuple[int, ...]
     moving_keys: frozenset[str]  # translate, rotate or both
     is_keyed: bool
@@ -102,12 +103,14 @@ class _Chooser:
         def places_end(candidate: Candidate) -> bool:
             response = candidate.response
             bends = length(response.bends[root]) > _LEAST_BEND and response.travel[root] < FOLLOWS
-            return response.follows(end, ["translate"]) and bool(bends) and not response.carried[others].any()
+            is_apart = candidate.joint not in chain and not response.carried[others].any()
+            return response.follows(end, ["translate"]) and bool(bends) and is_apart
 
         def swivels(candidate: Candidate) -> bool:
             bend, line = candidate.response.bends[root], unit(self._places[end] - self._places[root])
             is_about_limb = length(bend) > _LEAST_BEND and abs(unit(bend) @ line) > _ALONG
-            return bool(is_about_limb and candidate.response.travel[[root, end]].max() < _STAYS)
+            stays = candidate.response.travel[[root, end]].max() < _STAYS
+            return bool(is_about_limb and stays and candidate.joint not in chain)
 
         def rank(candidate: Candidate) -> tuple[float, ...]:
             disturbs = candidate.response.travel[others].max(initial=0) > _STAYS
@@ -189,7 +192,7 @@ class _Chooser:
         def places(candidate: Candidate) -> bool:
             is_ik = length(candidate.response.bends[parent]) > _LEAST_BEND
             is_left_behind = not self._carried[joint] and self._carried[parent]
-            is_needed = "translate" in changes or (is_trunk and (is_ik or is_left_behind))
+            is_needed = "translate" in changes or (is_trunk and candidate.joint != joint and (is_ik or is_left_behind))
             return bool(is_needed) and leads(candidate, "translate")
 
         def rank(candidate: Candidate, group: str) -> tuple[float, ...]:

@@ -47,6 +47,9 @@ class Host(Protocol):
     def save_controls_for_rig(self) -> None:
         """Keep the character's choice of controls, or its lack of one, for every copy of its rig."""
 
+    def store_profile(self, path: str | None) -> None:
+        """Keep a character profile's contents on the character, if it fits; or with None forget them."""
+
     def select(self, names: Sequence[str]) -> None: ...
 
     def remove_trails(self) -> None: ...

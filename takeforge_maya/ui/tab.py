@@ -8,13 +8,14 @@ from takeforge_maya.report.summary import Summary
 from takeforge_maya.tools.base import Tool
 from takeforge_maya.ui.form import Form
 from takeforge_maya.ui.host_protocol import Host
-from takeforge_maya.ui.look import Section, row, small_button, text_label, tooltip
+from takeforge_maya.ui.look import GOOD, Section, row, small_button, text_label, tooltip
 from takeforge_maya.ui.outcome import Outcome
 from takeforge_maya.ui.qt import Qt, QtCore, QtWidgets
 
 # Options that most tools have, and that are seldom needed.
 FOOTING = ("contacts", "in_place", "left_foot", "right_foot")
 READING_OPTIONS = ("scene_range", "rig_file", "profile_file", "rest_frame", "up_axis", "scene_unit", "use_stored")
+_PROFILE = "profile_file"
 _WRITING = ("controls", "key_tolerance")
 
 
@@ -33,7 +34,12 @@ class ToolTab(QtWidgets.QWidget):
         self.page = QtWidgets.QVBoxLayout(page)
         self.page.setContentsMargins(0, 0, 0, 0)
         self.lay_out()
-        self.form.place(self.add_section("More options", unfolded=False), *self.form.unplaced)
+        more = self.add_section("More options", unfolded=False)
+        self.store_profile = small_button(
+            "Store", "Keep this profile on the character, for every tool. If empty, forget it.", self._store_profile
+        )
+        for name in list(self.form.unplaced):
+            self.form.place(more, name, beside=self.store_profile if name == _PROFILE else None)
         self.page.addStretch()
         scroller = QtWidgets.QScrollArea()
         scroller.setWidget(page)
@@ -105,6 +111,15 @@ class ToolTab(QtWidgets.QWidget):
     def _remove_trails(self) -> None:
         with self.outcome.attempt():
             self.scene.remove_trails()
+
+    def _store_profile(self) -> None:
+        with self.outcome.attempt():
+            field = self.form.fields[_PROFILE]
+            path = field.value()
+            self.scene.store_profile(path)
+            field.set_value(None)
+            self.outcome.show_lines(GOOD, f"The profile is {'stored on' if path else 'removed from'} the character.")
+        self.scene_changed.emit()
 
     def _selected(self) -> str:
         return next(iter(self.scene.selection()), "")

@@ -136,6 +136,26 @@ def a_keyed_channel_holds_a_value_until_the_time_changes():
     return bool(moved and abs(matrix("ankle")[3, 1] + 50) < 0.01)
 
 
+def a_value_set_behind_a_layer_or_a_character_set_moves_the_node():
+    """A value set on a layer's keyed input, or on a character set's, reaches the channel at once."""
+    layered, member = (cmds.createNode("transform") for _ in range(2))
+    layer = cmds.animLayer("nudged")
+    cmds.animLayer(layer, edit=True, attribute=f"{layered}.translateX")
+    cmds.character(member, name="nudgedSet")
+    for node in (layered, member):
+        source = plug(f"{node}.translateX").source()
+        if node == layered:
+            source = om.MFnDependencyNode(source.node()).findPlug("inputB", False)
+        modifier = om.MDGModifier()
+        curve = modifier.createNode("animCurveTL")
+        modifier.connect(om.MFnDependencyNode(curve).findPlug("output", False), source)
+        modifier.doIt()
+        oma.MFnAnimCurve(curve).addKeys([time(1), time(9)], [0.0, 1.0], SMOOTH, SMOOTH)
+        source.asDouble()
+        source.setDouble(7.0)
+    return all(abs(matrix(node)[3, 0] - 7) < 1e-6 for node in (layered, member))
+
+
 def a_modifier_brings_a_deleted_layer_back():
     """Deleting a layer gives its channels back their keys, and a modifier can undo that."""
     channel = f"{cmds.createNode('transform')}.translateX"
@@ -180,6 +200,7 @@ RELIED_ON = (
     fixing_a_tangent_keeps_its_slope,
     a_modifier_undoes_mel_while_the_queue_is_off,
     a_keyed_channel_holds_a_value_until_the_time_changes,
+    a_value_set_behind_a_layer_or_a_character_set_moves_the_node,
     a_modifier_brings_a_deleted_layer_back,
     a_layer_takes_the_members_of_a_character_set,
 )

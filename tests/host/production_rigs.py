@@ -144,7 +144,9 @@ def _two_bones(stem, parent, hip, goal, pole, roles):
     distance = utility("distanceBetween", f"{stem}_distance", **ends) + ".distance"
     span = utility("clamp", f"{stem}_span", inputR=distance, minR=1.0, maxR=upper + lower - 1e-6) + ".outputR"
     along = step("along", times, total("twice", span, step("excess", over, upper**2 - lower**2, span)), 0.5)
-    out = step("out", power, total("out2", step("minus", times, step("along2", power, along, 2), -1), upper**2), 0.5)
+    square = total("out2", step("minus", times, step("along2", power, along, 2), -1), upper**2)
+    # In Maya these nodes have single precision, so a straight limb's square can fall below zero.
+    out = step("out", power, utility("clamp", f"{stem}_real", inputR=square, maxR=upper**2) + ".outputR", 0.5)
     plane = _aimed(f"{stem}_plane", parent, hip, goal, pole)
     knee, end = place(f"{stem}_knee", plane), place(f"{stem}_end", plane)
     cmds.connectAttr(step("down", times, along, -1), f"{knee}.translateY")

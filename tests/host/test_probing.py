@@ -10,7 +10,7 @@ from takeforge_maya.host.character import find_character
 from takeforge_maya.host.controls.survey import survey
 from takeforge_maya.maya_data.flags import ReadingOptions
 from tests.host import production_rigs, shots
-from tests.host.rig_parts import position, utility
+from tests.host.rig_parts import control, position, skeleton, utility
 from tests.host.scenes import build, plug, run, slider, snapshot
 from tests.standin.fixtures import one_reading, only_stand_in
 from tests.standin.graph import scene
@@ -32,7 +32,17 @@ def found_for(node, named=None):
 
 def test_every_transform_of_a_rig_leads_to_its_skinned_skeleton(maya):
     production_rigs.two_target_pelvis()
-    names = ("root_ctl", "anim_rig", "proxy_LeftFoot", "LeftKnee_ctl", "human", "skin", "proxy_LeftFoot_handle")
+    maya.createNode("nurbsCurve", parent=maya.createNode("joint", name="idle_ctl"))
+    names = (
+        "root_ctl",
+        "idle_ctl",
+        "anim_rig",
+        "proxy_LeftFoot",
+        "LeftKnee_ctl",
+        "human",
+        "skin",
+        "proxy_LeftFoot_handle",
+    )
     assert {find_character([name]).name for name in names} == {"skin_Hips"}
 
 
@@ -40,6 +50,22 @@ def test_a_bare_skeleton_beside_a_rig_is_a_character_of_its_own(maya):
     production_rigs.mgear()
     build(slider(0.2), prefix="mocap_")
     assert [find_character([name]).name for name in ("mocap_Head", "world_ctl")] == ["mocap_Hips", "hips_C0_0_jnt"]
+
+
+def test_joints_that_skin_only_a_curve_do_not_make_a_rigs_inner_skeleton_the_character(maya):
+    production_rigs.two_target_pelvis()
+    maya.skinCluster(
+        "proxy_Hips", "proxy_Spine", maya.curve(point=[(0, 0, 0), (0, 9, 0)], degree=1), toSelectedBones=True
+    )
+    assert [find_character([name]).name for name in ("LeftFoot_ctl", "proxy_Hips")] == ["skin_Hips"] * 2
+
+
+def test_of_three_whole_skeletons_without_skin_the_one_that_blends_the_others_is_the_character(maya):
+    top = control("world_ctl", None, (0, 0, 0))
+    chains = [skeleton(lambda role, kind=kind: kind + role, top) for kind in ("ik", "fk", "bind")]
+    for role in chains[0]:
+        maya.orientConstraint(*(chain[role] for chain in chains))
+    assert find_character([top]).name == "bindHips"
 
 
 def test_each_limb_gets_the_controls_of_the_mode_that_it_is_in(maya):

@@ -54,6 +54,15 @@ def test_a_control_rig_gets_the_same_result(maya, legs):
     assert f"{NS}body_ctl" in report["scene"]["keyed"]
 
 
+def test_a_selected_set_is_the_ground_of_other_tools_too_but_a_prop_in_the_hand_is_not(maya):
+    build(takeforge_maya.fit_to_ground(WALK, sets.together(SLOPE, STEP)).take)
+    make_set(maya)
+    sword = maya.polyCube(name="sword", constructionHistory=False)[0]
+    maya.parentConstraint("LeftHand", sword)
+    selected, named = run("takeForgeCheck", "Hips", "set", sword), run("takeForgeCheck", "Hips", ground="set")
+    assert selected == named != run("takeForgeCheck", "Hips", sword) == run("takeForgeCheck", "Hips")
+
+
 def test_a_file_serves_as_the_ground_too(maya, tmp_path):
     joints = build(WALK)
     run("takeForgeTerrain", "Hips", ground=str(sets.write_obj(tmp_path / "my set.obj", sets.together(SLOPE, STEP))))

@@ -58,6 +58,24 @@ def test_selected_controls_are_stored_and_can_be_saved_for_every_copy_of_the_rig
     assert scenes.run("takeForgeFootLock", "Main")["scene"]["keyed"] == ["RollHeel_L", "IKLeg_R"]
 
 
+def test_a_profile_that_fits_is_stored_on_the_character_and_an_empty_field_forgets_it(interface, tmp_path):
+    cmds.select(scenes.build(scenes.slider(0.5))[0])
+    profile = scenes.run("takeForgeCheck")["documents"]["profile"] | {"sole_height_cm": 5.0}
+    panel, path = open_panel(), tmp_path / "hero.json"
+
+    def store(document):
+        path.write_text(json.dumps(document))
+        panel.current.form.fields["profile_file"].set_value(document and path)
+        panel.current.store_profile.click()
+
+    store(profile | {"sole_height": 1})
+    assert "unknown key 'sole_height'" in said(panel) and not cmds.objExists("Hips.takeForgeProfile")
+    store(profile)
+    assert json.loads(cmds.getAttr("Hips.takeForgeProfile")) == profile and not panel.current.values()
+    store(None)
+    assert not cmds.getAttr("Hips.takeForgeProfile")
+
+
 def test_a_preview_names_the_nodes_and_draws_trails_that_one_click_removes(rig):
     panel, before = open_panel(), scenes.snapshot()
     trails = panel.current.form.fields["trails"]

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from maya.api import OpenMayaAnim as oma
-
-from takeforge_maya.host.controls.connections import curves_under, driver_of, is_keyed
+from takeforge_maya.host.controls.connections import driver_of, is_keyed
 from takeforge_maya.host.graph import is_solved_by_ik, upstream
 from takeforge_maya.host.nodes import Node, destinations
 from takeforge_maya.maya_data.drives import Suitability
@@ -53,12 +51,6 @@ def is_drawn_as_control(node: Node) -> bool:
 
 def is_visible(node: Node) -> bool:
     return all(each.plug("visibility").asBool() for each in (node, *node.ancestors()))
-
-
-def has_moving_keys(node: Node, group: str) -> bool:
-    """Whether the animator has made it travel or turn. Keying all controls leaves flat curves on the others."""
-    curves = (oma.MFnAnimCurve(curve.handle) for plug in node.axes(group) for curve in curves_under(plug))
-    return any(len({*map(curve.value, range(curve.numKeys))}) > 1 for curve in curves)
 
 
 def _suitability(node: Node, is_own: bool, is_selected: bool) -> Suitability | None:

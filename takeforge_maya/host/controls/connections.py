@@ -66,6 +66,12 @@ def curves_under(plug: om.MPlug) -> list[Node]:
     return [curve] if (curve := curve_of(plug)) else []
 
 
+def is_animated(plug: om.MPlug) -> bool:
+    """Whether its keys differ. Keying all controls leaves flat curves on those that the animator has not moved."""
+    curves = (oma.MFnAnimCurve(curve.handle) for curve in curves_under(plug))
+    return any(len({*map(curve.value, range(curve.numKeys))}) > 1 for curve in curves)
+
+
 def is_keyed(node: Node, plugs: Sequence[om.MPlug] | None = None) -> bool:
     """Whether any of these plugs, by default translate and rotate, has keys."""
     return any(curve_of(plug) or is_layered(plug) for plug in plugs or node.channels())
@@ -82,6 +88,11 @@ def obstacle(plug: om.MPlug) -> str | None:
         return "is locked"
     driver = driver_of(plug)
     return f"is driven by {driver.name} ({driver.type})" if driver else None
+
+
+def has_limits(node: Node) -> bool:
+    names = (f"{end}{group}{axis}LimitEnable" for end in ("min", "max") for group in ("Trans", "Rot") for axis in "XYZ")
+    return any(node.plug(name).asBool() for name in names)
 
 
 def reason_for_layer(plug: om.MPlug) -> str | None:

@@ -16,6 +16,30 @@ from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maya_data.drives import AXES_OF_GROUP
 
 
+class Dial:
+    """One keyable number, at the current time."""
+
+    def __init__(self, plug: om.MPlug) -> None:
+        self.plug, self._keyed = plug, keyed_plug(plug)
+        self._original: tuple[om.MPlug, float, float] | None = None  # what is set, its gain, its value
+
+    def value(self) -> float:
+        return self._keyed.asDouble()
+
+    def set(self, value: float) -> None:
+        if step := float(value) - self.value():
+            if self._original is None:
+                plug, gain = _settable(self._keyed)
+                self._original = plug, gain, plug.asDouble()
+            plug, gain, _ = self._original
+            plug.setDouble(plug.asDouble() + step / gain)
+
+    def put_back(self) -> None:
+        if self._original:
+            (plug, _, value), self._original = self._original, None
+            plug.setDouble(value)
+
+
 class Control:
     """Its values are translate and then rotate, in centimetres and radians, at the current time."""
 
@@ -23,15 +47,14 @@ class Control:
         self.node = node
         self.plugs = node.channels()
         self.free = [axis for axis, plug in enumerate(self.plugs) if plug.isKeyable and not obstacle(plug)]
-        self._keyed = list(map(keyed_plug, self.plugs))
+        self._dials = list(map(Dial, self.plugs))
         self._reader = ChannelPlugs(node)
-        self._originals: dict[int, tuple[om.MPlug, float, float]] = {}  # by axis: what is set, its gain, its value
 
     def free_axes(self, groups: Collection[str]) -> list[int]:
         return [axis for axis in self.free if any(axis in AXES_OF_GROUP[group] for group in groups)]
 
     def values(self) -> Floats:
-        return np.array([plug.asDouble() for plug in self._keyed])
+        return np.array([dial.value() for dial in self._dials])
 
     def world(self) -> Floats:
         return world_now([self.node.world_plug])[0]
@@ -45,13 +68,8 @@ class Control:
 
     def set(self, values: Floats) -> None:
         """The free channels only."""
-        steps = values - self.values()
-        for axis in (axis for axis in self.free if steps[axis]):
-            if axis not in self._originals:
-                plug, gain = _settable(self._keyed[axis])
-                self._originals[axis] = plug, gain, plug.asDouble()
-            plug, gain, _ = self._originals[axis]
-            plug.setDouble(plug.asDouble() + float(steps[axis]) / gain)
+        for axis in self.free:
+            self._dials[axis].set(values[axis])
 
     def move(self, correction: Floats, groups: Collection[str]) -> None:
         """By a motion in the world, as far as the free channels of these groups allow."""
@@ -65,9 +83,8 @@ class Control:
         self.set(self.values() + steps)
 
     def put_back(self) -> None:
-        while self._originals:
-            plug, _, value = self._originals.popitem()[1]
-            plug.setDouble(value)
+        for dial in self._dials:
+            dial.put_back()
 
 
 def _settable(plug: om.MPlug) -> tuple[om.MPlug, float]:

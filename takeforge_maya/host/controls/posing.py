@@ -6,11 +6,12 @@ No key is set. Each control is moved by what its joint still misses, so this hol
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
 
-from takeforge_maya.host.controls.control import Control
+from takeforge_maya.host.controls.control import Control, Dial
 from takeforge_maya.host.controls.probing import Prober
 from takeforge_maya.host.read.sampling import stepping_through
 from takeforge_maya.maths import euler
@@ -49,21 +50,31 @@ class Poser:
     def drives(self) -> list[Drive]:
         return list(dict.fromkeys(drive for plan in self._plans for drive in plan))
 
-    def pose(self) -> list[Posed]:
-        """One pass over the frames, which leaves the scene as it was."""
+    def pose(self, attributes: Sequence[tuple[Dial, Floats]]) -> tuple[list[Posed], Floats]:
+        """One pass over the frames, which leaves the scene as it was.
+
+        The rig is posed with its `attributes` at new values. Their old ones are returned too, as (frames, attributes).
+        """
+        old = np.empty((len(self._change.frames), len(attributes)))
         before = np.empty((len(self._change.frames), len(self._controls), 6))
         after, changed = before.copy(), self._change.changed_rows()
         with stepping_through(self._change.frames, "Posing controls") as rows:
             for self._row in rows:
                 before[self._row] = after[self._row] = [control.values() for control in self._controls]
-                if changed[self._row]:
-                    after[self._row] = self._solve_frame(before[self._row])
+                old[self._row] = [dial.value() for dial, _ in attributes]
+                with ExitStack() as borrowed:
+                    for dial, values in attributes:
+                        borrowed.callback(dial.put_back)
+                        dial.set(values[self._row])
+                    if changed[self._row] or attributes:
+                        after[self._row] = self._solve_frame(before[self._row])
         used = {drive.control for drive in self.drives if drive.pole_of is None} | self._needed_poles
-        return [
+        posed = [
             Posed(control, before[:, index], _continuous(control, before[:, index], after[:, index]))
             for index in dict.fromkeys(drive.control for drive in self.drives)
             if index in used and (control := self._controls[index])
         ]
+        return posed, old
 
     def _solve_frame(self, start: Floats) -> Floats:
         """By the first plan that works. If none does because the rig has been switched, it is probed again."""

@@ -10,14 +10,14 @@ from maya import cmds
 from takeforge_maya.documents.base import DocumentLike, Entry
 from takeforge_maya.documents.controls import read_controls
 from takeforge_maya.errors import RigError, SceneError
-from takeforge_maya.host.controls.candidates import find_candidates, has_moving_keys, is_visible
-from takeforge_maya.host.controls.connections import is_keyed
+from takeforge_maya.host.controls.candidates import find_candidates, is_visible
+from takeforge_maya.host.controls.connections import is_animated, is_keyed
 from takeforge_maya.host.controls.control import Control
 from takeforge_maya.host.nodes import Node, find_node, matching
 from takeforge_maya.host.read.sampling import world_now
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maya_data.body import Body
-from takeforge_maya.maya_data.drives import Candidate, Drive, choose_drives
+from takeforge_maya.maya_data.drives import AXES_OF_GROUP, Candidate, Drive, choose_drives
 from takeforge_maya.maya_data.matrices import positions_of
 from takeforge_maya.maya_data.response import NUDGE_CM, NUDGE_DIRECTIONS, NUDGE_TURN, Response
 
@@ -88,8 +88,9 @@ class Prober:
             response,
             self._suitabilities[node],
             named_for=self._named_for.get(node),
+            joint=self.nodes.index(node) if node in self.nodes else None,
             free_axes=tuple(control.free),
-            moving_keys=frozenset(group for group in ("translate", "rotate") if has_moving_keys(node, group)),
+            moving_keys=frozenset(group for group in AXES_OF_GROUP if any(map(is_animated, node.axes(group)))),
             is_keyed=is_keyed(node),
             is_visible=is_visible(node),
             is_selected=node in self._selected,

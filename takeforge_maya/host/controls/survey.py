@@ -9,6 +9,7 @@ from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.host.character import SceneCharacter
 from takeforge_maya.host.controls.candidates import has_controls
 from takeforge_maya.host.controls.probing import Prober
+from takeforge_maya.host.edit import without_auto_key
 from takeforge_maya.host.nodes import Node
 from takeforge_maya.host.read.reading import read_current_pose
 from takeforge_maya.host.read.stepping import pose_kept
@@ -37,7 +38,7 @@ def survey(
     parts = {BODY: (found.root,), **body.limbs}
     if not (named or has_controls(character.nodes, joints)):
         return Survey({part: [character.nodes[joint] for joint in chain] for part, chain in parts.items()}, {}, legs)
-    with pose_kept():
+    with without_auto_key(), pose_kept():
         prober = Prober(body, character.nodes, joints, named)
         drives = prober.probe(
             {joint: ["rotate"] for chain in parts.values() for joint in chain} | {found.root: ["translate"]}

@@ -12,7 +12,8 @@ from takeforge_maya.anatomy.detect import character_of
 from takeforge_maya.errors import TakeForgeError
 from takeforge_maya.host.character import SceneCharacter, all_skeletons
 from takeforge_maya.host.clock import frame_of, playback_range
-from takeforge_maya.host.nodes import Node, destinations, find_node, source_node
+from takeforge_maya.host.graph import skin_a_mesh
+from takeforge_maya.host.nodes import Node, find_node, source_node
 from takeforge_maya.host.read.reading import read_character
 from takeforge_maya.maya_data.flags import ReadingOptions
 
@@ -53,7 +54,7 @@ def _rig_of(character: SceneCharacter) -> tuple[Node, str]:
 
 
 def _is_skinned(character: SceneCharacter) -> bool:
-    return any(destinations(character.nodes[joint].world_plug, "skinCluster") for joint in character.joints)
+    return skin_a_mesh(character.nodes[joint] for joint in character.joints)
 
 
 def _has_legs(character: SceneCharacter) -> bool:

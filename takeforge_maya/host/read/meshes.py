@@ -8,7 +8,8 @@ import numpy as np
 from maya.api import OpenMaya as om
 
 from takeforge_maya.errors import SceneError
-from takeforge_maya.host.nodes import Node
+from takeforge_maya.host.graph import upstream
+from takeforge_maya.host.nodes import Node, all_of_type
 from takeforge_maya.maths.arrays import Floats, Ints
 from takeforge_maya.model.mesh import Mesh
 from takeforge_maya.options import describe
@@ -26,11 +27,26 @@ def mesh_of_nodes(nodes: Sequence[Node]) -> Mesh:
 
 
 def ground_among(selected: Sequence[Node], tool: Tool) -> tuple[list[Node], dict[str, str]]:
-    """For a tool that needs a ground: the selection without its scenery, and that scenery as the option's value."""
-    needed = [declared.name for declared in describe(tool.options) if declared.kind == "mesh" and declared.required]
-    scenery = [node for node in selected if needed and is_scenery(node)]
-    values = dict.fromkeys(needed if scenery else (), ",".join(node.path for node in scenery))
-    return [node for node in selected if node not in scenery], values
+    """For a tool that takes a ground: the selection without its scenery, and that scenery as the option's value."""
+    ground = next((declared for declared in describe(tool.options) if declared.kind == "mesh"), None)
+    if ground is None:
+        return list(selected), {}
+    # Where a ground is optional, a mesh that is tied to a skeleton is more likely a control or a part of the body.
+    others = [node for node in selected if not is_scenery(node)] if ground.required else without_scenery(selected)
+    scenery = ",".join(node.path for node in selected if node not in others)
+    return others, {ground.name: scenery} if scenery else {}
+
+
+def without_scenery(selected: Sequence[Node]) -> list[Node]:
+    """Without the meshes that neither move a joint nor follow one, unless nothing else is selected."""
+    loose = [node for node in selected if is_scenery(node) and not any(map(_follows_a_joint, _shapes_under(node)))]
+    drivers = set(upstream(all_of_type("joint"))) if loose else set()
+    others = [node for node in selected if node not in loose or node in drivers]
+    return others if any(node.is_dag for node in others) else list(selected)
+
+
+def _follows_a_joint(shape: om.MDagPath) -> bool:
+    return any(node.is_joint for node in upstream([Node(shape.node())]))
 
 
 def is_scenery(node: Node) -> bool:

@@ -18,14 +18,15 @@ from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import RigError
 from takeforge_maya.host.character import SceneCharacter
 from takeforge_maya.host.clock import frame_of, scene_fps
+from takeforge_maya.host.controls.attributes import animated_attributes, user_numbers
 from takeforge_maya.host.controls.connections import driver_of, is_keyed
 from takeforge_maya.host.nodes import Node, attribute_name, destinations
 from takeforge_maya.host.read.sampling import (
     Frames,
     needs_stepping,
     read_matrix,
-    sample,
     sample_channels,
+    sample_keyed,
     sample_with_channels,
     sample_worlds,
 )
@@ -51,6 +52,7 @@ class Reading:
     take: Take
     sampled: frozenset[int]  # the joints that were read in every frame; the others, in only a few
     channels: Mapping[Node, Channels] = field(default_factory=dict)  # of those that could take keys, if asked for
+    attributes: Mapping[str, om.MPlug] = field(default_factory=dict)  # a rig's own, by their labels in `take.curves`
 
 
 def read_character(
@@ -97,6 +99,13 @@ def read_character(
         take = with_worlds(take, sorted(sampled), worlds)
     take = settled_with(take, profile, options.scene_unit, options.up_axis)
     return Reading(character, frames, take, frozenset(sampled), channels)
+
+
+def with_rig_attributes(reading: Reading) -> Reading:
+    """With the animated attributes of its controls among the take's curves, which a tool retimes with the motion."""
+    plugs = animated_attributes(reading.character.nodes)
+    curves = dict(zip(plugs, sample_keyed(reading.frames, list(plugs.values())).T, strict=True))
+    return replace(reading, take=replace(reading.take, curves={**reading.take.curves, **curves}), attributes=plugs)
 
 
 def read_current_pose(character: SceneCharacter, options: ReadingOptions, *, guess_up: bool = False) -> Take:
@@ -232,8 +241,7 @@ def _extra_curves(character: SceneCharacter, frames: range) -> dict[str, Floats]
     keyed = {
         name: node.plug(name)
         for node in character.holders
-        for name in cmds.listAttr(node.path, userDefined=True, keyable=True, scalar=True) or []
+        for name in user_numbers(node)
         if character.holder(name) == node and is_keyed(node, [node.plug(name)])
     }
-    values = sample(frames, numbers=list(keyed.values()))[1] if keyed else np.empty((0, 0))
-    return dict(zip(keyed, values.T, strict=True))
+    return dict(zip(keyed, sample_keyed(frames, list(keyed.values())).T, strict=True))

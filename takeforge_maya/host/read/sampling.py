@@ -47,6 +47,15 @@ def sample(
     return matrix_rows.reshape(len(frames), len(matrices), 4, 4), number_rows
 
 
+def sample_keyed(frames: Frames, plugs: Sequence[om.MPlug]) -> Floats:
+    """(frames, plugs), of numbers that only keys and layers feed. No time is stepped, whatever drives their nodes."""
+    values = np.empty((len(frames), len(plugs)))
+    for row, frame in enumerate(frames if plugs else ()):
+        with _asking_about(time_of(frame)):
+            values[row] = [plug.asDouble() for plug in plugs]
+    return values
+
+
 def sample_worlds(nodes: Sequence[Node], frames: Frames, stage: str = "Sampling") -> Floats:
     return sample(frames, [node.world_plug for node in nodes], stage=stage)[0]
 
@@ -78,7 +87,8 @@ class ChannelPlugs:
         self.matrix, self._world = node.plug("matrix"), node.world_plug
         self.numbers = node.channels() + (node.axes("inverseScale") if _compensates(node) else [])
         self._name, self._order, self._pivot = node.name, ORDERS[node.plug("rotateOrder").asInt()], _pivot(node)
-        self._orient = np.array(node.vector("jointOrient") if node.is_joint else [0.0] * 3)
+        has_orient = node.is_joint or node.type == "hikIKEffector"
+        self._orient = np.array(node.vector("jointOrient") if has_orient else [0.0] * 3)
 
     def channels(self, matrix: Floats, world: Floats, numbers: Floats) -> Channels:
         translate, rotate, *scale = np.split(numbers, numbers.shape[1] // 3, axis=1)

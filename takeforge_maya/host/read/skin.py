@@ -44,7 +44,8 @@ def _skinned(character: SceneCharacter, scales: Floats, budget: MeshBudget) -> I
     fed = [plug for node in joint_of for plug in destinations(node.world_plug, "skinCluster")]
     for cluster in dict.fromkeys(Node(plug.node()) for plug in fed if attribute_name(plug) == "matrix"):
         functions = oma.MFnSkinCluster(cluster.handle)
-        for original in [node for node in map(Node, functions.getInputGeometry()) if node.type == "mesh"][:1]:
+        inputs = [Node(om.MObject(each)) for each in functions.getInputGeometry()]  # copies, to outlive their array
+        for original in [node for node in inputs if node.type == "mesh"][:1]:
             points, triangles = _surface(original, budget)
             path = functions.getPathAtIndex(functions.indexForOutputConnection(0))
             shape, weights = Node(path.node()), _weights(functions, path, len(points))

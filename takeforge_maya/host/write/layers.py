@@ -67,12 +67,6 @@ def add_to_layer(edit: Edit, layer: str, plugs: Sequence[om.MPlug]) -> list[om.M
     return [_member(edit, layer, plug_name(plug)) for plug in plugs]
 
 
-def can_be_added_to(plug: om.MPlug) -> bool:
-    """A layer replaces the value of a switch or an enum, where it adds to any other."""
-    kind: object = cmds.getAttr(plug_name(plug), type=True)
-    return kind not in ("bool", "enum")
-
-
 def connect_to_layer(edit: Edit, curve: Node, plug: om.MPlug) -> None:
     """By name, in case redo runs the layer's commands afresh and so makes other blend nodes."""
     edit.execute(f'connectAttr "{curve.name}.output" "{plug_name(plug)}"')

@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice
 
+from maya.api import OpenMaya as om
+
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.host.controls.candidates import is_drawn_as_control
 from takeforge_maya.host.controls.connections import obstacle
+from takeforge_maya.host.controls.control import Dial
 from takeforge_maya.host.controls.posing import Poser
 from takeforge_maya.host.controls.probing import Prober
 from takeforge_maya.host.graph import upstream
 from takeforge_maya.host.nodes import Node, plug_name
-from takeforge_maya.host.write.channel_values import control_tracks
-from takeforge_maya.host.write.keys import Track
+from takeforge_maya.host.write.channel_values import control_tracks, keyable_part
+from takeforge_maya.host.write.keys import NO_CHANGE, Track
+from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maya_data.body import Body
 from takeforge_maya.maya_data.change import SceneChange
 from takeforge_maya.maya_data.drives import AXES_OF_GROUP
@@ -26,11 +30,23 @@ _MOST_OBSTACLES = 2
 class RigKeys:
     """Poses the rig on construction, in one pass over the frames that leaves the scene as it was."""
 
-    def __init__(self, body: Body, nodes: Sequence[Node], change: SceneChange, named: DocumentLike | None) -> None:
+    def __init__(
+        self,
+        body: Body,
+        nodes: Sequence[Node],
+        change: SceneChange,
+        named: DocumentLike | None,
+        attributes: Sequence[tuple[om.MPlug, Floats]],
+    ) -> None:
         joints = {joint for each in change.concerned_joints() for joint in body.chain_to(each)}
         self._prober = Prober(body, nodes, joints, named)
         poser = Poser(self._prober, change)
-        self._posed, self._drives = poser.pose(), poser.drives
+        self._posed, old = poser.pose([(Dial(plug), values) for plug, values in attributes])
+        self._drives = poser.drives
+        self._attributes = [
+            Track([plug], old[:, [column]], values[:, None], NO_CHANGE)
+            for column, (plug, values) in enumerate(attributes)
+        ]
 
     @property
     def posed_joints(self) -> set[int]:
@@ -47,7 +63,7 @@ class RigKeys:
                 each for drive in self._drives if controls[drive.control] is posed.control for each in drive.groups
             ]
             tracks += control_tracks(posed, groups, tolerance_cm, lever, retimed)
-        return tracks
+        return tracks + [part for track in self._attributes for part in keyable_part(track, retimed)[0]]
 
     def remedy_for(self, joint: int) -> str:
         """Which controls did not bring the hips or a limb's end to its goal, and what may have kept them from it."""

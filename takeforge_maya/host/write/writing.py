@@ -10,17 +10,18 @@ from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.errors import SceneError
 from takeforge_maya.host.clock import scene_fps, time_of
+from takeforge_maya.host.controls.attributes import without_in_betweens
 from takeforge_maya.host.controls.candidates import has_controls
-from takeforge_maya.host.controls.connections import curve_of, obstacle, reason_for_layer, reason_to_spare
+from takeforge_maya.host.controls.connections import curve_of, has_limits, obstacle, reason_for_layer, reason_to_spare
 from takeforge_maya.host.edit import Edit
-from takeforge_maya.host.nodes import Node, find_node, plug_name, unit_of, unused_name
+from takeforge_maya.host.nodes import Node, find_node, is_switch, plug_name, unit_of, unused_name
 from takeforge_maya.host.read.reading import Reading
 from takeforge_maya.host.read.sampling import sample, sample_channels, sample_worlds
 from takeforge_maya.host.write import structure
 from takeforge_maya.host.write.channel_values import joint_tracks, keyable_part, require_none
 from takeforge_maya.host.write.cycles import closing_rows, cycle_length
 from takeforge_maya.host.write.keys import NO_CHANGE, Span, Track, animation_beyond, write_tracks
-from takeforge_maya.host.write.layers import add_to_layer, can_be_added_to, create_layer, selected_layer
+from takeforge_maya.host.write.layers import add_to_layer, create_layer, selected_layer
 from takeforge_maya.host.write.rig_keys import RigKeys
 from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maya_data.body import body_of
@@ -71,6 +72,7 @@ class Writer:
         self._frames = frames_of(made, reading.frames.start, scene_fps())
         self._retimed = not np.array_equal(self._frames, reading.frames)
         self.change = self._find_change()
+        self._curves = {label: values for label, values in made.curves.items() if label not in reading.attributes}
         self._nodes = [reading.character.nodes[at] if at >= 0 else None for at in made.skeleton.source_nodes]
         self.notes = self._timing_notes()
         self.written = Written(options.output if options.output in ("joints", "copy") else "layer")
@@ -92,6 +94,12 @@ class Writer:
     @property
     def posed_joints(self) -> set[int]:
         return self._rig.posed_joints if self._rig else set()
+
+    @property
+    def may_not_follow(self) -> bool:
+        """Whether only keys can show that the scene takes the result."""
+        nodes = (self._nodes[joint] for joint in self.change.changed_joints())
+        return self.is_rigged or (not self._is_copy and any(has_limits(node) for node in nodes if node))
 
     def remedy_for(self, joint: int) -> str:
         return self._rig.remedy_for(joint) if self._rig else ""
@@ -115,7 +123,7 @@ class Writer:
         self._build_nodes(edit)
         if self.is_rigged and self.change.changed_joints():
             nodes = list(map(self.node, range(len(self._nodes))))
-            self._rig = RigKeys(self.body, nodes, self.change, self._options.controls)
+            self._rig = RigKeys(self.body, nodes, self.change, self._options.controls, self._rig_attributes())
         tracks = self._rig.tracks(self.tolerance, self._retimed) if self._rig else self._joint_tracks()
         self._choose_layer(tracks)
         span = self._span(tracks)
@@ -155,9 +163,26 @@ class Writer:
     def _changed_extra_plugs(self) -> list[om.MPlug]:
         """Of the attributes that the character has already."""
         character, old = self._reading.character, self._reading.take.curves
-        changed = [label for label, new in self._made.curves.items() if not np.array_equal(new, old.get(label, ()))]
+        changed = [label for label, new in self._curves.items() if not np.array_equal(new, old.get(label, ()))]
         names = [structure.attribute_for(character.top, label) for label in changed]
         return [character.holder(name).plug(name) for name in names if character.holder(name).has(name)]
+
+    def _rig_attributes(self) -> list[tuple[om.MPlug, Floats]]:
+        """Those that the tool has given new values."""
+        found = []
+        for label, plug in self._reading.attributes.items():
+            old, new = self._reading.take.curves[label], self._made.curves.get(label)
+            if new is None or np.array_equal(old, new):
+                continue
+            if is_switch(plug) and (self.written.output == "layer" or reason_for_layer(plug)):
+                self._leave_switch(plug)
+            else:
+                found.append((plug, without_in_betweens(plug, old, new)))
+        return found
+
+    def _leave_switch(self, plug: om.MPlug) -> None:
+        message = f"{plug_name(plug)} was left as it is, since a layer cannot add to a switch."
+        self.notes.append(Note("not-keyed", message))
 
     def _choose_layer(self, tracks: list[Track]) -> None:
         """If one channel needs a layer, all go there, so that muting it brings the whole old motion back."""
@@ -238,7 +263,7 @@ class Writer:
     def _key_extra_curves(self, edit: Edit, span: Span) -> None:
         """As attributes of the joint that has them, or else was on top."""
         character = self._reading.character
-        for label, values in self._made.curves.items():
+        for label, values in self._curves.items():
             name = structure.attribute_for(character.top, label)
             holder = self._nodes[self._made.skeleton.source_nodes.index(character.nodes.index(character.holder(name)))]
             assert holder is not None
@@ -251,9 +276,8 @@ class Writer:
             require_none(refusals)
             if is_new:
                 self._key(edit, tracks, Span(span.frames, float(span.frames[-1]), (False, False)), layered=False)
-            elif tracks and self.written.layer and not can_be_added_to(plug):
-                message = f"{plug_name(plug)} was left as it is, since a layer cannot add to a switch."
-                self.notes.append(Note("not-keyed", message))
+            elif tracks and self.written.layer and is_switch(plug):
+                self._leave_switch(plug)
             else:
                 self._key(edit, tracks, span)
 
