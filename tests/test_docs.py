@@ -1,4 +1,7 @@
-"""The manual's links lead somewhere, and it names every flag and public name."""
+"""The manual's links lead somewhere, and it names every flag, warning and public name.
+
+tests/manual runs its examples.
+"""
 
 import re
 from pathlib import Path
@@ -13,6 +16,15 @@ from takeforge_maya.tools import TOOL_OF_COMMAND
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
 WORDS = set(re.findall(r"[\w-]+", " ".join(PAGES.values())))
+PAGE_OF_COMMAND = {  # where that is not named after it
+    "bonemap": "retarget",
+    "demo": "first-steps-files",
+    "fix": "check",
+    "footlock": "foot-lock",
+    "merge": "command-line",
+    "rootmotion": "root-motion",
+    "run": "recipes",
+}
 
 
 def anchors(page):
@@ -29,11 +41,14 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 
 @pytest.mark.parametrize("command", [*TOOL_OF_COMMAND, *COMMANDS])
-def test_every_flag_is_in_the_manual_under_one_of_its_spellings(command, capsys):
+def test_every_flag_is_on_its_commands_page_or_one_link_away(command, capsys):
+    page = PAGE_OF_COMMAND.get(command, command)
+    names = {page, "command-line", "mayapy", *re.findall(r"\]\(([\w-]+)\.md", PAGES[ROOT / "docs" / f"{page}.md"])}
+    words = {word for name in names for word in re.findall(r"[\w-]+", PAGES[ROOT / "docs" / f"{name}.md"])}
     main([command, "--help"])
     entries = re.findall(r"^  (-.*?, -\S+|-\S+)", capsys.readouterr().out, re.MULTILINE)
     assert entries
-    assert [entry for entry in entries if not WORDS & set(re.findall(r"(?<!\S)-[\w-]+", entry))] == []
+    assert [entry for entry in entries if not words & set(re.findall(r"(?<!\S)-[\w-]+", entry))] == []
 
 
 def test_every_public_function_is_in_the_manual():

@@ -112,6 +112,25 @@ def test_the_examples_of_a_page_run(page, maya, tmp_path, monkeypatch):
             getattr(reader, language)(text)
 
 
+def test_the_walk_through_quotes_what_is_printed(tmp_path, monkeypatch, capsys):
+    """The figures may differ a little from one machine to another, so only the words are compared."""
+
+    def lines(text):
+        return {" ".join(re.sub(r"-?[\d.]*\d", "0", line).split()) for line in text.splitlines()}
+
+    monkeypatch.chdir(tmp_path)
+    pairs = pairwise(blocks_of(props.ROOT / "docs" / "first-steps-files.md"))
+    quotes = 0
+    for (language, commands), (next_language, quoted) in pairs:
+        if language == "sh":
+            Reader(None).sh(commands)
+            printed = capsys.readouterr().out
+            if next_language == "text":
+                assert lines(quoted) <= lines(printed)
+                quotes += 1
+    assert quotes
+
+
 @one_reading
 @pytest.mark.parametrize(
     ("language", "example"),
