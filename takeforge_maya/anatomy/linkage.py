@@ -108,6 +108,8 @@ class _Body:
         legs = [joint for joint in parts[side, None] if "leg" in self.texts[joint].split()]
         if bool(parts[side, "hip"]) != bool(parts[side, "knee"]):
             parts[side, "knee" if parts[side, "hip"] else "hip"] = legs
+        else:  # a "tibia" may be only a marker on the shin that carries the foot
+            parts[side, "knee"] += [joint for joint in legs if self.parents[joint] in parts[side, "hip"]]
         if not parts[side, "upper arm"]:
             parts[side, "upper arm"] = [joint for joint in parts[side, "clavicle"] if "shoulder" in self.texts[joint]]
             parts[side, "clavicle"] = [each for each in parts[side, "clavicle"] if each not in parts[side, "upper arm"]]
