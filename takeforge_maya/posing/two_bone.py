@@ -6,6 +6,7 @@ so a straight leg cannot flip. In a longer chain, all below the knee moves as on
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from takeforge_maya.maths.core import kernels
 from takeforge_maya.maths.filters import smoothstep
 
 LocalTurns = dict[int, Floats]  # joint: a (frames, 4) turn in its own frame, to follow its rotation
+
+_FOLDED_THROUGH = math.radians(150.0)  # a knee that seems this far hyperextended has folded past its own thigh
 
 
 class Knee(NamedTuple):
@@ -29,6 +32,7 @@ class Knee(NamedTuple):
     def of(cls, track: LimbTrack) -> Knee:
         terms = np.empty((3, track.positions.shape[1]))
         kernels.knee_terms(track.positions, track.rotations[KNEE], floats(track.limb.hinges[0]), terms)
+        terms[0, terms[0] < -_FOLDED_THROUGH] += math.tau
         return cls(*terms)
 
     def distance_at(self, angle: Floats) -> Floats:

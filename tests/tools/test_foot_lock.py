@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from takeforge_maya import foot_lock
+from takeforge_maya import foot_lock, load
 from takeforge_maya.errors import OptionError, TakeError
 from tests import clips, figures
 
@@ -358,3 +358,17 @@ def test_options_go_by_position_as_in_the_specs_call():
     )
     with pytest.raises(OptionError, match="Did you mean 'blend_frames'"):
         foot_lock(take, blend_frame=3)
+
+
+def test_a_knee_that_is_folded_past_its_thigh_is_not_thrown_round(shared):
+    take = load(shared / "takes/creatures/horse.glb", take="lay_to_idle")
+    result = foot_lock(take)
+    knee = figures.world(result.take)[0][:, result.motion.character.legs[0].knee]
+    assert np.linalg.norm(np.diff(knee[15:27], 2, axis=0), axis=1).max() < 8
+
+
+def test_a_marker_named_tibia_does_not_take_the_foot_from_its_shin(shared):
+    take = load(shared / "takes/bvh/mass_kick.bvh")
+    result = foot_lock(take)
+    assert take.skeleton.names[result.motion.character.legs[0].knee] == "Character1_LeftLeg"
+    assert np.array_equal(result.take.translations[:, 1:], take.translations[:, 1:])
