@@ -145,3 +145,11 @@ def test_the_flattened_force_plate_run_comes_nearer_to_its_captured_height(share
     take = takeforge_maya.load(shared / "takes/bvh/opensim_s02_run_overground.bvh")
     rebuilt, captured = heights(rebuild_vertical(flattened(take)).take), heights(take)
     assert np.std(rebuilt - captured) < 0.8 * np.std(captured)
+
+
+@pytest.mark.parametrize("make", [jump, lambda: figures.walk(speed=140)[0]])
+def test_a_second_run_changes_next_to_nothing(make):
+    once = again = rebuild_vertical(make()).take
+    for _ in range(9):
+        again = rebuild_vertical(again).take
+    assert abs(figures.world(again)[0] - figures.world(once)[0]).max() < 0.5

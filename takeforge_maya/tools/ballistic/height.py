@@ -30,6 +30,9 @@ _FLYING_TRUST, _PINNED_TRUST = 1e-3, 1e6
 _PIN_ROUNDS = 12
 _PLANT_END = 0.2  # of a plant
 _CLOSE_CM = 0.01
+_FREE_FALL = 0.05  # of gravity: how far from it a flight may be, to count as falling already
+_MET = 0.3  # of the wanted accelerations: the most that a take which has them already may miss
+_UNSEEN_LEGS = 0.012
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +53,12 @@ def rebuild_height(motion: Motion, blend: float, longest_flight_s: float, detect
     carried = (feet_down == 0) & ~flight
     wanted, trust = _wanted(motion, speed, feet_down, flight, carried)
     lift = _lift(motion, wanted, flight, trust, np.full(len(flight), np.inf))
-    relocked = _feet_bob(motion, phases, lift)
+    is_met = _has_weight_already(motion, wanted, flight, trust, lift)
+    relocked = not is_met and _feet_bob(motion, phases, lift)
     poses = PoseBuffer.of(motion)
-    if relocked:
+    if is_met:
+        lift = np.zeros(len(lift))
+    elif relocked:
         lift = blend * lift
         poses.move_root(np.outer(lift, UP))
         plant_feet(poses, motion.contacts, motion.floor, LockSettings(lower_pelvis=False))
@@ -114,6 +120,15 @@ def _lift(motion: Motion, wanted: Floats, flight: Bools, trust: Floats, room: Fl
             break
         reference[worst], trust[worst] = (heights + room)[worst], _PINNED_TRUST
     return np.minimum(lift, room)
+
+
+def _has_weight_already(motion: Motion, wanted: Floats, flight: Bools, trust: Floats, lift: Floats) -> bool:
+    """Whether the root moves much as the model asks. Each further run would only make its slow part creep."""
+    misses = abs(wanted - accelerations(motion.tracks.root[:, 1], motion.fps))
+    if any(np.median(misses[start:stop]) > _FREE_FALL * GRAVITY_CM_S2 for start, stop in Runs.of(flight)):
+        return False
+    say = 1 / np.maximum(trust, 1.0)
+    return bool(abs(lift).max() < _UNSEEN_LEGS * motion.character.size_cm or misses @ say < _MET * abs(wanted) @ say)
 
 
 def _feet_bob(motion: Motion, phases: Ints, lift: Floats) -> bool:
