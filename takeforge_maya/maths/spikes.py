@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from takeforge_maya.maths.arrays import Bools, Floats, length
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
 
 _OVER_NOISE = 6.0  # times the track's median unevenness
+_NOISE_SAMPLES = 2000
 _OVER_MOTION = 1.5  # times the steps around it, so that a real flick within fast motion is no spike
 _LONGEST_SPIKE_S = 0.04
 _CANCELS = 0.5  # the jump back undoes the jump out to within this share
@@ -19,12 +20,19 @@ def find_spikes(track: Floats, least: float, longest: int) -> Bools:
     if len(track) < longest + 4:
         return spikes
     steps = np.diff(track, axis=0)
-    usual = _median_of_five(steps)
-    excess = steps - usual
-    sizes = length(excess)
-    jumps = sizes > np.maximum(_OVER_MOTION * length(usual), least)
-    if jumps.any():
-        jumps &= sizes > _OVER_NOISE * np.median(sizes)
+    # A step is no further from its median than from its two neighbours together, which rules most out at once.
+    changes = np.diff(steps, axis=0)
+    squares = np.pad(np.einsum("ij,ij->i", changes, changes), 1, mode="edge")
+    rows = np.flatnonzero(squares[1:] + squares[:-1] > least**2)
+    usual = _median_of_five(steps, rows)
+    excess, sizes, jumps = np.zeros(steps.shape), np.zeros(len(steps)), np.zeros(len(steps), dtype=bool)
+    excess[rows] = steps[rows] - usual
+    sizes[rows] = length(excess[rows])
+    jumps[rows] = sizes[rows] > np.maximum(_OVER_MOTION * length(usual), least)
+    if not jumps.any():
+        return spikes
+    samples = np.arange(0, len(steps), 1 + len(steps) // _NOISE_SAMPLES)
+    jumps &= sizes > _OVER_NOISE * np.median(length(steps[samples] - _median_of_five(steps, samples)))
     for width in range(1, longest + 1):
         out = np.flatnonzero(jumps[:-width] & jumps[width:])
         back = out + width
@@ -41,9 +49,9 @@ def longest_spike(fps: float) -> int:
     return max(2, round(_LONGEST_SPIKE_S * fps))
 
 
-def _median_of_five(values: Floats) -> Floats:
-    """Of each row and the two on either side, by a sorting network."""
-    padded = np.pad(values, ((2, 2), (0, 0)), mode="reflect")
-    a, b, c, d, e = (padded[shift : shift + len(values)] for shift in range(5))
+def _median_of_five(values: Floats, rows: Ints) -> Floats:
+    """Of each of these rows and the two on either side, by a sorting network. The ends are mirrored."""
+    last = len(values) - 1
+    a, b, c, d, e = (values.take(last - abs(last - abs(rows + shift)), axis=0) for shift in range(-2, 3))
     low, high = np.maximum(np.minimum(a, b), np.minimum(c, d)), np.minimum(np.maximum(a, b), np.maximum(c, d))
     return np.maximum(np.minimum(low, high), np.minimum(np.maximum(low, high), e))
