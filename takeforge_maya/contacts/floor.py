@@ -8,9 +8,10 @@ import numpy as np
 
 from takeforge_maya.contacts.measures import pivot_slips
 from takeforge_maya.contacts.repeated_frames import ground_steps
+from takeforge_maya.contacts.support import LOWEST_UPRIGHT_HIP
 from takeforge_maya.contacts.tilt import find_tilt
-from takeforge_maya.contacts.tracks import Tracks
-from takeforge_maya.maths.arrays import HORIZONTAL, Floats, length
+from takeforge_maya.contacts.tracks import HIP, Tracks
+from takeforge_maya.maths.arrays import HORIZONTAL, Bools, Floats, length
 from takeforge_maya.maths.filters import fit_curve
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.character import BALL, TYPICAL_LEG_CM
@@ -48,7 +49,19 @@ def fit_ground(tracks: Tracks, contacts: Contacts, floor: Floor) -> Ground:
         return replace(steps_under(tracks, contacts), kind=kind, velocity=floor.velocity)
     if kind is GroundKind.DRIFTING:
         return replace(floor, height_cm=slow_floor(tracks, contacts), kind=kind)
-    return replace(floor, height_cm=float(np.median(heights)))
+    return replace(floor, height_cm=standing_level(tracks, contacts, heights))
+
+
+def standing_level(tracks: Tracks, contacts: Contacts, heights: Floats, among: Bools | bool = True) -> float:
+    """The median of the contacts' heights, or of those `among` them.
+
+    The feet of someone who lies or kneels rest on their sides or toes, so those count only if there are no others.
+    """
+    hips = {track.limb.name: track.positions[HIP, :, 1] - track.sole_heights for track in tracks}
+    rows_of, least = tracks.timeline.rows_of, LOWEST_UPRIGHT_HIP * tracks.character.size_cm
+    stands = [hips[each.limb][rows_of(each.start, max(each.stop, each.start + 1))].mean() > least for each in contacts]
+    chosen = np.broadcast_to(among, heights.shape)
+    return float(np.median(heights[chosen & stands if (chosen & stands).any() else chosen]))
 
 
 def contact_heights(tracks: Tracks, contacts: Contacts, ground: Ground | None = None) -> Floats:

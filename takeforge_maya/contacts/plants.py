@@ -27,12 +27,15 @@ def find_plants(
     slip = np.minimum(foot.slips(limit, model).min(axis=0), foot.net_speed / (limit * model.end_share)) ** 2
 
     pace = np.maximum(foot.body_speed / model.sprint, 1.0)  # the faster a sprint, the briefer its plants
+    # Noise makes a planted foot look fast, but never a swinging one still. So on the floor a fast step says less.
+    doubt = np.where(foot.sole < feet.floor + model.height, clean / limit, 1.0)
 
     def cost_over(ground: Floats) -> Floats:
         return slip + (np.maximum(foot.sole - ground, 0.0) / model.height) ** 2
 
     def decoded(cost: Floats) -> Decoded:
-        return decode_contacts(2 / (1 + cost) - 1, foot.fps, model.switch_s, pace)
+        evidence = 2 / (1 + cost) - 1
+        return decode_contacts(np.maximum(evidence, evidence * doubt), foot.fps, model.switch_s, pace)
 
     # A foot that is very still may be on a stair, which is then its ground.
     raised = slip * (limit / (clean * model.raised_share)) ** 2

@@ -22,7 +22,7 @@ _LEAST_PUSH = 0.1  # the upward speed that a real landing gives back, in g x nat
 _RAISED = 0.08
 _ALOFT = 0.2
 _DANGLING = 0.15
-_LOWEST_UPRIGHT_HIP = 0.6
+LOWEST_UPRIGHT_HIP = 0.6
 _LOWEST_STANDING_HIP = 0.2  # over the sole
 _LOWEST_SITTING_HIP = -0.1
 LEVEL_SOLE = np.cos(np.radians(35.0))
@@ -46,7 +46,7 @@ def bearing_weight(tracks: Tracks, feet: FootMotion, leg: int, stills: Runs) -> 
     hanging = ~level & (stills.min(sole) > _ALOFT + max(0.0, feet.lowest.min() if level.any() else 0.0))
     if not level.any():  # then only the world's floor, or a height that it keeps, shows that it stands on something
         low, high = stills.min(sole), stills.max(sole)
-        bobs = (high - low > SKIMMING_LEGS) & (hip_height > _LOWEST_UPRIGHT_HIP)
+        bobs = (high - low > SKIMMING_LEGS) & (hip_height > LOWEST_UPRIGHT_HIP)
         hanging |= (low > _DANGLING) | (bobs & (abs(low + high) / 2 > SKIMMING_LEGS))
     return ~(
         lying | hanging | _is_in_flight(tracks, feet, sole, stills) | _is_held_up(tracks, feet, leg, stills, level)

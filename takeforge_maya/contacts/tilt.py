@@ -28,7 +28,7 @@ def find_tilt(tracks: Tracks, contacts: Contacts) -> Floats | None:
     phases = np.array([contacts.phases(track.limb.name)[rows] for track in tracks])
     soles = np.array([track.in_rows(rows).sole_ups for track in tracks])
     phases[is_flat(phases) & (soles[..., 1] < LEVEL_SOLE)] = 0  # a kneeling leg's foot is still, but shows no floor
-    if not is_flat(phases).any():
+    if is_flat(phases).any(axis=1).sum() < 2:  # one foot may only be held at an angle
         return None
     balls = np.array([track.points[BALL, rows] for track in tracks])[is_on_ball(phases)]
     balls = (balls - balls.mean(axis=0)) / tracks.character.size_cm

@@ -14,7 +14,7 @@ from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.anatomy.supports import with_supports
 from takeforge_maya.contacts.body import detect_body_contacts
 from takeforge_maya.contacts.detect import Detection, detect_contacts
-from takeforge_maya.contacts.floor import contact_heights, fit_ground
+from takeforge_maya.contacts.floor import contact_heights, fit_ground, standing_level
 from takeforge_maya.contacts.measures import contact_slide, depicted_travel, slide_velocities, steps_within
 from takeforge_maya.contacts.repeated_frames import ground_steps
 from takeforge_maya.contacts.tracks import BodyTracks, Tracks, track_body, track_limbs
@@ -127,6 +127,11 @@ class Motion:
     def heights_cm(self) -> Floats:
         """Of each contact, over the floor or the mesh."""
         return read_only(contact_heights(self.tracks, self.contacts, self.mesh))
+
+    @cached_property
+    def level_cm(self) -> float:
+        """The typical one of the `heights_cm`, of which there must be some."""
+        return standing_level(self.tracks, self.contacts, self.heights_cm)
 
     @cached_property
     def slide_velocities(self) -> Mapping[str, Floats]:
@@ -243,7 +248,7 @@ class Measures:
     @property
     def ground_offset_cm(self) -> float | None:
         """The median plant's height over the floor."""
-        return float(np.median(self.seen.heights_cm)) if self.seen.contacts else None
+        return self.seen.level_cm if self.seen.contacts else None
 
     @property
     def ground_spread_cm(self) -> float | None:
@@ -277,4 +282,4 @@ def lowest_floor(motion: Motion, floor_cm: float = 0.0) -> Floor:
     """What no foot should go under: the floor, or the plants' own level if they stand lower."""
     heights = motion.heights_cm
     is_level = motion.ground.kind is GroundKind.LEVEL
-    return Floor(min(floor_cm, float(np.median(heights) if is_level else heights.min())) if len(heights) else floor_cm)
+    return Floor(min(floor_cm, motion.level_cm if is_level else float(heights.min())) if len(heights) else floor_cm)

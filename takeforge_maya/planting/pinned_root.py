@@ -41,6 +41,8 @@ def is_pinned(motion: Motion) -> bool:
     root, limit = motion.tracks.root, _STILL * motion.character.size_cm
     if np.ptp(root[:, 1]) > limit or np.ptp(root, axis=0).max() > limit:
         return False
+    if motion.loop and motion.in_place:  # no solver gives a cycle on a treadmill: it was keyed that way
+        return False
     stands = np.mean(np.max([track.sole_ups[:, 1] for track in motion.tracks], axis=0) > _LEVEL) > _STANDING_SHARE
     return bool(stands and min(np.ptp(track.points[BALL], axis=0).max() for track in motion.tracks) > limit)
 

@@ -26,6 +26,7 @@ from takeforge_maya.planting.underside import Underside
 _SPEED_S = 0.12
 _OFF_THE_FLOOR = 0.06  # a body this far over the floor has a third of its say
 _FLOOR_SLOPE = 0.15
+_LYING = 0.5  # of the greatest height of the hips over the feet
 _FASTEST_SLIP = 0.7  # plus this share of the body's speed: a faster point glides on purpose, or swings
 _FASTEST_SLIP_SHARE = 0.3
 
@@ -69,15 +70,18 @@ def repair_root(motion: Motion) -> RootRepair:
     slip = agreed_slip(velocities, support, speed, fps)
     if slip.weights.sum() < 1:
         return RootRepair(np.zeros((len(root) + 1, 3)))
-    scale = _scale(motion, slip, root)
+    shows_habits = len(motion.contacts.to_hold) != 1  # a lone plant that slides may just be a bad one
+    scale = _scale(motion, slip, root) if shows_habits else 1.0
     if scale != 1.0 and _plants_slide(motion, (scale - 1) * root * size) > _plants_slide(motion, 0 * root):
         scale = 1.0  # it came from feet that were not planted
     if scale != 1.0:
         velocities += (scale - 1) * root
         slip = agreed_slip(velocities, support, speed, fps)
-    slide = _steady_slide(motion, slip, speed)
+    slide = _steady_slide(motion, slip, scale * root, speed) * shows_habits
     wander = _wander(motion, Slip(slip.velocity - slide, slip.weights), speed) * size
     offsets = path_of((scale - 1) * root - slide, fps, motion.timeline.own.start) * size + wander
+    if _plants_slide(motion, np.diff(offsets, axis=0) * HORIZONTAL * fps) > _plants_slide(motion, 0 * root):
+        return RootRepair(np.zeros(offsets.shape))
     return RootRepair(offsets, False, scale, float(length(slide)) * size, float(np.sqrt(dot(wander, wander).mean())))
 
 
@@ -89,7 +93,11 @@ def _support(motion: Motion, underside: Underside) -> Floats:
     lowest = underside.heights.min(axis=0)
     aloft = lowest - lower_envelope(lowest, _FLOOR_SLOPE / motion.fps)
     gliding = underside.at_rest(motion.contacts) & ~held
-    return underside.near_the_lowest() * np.exp(-((aloft / _OFF_THE_FLOOR) ** 2)) * ~gliding
+    support = underside.near_the_lowest() * np.exp(-((aloft / _OFF_THE_FLOOR) ** 2)) * ~gliding
+    if not motion.whole_character.supports:  # an animal that lies on its side bears on a trunk that is not followed
+        hips = motion.tracks.root[1:, 1] / motion.character.size_cm - lowest
+        support *= hips >= _LYING * hips.max()
+    return support
 
 
 def _independent_samples(motion: Motion) -> float:
@@ -125,13 +133,17 @@ def _plants_slide(motion: Motion, added_cm_s: Floats) -> float:
     return sum(float(each @ is_down(held_phases(motion.contacts.to_hold.phases(leg)))) for leg, each in speeds.items())
 
 
-def _steady_slide(motion: Motion, slip: Slip, speed: Floats) -> Floats:
-    """(3,): the slip that is the same all through the take, if there clearly is one."""
+def _steady_slide(motion: Motion, slip: Slip, root: Floats, speed: Floats) -> Floats:
+    """(3,): the slip that is the same all through the take, if there clearly is one.
+
+    A root that drifts gets somewhere. Feet that slip under one that stays put are gliding on purpose, as in a dance.
+    """
     weights = slip.weights / _healthy(speed) ** 2
     mean = np.average(slip.velocity, axis=0, weights=weights) * HORIZONTAL
     left = trend_of(slip.velocity * HORIZONTAL, slip.weights, motion.fps) - mean
     doubt = np.sqrt(np.average(dot(left, left), weights=weights) / _independent_samples(motion))
-    return mean * (length(mean) > _SURE * max(np.average(_healthy(speed), weights=weights), doubt))
+    is_clear = length(mean) > _SURE * max(np.average(_healthy(speed), weights=weights), doubt)
+    return mean * (is_clear and length(root.mean(axis=0)) > length(mean) / 2)
 
 
 def _wander(motion: Motion, slip: Slip, speed: Floats) -> Floats:

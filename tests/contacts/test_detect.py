@@ -214,3 +214,7 @@ def test_a_gallop_at_30_fps_has_a_plant_for_each_hoof_and_flight_has_none(shared
     )
     assert not Motion.of(load(shared / "takes/creatures/bird.glb")).contacts
     assert not Motion.of(load(shared / "takes/bodies/mannequin_clips.glb", take="Jump_Loop")).contacts
+
+
+def test_a_burst_of_noise_does_not_part_a_plant(shared):
+    assert len(Motion.of(load(shared / "cases/shaky_stand.bvh")).contacts) == 2

@@ -70,3 +70,22 @@ def test_the_offered_command_also_mends_what_it_would_bring_up(shared):
     (summary,) = tf.check_files(shared / "takes/bvh/smpl_momask_floating_dance.bvh")
     assert "penetration" not in [note["code"] for note in summary["findings"]]
     assert "--clear-floor" in summary["findings"][0]["command"]
+
+
+def test_the_feet_of_someone_who_lies_do_not_make_the_take_float(shared):
+    report = tf.check_take(tf.load(shared / "takes/bvh/mixamo_aj_getting_up.bvh")).report
+    assert (report.facts["verdict"], report.before.ground_offset_cm) == ("pass", pytest.approx(0, abs=0.6))
+
+
+def test_a_slide_too_long_for_the_legs_is_sent_to_clean():
+    gliding = figures.with_root_path(figures.stand(150), lambda hips: hips + np.outer(np.arange(150), [1.2, 0, 0]))
+    assert {note.fix for note in tf.check_take(gliding).report.findings} == {"clean"}
+    assert tf.check_take(tf.clean_take(gliding).take).report.before.slide_cm_s < 0.1
+
+
+def test_slide_on_a_treadmill_that_changes_speed_is_not_judged():
+    take, _ = figures.walk(seconds=6.3)
+    in_place = figures.with_root_path(take, lambda hips: hips * [1, 1, 0])
+    assert "not_judged" not in tf.check_take(in_place).report.facts
+    speeding_up = in_place.pick(np.r_[0:90, 90 : take.frames : 2])
+    assert any("changes speed" in what for what in tf.check_take(speeding_up).report.facts["not_judged"])

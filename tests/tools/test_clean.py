@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from takeforge_maya import TakeForgeError, clean_take, foot_lock
+from takeforge_maya import TakeForgeError, check_take, clean_take, foot_lock, load
 from takeforge_maya.model.ground import GroundKind
 from takeforge_maya.motion.motion import Motion
 from tests import figures
 from tests.clips import about, after_a_t_pose, times, with_restless_arm, with_rotation
 from tests.contacts.test_body import on_all_fours
+from tests.tools.test_foot_lock_floor import lowest_ball, scuffing
 
 
 def walk(**options):
@@ -187,3 +188,66 @@ def test_foot_lock_leaves_its_own_result_alone():
     for _ in range(9):
         again = foot_lock(again).take
     assert abs(figures.world(again)[0] - figures.world(once)[0]).max() < 0.5
+
+
+@pytest.mark.parametrize("jump", [(30, 0, 0), (0, 10, 0), (-6, 0, 9)])
+def test_a_teleport_is_found_and_closed(jump):
+    truth = walk()
+    broken = figures.with_root_path(truth, lambda path: path + np.outer(np.arange(truth.frames) >= 70, jump))
+    (found,) = [note for note in check_take(broken).report.findings if note.code == "teleport"]
+    assert (found.frame, found.fix, found.value) == (70, "clean", pytest.approx(np.linalg.norm(jump), abs=0.3))
+    assert error_cm(clean_take(broken).take, truth) < 0.3
+    assert clean_take(broken, teleports=False).report.facts["teleports"] == "turned off"
+
+
+def test_hips_that_snap_down_over_planted_feet_are_no_teleport():
+    take = on_flat_feet(np.where(np.arange(90) < 40, 92.0, 80.0))
+    assert "teleport" not in [note.code for note in check_take(take).report.findings]
+    assert clean_take(take).take is take
+
+
+def test_a_quick_keyed_move_is_not_bridged_in_some_of_its_joints():
+    take = on_flat_feet(np.where(np.arange(90) == 40, 88.0, 92.0))  # the knees fold by far more than the thighs
+    ball = take.skeleton.index("LeftToeBase")
+    assert np.ptp(figures.world(clean_take(take, lock=False).take)[0][:, ball], axis=0).max() < 1
+
+
+@pytest.mark.parametrize("clip", ["Sprint_Loop", "Roll"])
+def test_quick_keyed_clips_have_no_spikes_to_bridge(shared, clip):
+    take = load(shared / "takes/bodies/mannequin_clips.glb", take=clip)
+    assert abs(figures.world(clean_take(take, lock=False, floor=False).take)[0] - figures.world(take)[0]).max() < 1
+
+
+def test_feet_that_glide_under_a_dancer_who_stays_put_give_no_travel():
+    truth = with_restless_arm(figures.walk(seconds=6.3, speed=20)[0])
+    on_the_spot = figures.with_root_path(truth, lambda path: path * [1, 1, 0])
+    assert "steady slide" not in clean_take(on_the_spot, in_place="no").report.facts["path"]
+
+
+def test_a_slide_on_the_floor_keeps_its_path_and_no_hand_is_called_a_foot(shared):
+    take = load(shared / "takes/bvh/mixamo_vampire_running_slide.bvh")
+    result = clean_take(take)
+    assert abs(result.take.translations - take.translations).max() < 5
+    assert "lifted" not in result.report.facts["floor"]
+
+
+def test_a_built_path_is_said_to_be_an_estimate_and_check_offers_it():
+    squat = pinned(on_flat_feet(90 - 35 * np.sin(np.linspace(0, np.pi, 200)) ** 2))
+    assert [note.code for note in clean_take(squat).report.warnings] == ["path-built"]
+    assert {note.fix for note in check_take(squat).report.findings} == {"clean"}
+
+
+def test_a_cycle_keyed_in_place_stays_there_unless_told():
+    cycle = pinned(figures.walk(seconds=2.0)[0])
+    assert np.ptp(clean_take(cycle).take.translations[:, 0, 2]) == 0
+    assert np.ptp(clean_take(cycle, in_place="no").take.translations[:, 0, 2]) > 200
+
+
+def test_a_swimmer_gets_no_path(shared):
+    take = load(shared / "takes/creatures/dinosaur.glb", take="Swim")
+    assert clean_take(take).take is take
+
+
+def test_a_foot_that_dips_once_the_take_is_lowered_is_lifted_too():
+    assert lowest_ball(scuffing()) < -4
+    assert lowest_ball(clean_take(scuffing(20), spikes=False).take) > -1

@@ -11,7 +11,7 @@ MAX_NOTES = 1000  # findings, and warnings, listed for one take
 
 # The kinds whose severity is their value over their limit, which gives the limit in a report that does not state it.
 _UNIT_OF_KIND = {
-    **dict.fromkeys(("float", "sink", "drift", "penetration", "knee-pop", "spike", "seam"), "cm"),
+    **dict.fromkeys(("float", "sink", "drift", "penetration", "knee-pop", "spike", "teleport", "seam"), "cm"),
     "root-speed": "%",
     "speed": "cm/s",
 }

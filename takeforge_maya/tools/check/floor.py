@@ -46,7 +46,7 @@ def is_floor_unknown(motion: Motion) -> bool:
 
 
 def _off_the_floor(motion: Motion, max_float_cm: float) -> list[Note]:
-    level, limit = float(np.median(motion.heights_cm)), max_float_cm
+    level, limit = motion.level_cm, max_float_cm
     if level > 0 and motion.character.floor_source is FloorSource.FOOT_SHAPE:  # the sole may really be lower
         limit += SHOE_LEGS * motion.character.size_cm
     if level > limit and _rests_lower(motion, level - limit):

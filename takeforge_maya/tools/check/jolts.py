@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from takeforge_maya.anatomy.names import is_helper
@@ -13,8 +15,10 @@ from takeforge_maya.maths.spikes import find_spikes, longest_spike
 from takeforge_maya.model.character import limb_label
 from takeforge_maya.model.note import Finding
 from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.teleports import find_teleports
 
 _SEEN_FPS = 30.0  # a faster take is judged at this rate too, so that its verdict is that of its exports
+_JOINTS_AT_ONCE = 8
 _OVER_MOTION = 2.0  # a pop is this many times the steps on either side of it
 
 
@@ -27,12 +31,11 @@ def body_joints(motion: Motion) -> list[int]:
 def spikes(motion: Motion, max_spike_cm: float) -> list[Finding]:
     """Joints that jump away and straight back. Those that do so together are one finding, named for the topmost."""
     take, first, joints = motion.take, motion.timeline.first_frame, body_joints(motion)
-    positions = take.pick(slice(first, None)).world(joints)[0]
-    amounts = np.zeros(positions.shape[:2])
-    for column in range(len(joints)):
+    amounts = np.zeros((len(joints), take.frames - first)).T
+    for column, path in enumerate(_paths(motion, joints)):
         for stride in {1, max(1, round(take.fps / _SEEN_FPS))}:
             for frames in (slice(offset, None, stride) for offset in range(stride)):
-                seen = _spike_sizes(positions[frames, column], max_spike_cm, take.fps / stride)
+                seen = _spike_sizes(path[frames], max_spike_cm, take.fps / stride)
                 amounts[frames, column] = np.maximum(amounts[frames, column], seen)
     leg_of_joint = {joint: leg.name for leg in motion.character.legs for joint in leg.joints}
     findings = []
@@ -45,6 +48,12 @@ def spikes(motion: Motion, max_spike_cm: float) -> list[Finding]:
             Finding("spike", message, leg, first + row, amount, amount / max_spike_cm, "smooth", max_spike_cm, "cm")
         )
     return findings
+
+
+def _paths(motion: Motion, joints: list[int]) -> Iterator[Floats]:
+    """Of each joint in the world. A few are found at a time, as all would take as much memory as the take."""
+    for start in range(0, len(joints), _JOINTS_AT_ONCE):
+        yield from motion.take.world(joints[start : start + _JOINTS_AT_ONCE])[0][motion.first_frame :].swapaxes(0, 1)
 
 
 def _spike_sizes(path: Floats, max_spike_cm: float, fps: float) -> Floats:
@@ -81,6 +90,17 @@ def _sudden(steps: Floats) -> Floats:
     return sudden
 
 
+def teleports(motion: Motion, max_jump_cm: float, known: list[Finding]) -> list[Finding]:
+    """Frames in which the whole body jumps and stays there, other than at `known` findings."""
+    sizes = _away_from(known, length(find_teleports(motion, max_jump_cm)), motion.fps)
+    findings = []
+    for frame in np.flatnonzero(sizes).tolist():
+        size = float(sizes[frame])
+        message = f"The whole body jumps by {size:.1f} cm at frame {frame}, and carries on from there."
+        findings.append(Finding("teleport", message, None, frame, size, size / max_jump_cm, "clean", max_jump_cm, "cm"))
+    return findings
+
+
 def absurd_speed(motion: Motion, max_speed_cm_s: float, known: list[Finding]) -> list[Finding]:
     """The body's top speed, if past the limit other than at `known` findings: a cut, or a wrong unit or rate."""
     speeds = _per_frame(motion, length(np.diff(motion.tracks.root, axis=0) - motion.ground_steps) * motion.fps, known)
@@ -102,7 +122,11 @@ def absurd_speed(motion: Motion, max_speed_cm_s: float, known: list[Finding]) ->
 
 def _per_frame(motion: Motion, steps: Floats, known: list[Finding]) -> Floats:
     """A value for each step of the timeline, at the take's frame that it arrives in; 0 around `known` findings."""
-    values, reach = motion.timeline.gather(np.append(0.0, steps)), longest_spike(motion.fps)
+    return _away_from(known, motion.timeline.gather(np.append(0.0, steps)), motion.fps)
+
+
+def _away_from(known: list[Finding], by_frame: Floats, fps: float) -> Floats:
+    values, reach = by_frame.copy(), longest_spike(fps)
     for frame in (finding.frame for finding in known if finding.frame is not None):
         values[max(frame - reach, 0) : frame + reach + 1] = 0.0
     return values

@@ -18,6 +18,7 @@ _SWAY_S = 0.15  # the body's velocity is blurred over this
 _WALKING = 1.2  # leg lengths a second. A faster body hides, and its capture has, more slide in proportion
 _TRAVELLING = 0.5  # leg lengths a second, under which a plant says nothing of the root's speed
 _CREEP = 2.5  # times the skid limit, from which a plant has gone too far however slowly
+_BEYOND_THE_LEGS = 0.7  # leg lengths: a plant that slides further cannot be held without a new path
 _AGREEING = 0.75  # the share of the plants that must slip the same way
 
 
@@ -63,7 +64,8 @@ def slides(plants: list[Plant], leg_cm: float, max_slide_cm_s: float, max_skid_c
             pace = f" at {speed:.1f} cm/s" if speed > limit else ""  # a low median would belie a sudden skid
             message = f"The {limb_label(leg)} foot slides{pace} around frame {plant.frame}, by {skid:.1f} cm."
             passed = (limit, "cm/s") if too_fast >= too_far else (_CREEP * max_skid_cm, "cm")
-            findings.append(Finding("slide", message, leg, plant.frame, speed, severity, "footlock", *passed))
+            fix = "clean" if skid > _BEYOND_THE_LEGS * leg_cm else "footlock"
+            findings.append(Finding("slide", message, leg, plant.frame, speed, severity, fix, *passed))
     return findings
 
 

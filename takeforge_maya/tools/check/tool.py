@@ -21,6 +21,7 @@ from takeforge_maya.model.take import MAX_FPS, MIN_FPS, Take
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.motion.result import Report, Result
 from takeforge_maya.options import Options, option
+from takeforge_maya.planting.pinned_root import is_pinned
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.check import body, export, floor, inside, jolts, seam, sliding
 from takeforge_maya.tools.check.unjudged import unjudged_in
@@ -29,7 +30,7 @@ from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, fo
 
 DEFECTS = (
     *("slide", "root-speed", "float", "sink", "drift", "penetration", "inside-body"),
-    *("knee-pop", "spike", "speed", "seam", "scale", "frame-rate"),
+    *("knee-pop", "spike", "teleport", "speed", "seam", "scale", "frame-rate"),
 )
 # The subcommands that findings advise, each before those whose work it would disturb.
 FIXES_IN_ORDER = ("clean", "rootmotion", "smooth", "retime", "loop", "footlock")
@@ -108,6 +109,8 @@ def _run(take: Take, options: CheckOptions, earlier: Motion | None = None) -> Re
     notes = [
         note for note in (*doubts_of_ground, *_inspect(motion, as_read, options)) if note.code not in options.ignored
     ]
+    if is_pinned(motion):
+        notes = [_for_pinned_hips(note) for note in notes]
     defects = sorted((_rounded(note) for note in notes if isinstance(note, Finding)), key=lambda note: -note.severity)
     warnings = tuple(note for note in notes if not isinstance(note, Finding))
     doubts = [_NO_MOTION] if _is_still(take) else [] if motion.contacts else [NO_CONTACTS]
@@ -132,6 +135,7 @@ def _inspect(motion: Motion, as_read: Motion, options: CheckOptions) -> list[Not
     size = leg_cm / TYPICAL_LEG_CM
     plants, loops = sliding.plants_of(motion), _LOOPS[options.loops]
     spikes = jolts.spikes(motion, options.max_spike_cm * size)
+    too_fast = jolts.absurd_speed(motion, options.max_speed_cm_s * size, spikes)
     return [
         *sliding.slides(plants, leg_cm, options.max_slide_cm_s * size, options.max_skid_cm * size),
         *sliding.root_speed(plants, leg_cm, options.max_mismatch_percent),
@@ -142,11 +146,19 @@ def _inspect(motion: Motion, as_read: Motion, options: CheckOptions) -> list[Not
         *body.body_penetrations(motion, options.max_penetration_cm * size),
         *spikes,
         *jolts.knee_pops(motion, options.max_pop_cm * size, spikes),
-        *jolts.absurd_speed(motion, options.max_speed_cm_s * size, spikes),
+        *too_fast,
+        *jolts.teleports(motion, options.max_spike_cm * size, [*spikes, *too_fast]),
         *seam.seam(as_read, options.max_seam_cm * size, bool(loops) if motion.mesh else loops),
         *export.absurd_scale(motion.take, leg_cm, options.min_leg_cm, options.max_leg_cm),
         *export.odd_rate(motion.take, options.rates or export.USUAL_RATES),
     ]
+
+
+def _for_pinned_hips(note: Note) -> Note:
+    """No lock or snap can mend the feet under hips that never move. They need a path."""
+    if not (isinstance(note, Finding) and note.fix and note.fix.startswith("footlock")):
+        return note
+    return replace(note, message=f"{note.message} The hips never move.", fix="clean")
 
 
 def _rounded(finding: Finding) -> Finding:

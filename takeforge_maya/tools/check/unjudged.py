@@ -32,6 +32,8 @@ def unjudged_in(motion: Motion, warnings: Collection[Note]) -> Iterator[Unjudged
         yield Unjudged("the skin against the set: only joints were")
     if any(note.code == "floor-unsure" for note in warnings):
         yield Unjudged("a float as small as a shoe is thick")
+    if motion.floor.velocity is not None and np.ptp(motion.floor.velocity, axis=0).any():
+        yield Unjudged("slide that all planted feet share, which was taken for a treadmill that changes speed")
     for start, stop in _skating(motion):
         yield Unjudged(f"slide in frames {start} to {stop - 1}, where the feet are down but never at rest", ("slide",))
     for contact in (*motion.contacts, *motion.body_contacts):

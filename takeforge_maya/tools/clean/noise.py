@@ -8,9 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from takeforge_maya.maths import quaternions
+from takeforge_maya.maths import kinematics, quaternions
 from takeforge_maya.maths.arrays import Bools, Floats, copied, dot, floats, length, unit
-from takeforge_maya.maths.filters import fit_curve, gaussian
+from takeforge_maya.maths.filters import fit_curve, gaussian, widened
+from takeforge_maya.maths.runs import Runs
 from takeforge_maya.maths.spikes import find_spikes, longest_spike
 from takeforge_maya.model.character import BALL
 from takeforge_maya.model.diff import moving_joints
@@ -23,6 +24,7 @@ _SPIKE_LEGS = 0.05
 _FLIP_RADIANS = math.radians(60.0)  # in one frame,
 _FLIP_OVER_MOTION = 4.0  # and this many times the steps on either side
 _LONGEST_FLIP_S = 0.5
+_ROUGHER_LEGS = 0.01  # how much a bridge may add to the sharpest kink of a path
 
 _ROUNDING = 1e-18
 _CUTOFF_HZ = 3.3
@@ -37,21 +39,53 @@ _NOISIEST = 2.0  # of the typical joint's noise; one that seems noisier is never
 def without_spikes(motion: Motion) -> tuple[Take, Bools]:
     """The take with its spikes and flips bridged, and the (frames, joints) in which that was done."""
     take, first, joints = motion.take, motion.first_frame, _editable(motion)
-    bridged = _wrong_rotations(motion, joints)
-    rotations, translations = copied(take.rotations) if bridged.any() else take.rotations, take.translations
+    turned, moved = _wrong_rotations(motion, joints), _wrong_translations(motion, joints)
+    bridged = turned | moved
+    if not bridged.any():
+        return take, bridged
+    rotations, translations = copied(take.rotations), copied(take.translations) if moved.any() else take.translations
     for joint in joints:
-        if (wrong := bridged[first:, joint]).any():
+        if (wrong := turned[first:, joint]).any():
             track = take.rotations[first:, joint].copy()
             track[~wrong] = quaternions.continuous(track[~wrong])
             rotations[first:, joint][wrong] = unit(_bridge(track, wrong))
-        path, least = floats(take.translations[first:, joint]), _SPIKE_LEGS * motion.character.size_cm
-        if length(np.diff(path, axis=0)).max() > least / 2:
-            wrong = find_spikes(path, least, longest_spike(take.fps))
-            translations = copied(translations) if wrong.any() and translations is take.translations else translations
-            if wrong.any():
-                translations[first:, joint][wrong] = _bridge(path, wrong)
-                bridged[first:, joint] |= wrong
+        if (wrong := moved[first:, joint]).any():
+            translations[first:, joint][wrong] = _bridge(take.translations[first:, joint], wrong)
+    while (meant := bridged & _roughened(motion, rotations, translations, bridged)).any():
+        rotations[meant] = take.rotations[meant]
+        if moved.any():
+            translations[meant] = take.translations[meant]
+        bridged &= ~meant
     return replace(take, rotations=rotations, translations=translations) if bridged.any() else take, bridged
+
+
+def _roughened(motion: Motion, rotations: Floats, translations: Floats, bridged: Bools) -> Bools:
+    """(frames, joints): the keys above any joint whose path in the world these bridged poses make rougher.
+
+    A real spike is a kink that its bridge takes out. A quick keyed move is not: other joints make up for it, as the
+    knee does for the hip over a planted foot, and to bridge some of them throws the limb about.
+    """
+    take, skeleton, roughened = motion.take, motion.take.skeleton, np.zeros_like(bridged)
+    for start, stop in Runs.of(widened(bridged.sum(axis=1) > 0, 2)):
+        frames = slice(max(start, motion.first_frame), stop)
+        before, after = (
+            length(np.diff(kinematics.forward(skeleton.parents, turns[frames], moves[frames])[0], 2, axis=0)).max(0)
+            for turns, moves in ((take.rotations, take.translations), (rotations, translations))
+        )
+        for joint in np.flatnonzero(after > before + _ROUGHER_LEGS * motion.character.size_cm).tolist():
+            roughened[frames, [joint, *skeleton.ancestors(joint)]] = True
+    return roughened
+
+
+def _wrong_translations(motion: Motion, joints: list[int]) -> Bools:
+    """(frames, joints)."""
+    take, first, least = motion.take, motion.first_frame, _SPIKE_LEGS * motion.character.size_cm
+    wrong = np.zeros(take.translations.shape[:2], dtype=bool)
+    for joint in joints:
+        path = floats(take.translations[first:, joint])
+        if length(np.diff(path, axis=0)).max() > least / 2:
+            wrong[first:, joint] = find_spikes(path, least, longest_spike(take.fps))
+    return wrong
 
 
 def _wrong_rotations(motion: Motion, joints: list[int]) -> Bools:

@@ -12,19 +12,20 @@ import numpy as np
 from takeforge_maya.contacts.floor import slow_floor
 from takeforge_maya.contacts.tilt import find_tilt
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length
-from takeforge_maya.model.character import BALL
+from takeforge_maya.model.character import BALL, TYPICAL_LEG_CM
 from takeforge_maya.model.ground import Floor, GroundKind
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion, lowest_floor
+from takeforge_maya.motion.teleports import find_teleports
 from takeforge_maya.planting.body import plant_body
 from takeforge_maya.planting.clearance import clear_ground
 from takeforge_maya.planting.pinned_root import is_pinned
 from takeforge_maya.planting.root import level_floor
 from takeforge_maya.planting.root_repair import RootRepair, repair_root
 from takeforge_maya.planting.settings import LockSettings
-from takeforge_maya.posing.buffer import PoseBuffer, move_joint
-from takeforge_maya.posing.carry import shifted
+from takeforge_maya.posing.buffer import PoseBuffer
+from takeforge_maya.tools.check.floor import floating, penetrations
 from takeforge_maya.tools.check.tool import CHECK, CheckOptions
 from takeforge_maya.tools.clean.noise import tremble_cm_s, without_jitter, without_spikes
 from takeforge_maya.tools.ground_options import SetOptions
@@ -32,11 +33,18 @@ from takeforge_maya.tools.terrain.tool import put_on_ground
 
 _TREMBLE_LEGS_PER_S = 0.08  # an optical capture stays under this,
 _TREMBLE_SHARE = 0.11  # plus this share of the speed at which its legs swing
+_SHORTEST_SHAKY_S = 0.6  # two waves of the quickest motion that smoothing keeps
 _CALMED = 0.6  # of the tremble: smoothing that leaves more was working on real motion
 _RAGGED_LEGS = 0.07  # plants on one floor that differ by more are each put on it
 _STANDING_LEGS = 0.7
 _SLIDE_LEGS_PER_S = 0.1  # Check lets a runner's feet slide faster, but they are worth holding
 _RISE_LEGS = 0.11  # a capture's floor seems to rise and fall by less
+_LIMITS = CheckOptions()
+_PATH_BUILT = Note(
+    "path-built",
+    "The hips never moved, so their path is an estimate for a level floor. Stairs are flattened, and errors add up. "
+    "If you know where the take ends, give End.",
+)
 
 
 class Repair(NamedTuple):
@@ -54,7 +62,28 @@ def bridge_spikes(motion: Motion) -> Repair:
     return Repair(f"bridged {bridged.sum()} keys that jump away and back, first on {first}", take)
 
 
+def close_teleports(motion: Motion) -> Repair:
+    jumps = find_teleports(motion, _LIMITS.max_spike_cm * motion.character.size_cm / TYPICAL_LEG_CM)
+    frames = np.flatnonzero(jumps.any(axis=1))
+    if not len(frames):
+        return Repair("none found")
+    said = f"closed {len(frames)}, the first of {length(jumps[frames[0]]):.1f} cm at frame {frames[0]}"
+    return Repair(said, _carried(motion, -np.cumsum(jumps, axis=0)))
+
+
+def _carried(motion: Motion, offsets: Floats) -> Take:
+    """The take moved by (frames, 3). A root bone goes along, but stays on the floor."""
+    poses = PoseBuffer.of(motion)
+    for joint in motion.carriers.own:
+        poses.move(joint, offsets * HORIZONTAL)
+    if offsets[:, 1].any():
+        poses.move(motion.character.root, offsets * UP)
+    return poses.to_take()
+
+
 def calm_jitter(motion: Motion) -> Repair:
+    if motion.take.seconds < _SHORTEST_SHAKY_S:
+        return Repair("not judged: the take is too short to tell noise from motion")
     before = tremble_cm_s(motion)
     swings = [np.median(length(np.diff(track.points[BALL] - motion.tracks.root, axis=0))) for track in motion.tracks]
     if before < _TREMBLE_LEGS_PER_S * motion.character.size_cm + _TREMBLE_SHARE * np.mean(swings) * motion.fps:
@@ -98,8 +127,11 @@ def correct_path(motion: Motion, end_cm: Floats | None) -> Repair:
         return Repair("kept: the take is in place. For travel, use Root Motion")
     if not done:
         return Repair("not needed: the path agrees with the contacts")
-    take = shifted(motion.take, motion.carriers.own, offsets * HORIZONTAL)
-    return Repair("; ".join(done), move_joint(take, motion.character.root, offsets * UP))
+    take = _carried(motion, offsets)
+    is_guess = end_cm is None and (repair.rebuilt or not motion.contacts)
+    if is_guess and not Motion.of(take, motion.character, motion.given_in_place).contacts:
+        return Repair("not possible: nothing bears weight, as in swimming or flight")
+    return Repair("; ".join(done), take, [_PATH_BUILT] * repair.rebuilt)
 
 
 def _repairs(repair: RootRepair) -> list[str]:
@@ -132,24 +164,24 @@ def hold_contacts(motion: Motion, findings: Sequence[Note] | None, may_snap: boo
     )
     ground, spread = None, float(np.ptp(motion.heights_cm))
     if may_snap and motion.ground.kind is GroundKind.LEVEL and spread > _RAGGED_LEGS * motion.character.size_cm:
-        ground = Floor(float(np.median(motion.heights_cm)))
+        ground = Floor(motion.level_cm)
         said += f", and stood up to {spread:.1f} cm apart in height"
     notes = plant_body(poses, motion, LockSettings(ground=ground))
     return Repair(said, poses.to_take(), notes)
 
 
-def put_on_floor(motion: Motion, findings: Sequence[Note]) -> Repair:
+def put_on_floor(motion: Motion) -> Repair:
     if not motion.contacts or motion.ground.kind is not GroundKind.LEVEL:
         return Repair("not judged: the plants are on no level floor")
     poses, done = PoseBuffer.of(motion), []
-    ground = lowest_floor(motion)
-    if _with_codes(findings, "float", "sink"):
-        height = float(np.median(motion.heights_cm))
+    size = motion.character.size_cm / TYPICAL_LEG_CM
+    if _with_codes(floating(motion, _LIMITS.max_float_cm * size), "float", "sink"):
+        height = motion.level_cm
         poses.move_root(-height * UP)
-        ground = replace(ground, height_cm=0.0)
+        motion = motion.edited(poses.to_take())
         done.append(f"{'lowered' if height > 0 else 'raised'} the take by {abs(height):.1f} cm on to the floor")
-    if dips := _with_codes(findings, "penetration"):
-        clear_ground(poses, motion.contacts, ground, LockSettings())
+    if dips := penetrations(motion, _LIMITS.max_penetration_cm * size):
+        clear_ground(poses, motion.contacts, lowest_floor(motion), LockSettings())
         done.append(f"lifted feet that went up to {max(dip.value or 0.0 for dip in dips):.1f} cm into the floor")
     return Repair("; ".join(done), poses.to_take()) if done else Repair("not needed: the feet are on it")
 

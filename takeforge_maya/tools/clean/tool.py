@@ -58,6 +58,7 @@ class CleanOptions(Options):
     ground: MeshLike | None = ground_option("A set to put the take on, in place of the floor")
     ground_unit: str | None = ground_unit_option()
     ground_up: str | None = ground_up_option()
+    teleports: bool = option(True, "Close gaps where the whole body jumps aside and carries on.", short="tlp")
 
 
 def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Result:
@@ -70,16 +71,20 @@ def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Re
     if options.in_place == "auto" and not source.in_place:  # or smoothing could turn a shuffle into a treadmill
         options = replace(options, in_place="no")
         motion = replace(source, given_in_place=False)
+    source = replace(source)  # without the tracks found so far, which would otherwise be kept to the end
     findings = lru_cache(maxsize=1)(lambda motion: _findings(motion, options))
     in_order: dict[str, Callable[[Motion], stages.Repair]] = {
         "spikes": stages.bridge_spikes,
+        "teleports": stages.close_teleports,
         "jitter": stages.calm_jitter,
         "level": stages.level_world,
         "path": lambda motion: stages.correct_path(motion, end_cm),
         "lock": lambda motion: stages.hold_contacts(
-            motion, None if set(applied) - {"spikes"} else findings(motion), options.level and options.floor
+            motion,
+            None if set(applied) - {"spikes", "teleports"} else findings(motion),
+            options.level and options.floor,
         ),
-        "floor": lambda motion: stages.put_on_floor(motion, findings(motion)),
+        "floor": stages.put_on_floor,
     }
     if options.ground is not None:
         in_order["floor"] = lambda motion: stages.put_on_set(motion, options)
@@ -94,7 +99,7 @@ def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Re
             applied.append(name)
             findings.cache_clear()
             travels = name == "floor" and options.ground is not None
-            motion = Motion.of(outcome.take, source.character, False if travels else source.given_in_place)
+            motion = Motion.of(outcome.take, source.character, False if travels else motion.given_in_place)
             motion = replace(motion, given=source.given, given_body=source.given_body)
     motion = on_given_ground(motion, options)[0]
     notes += [_left(finding) for finding in _worst_of_each(findings(motion))]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from takeforge_maya.contacts.detect import lowest_windows
-from takeforge_maya.contacts.floor import UNEVEN_LEGS, contact_heights, is_gentle
+from takeforge_maya.contacts.floor import UNEVEN_LEGS, contact_heights, is_gentle, standing_level
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import contacts_document
 from takeforge_maya.errors import OptionError, TakeError
@@ -150,8 +150,8 @@ def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) ->
     else:
         notes += plant_feet(poses, contacts, floor, settings, _METHODS[options.method])
     if options.ground_snap == "take":
-        heights = contact_heights(poses.tracks, contacts, source.mesh)[in_range]
-        notes += _shift(poses, options.ground_offset_cm - float(np.median(heights)), frames)
+        level = standing_level(poses.tracks, contacts, contact_heights(poses.tracks, contacts, source.mesh), in_range)
+        notes += _shift(poses, options.ground_offset_cm - level, frames)
     if options.clear_floor:
         floor_cm = 0.0 if options.ground_snap == "off" else options.ground_offset_cm
         clear_ground(

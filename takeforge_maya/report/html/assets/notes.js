@@ -10,6 +10,7 @@ const KINDS = new Map([
   ["penetration", ["Through the floor", "feet foot penetrates penetrating"]],
   ["knee-pop", ["Knee pop", "knees pops popping"]],
   ["spike", ["Spike", "spikes"]],
+  ["teleport", ["Teleport", "teleports jump jumps"]],
   ["speed", ["Impossible speed", "fast"]],
   ["seam", ["Loop seam", "seams"]],
   ["scale", ["Scale", "units"]],
