@@ -269,6 +269,8 @@ class _Body:
         children, near = defaultdict(list), _SAME_SPOT * self.size
         for joint, parent in enumerate(self.parents):
             children[parent].append(joint)
+            while parent >= 0 and names.is_twist(self.skeleton.names[parent]):  # which only one of the two may have
+                children[parent := self.parents[parent]].append(joint)
         twins = [(top, copy)] * (self.gap(top, copy) < near)
         for joint, other in twins:
             for child in children[other]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from takeforge_maya.contacts.tracks import ANKLE, HIP, LimbTrack
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Bools, Floats, cross, floats, length
+from takeforge_maya.maths.arrays import UP, Bools, Floats, cross, floats, length, unit
 from takeforge_maya.maths.core import kernels
-from takeforge_maya.maths.filters import lower_envelope
+from takeforge_maya.maths.filters import lower_envelope, smoothstep
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.character import BALL, TOE
 from takeforge_maya.model.contact import Contacts, is_on_forefoot
@@ -22,6 +22,8 @@ _SLACK_LEGS = 1e-3  # under the ground, which no skin shows
 _SOLE_GIVES_LEGS = 0.005
 _HELD_SOLE_GIVES_LEGS = 0.012  # more in a plant, which lifting would spoil
 _KNEE_SPEED = np.radians(120.0)  # a second, at which a lift comes and goes
+_LYING_S = 0.3  # a foot that is upside down for less is only swinging through
+_SLANT = np.sin(np.radians(45.0))
 _MEANT_DIP_LEGS = 0.25  # a foot that goes deeper, and deeper than it is long, has left the floor, as over a ledge
 
 
@@ -83,5 +85,21 @@ def bend_toes(poses: PoseBuffer, ground: Ground) -> None:
         turns[toe] = np.empty((len(depths), 4))
         ankles, side = floats(track.rotations[ANKLE]), cross(sole.forward, sole.up)
         tips, ends = track.points[TOE].copy(), track.end_rotations.copy()
+        ahead = cross(quaternions.rotate(ankles, side), unit(tips - track.points[BALL]))[:, 1]
+        depths = _without_flips(depths, ahead, track.sole_ups[:, 1], poses.timeline.fps)
         kernels.bend_toes(depths, ankles, side, track.points[BALL], tips, ends, turns[toe])
     poses.rotate(turns)
+
+
+def _without_flips(depths: Floats, ahead: Floats, uprights: Floats, fps: float) -> Floats:
+    """The depths, with a dip split where the toes point straight down, if the foot both lies and stands in it.
+
+    Toes keep to one way out for a whole dip, which would then fold them under the foot, to snap back as the dip ends.
+    `ahead` is 1 for toes that point forwards and -1 for backwards, and `uprights` is 1 for a flat foot.
+    """
+    dips = Runs.of(depths > 0)
+    turns_over = (dips.sum((uprights < 0) / fps) > _LYING_S) & (dips.max(uprights) > _SLANT)
+    if not turns_over.any():
+        return depths
+    shares = smoothstep(abs(ahead) / _SLANT) * np.append(True, ahead[1:] * ahead[:-1] > 0)
+    return np.where(dips.spread(turns_over), depths * shares, depths)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +45,12 @@ _FROZEN_WEIGHT = 1e16
 
 def lock_pivots(tracks: Tracks, plan: LockPlan) -> LockSolution:
     """Aim each foot so that its pivot stays still, and get there by heel, pelvis and knee in turn."""
-    targets = [clamped(_aim(track, plan), plan.settings.max_correction_cm) for track in tracks]
+    return reach_targets([_aim(track, plan) for track in tracks], plan)
+
+
+def reach_targets(targets: Sequence[FootTarget], plan: LockPlan) -> LockSolution:
+    """Take each foot to its target, as far as the clamp allows."""
+    targets = [clamped(target, plan.settings.max_correction_cm) for target in targets]
     reaches = {target: Reach(target, plan) for target in targets if target.is_a_change}
     for reach in reaches.values():
         lift_heel(reach, plan)
@@ -69,7 +74,7 @@ def _aim(track: LimbTrack, plan: LockPlan) -> FootTarget:
     settings, to_turn = plan.settings, locked
     if settings.foot_rotation != "world":
         keyed, settled = _already_held(track, locked, plan)
-        to_turn, locked = locked * ~keyed, locked * ~settled
+        to_turn, locked = locked * ~keyed, locked * ~(settled & settings.spares_settled)
     locks = locked.any()
     turn = _held_turn(track, to_turn, plan) if to_turn.any() else quaternions.identity(len(phases))
     is_leg = track.limb.kind is LimbKind.LEG  # a hand may rest on a rail or a wall, so it keeps its tilt and height

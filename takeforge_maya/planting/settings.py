@@ -33,6 +33,7 @@ class LockSettings:
     frames: tuple[int, int] | None = None  # the only ones that may change
     knee_only: bool = False  # in a leg of more than two bones, bend only the knee
     foot_rotation: str = "roll"  # in a plant: held while flat; "world": held throughout; "animated": never held
+    spares_settled: bool = True  # leave alone a plant that was keyed or locked already, and hardly slips
 
 
 class LockPlan(NamedTuple):

@@ -33,6 +33,7 @@ def conventions(test):
             mix - {"pelvis bone", "finger bases", "doubled legs", "feet under controls"} if "flat" in mix else mix
         )
     )
+    test = example({"twist bones", "doubled legs"}, 0)(test)
     for change in CHANGES:
         test = example({change}, 0)(test)
     return settings(phases=[Phase.explicit, Phase.generate], max_examples=20, deadline=None, derandomize=True)(

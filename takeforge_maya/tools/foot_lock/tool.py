@@ -28,6 +28,7 @@ from takeforge_maya.planting.pinned_root import is_pinned
 from takeforge_maya.planting.pivot_method import lock_pivots
 from takeforge_maya.planting.root import common_gap, level_floor
 from takeforge_maya.planting.settings import LockSettings
+from takeforge_maya.planting.treads import stand_on_skin
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.ground_options import ground_option, ground_unit_option, ground_up_option, on_given_ground
@@ -148,7 +149,10 @@ def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) ->
     if whole_body:
         notes += plant_body(poses, source, settings, _METHODS[options.method])
     else:
+        start = poses.tracks
         notes += plant_feet(poses, contacts, floor, settings, _METHODS[options.method])
+        if options.method == "pivot":  # the ankle method pins the ankle, whatever the skin does
+            stand_on_skin(poses, contacts, floor, settings, start)
     if options.ground_snap == "take":
         level = standing_level(poses.tracks, contacts, contact_heights(poses.tracks, contacts, source.mesh), in_range)
         notes += _shift(poses, options.ground_offset_cm - level, frames)

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from takeforge_maya.contacts.floor import UNEVEN_LEGS
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, unit
-from takeforge_maya.model.character import FloorSource
+from takeforge_maya.model.character import TYPICAL_LEG_CM, Character, FloorSource
 from takeforge_maya.model.contact import is_flat
-from takeforge_maya.model.ground import Floor, GroundKind, Steps
+from takeforge_maya.model.ground import Floor, Ground, GroundKind, Steps
 from takeforge_maya.model.note import Note
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.planting.clearance import bend_toes, lift_feet
 from takeforge_maya.planting.lock import plant_feet
 from takeforge_maya.planting.root import common_gap, level_floor
 from takeforge_maya.planting.settings import LockSettings
+from takeforge_maya.planting.treads import stand_on_skin
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.retarget.alignment import Alignment
 
@@ -26,6 +28,20 @@ _MEANT_TILT = np.cos(np.radians(25.0))  # a still foot that tilts further is on 
 _SAMPLES = 64
 _LOWEST_STEP_LEGS = 0.06
 _ON_THE_FLOOR_LEGS = 0.04
+
+
+@lru_cache(maxsize=1)
+def with_stiff_shoes(character: Character) -> Character:
+    """A shoe without a toe joint cannot bend as the source's does. It rolls over its tip: that is its ball."""
+    if character.floor_source is not FloorSource.SKIN or all(leg.toe is not None for leg in character.legs):
+        return character
+    legs = [
+        replace(leg, sole=replace(leg.sole, ball=leg.sole.ball + leg.sole.toe, toe=np.zeros(3)))
+        if leg.toe is None
+        else leg
+        for leg in character.legs
+    ]
+    return replace(character, limbs=tuple(legs))
 
 
 def with_flat_feet(alignment: Alignment, source: Motion) -> Alignment:
@@ -64,11 +80,24 @@ def plant_on_ground(poses: PoseBuffer, source: Motion, floor: Floor, scale: floa
     poses.move_root(-common_gap(poses.tracks, contacts, ground) * UP)
     # Toes bend before the lock, which may have to hold a tip where it lies, and again for what the lock has moved.
     bend_toes(poses, ground)
-    notes += plant_feet(poses, contacts, floor, LockSettings(ground=ground))
+    notes += plant_feet(poses, contacts, floor, _settings(poses, ground))
     if ground is floor:  # the height of terrain is unknown between plants
         lift_feet(poses, contacts, floor, LockSettings(max_correction_cm=math.inf))
     bend_toes(poses, ground)
+    stand_on_skin(poses, contacts, floor, _settings(poses, ground), clears=True)
     return notes
+
+
+def replant(poses: PoseBuffer, source: Motion, floor: Floor) -> None:
+    """Put the soles back on the floor, after touches have moved the body."""
+    if not isinstance(source.ground, Steps):
+        stand_on_skin(poses, source.contacts, floor, _settings(poses, floor))
+
+
+def _settings(poses: PoseBuffer, ground: Ground) -> LockSettings:
+    """Retarget has no Max Correction to set, so the usual one grows with a long leg. No slip is the animator's own."""
+    growth = max(poses.character.size_cm / TYPICAL_LEG_CM, 1.0)
+    return LockSettings(ground=ground, max_correction_cm=LockSettings.max_correction_cm * growth, spares_settled=False)
 
 
 def _scaled_terrain(source: Motion, steps: Steps, scale: float) -> Steps:

@@ -34,7 +34,7 @@ from takeforge_maya.tools.retarget.alignment import Alignment, align_facing, ali
 from takeforge_maya.tools.retarget.bent_legs import place_bent_legs
 from takeforge_maya.tools.retarget.body_parts import keep_shoulders_on_chest, with_true_girdles
 from takeforge_maya.tools.retarget.pairing import Pairing, pair_joints
-from takeforge_maya.tools.retarget.planting import plant_on_ground, with_flat_feet
+from takeforge_maya.tools.retarget.planting import plant_on_ground, replant, with_flat_feet, with_stiff_shoes
 from takeforge_maya.tools.retarget.root_motion import drive_root
 from takeforge_maya.tools.retarget.self_check import check_transfer
 from takeforge_maya.tools.retarget.touch.keeping import keep_touches
@@ -117,7 +117,9 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
         alignment = with_flat_feet(alignment, source)
     reframing = _overridden(measure_reframing(pairing, alignment), options)
     poses = PoseBuffer(
-        _blank_clip(_body_of(target), take), pairing.target.character, source.timeline.with_lap(reframing.lap)
+        _blank_clip(_body_of(target), take),
+        with_stiff_shoes(pairing.target.character),
+        source.timeline.with_lap(reframing.lap),
     )
     transfer(
         take if pairing.twin_scale else with_true_girdles(take, pairing.source, clip),
@@ -142,6 +144,7 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
     if _keeps_touches(options, pairing, alignment):
         kept = keep_touches(poses, source, pairing, reframing, options.touches)
         facts, notes, documents = facts | kept.facts, notes + kept.notes, documents | {"touches": kept.document}
+        replant(poses, source, floor)
     if options.root_motion and _has_idle_root(pairing):
         drive_root(poses, Motion(poses.peek(), poses.character, poses.timeline, known=known), source, reframing)
     for share in roll_shares(pairing) if is_aligned else ():
