@@ -93,7 +93,7 @@ def write_result(
 ) -> tuple[Result, Written]:
     result = replace(result, take=replace(result.take, space=reading.take.space))
     rig = _rig_of(result)
-    writer = Writer(reading, result.take, rig, options, origin)
+    writer = Writer(reading, result, rig, options, origin)
     if not options.dry_run:
         writer.write(edit)
         result = verify(writer, reading, result)

@@ -55,9 +55,7 @@ class KeyGoal:
     misses: Callable[[Floats], Floats]  # from fitted samples to each one's error, as a share of what is allowed
     weights: Floats  # (samples,): how much each counts in the least squares
     keyed: Bools  # (frames,): those that must have a key
-    held: Bools | None = (
-        None  # (frames - 1,): from which frames to the next the channels stay flat, with no key between
-    )
+    held: Bools | None = None  # (frames - 1,): the steps that are straight, with no key between them
     quaternion: slice | None = None  # channels whose keys must have length 1
 
 
@@ -106,6 +104,12 @@ def fit_cubic_keys(goal: KeyGoal) -> CubicKeys:
     return keys
 
 
+def fit_slopes(goal: KeyGoal) -> CubicKeys:
+    """Keys on the required frames alone, which must include both ends. Their values are exact, whatever misses."""
+    straight = np.zeros(len(goal.keyed) - 1, bool) if goal.held is None else goal.held
+    return _least_squares(goal, np.flatnonzero(goal.keyed), straight, is_exact=True)
+
+
 def _refined(goal: KeyGoal, keyed: Bools, straight: Bools) -> CubicKeys:
     """Fit, with more keys until nothing misses. Adds to `keyed` and `straight`."""
     while True:
@@ -148,9 +152,9 @@ def _worst_of_spans(misses: Floats, frames: Ints) -> Floats:
     return np.maximum(np.maximum.reduceat(misses, rows[:-1]), misses[rows[1:]])
 
 
-def _least_squares(goal: KeyGoal, frames: Ints, straight: Bools) -> CubicKeys:
+def _least_squares(goal: KeyGoal, frames: Ints, straight: Bools, *, is_exact: bool = False) -> CubicKeys:
     lines = straight[frames[:-1]]
-    pinned = np.append(True, lines) | np.append(lines, True)
+    pinned = np.append(True, lines) | np.append(lines, True) | is_exact
     band, solved = np.zeros((2 * len(frames), 4)), np.zeros((2 * len(frames), goal.samples.shape[1]))
     kernels.fit_keys(
         goal.samples, goal.weights, indices(frames), pinned.view(np.uint8), lines.view(np.uint8), band, solved

@@ -30,8 +30,8 @@ TRANSLATION_COLUMNS, ROTATION_COLUMNS = slice(0, 3), slice(3, None)
 
 _MARGIN = 0.97  # for what lies between the sixths of a frame, and for single precision in a file
 _STILL = 1e-4  # of the bound: a joint that moves its points by less uses none of it
-_EXTREME_SWING = 20.0  # times the bound: a swing from which a turning point gets a key
-_PLANTED_WEIGHT = 30.0  # of a frame in which a joint carries a planted point, against any other sample
+EXTREME_SWING = 20.0  # times the bound: a swing from which a turning point gets a key
+PLANTED_WEIGHT = 30.0  # of a frame in which a joint carries a planted point, against any other sample
 
 
 class JointChannels(NamedTuple):
@@ -143,7 +143,7 @@ class _Hierarchy:
         return np.hstack([np.broadcast_to(translations, turns.shape), 2 * lever * turns])
 
     def _turns(self, swings: Floats) -> Bools:
-        least = _EXTREME_SWING * self.bound.distance
+        least = EXTREME_SWING * self.bound.distance
         return extremes(swings[:, TRANSLATION_COLUMNS], least) | extremes(swings[:, ROTATION_COLUMNS], least)
 
     def _goal(self, index: int, samples: Floats, above: _World, shares: Floats, keyed: Bools) -> KeyGoal:
@@ -172,5 +172,5 @@ class _Hierarchy:
             return found
 
         weights = np.ones(len(samples))
-        weights[::SAMPLES_PER_FRAME][self.planted[carried].any(axis=0)] = _PLANTED_WEIGHT
+        weights[::SAMPLES_PER_FRAME][self.planted[carried].any(axis=0)] = PLANTED_WEIGHT
         return KeyGoal(samples, misses, weights, keyed, quaternion=ROTATION_COLUMNS if samples.shape[1] == 7 else None)

@@ -75,11 +75,14 @@ class WritingOptions(Options):
     )
     key_tolerance: float | None = option(
         None,
-        "Leave out keys within this error. By default 0.01 on controls, and a key on every frame on joints.",
+        "Fit few smooth keys within this error. 0 keys every frame. Default: 0.1 on controls and layers, else 0.",
         short="kto",
         kind="float",
         unit="cm",
         low=0,
+    )
+    existing_keys: bool = option(
+        False, "Key only the frames that have keys already. Feet may still slide between them.", short="exk"
     )
     trails: bool = option(
         False, "Show the contacts, and the feet's paths before and after, in the viewport.", short="trl"

@@ -38,7 +38,7 @@ class Tool:
     reads_only_legs: Callable[[Mapping[str, Any]], bool] = lambda _: (
         False
     )  # from the values given, so that a host may sample no more
-    cuts_to_range: bool = False  # its result is only the range, where others leave the rest of the take as it was
+    cuts_to_range: bool = False  # it is given only the range of a scene, and its result takes the place of that
     judges: bool = False  # it finds defects, and in a recipe does so on the written file
     locks_feet: bool = False  # so that slide from the steps before it is gone
     changes_timing: bool = False  # so that frame numbers of the source, as in its contacts, do not fit the result

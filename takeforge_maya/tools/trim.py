@@ -142,5 +142,4 @@ TRIM = Tool(
     run=_run,
     suffix=lambda _: "_Trimmed",
     changes_timing=True,
-    cuts_to_range=True,
 )

@@ -16,7 +16,7 @@ from takeforge_maya.ui.qt import Qt, QtCore, QtWidgets
 FOOTING = ("contacts", "in_place", "left_foot", "right_foot")
 READING_OPTIONS = ("scene_range", "rig_file", "profile_file", "rest_frame", "up_axis", "scene_unit", "use_stored")
 _PROFILE = "profile_file"
-_WRITING = ("controls", "key_tolerance")
+_WRITING = ("controls", "key_tolerance", "existing_keys")
 
 
 class ToolTab(QtWidgets.QWidget):

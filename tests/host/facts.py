@@ -115,6 +115,21 @@ def fixing_a_tangent_keeps_its_slope():
     return bool(np.allclose([curve.evaluate(time(frame)) for frame in range(1, 16)], shape, atol=1e-3))
 
 
+def a_tangent_is_set_in_seconds_and_internal_units():
+    """setTangent without convertUnits takes seconds and radians or centimetres, and a span is then a Hermite cubic."""
+    cmds.currentUnit(linear="m")
+    node, seconds, middles = cmds.createNode("transform"), time(12).asUnits(om.MTime.kSeconds), []
+    for channel in ("translateX", "rotateX"):
+        curve = oma.MFnAnimCurve(handle(key(f"{node}.{channel}", [0, 12], [0, 0], oma.MFnAnimCurve.kTangentLinear)))
+        for index, rise in enumerate((2.0, -6.0)):
+            curve.setTangentsLocked(index, False)
+            for is_in in (True, False):
+                curve.setTangent(index, seconds, rise, is_in, convertUnits=False)
+            curve.setTangentsLocked(index, True)
+        middles.append(curve.evaluate(time(6)))
+    return bool(np.allclose(middles, 1.0, atol=1e-3))
+
+
 def a_modifier_undoes_mel_while_the_queue_is_off():
     """A layer can be rolled back in a batch, where undo may be switched off."""
     modifier = om.MDGModifier()
@@ -198,6 +213,7 @@ def _curve():
 RELIED_ON = (
     a_new_curve_keeps_its_keys_through_undo_and_redo,
     fixing_a_tangent_keeps_its_slope,
+    a_tangent_is_set_in_seconds_and_internal_units,
     a_modifier_undoes_mel_while_the_queue_is_off,
     a_keyed_channel_holds_a_value_until_the_time_changes,
     a_value_set_behind_a_layer_or_a_character_set_moves_the_node,

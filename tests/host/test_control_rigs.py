@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from maya.api import OpenMayaAnim as oma
 from scipy.spatial.transform import Rotation
 
 import takeforge_maya
@@ -20,7 +21,20 @@ from tests.host.rigs import (
     set_weight,
     weight_plug,
 )
-from tests.host.scenes import animate, build, codes, euler, frames_of, key, positions, run, set_vector, slider, snapshot
+from tests.host.scenes import (
+    animate,
+    build,
+    codes,
+    euler,
+    frames_of,
+    handle,
+    key,
+    positions,
+    run,
+    set_vector,
+    slider,
+    snapshot,
+)
 
 
 def solved_feet(take, **options):
@@ -116,9 +130,12 @@ def test_a_control_that_does_not_move_the_foot_is_refused(maya):
 def test_the_slide_that_is_reported_is_the_one_left_in_the_scene(maya):
     take = slider(1.0, travel=1.2)
     rigged(take)
+    for curve in (oma.MFnAnimCurve(handle(name)) for name in maya.ls(type="animCurve")):
+        for index in (index for index in reversed(range(curve.numKeys - 1)) if index % 7):
+            curve.remove(index)
     shown_before = read_character(find_character([f"{NS}Hips"]), frames_of(take), ReadingOptions()).take
-    planned = run("takeForgeFootLock", f"{NS}Hips", dryRun=True, keyTolerance=1.5)
-    done = run("takeForgeFootLock", f"{NS}Hips", keyTolerance=1.5)
+    planned = run("takeForgeFootLock", f"{NS}Hips", dryRun=True, existingKeys=True)
+    done = run("takeForgeFootLock", f"{NS}Hips", existingKeys=True)
     shown = read_character(find_character([f"{NS}Hips"]), frames_of(take), ReadingOptions()).take
     motion = takeforge_maya.foot_lock(shown_before).motion.edited(shown)
     assert done["slide_cm_s"] > planned["slide_cm_s"] + 0.5
@@ -161,7 +178,7 @@ def test_a_joint_that_a_matrix_drives_is_moved_by_its_control(maya):
         maya.connectAttr(f"{curve}.output", f"{follower}.translate{axis}")
     maya.setAttr("Hips.translate", 0, 0, 0)
     maya.connectAttr(f"{follower}.worldMatrix[0]", "Hips.offsetParentMatrix")
-    snap = {"groundSnap": "take", "groundOffset": 2.0}
+    snap = {"groundSnap": "take", "groundOffset": 2.0, "keyTolerance": 0.01}
     assert follower in run("takeForgeFootLock", "Hips", **snap)["scene"]["keyed"]
     expected = takeforge_maya.foot_lock(take, ground_snap="take", ground_offset_cm=2.0).take
     assert positions(joints, frames_of(take)) == pytest.approx(figures.world(expected)[0], abs=0.02)
@@ -278,7 +295,7 @@ def test_a_foot_that_follows_its_control_only_in_part_is_corrected_by_what_it_mi
     set_weight(maya.orientConstraint(f"{NS}Left_foot_ctl", lazy, f"{NS}LeftFoot")[0], 1, 0.1)
     key(f"{NS}Left_foot_ctl.rotateZ", [1, 30], [0.15, 0.15])
     shown = read_character(find_character([f"{NS}Hips"]), frames_of(take), ReadingOptions()).take
-    assert "rig-miss" not in codes(run("takeForgeFootLock", f"{NS}Hips", levelSoles=True))
+    assert "rig-miss" not in codes(run("takeForgeFootLock", f"{NS}Hips", levelSoles=True, keyTolerance=0.01))
     locked = takeforge_maya.foot_lock(shown, level_soles=True).take
     expected = figures.world(locked)[0][:, list(map(locked.skeleton.index, FEET))]
     assert positions(FEET, frames_of(take)) == pytest.approx(expected, abs=0.05)

@@ -71,7 +71,7 @@ def test_a_tool_in_the_scene(maya, command, function, options, output):
     take = figures.with_root_path(take, lambda path: path - np.linspace(0, 1.5, len(path))[:, None] ** 3 * [0, 1, 0])
     joints = build(take, seed=1, start=5)
     before = snapshot()
-    report = run(command, "Hips", output=output, **options)
+    report = run(command, "Hips", output=output, keyTolerance=0.0, **options)
     expected = getattr(takeforge_maya, function)(take, **options).take
     assert_shows(joints, expected, start=5)
     assert report["scene"]["end"] == 4 + expected.frames
@@ -96,7 +96,7 @@ def test_extracting_root_motion_adds_a_root_joint(maya, output):
     build(take, seed=2, parent=maya.createNode("transform", name="hero"))
     maya.select("Hips")
     before = snapshot()
-    run("takeForgeRootMotion", mode="extract", output=output)
+    run("takeForgeRootMotion", mode="extract", output=output, keyTolerance=0.0)
     assert maya.ls(selection=True, long=True) == ["|hero|Hips" if output == "copy" else "|hero|root|Hips"]
     top = "|hero_Root" if output == "copy" else "|hero"
     names = [f"{top}|root", f"{top}|root|Hips", f"{top}|root|Hips|LeftUpLeg|LeftLeg|LeftFoot"]

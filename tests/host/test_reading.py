@@ -119,7 +119,7 @@ def test_two_characters_with_the_same_joint_names_are_kept_apart(maya):
     take = slider(1.0)
     first, second = (build(take, parent=maya.createNode("transform", name=name)) for name in ("anna", "bert"))
     old = positions(first, frames_of(take))
-    run("takeForgeFootLock", "bert", output="layer")
+    run("takeForgeFootLock", "bert", output="layer", keyTolerance=0.0)
     assert positions(first, frames_of(take)) == pytest.approx(old)
     assert positions(second, frames_of(take)) == pytest.approx(locked(take), abs=1e-4)
     with pytest.raises(RuntimeError, match=r"Several characters are selected: anna\|Hips, bert\|Hips"):

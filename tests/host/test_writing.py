@@ -12,6 +12,7 @@ from tests.standin.fixtures import IN_MAYA, only_stand_in
 from tests.standin.graph import scene
 
 SNAP = {"groundSnap": "take", "groundOffset": -2.0}
+EXACT = {**SNAP, "keyTolerance": 0.0}  # a key on every frame, on a layer too
 
 
 def snapped(take):
@@ -26,7 +27,7 @@ def test_a_layer_leaves_the_keys_below_untouched_and_muting_it_brings_them_back(
     take = slider(1.0)
     joints = build(take, seed=2)
     old_curves, old = curves(maya), positions(joints, range(-1, 34))
-    report = run("takeForgeFootLock", "Hips", output="layer", **SNAP)
+    report = run("takeForgeFootLock", "Hips", output="layer", **EXACT)
     assert report["scene"]["layer"] == "Hips_FootLocked"
     assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-4)
     assert positions(joints, [-1, 0, 31, 33]) == pytest.approx(old[[0, 1, -3, -1]], abs=1e-6)
@@ -167,7 +168,7 @@ def test_a_dry_run_reports_the_same_and_leaves_nothing_to_undo(maya):
     assert snapshot() == before
     maya.undo()
     assert maya.getAttr("Neck.radius") != 3
-    done = run("takeForgeFootLock", "Hips", output="layer")
+    done = run("takeForgeFootLock", "Hips", output="layer", keyTolerance=0.0)
     assert planned["slide_cm_s"] == done["slide_cm_s"]
     assert (planned["scene"]["layer"], planned["scene"]["keyed"]) == (done["scene"]["layer"], done["scene"]["keyed"])
 
@@ -187,7 +188,7 @@ def test_a_curve_that_must_not_be_edited_gets_a_layer(maya, reason):
         pytest.skip("the stand-in keys a warp in plain seconds, and Maya in times")
     else:
         key(f"{curve}.input", [1, 30], [1 / 30, 1])
-    assert reason in run("takeForgeFootLock", "Hips", **SNAP)["warnings"][-1]["message"]
+    assert reason in run("takeForgeFootLock", "Hips", **EXACT)["warnings"][-1]["message"]
     assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-3)
 
 
@@ -243,7 +244,7 @@ def test_quaternion_curves_are_left_alone_under_a_layer(maya):
     for axis in "XYZ":
         (curve,) = maya.listConnections(f"LeftLeg.rotate{axis}", source=True, destination=False)
         maya.setAttr(f"{curve}.rotationInterpolation", 5)
-    report = run("takeForgeFootLock", "Hips", **SNAP)
+    report = run("takeForgeFootLock", "Hips", **EXACT)
     assert report["warnings"][-1]["message"].startswith("LeftLeg.rotateX has quaternion or synchronised keys")
     assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-3)
 
@@ -254,7 +255,7 @@ def test_the_members_of_a_character_set_are_keyed_through_it(maya, output):
     joints = build(take)
     maya.character(*joints, name="hero")
     before = snapshot()
-    assert run("takeForgeFootLock", "Hips", output=output, **SNAP)["scene"]["output"] == output
+    assert run("takeForgeFootLock", "Hips", output=output, **EXACT)["scene"]["output"] == output
     assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-3)
     maya.undo()
     assert snapshot() == before
@@ -265,7 +266,7 @@ def test_a_layer_is_made_while_another_namespace_is_current(maya):
     joints = build(take)
     maya.namespace(addNamespace="shot")
     maya.namespace(setNamespace="shot")
-    layer = run("takeForgeFootLock", "Hips", output="layer", **SNAP)["scene"]["layer"]
+    layer = run("takeForgeFootLock", "Hips", output="layer", **EXACT)["scene"]["layer"]
     maya.namespace(setNamespace=":")
     assert layer.endswith("Hips_FootLocked") and maya.nodeType(layer) == "animLayer"
     assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=1e-3)

@@ -133,6 +133,17 @@ class MFnAnimCurve(om.MFnDependencyNode):
     def setTangentsLocked(self, index, locked, change=None, /):
         self._set_keys(curves.with_key(self._node.keys, self._key(index)._replace(locked=plain(locked, bool))), change)
 
+    def tangentsLocked(self, index):
+        return self._key(index).locked
+
+    def setTangent(self, index, x, y, is_in, /, change=None, convertUnits=True):
+        key, side = self._key(index), int(not plain(is_in, bool))
+        if key.locked or convertUnits:
+            raise NotImplementedError("the stand-in sets only broken tangents, in seconds and internal units")
+        types, slopes = list(key.types), list(key.slopes)
+        types[side], slopes[side] = curves.FIXED, plain(y, float) / plain(x, float)
+        self._set_keys(curves.with_key(self._node.keys, key._replace(types=tuple(types), slopes=tuple(slopes))), change)
+
     def setInTangentType(self, index, kind, change=None, /):
         self._fix(index, 0, kind, change)
 

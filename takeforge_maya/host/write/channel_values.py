@@ -16,7 +16,7 @@ from takeforge_maya.maya_data.channels import Channels
 from takeforge_maya.maya_data.matrices import rigid
 
 _NEGLIGIBLE = 1e-4  # centimetres or radians: a locked axis may be asked for this much
-_INHERITED_ERRORS = 10  # or for this many key tolerances, since keys left out above it add up to a wish of their own
+_INHERITED_ERRORS = 10  # or for this many of its tolerances, since the misses above it add up to a wish of their own
 
 
 def joint_tracks(
@@ -39,9 +39,7 @@ def joint_tracks(
         before = np.c_[channels.translate, channels.rotate]
         translate = channels.translate_after(change) if "translate" in groups else channels.translate
         after = np.c_[translate, channels.rotate_after(change) if "rotate" in groups else channels.rotate]
-        for track in _tracks(
-            node, before, after, groups, tolerance_cm / channels.parent_scale(), tolerance_cm / lever_cm
-        ):
+        for track in _tracks(node, before, after, groups, tolerance_cm, (channels.parent_scale(), lever_cm)):
             free, refused = keyable_part(track, retimed)
             tracks += free
             refusals += refused
@@ -54,18 +52,18 @@ def control_tracks(
 ) -> list[Track]:
     """Without the channels that would change by less than the tolerance."""
     control = posed.control
-    tolerances = tolerance_cm / control.parent_scale(), tolerance_cm / lever_cm
-    tracks = _tracks(control.node, posed.before, posed.after, groups, *tolerances)
+    tracks = _tracks(control.node, posed.before, posed.after, groups, tolerance_cm, (control.parent_scale(), lever_cm))
     needed = (each for each in tracks if retimed or np.abs(each.after - each.before).max() > each.tolerance)
     return [part for track in needed for part in keyable_part(track, retimed)[0]]
 
 
 def _tracks(
-    node: Node, before: Floats, after: Floats, groups: Sequence[str], shift_slack: float, turn_slack: float
+    node: Node, before: Floats, after: Floats, groups: Sequence[str], tolerance_cm: float, sizes: tuple[float, float]
 ) -> list[Track]:
-    plugs = node.channels()
-    shifts = [Track([plugs[axis]], before[:, [axis]], after[:, [axis]], shift_slack) for axis in range(3)]
-    turns = [Track(plugs[3:], before[:, 3:], after[:, 3:], turn_slack)]
+    """`sizes` are the centimetres that one of translate, and one radian, count for."""
+    plugs, (scale, lever) = node.channels(), sizes
+    shifts = [Track([plugs[at]], before[:, [at]], after[:, [at]], tolerance_cm / scale, [scale]) for at in range(3)]
+    turns = [Track(plugs[3:], before[:, 3:], after[:, 3:], tolerance_cm / lever, [lever] * 3)]
     return shifts * ("translate" in groups) + turns * ("rotate" in groups)
 
 
@@ -82,7 +80,7 @@ def keyable_part(track: Track, retimed: bool) -> tuple[list[Track], list[str]]:
     ]
     free = [axis for axis, reason in enumerate(obstacles) if not reason]
     plugs = [track.plugs[axis] for axis in free]
-    part = Track(plugs, track.before[:, free], track.after[:, free], track.tolerance)
+    part = Track(plugs, track.before[:, free], track.after[:, free], track.tolerance, track.cm_per_value[: len(free)])
     return [part] * bool(free), refusals
 
 

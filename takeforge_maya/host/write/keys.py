@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.host import progress
-from takeforge_maya.host.clock import frame_of, time_of
+from takeforge_maya.host.clock import frame_of, scene_fps, time_of
 from takeforge_maya.host.controls.connections import curve_of, keyed_plug
 from takeforge_maya.host.edit import Edit
 from takeforge_maya.host.nodes import Node, attribute_name, unit_of
 from takeforge_maya.host.write.layers import connect_to_layer
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.arrays import Bools, Floats
+from takeforge_maya.maths.cubic_keys import CubicKeys
 from takeforge_maya.maths.simplify import needed_keys
 from takeforge_maya.ui.host_protocol import KEYING
 
@@ -32,6 +34,14 @@ _STEPS = (_Curve.kTangentStep, _Curve.kTangentStepNext)
 _ONE_SIDED = (_Curve.kTangentFixed, _Curve.kTangentLinear, _Curve.kTangentFlat, *_STEPS)
 
 
+class Fitted(NamedTuple):
+    """Few keys in place of a track's rows."""
+
+    first_row: int  # from which their frames count
+    keys: CubicKeys
+    stepped: Bools  # (keys,)
+
+
 @dataclass(frozen=True, eq=False)
 class Track:
     """Channels that are keyed at the same times, as the three rotations must be."""
@@ -39,7 +49,13 @@ class Track:
     plugs: Sequence[om.MPlug]
     before: Floats  # (frames, plugs)
     after: Floats
-    tolerance: float = 0.0  # keys within this of a straight line are left out
+    tolerance: float = 0.0  # a change below this is none. Unless fitted, keys within it of a straight line are left out
+    cm_per_value: Sequence[float] = ()  # for translate and rotate alone: how far one unit of each plug moves things
+    fitted: Fitted | None = None
+
+    @property
+    def node(self) -> Node:
+        return Node(self.plugs[0].node())
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +75,25 @@ def animation_beyond(plugs: Sequence[om.MPlug], first: float, last: float) -> tu
     return any(end < first - _SAME_FRAME for end in ends), any(end > last + _SAME_FRAME for end in ends)
 
 
+def is_angle(plug: om.MPlug) -> bool:
+    return unit_of(plug) == om.MFnUnitAttribute.kAngle
+
+
+def keys_of(node: Node) -> tuple[Floats, Bools]:
+    """The frames of a curve's keys, and which of them are stepped."""
+    curve = _Curve(node.handle)
+    steps = [curve.outTangentType(index) == _Curve.kTangentStep for index in range(curve.numKeys)]
+    return np.array(_key_frames(curve)), np.array(steps, bool)
+
+
+def changed_rows(track: Track, span: Span) -> slice:
+    """From the first change to the last."""
+    changed = np.flatnonzero((np.abs(track.after - track.before) > NO_CHANGE).any(axis=1))
+    if span.replaces_to is None and len(changed) and not span.cycles:
+        return slice(int(changed[0]), int(changed[-1]) + 1)
+    return slice(0, len(span.frames))
+
+
 def write_tracks(edit: Edit, tracks: Sequence[Track], span: Span) -> int:
     """Key the frames that change, and return how many keys that took."""
     count = 0
@@ -66,33 +101,50 @@ def write_tracks(edit: Edit, tracks: Sequence[Track], span: Span) -> int:
         progress.report(KEYING, index / len(tracks))
         rows = _rows_to_key(track, span)
         goes_on = span.goes_on | np.array([rows[0] > 0, rows[-1] < len(span.frames) - 1])
-        tangent = _Curve.kTangentLinear if track.tolerance else _Curve.kTangentSmooth
-        for plug, before, after in zip(track.plugs, track.before[rows].T, track.after[rows].T, strict=True):
-            keys = dict(zip(span.frames[rows].tolist(), after.tolist(), strict=True))
+        tangent = _Curve.kTangentLinear if track.tolerance or track.fitted else _Curve.kTangentSmooth
+        values = track.fitted.keys.values if track.fitted else track.after[rows]
+        for column, plug in enumerate(track.plugs):
+            keys = dict(zip(span.frames[rows].tolist(), values[:, column].tolist(), strict=True))
             first, last = min(keys), max(keys) if span.replaces_to is None else span.replaces_to
             # A frame to either side keeps its old value, wherever the curve would otherwise hold the new one.
-            guards = {first - 1: (float(before[0]), goes_on[0]), last + 1: (float(before[-1]), goes_on[1])}
+            before = track.before[[rows[0], rows[-1]], column].tolist()
+            guards = {first - 1: (before[0], goes_on[0]), last + 1: (before[1], goes_on[1])}
             if curve := curve_of(plug):
                 _replace_keys(_Curve(curve.handle), keys, guards, tangent, edit.key_changes())
             else:
                 held = {frame: value for frame, (value, needed) in guards.items() if needed}
-                _new_curve(edit, keyed_plug(plug), keys | held, tangent, span.cycles)
+                curve = _new_curve(edit, keyed_plug(plug), keys | held, tangent, span.cycles)
+            if track.fitted:
+                _set_tangents(_Curve(curve.handle), span.frames[rows], track.fitted, column, edit.key_changes())
             count += len(keys)
     return count
 
 
 def _rows_to_key(track: Track, span: Span) -> list[int]:
-    """From the first change to the last."""
-    first, stop = 0, len(span.frames)
-    changed = np.flatnonzero((np.abs(track.after - track.before) > NO_CHANGE).any(axis=1))
-    if span.replaces_to is None and len(changed) and not span.cycles:
-        first, stop = changed[0], changed[-1] + 1
+    if track.fitted:
+        return (track.fitted.first_row + track.fitted.keys.frames).tolist()
+    rows = changed_rows(track, span)
     if track.tolerance:
-        return (first + needed_keys(track.after[first:stop], track.tolerance)).tolist()
-    return list(range(first, stop))
+        return (rows.start + needed_keys(track.after[rows], track.tolerance)).tolist()
+    return list(range(rows.start, rows.stop))
 
 
-def _new_curve(edit: Edit, plug: om.MPlug, keys: dict[float, float], tangent: int, cycles: bool) -> None:
+def _set_tangents(curve: _Curve, frames: Floats, fitted: Fitted, column: int, change: oma.MAnimCurveChange) -> None:
+    """Each is as long as its span, in seconds, which gives the same cubic whether or not the curve is weighted."""
+    keys, first = fitted.keys, curve.findClosest(time_of(float(frames[0])))
+    rows, seconds = (np.pad(np.diff(each), 1, mode="edge").tolist() for each in (keys.frames, frames / scene_fps()))
+    for key, slopes in enumerate(zip(keys.arriving[:, column].tolist(), keys.leaving[:, column].tolist(), strict=True)):
+        index = first + key
+        curve.setTangentsLocked(index, False, change)
+        for span, slope in enumerate(slopes, start=key):
+            curve.setTangent(index, seconds[span], slope * rows[span], span == key, change=change, convertUnits=False)
+        if fitted.stepped[key]:
+            curve.setOutTangentType(index, _Curve.kTangentStep, change)
+        elif slopes[0] == slopes[1]:
+            curve.setTangentsLocked(index, True, change)
+
+
+def _new_curve(edit: Edit, plug: om.MPlug, keys: dict[float, float], tangent: int, cycles: bool) -> Node:
     modifier = om.MDGModifier()
     curve = modifier.createNode(_CURVE_OF_UNIT.get(unit_of(plug), "animCurveTU"))
     modifier.renameNode(curve, f"{Node(plug.node()).bare_name}_{attribute_name(plug)}")
@@ -111,6 +163,7 @@ def _new_curve(edit: Edit, plug: om.MPlug, keys: dict[float, float], tangent: in
         change = edit.key_changes()
         _Curve(curve).setPreInfinityType(_Curve.kCycle, change)
         _Curve(curve).setPostInfinityType(_Curve.kCycle, change)
+    return Node(curve)
 
 
 def _replace_keys(

@@ -55,6 +55,24 @@ class RigKeys:
         chains = (chain_to(drive.joint) if drive.limb_root is not None else (drive.joint,) for drive in self._drives)
         return {joint for chain in chains for joint in chain}
 
+    def carried(self) -> dict[Node, set[int]]:
+        """The joints that each control moves. An IK control keeps its limb's end from all but the controls above it."""
+        skeleton, controls = self._prober.body.skeleton, self._prober.controls
+        anchors = {
+            controls[drive.control].node: {drive.joint, *skeleton.descendants(drive.joint)}
+            for drive in self._drives
+            if drive.limb_root is not None and drive.pole_of is None
+        }
+        carried: dict[Node, set[int]] = {}
+        for drive in self._drives:
+            node = controls[drive.control].node
+            joints = {drive.joint, *skeleton.descendants(drive.joint)} if drive.pole_of is None else {drive.pole_of}
+            for anchor, held in anchors.items():
+                if drive.joint not in held and node not in anchor.ancestors():
+                    joints -= held
+            carried[node] = joints | carried.get(node, set())
+        return carried
+
     def tracks(self, tolerance_cm: float, retimed: bool) -> list[Track]:
         controls, lever = self._prober.controls, LEVER_CM * self._prober.body.scale
         tracks = []

@@ -11,7 +11,7 @@ from takeforge_maya.errors import SceneError
 from takeforge_maya.host.read.reading import Reading, with_worlds
 from takeforge_maya.host.read.sampling import sample_worlds
 from takeforge_maya.host.write.writing import Writer
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.maths.kinematics import with_ancestors
 from takeforge_maya.maya_data.change import NO_DISTANCE_CM
 from takeforge_maya.maya_data.frames import plain_frame
@@ -44,24 +44,28 @@ def verify(writer: Writer, reading: Reading, result: Result) -> Result:
     sampled = sample_worlds([writer.node(joint) for joint in joints], change.frames, "Checking")
     shown = change.after.copy()
     shown[:, joints] = sampled
-    # Errors of left-out keys add up along a chain.
-    exact = _EXACT_CM * scale + writer.tolerance * 3 * max(len(skeleton.ancestors(joint)) + 1 for joint in changed)
+    # The nodes of a chain share the tolerance as independent errors would. At worst theirs all point one way.
+    exact = _EXACT_CM * scale + writer.tolerance * max(len(skeleton.ancestors(joint)) + 1 for joint in changed) ** 0.5
+    if writer.keyed_rows is not None:
+        _excuse_between_keys(writer, writer.keyed_rows, shown, ends or changed, exact)
     if writer.is_rigged:
         _judge_rig(writer, shown, ends or changed, changed, exact)
     else:
         judged = sorted({*changed, *ends})
-        misses = distances(shown[writer.rows][:, judged], change.after[writer.rows][:, judged], LEVER_CM * scale)
+        lever = (_END_LEVER_CM if writer.tolerance else LEVER_CM) * scale
+        misses = distances(shown[writer.rows][:, judged], change.after[writer.rows][:, judged], lever)
         if misses.max() > exact:
             column = int(np.argmax(misses.max(axis=0) > max(exact, misses.max() / 2)))
             _take_back(_miss_text(writer, judged[column], misses[:, column]), "Look for limits or soloed layers.")
-    if result.report.after is None or not (writer.is_rigged or writer.tolerance):
+    if result.report.after is None or not (writer.is_rigged or writer.slide_allowed_cm_s):
         return result
     take = to_engine_space(with_worlds(to_file_space(result.take), joints, _with_holds(sampled, change.after, exact)))
     measured = Measures(result.report.after.motion.edited(take))
     expected = max((each.slide_cm_s or 0.0) for each in (result.report.before, result.report.after) if each)
-    if writer.is_rigged and (measured.slide_cm_s or 0.0) > expected + _SLIDE_SLACK_CM_S + _key_noise(writer, reading):
+    if (measured.slide_cm_s or 0.0) > expected + _SLIDE_SLACK_CM_S + writer.slide_allowed_cm_s:
         rise = f"the slide rose from {expected:.1f} to {measured.slide_cm_s:.1f} cm/s"
-        _take_back(rise, f"Look for limits or foot roll on {', '.join(writer.written.keyed[:_MOST_NAMES])}.")
+        remedy = f"Look for limits or foot roll on {', '.join(writer.written.keyed[:_MOST_NAMES])}."
+        _take_back(rise, remedy if writer.keyed_rows is None else "Add keys, or turn off -existingKeys.")
     return replace(result, take=take, report=replace(result.report, after=measured))
 
 
@@ -77,9 +81,16 @@ def _with_holds(sampled: Floats, solved: Floats, exact: float) -> Floats:
     return held
 
 
-def _key_noise(writer: Writer, reading: Reading) -> float:
-    """The slide in cm/s that left-out keys may cause."""
-    return writer.tolerance * reading.take.space.cm_per_unit * reading.take.fps
+def _excuse_between_keys(writer: Writer, keyed: Bools, shown: Floats, ends: list[int], exact: float) -> None:
+    """Keys that must stay on their frames can promise nothing between them. Notes the miss, and mends `shown` there."""
+    rows = writer.rows.start + np.flatnonzero(~keyed)
+    misses = np.zeros((len(keyed), len(ends)))
+    misses[~keyed] = distances(shown[rows][:, ends], writer.change.after[rows][:, ends], 0.0)
+    if misses.max() > exact:
+        row, column = divmod(int(misses.argmax()), len(ends))
+        message = f"Between the keys, {_miss_text(writer, ends[column], misses[:, column])}. Add a key there."
+        writer.notes.append(Note("between-keys", message, None, writer.rows.start + row, float(misses.max())))
+    shown[rows] = writer.change.after[rows]
 
 
 def _judge_rig(writer: Writer, shown: Floats, ends: list[int], changed: list[int], exact: float) -> None:

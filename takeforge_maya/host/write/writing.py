@@ -2,41 +2,45 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
-from takeforge_maya.errors import SceneError
+from takeforge_maya.errors import OptionError, SceneError
 from takeforge_maya.host.clock import scene_fps, time_of
 from takeforge_maya.host.controls.attributes import without_in_betweens
 from takeforge_maya.host.controls.candidates import has_controls
 from takeforge_maya.host.controls.connections import curve_of, has_limits, obstacle, reason_for_layer, reason_to_spare
 from takeforge_maya.host.edit import Edit
-from takeforge_maya.host.nodes import Node, find_node, is_switch, plug_name, unit_of, unused_name
+from takeforge_maya.host.nodes import Node, find_node, is_switch, plug_name, unused_name
 from takeforge_maya.host.read.reading import Reading
 from takeforge_maya.host.read.sampling import sample, sample_channels, sample_worlds
-from takeforge_maya.host.write import structure
+from takeforge_maya.host.write import few_keys, structure
 from takeforge_maya.host.write.channel_values import joint_tracks, keyable_part, require_none
 from takeforge_maya.host.write.cycles import closing_rows, cycle_length
-from takeforge_maya.host.write.keys import NO_CHANGE, Span, Track, animation_beyond, write_tracks
+from takeforge_maya.host.write.keys import NO_CHANGE, Span, Track, animation_beyond, is_angle, write_tracks
 from takeforge_maya.host.write.layers import add_to_layer, create_layer, selected_layer
 from takeforge_maya.host.write.rig_keys import RigKeys
-from takeforge_maya.maths.arrays import Floats
+from takeforge_maya.maths.arrays import Bools, Floats
 from takeforge_maya.maya_data.body import body_of
 from takeforge_maya.maya_data.change import SceneChange, find_change
 from takeforge_maya.maya_data.drives import AXES_OF_GROUP
 from takeforge_maya.maya_data.flags import WritingOptions
 from takeforge_maya.maya_data.frames import frames_of, plain_frame
-from takeforge_maya.maya_data.matrices import LEVER_CM, compose, rigid, worlds_of
+from takeforge_maya.maya_data.key_fit import Allowance, allowances
+from takeforge_maya.maya_data.matrices import LEVER_CM, compose, positions_of, rigid, worlds_of
 from takeforge_maya.model.character import Character
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.skeleton import RestSource
-from takeforge_maya.model.take import Take
 from takeforge_maya.model.units import to_file_space
+from takeforge_maya.motion.keys import any_motion, reduction_of
+from takeforge_maya.motion.result import Result
 
-_CONTROL_TOLERANCE_CM = 0.01
+_KEY_TOLERANCE_CM = 0.1  # on controls and layers, unless the user gives one
+_UNCHANGED_CM = 0.01  # a control's channel that would move by less is left alone
 _SEAM_CM = 0.2  # a correction that ends this near to how it began can cycle
 
 
@@ -66,8 +70,9 @@ class Writer:
     """Plans on construction, and edits the scene only in `write`."""
 
     def __init__(
-        self, reading: Reading, made: Take, character: Character | None, options: WritingOptions, origin: Origin
+        self, reading: Reading, result: Result, character: Character | None, options: WritingOptions, origin: Origin
     ) -> None:
+        made, self._motion = result.take, result.motion
         self._reading, self._made, self._options, self._origin = reading, made, options, origin
         self._frames = frames_of(made, reading.frames.start, scene_fps())
         self._retimed = not np.array_equal(self._frames, reading.frames)
@@ -87,9 +92,23 @@ class Writer:
             has_controls(self._nodes, self.change.concerned_joints()) or bool(options.controls)
         )
         self.body = body_of(made, character, with_arms=self.is_rigged)
-        self.tolerance = _CONTROL_TOLERANCE_CM * self.body.scale * self.is_rigged  # in the scene's centimetres
-        if options.key_tolerance is not None:
-            self.tolerance = options.key_tolerance / made.space.cm_per_unit
+        self.keyed_rows: Bools | None = None  # if keys stay on their old frames: those that have one on every node
+        self.slide_allowed_cm_s = 0.0  # for the keys that are left out
+        if options.existing_keys and (self._is_copy or self._retimed):
+            raise OptionError("A copy, or a result with another timing, has no keys to keep. Turn off -existingKeys.")
+
+    @property
+    def tolerance(self) -> float:
+        """How far few keys may put a joint from its solved place, in the scene's centimetres. 0 keys every frame."""
+        given = self._options.key_tolerance
+        is_default = self._options.existing_keys or (
+            given is None and (self.is_rigged or self.written.output == "layer")
+        )
+        return given / self._made.space.cm_per_unit if given else _KEY_TOLERANCE_CM * self.body.scale * is_default
+
+    @property
+    def _unchanged_cm(self) -> float:
+        return min(self.tolerance, _UNCHANGED_CM * self.body.scale)
 
     @property
     def posed_joints(self) -> set[int]:
@@ -117,6 +136,8 @@ class Writer:
             require_none(
                 [f"{plug_name(plug)} {why}" for plug in self._changed_extra_plugs() if (why := obstacle(plug))]
             )
+            if self._options.existing_keys:
+                few_keys.frames_to_keep(few_keys.by_node(tracks), self._frames)
             self._list_keyed(tracks)
 
     def write(self, edit: Edit) -> None:
@@ -124,7 +145,7 @@ class Writer:
         if self.is_rigged and self.change.changed_joints():
             nodes = list(map(self.node, range(len(self._nodes))))
             self._rig = RigKeys(self.body, nodes, self.change, self._options.controls, self._rig_attributes())
-        tracks = self._rig.tracks(self.tolerance, self._retimed) if self._rig else self._joint_tracks()
+        tracks = self._rig.tracks(self._unchanged_cm, self._retimed) if self._rig else self._joint_tracks()
         self._choose_layer(tracks)
         span = self._span(tracks)
         self._key(edit, *self._cycled(tracks, span))
@@ -143,7 +164,7 @@ class Writer:
         now = {} if self._retimed or min(sources) < 0 else dict(self._reading.channels)
         if unread := [node for node in goals if node not in now]:
             now |= zip(unread, sample_channels(unread, self._frames), strict=True)
-        return joint_tracks(goals, now, self.tolerance, LEVER_CM * self.body.scale, self._retimed)
+        return joint_tracks(goals, now, self._unchanged_cm, LEVER_CM * self.body.scale, self._retimed)
 
     def _find_change(self) -> SceneChange:
         take = self._reading.take
@@ -221,7 +242,7 @@ class Writer:
             return tracks, span
         rows = None
         if not (self._has_layer or self._retimed or self._origin.is_partial):
-            levers = [LEVER_CM * self.body.scale if _is_angle(plug) else 1.0 for plug in _plugs(tracks)]
+            levers = [LEVER_CM * self.body.scale if is_angle(plug) else 1.0 for plug in _plugs(tracks)]
             corrections = np.hstack([track.after - track.before for track in tracks]) * levers
             rows = closing_rows(corrections, frames, _SEAM_CM * self.body.scale)
         if rows is None:
@@ -234,7 +255,7 @@ class Writer:
         return [_closed(track, rows) for track in tracks], Span(span.frames[rows], None, (False, False), cycles=True)
 
     def _list_keyed(self, tracks: list[Track]) -> None:
-        names = (Node(track.plugs[0].node()).name for track in tracks)
+        names = (track.node.name for track in tracks)
         self.written.keyed = list(dict.fromkeys([*self.written.keyed, *names]))
 
     def _key(self, edit: Edit, tracks: list[Track], span: Span, *, layered: bool = True) -> None:
@@ -246,9 +267,43 @@ class Writer:
             span = replace(span, replaces_to=float(span.frames[-1]))
         self._list_keyed(tracks)
         if self.written.layer and layered:
-            tracks = [self._on_layer(edit, track, span.frames) for track in tracks]
             span = replace(span, replaces_to=None)
+        poses = [track for track in tracks if self.tolerance and track.cm_per_value and len(span.frames) > 1]
+        tracks = [track for track in tracks if track not in poses]
+        if self.written.layer and layered:
+            tracks = [self._on_layer(edit, track, span.frames) for track in tracks]
+        if poses:
+            tracks += self._with_few_keys(edit, few_keys.by_node(poses), span)
         self.written.keys += write_tracks(edit, tracks, span)
+
+    def _with_few_keys(self, edit: Edit, tracks: dict[Node, Track], span: Span) -> list[Track]:
+        """What is fitted is the curve itself, which on a layer is the correction."""
+        allowed = self._allowances(tracks)
+        kept = few_keys.frames_to_keep(tracks, span.frames) if self._options.existing_keys else {}
+        if kept:
+            self.keyed_rows = np.all([old.keyed for old in kept.values()], axis=0)
+        fitted = []
+        for node, own in tracks.items():
+            track = few_keys.with_reach(own, allowed[node].reach)
+            if self.written.layer:
+                track = self._on_layer(edit, track, span.frames)
+            if kept:
+                fitted.append(few_keys.on_old_frames(track, allowed[node], kept[node]))
+            else:
+                fitted.append(few_keys.reduced(track, allowed[node], span))
+        return fitted
+
+    def _allowances(self, nodes: Collection[Node]) -> dict[Node, Allowance]:
+        below, made = self._made.skeleton.descendants, self._made
+        joints = {node: {joint, *below(joint)} for joint, node in enumerate(self._nodes) if node}
+        carried = self._rig.carried() if self._rig else joints
+        reduction = reduction_of(self._motion or any_motion(made), self.tolerance * made.space.cm_per_unit)
+        bound = reduction.bound(made.fps, made.space.cm_per_unit)
+        self.slide_allowed_cm_s = min(bound.planted_distance, bound.slide_per_frame) * made.space.cm_per_unit * made.fps
+        found = allowances(
+            {node: carried[node] for node in nodes}, positions_of(self.change.after), reduction.probes, bound
+        )
+        return {node: replace(each, is_planted=each.is_planted[self.rows]) for node, each in found.items()}
 
     def _on_layer(self, edit: Edit, track: Track, frames: Floats) -> Track:
         """The change is added to whatever the layer holds."""
@@ -284,10 +339,6 @@ class Writer:
 
 def _plugs(tracks: list[Track]) -> list[om.MPlug]:
     return [plug for track in tracks for plug in track.plugs]
-
-
-def _is_angle(plug: om.MPlug) -> bool:
-    return unit_of(plug) == om.MFnUnitAttribute.kAngle
 
 
 def _closed(track: Track, rows: slice) -> Track:
