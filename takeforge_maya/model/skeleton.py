@@ -57,7 +57,7 @@ class RestSource(str, Enum):
     @classmethod
     def of_unbound(cls, pose: Pose) -> RestSource:
         """The same answer in every format, for a skeleton without a skin."""
-        return cls.DEFAULT_POSE if pose.rotations[:, :3].any() else cls.ZERO_ROTATION
+        return cls.DEFAULT_POSE if np.abs(pose.rotations[:, :3]).max() > _UNIT_TOLERANCE else cls.ZERO_ROTATION
 
 
 @dataclass(frozen=True, eq=False)
