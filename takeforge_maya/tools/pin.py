@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,8 +16,8 @@ from takeforge_maya.maths.filters import smoothstep
 from takeforge_maya.model.character import BALL, Character, Limb, LimbKind
 from takeforge_maya.model.contact import Contacts, Phase
 from takeforge_maya.model.ground import Floor
-from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
+from takeforge_maya.model.timeline import Timeline
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.motion.result import Result, result_of
 from takeforge_maya.options import Options, option
@@ -26,8 +27,6 @@ from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.posing.limb_ik import LimbIk
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.shared_options import foot_option, read_motion
-
-_LOOP_OPENED = Note("loop-opened", "The take looped, and the pin has changed one of its ends. Run Loop to close it.")
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class PinOptions(Options):
 def _run(take: Take, options: PinOptions, earlier: Motion | None = None) -> Result:
     """Hold a hand or a foot in the world, where it is in one frame or at its mean, and fade in and out of that."""
     source = read_motion(take, options, earlier)
-    limb, timeline = _limb(take, source.whole_character, options.limb), replace(source.timeline, loop=None)
+    limb, timeline = _limb(take, source.whole_character, options.limb), source.timeline
     start, stop = options.frame_range or (None, None)
     start, stop = max(start or 0, timeline.first_frame), min(take.frames if stop is None else stop, take.frames)
     frames = f"the take's frames, {timeline.first_frame} to {take.frames - 1}"
@@ -81,6 +80,8 @@ def _run(take: Take, options: PinOptions, earlier: Motion | None = None) -> Resu
         raise OptionError(f"{take.title}: the range holds none of {frames}.")
     if options.at_frame is not None and not timeline.first_frame <= options.at_frame < take.frames:
         raise OptionError(f"{take.title}: At must be one of {frames}.")
+    if source.loop and stop - start >= source.loop.period:  # no frame is left in which to reach the next lap's place
+        timeline = replace(timeline, loop=None)
     poses, rows = PoseBuffer(take, source.character, timeline), timeline.rows_of(start, stop)
     model = rows if options.at_frame is None else timeline.rows_of(options.at_frame, options.at_frame + 1)
     before = poses.tracks_of([limb])[0].positions[ANKLE]
@@ -92,8 +93,7 @@ def _run(take: Take, options: PinOptions, earlier: Motion | None = None) -> Resu
         "strayed_cm": round(float(length(before[rows] - before[model].mean(axis=0)).max()), 3),
         "miss_cm": round(float(length(after[rows] - before[model].mean(axis=0)).max()), 3),
     }
-    made = source.afresh(poses.to_take())
-    return result_of("pin", source, made, facts, [*notes, *[_LOOP_OPENED] * bool(source.loop and not made.loop)])
+    return result_of("pin", source, source.afresh(poses.to_take()), facts, notes)
 
 
 def _name(limb: Limb) -> str:
@@ -118,21 +118,34 @@ def _limb(take: Take, character: Character, wanted: str | None) -> Limb:
 def _pinned(tracks: Tracks, plan: LockPlan, rows: slice, model: slice, options: PinOptions) -> LockSolution:
     """The lock's method. Outside the rows, the change that was needed at their nearer end fades away."""
     track, every = tracks[0], np.arange(tracks.timeline.rows)
-    nearest = every.clip(rows.start, rows.stop - 1)
-    weights = smoothstep(1 - abs(every - nearest) / (options.fade_s * plan.fps + 1))
-    end = track.positions[ANKLE]
-    offset = (end[model].mean(axis=0) - end[nearest]) * weights[:, None]
-    turn = quaternions.slerp(quaternions.IDENTITY, _to_mean(track, model)[nearest], weights * options.hold_rotation)
+    end, fade = track.positions[ANKLE], options.fade_s * plan.fps + 1
+    spins = quaternions.to_rotvec(_to_mean(track, model)[rows]) * options.hold_rotation
+    offset, spin = (_faded(each, rows, fade, tracks.timeline) for each in (end[model].mean(axis=0) - end[rows], spins))
+    turn = quaternions.from_rotvec(spin)
     ik = LimbIk(track)
     # It may be as straight as it was, or as it is in the frames that it is held at.
     lengths = length(end - track.positions[HIP])
     turns, miss = ik.place(end + offset, turn, np.maximum(ik.reach, np.maximum(lengths, lengths[model].max())))
     for each in turns.values():
-        each[weights == 0] = quaternions.IDENTITY
+        each[~(offset.any(axis=1) | spin.any(axis=1))] = quaternions.IDENTITY
     to_ball = track.points[BALL] - end
-    phases = np.where(every == nearest, Phase.FLAT, Phase.NONE).astype(np.uint8)
+    phases = np.where((rows.start <= every) & (every < rows.stop), Phase.FLAT, Phase.NONE).astype(np.uint8)
     target = FootTarget(track, phases, offset + quaternions.rotate(turn, to_ball) - to_ball, turn)
     return LockSolution(np.zeros(len(every)), [PosedLeg(target, turns, miss)])
+
+
+def _faded(changes: Floats, rows: slice, fade: float, timeline: Timeline) -> Floats:
+    """World vectors for these rows, as one for every row, dying away over `fade` rows. A loop has them in every lap."""
+    loop, last = timeline.loop, len(changes) - 1
+    period = loop.period if loop else timeline.rows + math.ceil(fade)
+    laps, since = np.divmod(np.arange(timeline.rows) - rows.start, period)
+    fade = min(fade, period - last)
+    going = changes[since.clip(max=last)] * smoothstep(1 - (since - last) / fade)[:, None]
+    coming = changes[0] * smoothstep(1 - (period - since) / fade)[:, None]
+    if loop is None:
+        return going + coming
+    this_lap, next_lap = loop.lap.rotations(laps), loop.lap.rotations(laps + 1)
+    return quaternions.rotate(this_lap, going) + quaternions.rotate(next_lap, coming)
 
 
 def _to_mean(track: LimbTrack, model: slice) -> Floats:
