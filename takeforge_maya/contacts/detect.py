@@ -50,7 +50,9 @@ def detect_contacts(
             ]
         contacts += contacts_from_phases(limb, phases, timeline, windows)
     # Every lap of a loop gets the same velocity, as it gets the same contacts.
-    velocity = None if treadmill is None or not treadmill.any() else timeline.lay_out(timeline.gather(treadmill))
+    velocity = (
+        None if treadmill is None or not treadmill.any() else timeline.lay_out_vectors(timeline.gather(treadmill))
+    )
     return Detection(Contacts(timeline, tuple(contacts)), Floor(velocity=velocity))
 
 

@@ -118,7 +118,9 @@ def _classify(tracks: Tracks, contacts: Contacts, floor: Floor, heights: Floats)
     """
     if find_tilt(tracks, contacts) is not None:
         return GroundKind.DRIFTING
-    if _differ_beyond_noise(tracks, contacts, floor, heights) and _is_climbed(tracks, contacts, floor):
+    loop = tracks.timeline.loop  # its contacts are those of one lap, and the next lap's may stand higher
+    laps_differ = loop is not None and abs(loop.lap.travel[1]) > _LOWEST_STEP_LEGS * tracks.character.size_cm
+    if (laps_differ or _differ_beyond_noise(tracks, contacts, floor, heights)) and _is_climbed(tracks, contacts, floor):
         return GroundKind.TERRAIN
     return GroundKind.DRIFTING if np.ptp(heights) > UNEVEN_LEGS else GroundKind.LEVEL
 

@@ -60,13 +60,17 @@ class Timeline:
         """A value per frame, as a value per row."""
         return values[self._frame_of_row]
 
+    def lay_out_vectors(self, vectors: Floats) -> Floats:
+        """A world direction per frame, as one per row: each repeat of a turning loop yaws it further."""
+        vectors, loop = self.lay_out(vectors), self.loop
+        return quaternions.rotate(loop.lap.rotations(self._lap_of_row(loop)), vectors) if loop else vectors
+
     def lay_out_poses(self, parents: Sequence[int], rotations: Floats, translations: Floats) -> tuple[Floats, Floats]:
         """Local poses per row, each repeat carrying on from where the last one ended."""
         rotations, translations = self.lay_out(rotations), self.lay_out(translations)
         if self.loop is None:
             return rotations, translations
-        lap = self.loop.lap
-        laps = (np.arange(self.rows) - self.own.start + self.first_frame - self._frame_of_row) // self.loop.period
+        lap, laps = self.loop.lap, self._lap_of_row(self.loop)
         for top in (joint for joint, parent in enumerate(parents) if parent < 0):
             translations[:, top] = lap.carry(translations[:, top], laps)
             if lap.yaw:
@@ -106,6 +110,10 @@ class Timeline:
     def _laps(self) -> int:
         """How many repeats lie on either side of a loop."""
         return math.ceil(_LEAD_S * self.fps / self.loop.period) if self.loop else 0
+
+    def _lap_of_row(self, loop: Loop) -> Ints:
+        """Counted from the take's own."""
+        return (np.arange(self.rows) - self.own.start + self.first_frame - self._frame_of_row) // loop.period
 
     @cached_property
     def _frame_of_row(self) -> slice | Ints:

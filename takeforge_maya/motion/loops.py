@@ -19,7 +19,7 @@ SHORTEST_LOOP_FRAMES = 6
 _SEAM_TOLERANCE = 0.35  # of an ordinary step between frames
 _STEP_TOLERANCE = 0.45  # and how much the step from the last frame to the first may differ from one
 _SAME_POSE_LEGS = 1e-4
-_LEAST_YAW = math.radians(15.0)  # a lap that turns less was meant to go straight
+_LEAST_YAW = math.radians(15.0)  # a lap that yaws less was meant to go straight, unless its path bends as well
 _FASTEST_JOINT_PER_S = 20.0  # radians: ends further apart than a frame of this need no closer look
 _END_FRAMES = np.array([0, 1, -2, -1])
 
@@ -41,11 +41,12 @@ def find_loop(take: Take, character: Character, first_frame: int) -> Loop | None
     if lacks_key is None:
         return None
     yaw = float(_over_a_lap(headings(take, character.pelvis, first_frame)[_END_FRAMES], lacks_key))
-    if abs(math.remainder(yaw, math.tau)) < _LEAST_YAW:
-        return None
     hips = positions[:, character.pelvis]
-    leaving = quaternions.rotate(quaternions.about(UP, np.array(yaw)), hips[1] - hips[0])
-    chord = hips[-1] - hips[0] + lacks_key * (leaving + hips[-1] - hips[-2]) / 2
+    leaving, arriving = quaternions.rotate(quaternions.about(UP, np.array(yaw)), hips[1] - hips[0]), hips[-1] - hips[-2]
+    with_yaw, without = length((arriving - np.array([leaving, hips[1] - hips[0]])) * HORIZONTAL)
+    if abs(math.remainder(yaw, math.tau)) < _LEAST_YAW and with_yaw >= without / 2:
+        return None
+    chord = hips[-1] - hips[0] + lacks_key * (leaving + arriving) / 2
     centre = hips[0] + (chord * HORIZONTAL + np.cross(UP, chord) / math.tan(yaw / 2)) / 2
     return Loop(first_frame, take.frames - 1 + lacks_key, Lap(chord * UP, yaw, centre))
 

@@ -32,6 +32,8 @@ from takeforge_maya.motion.carriers import Carriers, find_carriers
 from takeforge_maya.motion.heading import headings
 from takeforge_maya.motion.loops import find_loop
 
+_LEAST_CLIMB_LEGS = 0.1
+
 
 @dataclass(frozen=True, eq=False)
 class Motion:
@@ -106,6 +108,11 @@ class Motion:
     def ground(self) -> Ground:
         """What the plants really stand on. Its `kind` is the one verdict: level, drifting or terrain."""
         return self.mesh or fit_ground(self.tracks, self.contacts, self.floor)
+
+    def is_climb(self, rise_cm: float) -> bool:
+        """Whether a cycle is meant to end this much higher, as on stairs or a ramp, or else has a gap in height."""
+        on_a_slope = self.loop is not None and self.ground.kind is GroundKind.TERRAIN
+        return on_a_slope or abs(rise_cm) > _LEAST_CLIMB_LEGS * self.character.size_cm
 
     @cached_property
     def ground_steps(self) -> Floats:

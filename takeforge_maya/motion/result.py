@@ -10,7 +10,10 @@ from typing import Any
 from takeforge_maya.errors import OptionError, shown
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
+from takeforge_maya.motion.loops import find_loop
 from takeforge_maya.motion.motion import Measures, Motion
+
+_LOOP_OPENED = Note("loop-opened", "The take looped, but the ends of the result do not meet. Run Loop to close it.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,8 @@ def result_of(
     whole_body: bool = False,
 ) -> Result:
     """The result of a tool that made one motion of another, with the measures of both. Those after are taken afresh."""
+    if source and _opens_loop(source, made):
+        warnings = (*warnings, _LOOP_OPENED)
     report = Report(
         tool,
         source.measures if source else None,
@@ -58,6 +63,13 @@ def result_of(
         whole_body,
     )
     return Result(made.take, report, documents or {}, made)
+
+
+def _opens_loop(source: Motion, made: Motion) -> bool:
+    """A take that was cut, or put on a set, is not expected to loop."""
+    if not source.loop or made.take is source.take or made.take.frames != source.take.frames or made.mesh:
+        return False
+    return find_loop(made.take, made.character, made.first_frame) is None
 
 
 def require_take(value: object, role: str) -> Take:

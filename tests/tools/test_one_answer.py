@@ -8,6 +8,7 @@ import pytest
 
 import takeforge_maya as tf
 from takeforge_maya.anatomy import detect
+from takeforge_maya.model.mesh import Mesh
 from takeforge_maya.model.skeleton import Pose
 from takeforge_maya.report.html.previews import preview
 from takeforge_maya.report.summary import summarise
@@ -28,8 +29,26 @@ TOOLS = {
     "loop": lambda take: tf.make_loop(take, closing_key=True),
     "extract": lambda take: tf.root_motion(take, "extract"),
     "markers": tf.sync_markers,
+    "footlock of all limbs": lambda take: tf.foot_lock(take, limbs="all"),
+    "retarget of the feet alone": lambda take: tf.retarget(take, TARGET, keep="feet"),
+    "trim": lambda take: tf.trim(take, origin=True, face="forward"),
+    "mirror": tf.mirror,
+    "pin at the start": lambda take: tf.pin(take, "left_foot", (0, 4)),
+    "pin at the end": lambda take: tf.pin(take, "left_hand", (take.frames - 3, None)),
+    "terrain": lambda take: tf.fit_to_ground(take, ground=slope(0.0)),
 }
-LOOPS = {"straight": lambda: figures.sliding_walk(1.05, seconds=31 / 30)[0], "turning": lambda: arc(31)}
+LOOPS = {
+    "straight": lambda: figures.sliding_walk(1.05, seconds=31 / 30)[0],
+    "turning": lambda: arc(31),
+    "gently turning": lambda: arc(31, degrees=10),
+    "in place": lambda: figures.with_root_path(figures.walk(seconds=31 / 30)[0], lambda path: path * [1, 1, 0]),
+}
+
+
+def slope(rise):
+    """A ground through the origin that rises by this much for each centimetre along +Z."""
+    corners = np.array([(x, rise * z, z) for x, z in ((-900, -900), (-900, 900), (900, 900), (900, -900))], float)
+    return Mesh(corners, np.array([(0, 1, 2), (0, 2, 3)]))
 
 
 def summary_of(take, tool=tf.check_take):
@@ -55,9 +74,39 @@ def ball_heights(take):
 @pytest.mark.parametrize("loop", LOOPS)
 @pytest.mark.parametrize("tool", TOOLS)
 def test_a_loop_in_is_a_loop_out(loop, tool):
-    made = TOOLS[tool](LOOPS[loop]()).take
-    np.testing.assert_allclose(body_pose(made, -1), body_pose(made, 0), atol=0.02)
-    assert summary_of(made)["loops"]
+    result = TOOLS[tool](LOOPS[loop]())
+    np.testing.assert_allclose(body_pose(result.take, -1), body_pose(result.take, 0), atol=0.02)
+    assert summary_of(result.take)["loops"]
+    assert "loop-opened" not in {note.code for note in result.report.warnings}
+
+
+def test_a_tool_that_has_to_open_a_loop_says_so():
+    stairs = figures.walk(seconds=31 / 30, rise=25, speed=70)[0]
+    result = tf.foot_lock(stairs, ground_snap="contact")
+    assert np.abs(body_pose(result.take, -1) - body_pose(result.take, 0)).max() > 1
+    assert "loop-opened" in {note.code for note in result.report.warnings}
+
+
+def test_a_turning_loop_slides_no_more_in_place_than_on_its_way():
+    locked = tf.foot_lock(arc(31)).take
+    assert summary_of(tf.root_motion(locked, "in-place").take)["slide_cm_s"] < 10
+
+
+def test_loop_mends_the_gap_in_height_that_check_sends_to_it():
+    take = figures.walk(seconds=31 / 30)[0]
+    take = figures.with_root_path(take, lambda path: path + np.outer(np.linspace(-2, 2, 31), [0, 1, 0]))
+    assert "seam" in codes(summary_of(take))
+    result = tf.make_loop(take, window="whole", closing_key=True)
+    assert result.take.translations[-1, 0] - result.take.translations[0, 0] == pytest.approx([0, 0, 110], abs=0.01)
+    assert [note.value for note in result.report.warnings if note.code == "jump-mended"] == pytest.approx([4])
+    assert "seam" not in codes(summary_of(result.take))
+
+
+def test_one_lap_of_a_ramp_is_terrain_as_several_are_and_keeps_its_climb():
+    take = figures.walk(seconds=31 / 30, rise=8)[0]
+    checked, looped = summary_of(take), tf.make_loop(take, window="whole", closing_key=True).take
+    assert (checked["ground"], "seam" in codes(checked)) == ("terrain", False)
+    assert looped.translations[-1, 0, 1] - looped.translations[0, 0, 1] == pytest.approx(8, abs=0.01)
 
 
 def test_a_turning_loop_passes_check_with_foot_locks_own_contacts():
@@ -107,7 +156,9 @@ def test_slide_is_one_figure_in_table_finding_and_footprint():
     result = tf.check_take(take)
     summary = summarise(take, result)
     plants = sorted(plant["slide_cm_s"] for leg in summary["legs"] for plant in leg["plants"])
-    assert sorted(note["value"] for note in summary["findings"] if note["code"] == "slide") == pytest.approx(plants)
+    findings = [note for note in summary["findings"] if note["code"] == "slide"]
+    over_the_limit = [slide for slide in plants if slide > findings[0]["limit"]]
+    assert sorted(note["value"] for note in findings) == pytest.approx(over_the_limit)
     footprints = preview(take, result)["after"]["excerpts"][0]["plants"]
     assert sorted(plant["slide"] for plant in footprints) == pytest.approx(plants, abs=0.01)
     assert summary["slide_cm_s"] == pytest.approx(0.15 * 110, rel=0.02)
@@ -135,6 +186,16 @@ def test_real_captures_retarget_alike_from_every_format(tmp_path, shared):
             tf.save(take, tmp_path / f"a.{suffix}")
             got = tf.retarget(tf.load(tmp_path / f"a.{suffix}"), TARGET).take.world()[0]
             assert np.abs(got - wanted).max() < 0.1, (path.name, suffix)
+
+
+@pytest.mark.parametrize("suffix", ["glb", "fbx"])
+def test_rounding_in_a_converted_clip_does_not_make_its_rest_pose_a_posed_one(tmp_path, suffix):
+    take = figures.walk(seconds=0.5)[0]
+    rest = take.skeleton.rest
+    uneven = Pose(rest.rotations, rest.translations + np.random.default_rng(0).normal(0, 1, rest.translations.shape))
+    tf.save(replace(take, skeleton=replace(take.skeleton, rest=uneven)), tmp_path / "a.bvh")
+    tf.save(first := tf.load(tmp_path / "a.bvh"), tmp_path / f"a.{suffix}")
+    assert tf.load(tmp_path / f"a.{suffix}").skeleton.rest_source is first.skeleton.rest_source
 
 
 def test_a_real_cartwheel_has_one_verdict_at_every_rate(shared):

@@ -19,7 +19,6 @@ from takeforge_maya.tools.loop.search import closing_jump
 _NAMED_A_LOOP = re.compile(r"(?<![A-Za-z])(?i:loop|cycle)(?![a-z])|(?<=[a-z])(Loop|Cycle)(?![a-z])")
 _OVER_ORDINARY = 1.25  # times the largest jump within the clip
 _NEARLY_CLOSED = 2.0  # steps between frames
-_CLIMBS = 0.1  # leg lengths a cycle: less is a gap in height, more is stairs
 
 
 def seam(motion: Motion, max_seam_cm: float, loops: bool | None) -> list[Finding]:
@@ -71,8 +70,7 @@ def _poses(motion: Motion, frames: list[int] | slice) -> Floats:
     """(frames, joints, 3): the body's joints without its travel, its climb, or the yaw of a turning loop."""
     positions = world_at(motion.take, frames)[0][:, body_joints(motion)]
     heights = motion.tracks.root[motion.timeline.own, 1]
-    climbs = abs(heights[-1] - heights[0]) > _CLIMBS * motion.character.size_cm
-    poses = positions - positions[:, :1] * (1.0 if climbs else HORIZONTAL)
+    poses = positions - positions[:, :1] * (1.0 if motion.is_climb(heights[-1] - heights[0]) else HORIZONTAL)
     if motion.loop is None:
         return poses
     laps = (np.arange(motion.take.frames)[frames] - motion.loop.start) / motion.loop.period

@@ -24,9 +24,10 @@ from takeforge_maya.posing.carry import laps_of
 from takeforge_maya.tools.loop.close import closed, residual_degrees, straightened
 from takeforge_maya.tools.loop.search import Window
 
+SEAMLESS_CM = 0.5  # a smaller gap in height is left
+
 _SEAMLESS_DEGREES = 0.1
 _TRAVELS = 0.2  # leg lengths a cycle: less is wander, and is closed like any other gap
-_CLIMBS = 0.1  # and less than this upwards is an uneven floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +47,9 @@ def own_cycle(motion: Motion, loop: Loop, *, always_close: bool) -> Cycle:
     else:
         window = laps_of(take, loop, motion.carriers.own, np.arange(loop.period + 1))
     residuals = residual_degrees(window)
-    if always_close or residuals.max() > _SEAMLESS_DEGREES:
-        return _close(motion, window, loop.start, loop.lap.travel)
+    travel = _without_gap_in_height(motion, loop.lap.travel)
+    if always_close or residuals.max() > _SEAMLESS_DEGREES or length(loop.lap.travel - travel) > SEAMLESS_CM:
+        return _close(motion, window, loop.start, travel)
     return Cycle(window.pick(slice(loop.period)), Loop(0, loop.period, loop.lap), loop.start, residuals, True)
 
 
@@ -61,8 +63,12 @@ def cut_cycle(motion: Motion, frames: Window, *, travels: bool) -> Cycle:
         window, motion.carriers.own, motion.hips_world[0][start : stop + 1], _turn_over(motion, frames)
     )
     first, last = window.pick(np.array([0, -1])).world([motion.character.pelvis])[0][:, 0]
-    travel = (last - first) * (1.0 if abs(last[1] - first[1]) > _CLIMBS * motion.character.size_cm else HORIZONTAL)
+    travel = _without_gap_in_height(motion, last - first)
     return _close(motion, window, start, travel * (length(travel) > _TRAVELS * motion.character.size_cm))
+
+
+def _without_gap_in_height(motion: Motion, travel: Floats) -> Floats:
+    return travel if motion.is_climb(travel[1]) else travel * HORIZONTAL
 
 
 def _turn_over(motion: Motion, frames: Window) -> float:

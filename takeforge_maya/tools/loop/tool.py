@@ -23,7 +23,15 @@ from takeforge_maya.options import Options, option
 from takeforge_maya.posing.carry import laps_of, moved_by_laps, shifted, with_leading_frames, with_others_from
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.loop.close import SHORTEST_CYCLE, without_jump
-from takeforge_maya.tools.loop.cycle import Cycle, cut_cycle, motion_of_cycle, own_cycle, planted_cycle, with_plants_of
+from takeforge_maya.tools.loop.cycle import (
+    SEAMLESS_CM,
+    Cycle,
+    cut_cycle,
+    motion_of_cycle,
+    own_cycle,
+    planted_cycle,
+    with_plants_of,
+)
 from takeforge_maya.tools.loop.search import Jump, best_gait_window, best_idle_window, closing_jump
 from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option, read_any_motion
 
@@ -123,6 +131,9 @@ def _loop_within(motion: Motion, options: LoopOptions, frames: tuple[int, int], 
         return _turning_loop(motion, loop, options)
     if loop and as_it_is:
         kind, cycle, notes = "whole", own_cycle(motion, loop, always_close=options.window == "whole"), list[Note]()
+        if abs(gap := float(loop.lap.travel[1] - cycle.loop.lap.travel[1])) > SEAMLESS_CM:
+            message = f"The hips ended {abs(gap):.1f} cm {'higher' if gap > 0 else 'lower'}, and that was evened out."
+            notes.append(Note("jump-mended", message, None, take.frames - 1, abs(gap)))
     else:
         if loop and loop.stop == take.frames:  # the search must see the frame that closes the last cycle
             keyed = with_leading_frames(motion, laps_of(take, loop, motion.carriers.own, np.arange(loop.period + 1)))
