@@ -3,8 +3,7 @@
 from libc.math cimport INFINITY, M_PI, fabs, sqrt
 
 from geometry cimport (
-    Quat, Vec, add, clamp, cross, dot, load_quat, load_vec, mul, norm, rotate, scale, store_vec, sub, unit, unrotate,
-    vec,
+    Quat, Vec, add, clamp, cross, dot, load_quat, load_vec, mul, norm, rotate, scale, store_vec, sub, unit, vec,
 )
 
 
@@ -57,12 +56,29 @@ cdef enum:
     MOST_CARRIERS = 8
 
 
+cdef struct Frame:
+    Vec x, y, z, origin
+
+
+cdef inline Frame frame_of(Quat turn, Vec origin) noexcept nogil:
+    """Moves a point in half the time that a quaternion takes."""
+    return Frame(rotate(turn, vec(1, 0, 0)), rotate(turn, vec(0, 1, 0)), rotate(turn, vec(0, 0, 1)), origin)
+
+
+cdef inline Vec out_of(const Frame* frame, Vec direction) noexcept nogil:
+    return add(add(scale(frame.x, direction.x), scale(frame.y, direction.y)), scale(frame.z, direction.z))
+
+
+cdef inline Vec point_in(const Frame* frame, Vec point) noexcept nogil:
+    point = sub(point, frame.origin)
+    return vec(dot(point, frame.x), dot(point, frame.y), dot(point, frame.z))
+
+
 cdef struct PosedSurface:
     int carriers, rows, columns
     double axis
     const double* table
-    Vec origins[MOST_CARRIERS]
-    Quat axes[MOST_CARRIERS]
+    Frame frames[MOST_CARRIERS]
     double stations[MOST_CARRIERS]
 
 
@@ -76,15 +92,19 @@ cdef inline double rough_angle(double y, double x) noexcept nogil:
 
 
 cdef inline double surface_distance(const PosedSurface* surface, Vec point, double* found) noexcept nogil:
-    """To first order, which is exact on the surface. `found` gets the normal, and then the carrier's row."""
-    cdef Vec seen, local = unrotate(surface.axes[0], sub(point, surface.origins[0]))
+    """To first order, which is exact on the surface. `found` gets the normal in the surface's space, of any length,
+    and then the carrier's row.
+    """
+    cdef Vec seen, local = point_in(&surface.frames[0], point)
     cdef int row, column, corner, carrier = 0
     cdef double share, radius = 0
     for row in range(1, surface.carriers):
-        share = clamp((local.z - surface.stations[row - 1]) / (surface.stations[row] - surface.stations[row - 1]), 0, 1)
-        if share > 0:
-            seen = unrotate(surface.axes[row], sub(point, surface.origins[row]))
-            local = add(local, scale(sub(seen, local), share))
+        if local.z > surface.stations[row - 1]:
+            seen, share = point_in(&surface.frames[row], point), 1
+            if local.z < surface.stations[row]:
+                share = (local.z - surface.stations[row - 1]) / (surface.stations[row] - surface.stations[row - 1])
+                seen = add(local, scale(sub(seen, local), share))
+            local = seen
             carrier = row if share > 0.5 else carrier
     cdef double along = clamp(local.z, 0, surface.axis)
     cdef Vec ray = vec(local.x, local.y, local.z - along), normal = vec(0, 0, 0)
@@ -93,16 +113,15 @@ cdef inline double surface_distance(const PosedSurface* surface, Vec point, doub
     cdef double across = surface.columns * (1 + rough_angle(ray.y, ray.x) / (2 * M_PI))
     cdef const double* node
     row, column = <int>clamp(up, 0, surface.rows - 2), <int>across
-    up, across, column = up - row, across - column, column % surface.columns
+    up, across, column = up - row, across - column, column - surface.columns if column >= surface.columns else column
     cdef int next_column = 0 if column + 1 == surface.columns else column + 1
     for corner in range(4):
         share = (up if corner & 1 else 1 - up) * (across if corner & 2 else 1 - across)
         node = surface.table + 4 * ((row + (corner & 1)) * surface.columns + (next_column if corner & 2 else column))
         radius, normal = radius + share * node[0], add(normal, scale(load_vec(node + 1), share))
-    normal = unit(normal)
-    store_vec(found, rotate(surface.axes[carrier], normal))
+    store_vec(found, normal)
     found[3] = carrier
-    return (norm(ray) - radius) * clamp(dot(normal, unit(ray)), 0.6, 1)
+    return (norm(ray) - radius) * clamp(dot(normal, ray) / sqrt(dot(normal, normal) * dot(ray, ray) + 1e-300), 0.6, 1)
 
 
 cdef inline double cloud_distance(const double* cloud, Py_ssize_t count, Vec point, double* found) noexcept nogil:
@@ -114,7 +133,7 @@ cdef inline double cloud_distance(const double* cloud, Py_ssize_t count, Vec poi
         away = sub(point, load_vec(cloud + 3 * row))
         if dot(away, away) < least:
             least, nearest = dot(away, away), row
-    store_vec(found, unit(sub(point, load_vec(cloud + 3 * nearest))))
+    store_vec(found, sub(point, load_vec(cloud + 3 * nearest)))
     found[3] = 0
     return sqrt(least)
 
@@ -173,6 +192,7 @@ def measure_gaps(
     const int[:, ::1] pairs,
     const double[:, ::1] fars,
     double patch,
+    double[:, ::1] transforms,
     double[:, ::1] posed,
     double[:, ::1] found,
     double[:, ::1] spheres,
@@ -183,17 +203,20 @@ def measure_gaps(
 ):
     """`starts` has each part's first point and first carrier, and `mounts` each carrier's origin, axes and station.
 
-    A part with a negative axis has no surface, and part -1 is the floor. `posed`, `found` and `spheres` are scratch.
+    A part with a negative axis has no surface, and part -1 is the floor. `transforms` to `spheres` are scratch.
     """
     cdef Py_ssize_t frame, pair, part, other, row, slot, joint, first, stop, count, nearest
-    cdef double share, total, reach, far
-    cdef Vec point, normal, arm
+    cdef double share, total, reach, far, spare
+    cdef Vec point, normal, arm, last = vec(0, 0, 0)
     cdef Quat turn
+    cdef Frame* frames = <Frame*>&transforms[0, 0]
     cdef PosedSurface surface
     surface.rows, surface.columns = tables.shape[1], tables.shape[2]
     with nogil:
         for frame in range(gaps.shape[0]):
             spheres[:, 3] = -1
+            for joint in range(transforms.shape[0]):
+                frames[joint] = frame_of(load_quat(&rotations[frame, joint, 0]), load_vec(&positions[frame, joint, 0]))
             for row in range(2 * pairs.shape[0]):
                 part = pairs[row // 2, row % 2]
                 if part < 0 or spheres[part, 3] >= 0:
@@ -203,8 +226,7 @@ def measure_gaps(
                     for slot in range(joints.shape[1]):
                         if weights[first, slot] > 0:
                             joint = joints[first, slot]
-                            arm = rotate(load_quat(&rotations[frame, joint, 0]), load_vec(&places[first, slot, 0]))
-                            arm = add(arm, load_vec(&positions[frame, joint, 0]))
+                            arm = add(out_of(&frames[joint], load_vec(&places[first, slot, 0])), frames[joint].origin)
                             point = add(point, scale(arm, weights[first, slot]))
                     store_vec(&posed[first, 0], point)
                 bound_cloud(&posed[starts[part, 0], 0], starts[part + 1, 0] - starts[part, 0], &spheres[part, 0])
@@ -221,16 +243,20 @@ def measure_gaps(
                     surface.table = &tables[other, 0, 0, 0]
                     for slot in range(surface.carriers):
                         row = starts[other, 1] + slot
-                        turn = load_quat(&rotations[frame, carriers[row], 0])
-                        arm = rotate(turn, load_vec(&mounts[row, 0]))
-                        surface.origins[slot] = add(load_vec(&positions[frame, carriers[row], 0]), arm)
-                        surface.axes[slot] = mul(turn, load_quat(&mounts[row, 3]))
+                        joint = carriers[row]
+                        turn = mul(load_quat(&rotations[frame, joint, 0]), load_quat(&mounts[row, 3]))
+                        arm = out_of(&frames[joint], load_vec(&mounts[row, 0]))
+                        surface.frames[slot] = frame_of(turn, add(frames[joint].origin, arm))
                         surface.stations[slot] = mounts[row, 7]
                     if surface_distance(&surface, point, &found[0, 1]) - spheres[part, 3] > far:
                         continue
-                nearest = first
+                nearest, spare = first, 0
                 for row in range(first, stop):
                     point = load_vec(&posed[row, 0])
+                    # No point is nearer than the last one that was measured by more than the way between the two.
+                    if spare > 0 and dot(sub(point, last), sub(point, last)) < spare * spare:
+                        found[row, 0] = INFINITY
+                        continue
                     if other < 0:
                         found[row, 0] = point.y
                         store_vec(&found[row, 1], vec(0, 1, 0))
@@ -240,12 +266,16 @@ def measure_gaps(
                         count = starts[other + 1, 0] - starts[other, 0]
                         found[row, 0] = cloud_distance(&posed[starts[other, 0], 0], count, point, &found[row, 1])
                     nearest = row if found[row, 0] < found[nearest, 0] else nearest
+                    last, spare = point, found[row, 0] - min(found[nearest, 0], far + patch) - patch
                 point, normal, total = vec(0, 0, 0), vec(0, 0, 0), 0
                 for row in range(first, stop):
                     share = 1 - (found[row, 0] - found[nearest, 0]) / patch
                     if share > 0:
                         point = add(point, scale(load_vec(&posed[row, 0]), share))
-                        normal, total = add(normal, scale(load_vec(&found[row, 1]), share)), total + share
+                        arm = unit(load_vec(&found[row, 1]))
+                        if other >= 0 and axes[other] >= 0:
+                            arm = out_of(&surface.frames[<int>found[row, 4]], arm)
+                        normal, total = add(normal, scale(arm, share)), total + share
                 gaps[frame, pair] = found[nearest, 0]
                 store_vec(&points[frame, pair, 0], scale(point, 1 / total))
                 store_vec(&normals[frame, pair, 0], unit(normal))

@@ -144,7 +144,7 @@ class Shapes:
         gaps = Gaps(np.empty(shape), np.zeros((*shape, 3)), np.zeros((*shape, 3)), np.full(shape, -1, dtype=np.intc))
         rows = indices([[row_of[part], row_of[other]] for part, other in pairs]).reshape(-1, 2)
         count, fars = len(self._packed[1]), np.full(shape, far_cm, dtype=float)
-        scratch = np.empty((count, 3)), np.empty((count, 5)), np.empty((len(self.parts), 4))
+        scratch = map(np.empty, ((world[0].shape[1], 12), (count, 3), (count, 5), (len(self.parts), 4)))
         kernels.measure_gaps(*world, *self._packed, rows, fars, _PATCH_CM * self.scale, *scratch, *gaps)
         return gaps
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -54,12 +54,23 @@ def shapes_of(character: Character, bones: Bones | None = None) -> Shapes:
 
     They are fitted once for the last few characters.
     """
-    return _fitted(character, tuple((bones or {}).items()))
+    skeleton, soles = character.skeleton, tuple(leg.sole for leg in character.legs)
+    build = character.reference_pose, skeleton.skin, skeleton.names, character.root, soles
+    return _fitted(_Body(character, tuple((bones or {}).items()), build))
+
+
+@dataclass(frozen=True)
+class _Body:
+    """Equal for all clips of a character, though each has a `Character` with its own hinges."""
+
+    character: Character = field(compare=False)
+    roles: tuple[tuple[str, int], ...]
+    build: tuple[object, ...]
 
 
 @lru_cache(maxsize=4)
-def _fitted(character: Character, roles: tuple[tuple[str, int], ...]) -> Shapes:
-    bones, skeleton = dict(roles), character.skeleton
+def _fitted(body: _Body) -> Shapes:
+    character, bones, skeleton = body.character, dict(body.roles), body.character.skeleton
     world = skeleton.world(character.reference_pose)
     segments = segments_of(character, bones, *world)
     skin = WornSkin.of(skeleton, *world)
