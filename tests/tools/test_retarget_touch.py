@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from takeforge_maya import check_take, generate_gait, retarget
+from takeforge_maya import check_take, generate_gait, load, retarget
+from takeforge_maya.anatomy.shapes import fit
 from takeforge_maya.errors import FileError
-from tests import bodies, figures
+from tests import bodies, characters, figures
+from tests.contacts.test_body import on_all_fours
 
 HOLD = slice(45, 55)
 
@@ -154,3 +156,48 @@ def test_a_runners_arms_clear_his_body(tmp_path):
         depth(run, f"Left{bone}", part, blobs).max() for bone in ("Hand", "ForeArm") for part in ("Spine", "Hips")
     )
     assert -4 < deepest < 1
+
+
+def test_a_hand_that_is_leant_on_lies_on_its_palm_and_not_on_its_thumb(tmp_path):
+    figure = characters.with_offsets(characters.character(arm=22), LeftHandThumb2=(3, -3, 2), LeftHandThumb3=(3, -3, 2))
+    blobs = bodies.usual_blobs() | {"LeftHandThumb3": ((0, 0, 0), (1.5, 1, 1.5))}
+    target = load(bodies.dressed_scene(tmp_path / "thumbs.glb", blobs, figure).save(tmp_path / "thumbs.glb"))
+    made = retarget(on_all_fours(), target).take
+    palm, thumb = (skin_of(made, joint, blobs)[..., 1] for joint in ("LeftHand", "LeftHandThumb3"))
+    assert abs(palm.min()) < 1 and thumb.min() > -1
+    assert np.ptp(palm) < 3.5, "the hand is 3 cm thick"
+
+
+def test_hands_that_carry_something_stay_one_rigid_pair_and_the_prop_goes_along():
+    source = gesture({"Arm": (0, -70, 0), "ForeArm": (0, -30, 0)}).pick(np.full(60, 50))
+    rotations, pitch = source.rotations.copy(), 25 * np.sin(np.arange(60) / 7)
+    for arm in (source.skeleton.index(f"{side}Arm") for side in figures.SIDES):
+        raised = Rotation.from_euler("x", pitch[:, None], degrees=True) * Rotation.from_quat(rotations[:, arm].copy())
+        rotations[:, arm] = raised.as_quat()
+    source = replace(source, rotations=rotations)
+    target = characters.with_joints(characters.character(fingers=False), ("weapon", "RightHand", (-8, 0, 5)))
+
+    def left_hand_from(take, joint):
+        (positions, turns), at = figures.world(take), take.skeleton.index(joint)
+        return turns[at].inv().apply(positions[:, take.skeleton.index("LeftHand")] - positions[:, at])
+
+    wanted = left_hand_from(source, "RightHand") - (-8, 0, 5)
+    kept, plain = (retarget(source, broadened(target, 10), keep=keep).take for keep in ("all", "feet"))
+    assert np.linalg.norm(left_hand_from(plain, "weapon") - wanted, axis=1).min() > 18
+    assert np.linalg.norm(left_hand_from(kept, "weapon") - wanted, axis=1).max() < 3
+
+
+def test_a_limb_that_is_inside_the_body_for_one_frame_is_reported(tmp_path):
+    rotations, take = arms_down().rotations.copy(), arms_down()
+    rotations[:] = rotations[0]
+    rotations[51, take.skeleton.index("LeftArm")] = Rotation.from_euler("z", -105, degrees=True).as_quat()
+    result = retarget(broadened(replace(take, rotations=rotations), 1), bodies.dressed(tmp_path / "fat.glb", belly=25))
+    assert depth(result.take, "LeftForeArm", "Spine", bodies.usual_blobs(belly=25))[51] > 5
+    assert {note.frame for note in result.report.warnings if note.code == "not-clear"} == {51}
+
+
+def test_a_body_is_fitted_once_for_all_its_clips(tmp_path, monkeypatch):
+    source, target = bodies.dressed(tmp_path / "clap.glb", clap()), bodies.dressed(tmp_path / "fat.glb", belly=20)
+    retarget(source, target)
+    monkeypatch.setattr(fit, "segments_of", None)
+    assert retarget(source.pick(np.arange(30, 70)), target).report.facts["touches"]

@@ -37,6 +37,7 @@ class Nearness:
     gaps_cm: Floats  # those to keep, in which a touch is closed
     shares: Floats  # how far each is kept: 1 in a touch, and 0 far from one
     touching: Bools
+    bearing: Bools  # the part bears weight, though a skeleton without skin may not show it on the floor
     is_off_floor: Bools  # (solved rows,): the source is far under its floor, as in a fall from a ledge
 
     def column(self, pair: PartPair) -> int:
@@ -71,15 +72,16 @@ def find_nearness(source: Motion, shapes: Shapes, world: World, rows: Ints, pair
     is_off_floor = measured[:, is_floor].min(axis=1, initial=0.0) < -_FALLEN_CM
     shares[:, is_floor] *= 1 - ramped(is_off_floor, rate_hz)[:, None]
     touching[:, is_floor] &= ~is_off_floor[:, None]
-    nearness = Nearness(pairs, measured, gaps * smoothstep(gaps / (3 * TOUCH_CM)), shares, touching, is_off_floor)
-    supported: dict[PartPair, Bools] = {}
+    bearing = np.zeros(touching.shape, dtype=bool)
     for contact in source.body_contacts:
         side, _, kind = contact.limb.rpartition("_")
         if (pair := (f"{side} {_PART_OF_SUPPORT[kind]}".strip(), FLOOR)) in pairs:
             column, bears = pairs.index(pair), source.timeline.in_window(contact.start, contact.stop)[rows]
             if bears.any() and measured[bears, column].min() < _SUPPORT_CM and shapes.source is ShapeSource.PROPORTIONS:
-                supported[pair] = supported.get(pair, nearness.touching[:, column]) | bears
-    return with_touches(nearness, supported, rate_hz)
+                bearing[:, column] |= bears
+    closed = gaps * smoothstep(gaps / (3 * TOUCH_CM))
+    supported = {pairs[column]: (touching | bearing)[:, column] for column in np.flatnonzero(bearing.any(axis=0))}
+    return with_touches(Nearness(pairs, measured, closed, shares, touching, bearing, is_off_floor), supported, rate_hz)
 
 
 def can_touch(pair: PartPair) -> bool:

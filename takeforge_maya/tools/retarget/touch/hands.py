@@ -11,7 +11,7 @@ from takeforge_maya.maths.arrays import UP, Floats, Ints, length
 from takeforge_maya.maths.filters import gaussian, smoothstep
 from takeforge_maya.maths.radial import radial_coordinates, radial_points
 from takeforge_maya.maths.runs import Runs
-from takeforge_maya.model.shapes import FLOOR, BodyPart, Palm, Shapes, ShapeSource, World
+from takeforge_maya.model.shapes import FLOOR, BodyPart, Palm, Shapes, World
 from takeforge_maya.tools.retarget.touch.finding import HAND_PAIR, NEAR_CM, TOUCH_CM, Nearness, ramped
 
 _MOST_TILT = np.radians(40.0)  # by which a hand follows another slope of the body
@@ -74,7 +74,7 @@ def hand_goals(
                 total[at] += shares
         tilts *= ((1 - grip) / np.maximum(total, 1.0))[:, None]
         tilted = quaternions.multiply(quaternions.from_rotvec(tilts), target.palm(side)[1])
-        rotations[side] = _laid_flat(source, target, side, nearness, tilted, np.maximum(np.minimum(total, 1.0), grip))
+        rotations[side] = _laid_flat(target, side, nearness, tilted, np.maximum(np.minimum(total, 1.0), grip), rate_hz)
     if grip.any():
         places.append(_held_together(source, target, nearness, grip))
     return places, rotations
@@ -142,15 +142,23 @@ def _held_together(source: PosedBody, target: PosedBody, nearness: Nearness, sha
     return _places(target, "left", at, np.full(len(at), new.joint), goals, shares[at])
 
 
+def leaning_shares(nearness: Nearness, side: str, rate_hz: float) -> Floats:
+    """How far the source leans on a hand. Without a skin, that alone shows that the hand is flat on the floor."""
+    if (pair := (f"{side} hand", FLOOR)) not in nearness.pairs:
+        return np.zeros(len(nearness.shares))
+    column = nearness.column(pair)
+    return ramped(nearness.bearing[:, column] & nearness.touching[:, column], rate_hz)
+
+
 def _laid_flat(
-    source: PosedBody, target: PosedBody, side: str, nearness: Nearness, rotations: Floats, shares: Floats
+    target: PosedBody, side: str, nearness: Nearness, rotations: Floats, shares: Floats, rate_hz: float
 ) -> tuple[Floats, Floats]:
-    """With the palm on the floor, where the source's is. A skeleton without skin does not show how its palm lies."""
+    """With the palm on the floor, where the source's is."""
     if (pair := (f"{side} hand", FLOOR)) not in nearness.pairs:
         return rotations, shares
     down = nearness.shares[:, nearness.column(pair)]
     normals = quaternions.rotate(rotations, target.shapes.palms[side].normal)
     levelling = quaternions.to_rotvec(quaternions.between(normals, -UP))
-    least, most = _FLAT * (1.0 if source.shapes.source is ShapeSource.SKIN else 3.0)
+    least, most = np.outer(_FLAT, 1 + 2 * leaning_shares(nearness, side, rate_hz))
     flat = down * smoothstep((most - length(levelling)) / (most - least))
     return quaternions.multiply(quaternions.from_rotvec(levelling * flat[:, None]), rotations), np.maximum(shares, down)

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from takeforge_maya.anatomy.humanoid import Humanoid
 from takeforge_maya.contacts.tracks import ANKLE, HIP, Tracks
 from takeforge_maya.documents.base import DocumentLike
-from takeforge_maya.documents.touches import read_touches, touches_document
+from takeforge_maya.documents.touches import read_touches
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, Ints, length
 from takeforge_maya.maths.filters import gaussian, running_max
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.character import SupportKind
 from takeforge_maya.model.ground import GroundKind
-from takeforge_maya.model.note import Note
 from takeforge_maya.model.shapes import FLOOR, HEAD, Shapes, ShapeSource
 from takeforge_maya.model.timeline import Timeline
 from takeforge_maya.motion.motion import Motion
-from takeforge_maya.posing.body_clearance import SOLID_PARTS, PartPair
+from takeforge_maya.posing.body_clearance import SOLID_PARTS
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.posing.freedoms import arm_freedoms, body_freedoms
 from takeforge_maya.posing.limb_ik import LimbIk
@@ -30,28 +28,22 @@ from takeforge_maya.tools.retarget.pairing import Pairing
 from takeforge_maya.tools.retarget.touch.finding import (
     FOOT_PAIR,
     STANDING_CM,
-    Nearness,
     can_touch,
     find_nearness,
     pairs_of,
     ramped,
     with_touches,
 )
-from takeforge_maya.tools.retarget.touch.hands import PosedBody
+from takeforge_maya.tools.retarget.touch.fingers import open_hand
+from takeforge_maya.tools.retarget.touch.hands import PosedBody, leaning_shares
+from takeforge_maya.tools.retarget.touch.judging import KeptTouches, judge_touches
 from takeforge_maya.tools.retarget.touch.solving import PlantedPoint, solve_touches
 from takeforge_maya.tools.retarget.transfer import Reframing
 
-_MISS_CM = 3.0  # for a body of typical height
+# For a body of typical height.
 _DRAGGED_CM = 12.0  # a support that moves further in the source is meant to
 _PRESSED_CM = 1.0  # into the floor, as flesh gives
 _LIFT_S = 0.06
-
-
-@dataclass(frozen=True, eq=False)
-class KeptTouches:
-    facts: dict[str, Any]
-    notes: list[Note]
-    document: dict[str, Any]
 
 
 def keep_touches(
@@ -71,34 +63,47 @@ def keep_touches(
         masks = {pair: _mask(timeline, windows)[rows] for pair, windows in listed.items()}
         nearness = with_touches(nearness, masks, rate_hz)
 
-    start, before = poses.world_in(rows), poses.tracks
+    for side in target.shapes.palms:
+        if (leaning := leaning_shares(nearness, side, rate_hz)).any():
+            open_hand(poses, target, side, np.interp(np.arange(timeline.rows), rows, leaning))
+    plain, before = poses.world_in(np.arange(timeline.rows)), poses.tracks
+    start = plain[0][rows], plain[1][rows]
     nudges = Nudges(poses, rows, arm_freedoms(target, start) + body_freedoms(target, start))
     planted = np.array([timeline.lay_out(each) for each in source.down])
     supports = _supports(source, performer, pairing, reframing, rows)
-    gaps = solve_touches(nudges, performer, target, nearness, planted[:, rows], supports, rate_hz).cm
+    solve_touches(nudges, performer, target, nearness, planted[:, rows], supports, rate_hz)
     nudges.apply()
     _finish(poses, target.shapes, before, planted, has_floor and not nearness.is_off_floor.any())
-    return _outcome(nearness, gaps, performer.shapes, target.shapes, timeline, rows)
+    return judge_touches(poses, plain[0], nearness, performer.shapes, target, rows)
 
 
 def _finish(poses: PoseBuffer, shapes: Shapes, before: Tracks, planted: Bools, has_floor: bool) -> None:
     """See to what the solved rows hold only closely: the floor in a quick fall, and each plant in every row."""
     fps, solved = poses.timeline.fps, poses.tracks
     has_soles = shapes.source is ShapeSource.SKIN
+    sunk: dict[str, Floats] = {}
     if has_floor and has_soles:
-        pairs = [(part, FLOOR) for part in shapes.parts if part not in FOOT_PAIR]
-        lowest = shapes.gaps(poses.world_in(np.arange(poses.timeline.rows)), pairs, 0.0).cm.min(axis=1)
+        pairs, is_foot = [(part, FLOOR) for part in shapes.parts], np.isin(list(shapes.parts), FOOT_PAIR)
+        lowest = shapes.gaps(poses.world_in(np.arange(poses.timeline.rows)), pairs, 0.0).cm
         depths = np.maximum(-lowest - _PRESSED_CM * shapes.scale, 0.0)
-        poses.move_root(gaussian(running_max(depths, round(_LIFT_S * fps)), _LIFT_S * fps)[:, None] * UP)
+        lift = _eased(depths[:, ~is_foot].max(axis=1), fps)
+        poses.move_root(lift[:, None] * UP)
+        sunk = dict(zip(shapes.parts, depths.T, strict=True))
     for track, old, near, down in zip(poses.tracks, before, solved, planted, strict=True):
         share, leg = ramped(down, fps)[:, None], LimbIk(track)
         held = old.positions[ANKLE] + (near.positions[ANKLE] - old.positions[ANKLE]) * UP * has_soles
         ankle = track.positions[ANKLE] + share * (held - track.positions[ANKLE])
+        if (foot := f"{track.limb.name} foot") in sunk:
+            ankle += _eased(np.maximum(sunk[foot] - (ankle - near.positions[ANKLE])[:, 1], 0.0), fps)[:, None] * UP
         back = quaternions.multiply(old.rotations[ANKLE], quaternions.inverse(track.rotations[ANKLE]))
         reach = np.max(
             [leg.reach, *(length(each.positions[ANKLE] - each.positions[HIP]) for each in (track, old))], axis=0
         )
         poses.rotate(leg.place(ankle, quaternions.from_rotvec(share * quaternions.to_rotvec(back)), reach)[0])
+
+
+def _eased(lifts: Floats, fps: float) -> Floats:
+    return gaussian(running_max(lifts, round(_LIFT_S * fps)), _LIFT_S * fps)
 
 
 def _on_its_floor(source: Motion, shapes: Shapes, rows: Ints, reframing: Reframing) -> tuple[PosedBody, bool]:
@@ -146,46 +151,3 @@ def _support_point(humanoid: Humanoid, side: str, kind: str) -> tuple[int, Float
         return humanoid.bones[f"{side}LowerLeg"], np.zeros(3)
     palm = humanoid.shapes.palms.get(side) if kind == SupportKind.HAND.value else None
     return (palm.joint, palm.centre) if palm else None
-
-
-def _outcome(
-    nearness: Nearness, gaps: Floats, source: Shapes, target: Shapes, timeline: Timeline, rows: Ints
-) -> KeptTouches:
-    nearest = np.rint(np.interp(np.arange(timeline.rows), rows, np.arange(len(rows)))).astype(int)
-
-    def windows(mask: Bools) -> list[tuple[int, int]]:
-        return list(Runs.of(timeline.gather(mask[nearest])))
-
-    limit, touches, notes, found = _MISS_CM * target.scale, [], [], {}
-    for column, pair in enumerate(nearness.pairs):
-        touching = nearness.touching[:, column]
-        misses = np.maximum(gaps[:, column] - nearness.gaps_cm[:, column] * target.scale, 0.0) * touching
-        depths = np.maximum(-gaps[:, column], 0.0) * ~(nearness.is_off_floor & (pair[1] == FLOOR))
-        if can_touch(pair):
-            found[pair] = windows(touching)
-        by_frame = timeline.gather(misses[nearest])
-        for start, stop in found.get(pair, ()):
-            miss = round(float(by_frame[start:stop].max()), 2)
-            touches.append({"part": pair[0], "on": pair[1], "start": start, "stop": stop, "miss_cm": miss})
-        excused = (
-            np.maximum(-nearness.measured_cm[:, column], 0.0) * target.scale * (target.source is not ShapeSource.SKIN)
-        )
-        for code, amounts in (("touch-missed", misses), ("not-clear", depths - excused)):
-            if spans := windows(amounts > limit):
-                frame, worst = timeline.greatest(amounts[nearest])
-                spans.sort(key=lambda span: not span[0] <= frame < span[1])
-                notes.append(Note(code, _worded(code, pair, spans, worst), frame=spans[0][0], value=worst))
-    facts = {"source_shapes": source.source.value, "target_shapes": target.source.value, "touches": touches}
-    return KeptTouches(facts, notes, touches_document(timeline.frames, found))
-
-
-def _worded(code: str, pair: PartPair, spans: list[tuple[int, int]], worst_cm: float) -> str:
-    """`spans` has the worst first."""
-    frames = f"{spans[0][0]} to {spans[0][1] - 1}" + f", and by less {len(spans) - 1} more times" * (len(spans) > 1)
-    if code == "touch-missed":
-        return (
-            f"The {pair[0]} stays up to {worst_cm:.1f} cm short of the {pair[1]} in frames {frames}. "
-            "Key it by hand, or take that touch out of a touches file (--touches)."
-        )
-    where = "under the floor" if pair[1] == FLOOR else f"inside the {pair[1]}"
-    return f"The {pair[0]} is still up to {worst_cm:.1f} cm {where} in frames {frames}. Key it clear by hand."

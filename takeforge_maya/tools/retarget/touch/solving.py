@@ -14,7 +14,7 @@ from takeforge_maya.model.shapes import FLOOR, Gaps, Shapes, ShapeSource, World
 from takeforge_maya.posing.body_clearance import clearing, push_gaps
 from takeforge_maya.posing.nudges import WORLD, Nudges
 from takeforge_maya.tools.retarget.touch.finding import FOOT_PAIR, HAND_PAIR, NEAR_CM, STANDING_CM, Nearness, ramped
-from takeforge_maya.tools.retarget.touch.hands import Places, PosedBody, hand_goals, palm_in
+from takeforge_maya.tools.retarget.touch.hands import Places, PosedBody, hand_goals, leaning_shares, palm_in
 
 _STEPS = 9
 _GUIDED_STEPS = 2  # first, hands only go to their places, so that each is pushed out on the right side of the body
@@ -39,6 +39,7 @@ _PLANT_WEIGHT = 60.0
 _SWING_WEIGHT = 0.05
 _HAND_LEVER_CM = 35.0
 _FOOT_LEVER_CM = 100.0
+_LEANING = 6.0  # times as firmly as one that only touches it, a hand that is leant on lies on the floor
 _HOPELESS_CM = 3.0  # a wider miss pulls no harder
 _SOLE_SLACK_CM = 0.15
 _GUESS_SLACK_CM = 1.5
@@ -62,8 +63,8 @@ def solve_touches(
     planted: Bools,
     supports: list[PlantedPoint],
     rate_hz: float,
-) -> Gaps:
-    """Step the nudges to the solution, and return its gaps. `planted` is (legs, solved rows)."""
+) -> None:
+    """Step the nudges to the solution. `planted` is (legs, solved rows)."""
     shapes, start, pairs = target.shapes, nudges.world, nearness.pairs
     places, rotations = hand_goals(source, PosedBody(shapes, start), nearness, rate_hz)
     down = np.array([ramped(each, rate_hz) for each in planted])
@@ -71,27 +72,29 @@ def solve_touches(
     standing = down * [_is_standing(shapes, nearness, foot, rate_hz) for foot in FOOT_PAIR]
     least, wanted, shares = _gap_goals(shapes, nearness, gaps.cm, down, standing)
     is_floor = np.array([other == FLOOR for _, other in pairs])
-    priorities = np.array([_PRIORITIES.get(part.split()[-1], 1.0) for part, _ in pairs])
+    keen = np.array([_PRIORITIES.get(part.split()[-1], 1.0) for part, _ in pairs]) * shares**2
+    firm = {side: 1 + (_LEANING - 1) * leaning_shares(nearness, side, rate_hz) for side in rotations}
+    for side in (side for side in firm if (f"{side} hand", FLOOR) in pairs):
+        keen[:, nearness.column((f"{side} hand", FLOOR))] *= firm[side]
     is_busy = np.any([nearness.shares.any(axis=1), *(share > 0 for _, share in rotations.values())], axis=0)
     for step in range(_STEPS):
         for each in places:
             _place_hand(nudges, shapes, each)
         for side, (rotation, share) in rotations.items():
-            _hold_rotation(nudges, shapes.palms[side].joint, rotation, (_HAND_LEVER_CM * share) ** 2)
+            _hold_rotation(nudges, shapes.palms[side].joint, rotation, (_HAND_LEVER_CM * share) ** 2 * firm[side])
         for leg, share, on_floor in zip(target.character.legs, down, standing, strict=True):
             _hold_foot(nudges, shapes, leg.ankle, start, share, on_floor)
         for support in supports if step >= _FREE_STEPS else ():
             _plant(nudges, shapes, support)
-        misses, weights = _gap_demands(shapes, gaps.cm - least, wanted - gaps.cm, priorities * shares**2, is_floor)
+        misses, weights = _gap_demands(shapes, gaps.cm - least, wanted - gaps.cm, keen, is_floor)
         push_gaps(nudges, shapes, pairs, gaps, misses, weights * (is_floor | (step >= _GUIDED_STEPS)))
         is_busy |= ((np.abs(misses) > _SOLE_SLACK_CM * shapes.scale / 2) & (weights > 0)).any(axis=1)
         change = nudges.step(
             _BLUR_S if step < _FREE_STEPS else _LAST_BLUR_S, within=ramped(is_busy, rate_hz, _LINGER_S)
         )
-        gaps = _measured(shapes, nudges.world, nearness)
-        if change < _SETTLED and step >= _FREE_STEPS:
+        if step == _STEPS - 1 or (change < _SETTLED and step >= _FREE_STEPS):
             break
-    return gaps
+        gaps = _measured(shapes, nudges.world, nearness)
 
 
 def _measured(shapes: Shapes, world: World, nearness: Nearness) -> Gaps:

@@ -1,0 +1,37 @@
+"""Kinks that a tool has added to the paths of joints."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from takeforge_maya.maths.arrays import Floats, length
+from takeforge_maya.maths.filters import running_max
+from takeforge_maya.maths.runs import Runs
+from takeforge_maya.model.note import Note
+from takeforge_maya.model.timeline import Timeline
+
+_RATE_HZ = 30.0  # a kink is a path's second difference at this rate
+_POP_LEGS = 0.06
+_OWN_STEPS = 2  # a kink that the take had as near as this is not new
+
+
+def pop_notes(
+    before: Floats, after: Floats, names: Sequence[str], timeline: Timeline, leg_cm: float, remedy: str
+) -> list[Note]:
+    """A warning of the worst new kink, if it would show. The paths are (rows, joints, 3), with a name for each."""
+    step = max(round(timeline.fps / _RATE_HZ), 1)
+    if timeline.rows <= 2 * step:
+        return []
+    old, new = (length(each[2 * step :] - 2 * each[step:-step] + each[: -2 * step]) for each in (before, after))
+    excused = np.column_stack([running_max(each, _OWN_STEPS * step) for each in old.T])
+    pops = np.pad(new - excused, ((step, step), (0, 0))) * (timeline.fps / step / _RATE_HZ) ** 2
+    frame, cm = timeline.greatest(pops.max(axis=1))
+    if cm <= _POP_LEGS * leg_cm:
+        return []
+    name = names[timeline.gather(pops)[frame].argmax()]
+    places = len(Runs.of(running_max(timeline.gather(pops.max(axis=1)), _OWN_STEPS * step) > _POP_LEGS * leg_cm))
+    others = f" It is the worst of {places} such places." * (places > 1)
+    message = f"At frame {frame} '{name}' now pops by {cm:.1f} cm.{others} {remedy}"
+    return [Note("pop", message, frame=frame, value=round(cm, 3))]
