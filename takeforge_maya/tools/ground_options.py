@@ -117,7 +117,7 @@ def given_ground(motion: Motion, options: SetOptions) -> tuple[MeshGround, list[
         raise TakeError(
             f"{motion.take.title}: at frame {motion.first_frame + int(is_over.argmin())} there is no ground to walk "
             f"on in {mesh.origin}, which is under {is_over.mean():.0%} of the path. "
-            + (remedy or "Move the take or the ground so that they meet.")
+            f"Move the take or the ground so that they meet. {remedy}".rstrip()
         )
     is_unit_known = options.ground_unit is not None or mesh.space is not None
     return ground, [] if is_unit_known else _doubt_size(ground, space, leg_cm)

@@ -44,7 +44,7 @@ def assert_stands_on(take, height, plants=PLANTS, within=0.6):
 def test_soles_lie_on_the_ground_and_stay_there_and_swings_clear_it(name):
     ground, height = GROUNDS[name]
     result = tf.fit_to_ground(WALK, ground)
-    assert codes(result) == []
+    assert codes(result) == ["pop"] * (name == "steps down")  # the hips drop past a tread that is skipped
     assert_stands_on(result.take, height)
     plants = {side.title(): through for side, through in PLANTS.items()}
     assert ball_slide(WALK.skeleton, figures.world(result.take)[0], plants, WALK.fps) < 0.4
@@ -187,11 +187,26 @@ def test_what_cannot_be_walked_is_named_with_its_frame(ground, code):
     assert hips(WALK)[note.frame, 2] == pytest.approx(300, abs=60)
 
 
+@pytest.mark.parametrize(("heights", "bone"), [((70, 75), "UpLeg"), ((115, 125), "Spine"), ((162, 190), "Head")])
+def test_a_table_or_a_beam_that_the_body_passes_through_is_named_with_its_frame(heights, bone):
+    (note,) = tf.fit_to_ground(WALK, sets.together(sets.floor(), sets.box(heights, (300, 340)))).report.warnings
+    assert note.code == "through-set" and bone in note.message
+    assert hips(WALK)[note.frame, 2] == pytest.approx(300, abs=25)
+
+
+def test_a_pop_that_the_ground_forces_is_named_with_its_frame():
+    result = tf.fit_to_ground(WALK, sets.together(sets.floor(), sets.box((0, 45), (270, 272))))
+    (note,) = (note for note in result.report.warnings if note.code == "pop")
+    kinks = np.linalg.norm(np.diff(figures.world(result.take)[0], 2, axis=0), axis=-1).max(axis=1)
+    assert kinks[note.frame - 1] > note.value > 5
+    assert hips(WALK)[note.frame, 2] == pytest.approx(270, abs=70)
+
+
 def test_max_step_lets_a_higher_step_be_taken():
     ground, height = sets.stairs(55, 50, first=280, count=1)
     assert "step-too-high" in codes(tf.fit_to_ground(WALK, ground))
     result = tf.fit_to_ground(WALK, ground, max_step_cm=60)
-    assert codes(result) == []
+    assert codes(result) == ["through-set", "pop"]  # the shin cuts the edge of so high a step
     assert_stands_on(result.take, height)
 
 

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from takeforge_maya.anatomy.names import is_bone
+from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Bools, Floats, dot
 from takeforge_maya.model.character import BALL, SupportKind, limb_label
 from takeforge_maya.model.ground import Floor
 from takeforge_maya.model.mesh_ground import MeshGround, at_heights
 from takeforge_maya.model.note import Note
 from takeforge_maya.motion.motion import Motion
+from takeforge_maya.motion.pops import pop_notes
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.terrain.fit import Fitted
 from takeforge_maya.tools.terrain.footholds import PlacedPad
 from takeforge_maya.tools.terrain.supports import Grounded, own_floor
 
 _SUNK_LEGS = 0.03
+_HEAD_LEGS = 0.15  # a head reaches at least this far above its joint
 _MISSED_LEGS = 0.012
 _POOR_FOOTHOLD = 45.0  # a cost: about that of a foot with its ball over an edge
+_SMOOTH = "Smooth it by hand, or move the take so that it meets the ground in another place."
 _REMEDY = "Move the take or the ground"
 
 
@@ -36,8 +42,16 @@ def shortfall_notes(
         *_poor_footholds(made, fitted.placed),
         *_sunk(made, fitted.placed, ground),
         *_body_sunk(source, made, low, ground),
+        *_through_the_set(source, made, ground),
         *_short(made, fitted.placed, fitted.misses),
+        *_pops(source, made),
     ]
+
+
+def _pops(source: Motion, made: Motion) -> list[Note]:
+    before, after = (np.concatenate([track.positions for track in each.tracks]) for each in (source, made))
+    names = [made.take.skeleton.names[joint] for track in made.tracks for joint in track.limb.chain]
+    return pop_notes(before.swapaxes(0, 1), after.swapaxes(0, 1), names, made.timeline, made.character.size_cm, _SMOOTH)
 
 
 def _wall(made: Motion, ground: MeshGround, walked: Floats) -> list[Note]:
@@ -138,6 +152,35 @@ def _body_sunk(source: Motion, made: Motion, low: Sequence[Grounded], ground: Me
     depth, frame, name = max(found)
     message = f"At frame {frame} the {limb_label(name)} is still {depth:.1f} cm into the ground."
     return [Note("in-ground", message, name, frame, round(depth, 3))] * (depth > _SUNK_LEGS * made.character.size_cm)
+
+
+def _through_the_set(source: Motion, made: Motion, ground: MeshGround) -> list[Note]:
+    """The first bone that the mesh cuts, as a beam, a table or a post would, unless it was in the take's own ground."""
+    joints, ends = _bones(made)
+    is_cut = np.isfinite(ground.tree.cast(*ends))
+    if is_cut.any():
+        is_cut &= np.all([source.ground.closest(each)[0] > 0 for each in _bones(source)[1]], axis=0)
+    if not is_cut.any():
+        return []
+    row, bone = np.argwhere(is_cut.T)[0].tolist()
+    frame, name = made.first_frame + row, made.take.skeleton.names[joints[bone]]
+    message = f"At frame {frame} '{name}' passes through the set. Nothing ducks or steps aside. {_REMEDY}."
+    return [Note("through-set", message, frame=frame)]
+
+
+def _bones(motion: Motion) -> tuple[list[int], Floats]:
+    """Those of the legs, and from the pelvis to the top of the head: each one's joint, and (2, bones, rows, 3) ends."""
+    character, skeleton = motion.character, motion.take.skeleton
+    places, turns = skeleton.world(character.reference_pose)
+    body = [character.pelvis, *(joint for joint in skeleton.descendants(character.pelvis) if is_bone(skeleton, joint))]
+    head = body[places[body, 1].argmax()]
+    lines = [*(leg.chain for leg in character.legs), skeleton.line(character.pelvis, head)]
+    starts, stops = zip(*(bone for line in lines for bone in pairwise(line)), (head, head), strict=True)
+    positions, rotations = (each[motion.first_frame :] for each in motion.take.world([*starts, *stops]))
+    crown = quaternions.rotate(quaternions.inverse(turns[head]), _HEAD_LEGS * character.size_cm * UP)
+    ends = positions.swapaxes(0, 1).reshape(2, len(starts), -1, 3).copy()
+    ends[1, -1] += quaternions.rotate(rotations[:, -1], crown)
+    return list(starts), ends
 
 
 def _short(made: Motion, placed: Sequence[PlacedPad], misses: Sequence[Floats]) -> list[Note]:
