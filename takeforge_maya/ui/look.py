@@ -44,6 +44,14 @@ def text_label(text: str = "") -> QtWidgets.QLabel:
     return label
 
 
+def widened(label: QtWidgets.QLabel) -> QtWidgets.QLabel:
+    """To take up the slack in a row. A new size policy would forget that its height depends on its width."""
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QtWidgets.QSizePolicy.Policy.Expanding)
+    label.setSizePolicy(policy)
+    return label
+
+
 def small_button(text: str, tip: str, action: Callable[[], object]) -> QtWidgets.QToolButton:
     button = QtWidgets.QToolButton()
     button.setText(text)

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from tests import figures
 from tests.host import production_rigs
 from tests.host.rig_parts import position
-from tests.host.scenes import key, plug, positions, slider
+from tests.host.scenes import key, plug, positions, run, slider
 
 FRAMES = range(1, 41)
 _STEP, _STANCE = 20, 12  # frames of a whole stride, and of one foot's plant
@@ -136,6 +136,18 @@ def slide_and_height(rig):
         speeds += list(np.linalg.norm(np.diff(np.delete(places[:, index], up, axis=1), axis=0), axis=1)[planted])
         heights += list(places[:-1, index, up][planted])
     return 30 * np.mean(speeds), np.mean(heights)
+
+
+def miss_of_bare_joints(rig, command, **flags):
+    """The furthest that a command leaves a hand or foot from where it puts it on a copy, in cm for a leg of 85."""
+    size, ends = rig.leg / 85, [*rig.ankles, *rig.hands]
+    paths = [cmds.ls(end, long=True)[0] for end in ends]
+    bare = run(command, rig.feet[0], output="copy", **flags)["scene"]
+    frames = range(bare["start"], int(bare["end"]) + 1)
+    expected = positions([f"|{bare['copy']}|{path.split('|', 2)[2]}" for path in paths], frames)
+    cmds.undo()
+    run(command, rig.feet[0], **flags)
+    return np.linalg.norm(positions(ends, frames) - expected, axis=2).max() / size
 
 
 def is_animators(node):

@@ -1,6 +1,5 @@
 """With no set-up, on rigs of eight families. Everything is measured on the skinned joints."""
 
-import numpy as np
 import pytest
 
 import takeforge_maya
@@ -48,15 +47,7 @@ def test_a_whole_motion_lands_as_it_does_on_bare_joints(maya, request, name, com
     if command == "takeForgeRetarget":
         takeforge_maya.save(shots.waving_walk(), tmp_path / "walk.bvh")
         flags = {"source": str(tmp_path / "walk.bvh")}
-    size, ends = rig.leg / 85, [*rig.ankles, *rig.hands]
-    paths = [maya.ls(end, long=True)[0] for end in ends]
-    bare = run(command, rig.feet[0], output="copy", **flags)["scene"]
-    frames = range(bare["start"], int(bare["end"]) + 1)
-    expected = positions([f"|{bare['copy']}|{path.split('|', 2)[2]}" for path in paths], frames)
-    maya.undo()
-    run(command, rig.feet[0], **flags)
-    misses = np.linalg.norm(positions(ends, frames) - expected, axis=2).max(axis=0) / size
-    assert misses.max() < 1
+    assert shots.miss_of_bare_joints(rig, command, **flags) < 1
 
 
 def test_a_referenced_shot_that_someone_animated_is_locked_on_its_foot_controls(maya, shared):

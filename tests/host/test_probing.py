@@ -162,9 +162,16 @@ def test_tolerances_follow_the_characters_size(maya, request, scale):
 
 
 @only_stand_in
-@pytest.mark.parametrize(("locked", "code", "words"), [(False, 0, "left: L_Foot_Ctrl"), (True, 1, "left: NO CONTROL")])
-def test_the_stand_in_reports_on_a_scene_file(maya, shared, tmp_path, locked, code, words):
-    text = (shared / "maya-rigs" / "red9_metarig.ma").read_bytes() + b'\nsetAttr -l on "L_Foot_Ctrl.t";\n' * locked
+@pytest.mark.parametrize(
+    ("edit", "code", "words"),
+    [
+        ("", 0, "left: L_Foot_Ctrl"),
+        ('setAttr -l on "L_Foot_Ctrl.t";', 1, "left: NO CONTROL"),
+        ('setAttr "ikHandle5.ikb" 0;', 1, "left: Character1_LeftUpLeg"),
+    ],
+)
+def test_the_stand_in_reports_on_a_scene_file(maya, shared, tmp_path, edit, code, words):
+    text = (shared / "maya-rigs" / "red9_metarig.ma").read_bytes() + f"\n{edit}\n".encode()
     (tmp_path / "rig.ma").write_bytes(text)
     command = [sys.executable, "-m", "tests.standin", str(tmp_path / "rig.ma")]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)

@@ -53,10 +53,11 @@ def is_the_skinned_one(top):
     return top in skinned if skinned else len(joints[top]) == max(map(len, joints.values()))
 
 
-def lock_lines(top):
-    """Lines to print, and whether every leg has its control."""
+def lock_lines(top, is_rigged):
+    """Lines to print, and whether every leg has its control. In a rig, the skeleton's own joints are none."""
     from takeforge_maya.errors import TakeForgeError
     from takeforge_maya.host.character import SceneCharacter
+    from takeforge_maya.host.controls.candidates import is_drawn_as_control
     from takeforge_maya.host.controls.survey import BODY, survey
     from takeforge_maya.host.stored import controls_for
     from takeforge_maya.maya_data.flags import ReadingOptions
@@ -70,7 +71,8 @@ def lock_lines(top):
     for part in (BODY, *found.legs):
         pole = f" (pole, if needed: {found.poles[part].name})" if part in found.poles else ""
         lines.append(f"  {part}: {', '.join(node.name for node in found.nodes[part]) or 'NO CONTROL'}{pole}")
-    return lines, all(found.nodes[leg] for leg in found.legs)
+    bare = {node for node in character.nodes if is_rigged and not is_drawn_as_control(node)}
+    return lines, all({*found.nodes[leg][:1]} - bare for leg in found.legs)
 
 
 def report():
@@ -83,7 +85,7 @@ def report():
     tops = list(found) or [top for top in all_skeletons() if is_the_skinned_one(top)]
     faults = [f"{len(lost)} controls lead to no skeleton"] * bool(lost) + ["there is no skeleton"] * (not tops)
     for top in tops:
-        lines, has_legs = lock_lines(top)
+        lines, has_legs = lock_lines(top, top in found)
         print(f"\nA lock on {top.name} would key:", *lines, sep="\n")
         faults += [f"{top.name} is not the skinned skeleton"] * (not is_the_skinned_one(top))
         faults += [f"a leg of {top.name} has no control"] * (not has_legs)

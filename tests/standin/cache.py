@@ -58,8 +58,7 @@ class Cache:
 
     def dirty(self, plug):
         self._other_times.clear()
-        waiting = [plug]
-        while waiting:
-            plug = waiting.pop()
-            self._now.pop(plug, None)
-            waiting += self._readers.pop(plug, ())
+        waiting, forget, readers_of = [plug], self._now.pop, self._readers.pop
+        for plug in waiting:
+            forget(plug, None)
+            waiting += readers_of(plug, ())

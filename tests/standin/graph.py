@@ -3,6 +3,7 @@
 A plug is a node and a key such as "rotateX", "worldMatrix[0]" or "target[1].targetWeight".
 """
 
+import gc
 import re
 import sys
 from collections import Counter
@@ -14,6 +15,7 @@ from tests.standin.cache import CLOCK, Cache
 from tests.standin.schema import TYPES
 
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))  # a plug is pulled through the whole depth of a rig
+gc.set_threshold(200_000)  # an evaluation makes millions of small tuples, and looking for cycles among them is slow
 
 
 @dataclass(frozen=True)
