@@ -94,6 +94,7 @@ def bind(root, name):
             each for each in cmds.listRelatives(joints[-1], children=True) or [] if cmds.nodeType(each) == "joint"
         ]
     mesh = cmds.polyCube(name=name, constructionHistory=False)[0]
+    _move(mesh, None, position(root))  # at the origin, Maya would weight it to the feet, and it would be their soles
     cmds.skinCluster(*joints, mesh, toSelectedBones=True)
     return mesh
 

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 import takeforge_maya
 from takeforge_maya.model.skeleton import RestSource
-from tests import figures
+from tests import bodies, figures
 from tests.host.rig_parts import bind
 from tests.host.scenes import animate, build, euler, frames_of, matrix, run, slider
 from tests.standin.fixtures import one_reading
@@ -33,10 +33,8 @@ def on_heels(take):
 @pytest.mark.parametrize("tool", ["retarget", "lock"])
 def test_a_command_gives_what_the_file_gives(maya, tmp_path, tool):
     take = on_heels(slider(1.0))
-    takeforge_maya.save(
-        replace(take, skeleton=replace(take.skeleton, rest_source=RestSource.BIND_POSE)), tmp_path / "hero.glb"
-    )
-    hero = takeforge_maya.load(tmp_path / "hero.glb")
+    path, cube = tmp_path / "hero.glb", {"Hips": ((0, 0, 0), (0.5, 0.5, 0.5))}  # as small as the scene's mesh
+    hero = takeforge_maya.load(bodies.dressed_scene(path, cube, take).save(path))
     assert hero.skeleton.rest_source is RestSource.BIND_POSE
     joints = build(take, keyed=False)
     bind("Hips", "skin")
