@@ -8,7 +8,7 @@ from dataclasses import replace
 from takeforge_maya.anatomy.guess_units import settle
 from takeforge_maya.anatomy.linkage import linkage_of
 from takeforge_maya.documents.base import DocumentLike
-from takeforge_maya.documents.profile import open_profile, with_pose_of, with_roles_of
+from takeforge_maya.documents.profile import open_profile, with_followers_of, with_pose_of, with_roles_of
 from takeforge_maya.documents.rig import with_rig_file
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
@@ -22,7 +22,7 @@ def with_rig(skeleton: Skeleton, rig: DocumentLike) -> Skeleton:
 def with_profile(take: Take, profile: DocumentLike) -> Take:
     """A take that has been read already, with a character profile."""
     document = open_profile(profile)
-    skeleton = _with_roles(take.skeleton, lambda body: with_roles_of(body, document))
+    skeleton = _with_roles(with_followers_of(take.skeleton, document), lambda body: with_roles_of(body, document))
     return replace(take, skeleton=skeleton if skeleton.reference_pose else with_pose_of(skeleton, document))
 
 
@@ -33,7 +33,7 @@ def settled_with(take: Take, profile: DocumentLike | None, unit: str | float | N
     document = open_profile(profile)
     if take.skeleton.roles.legs:
         document = {key: entry for key, entry in document.items() if key not in ("legs", "root")}
-    skeleton = _with_roles(take.skeleton, lambda body: with_roles_of(body, document))
+    skeleton = _with_roles(with_followers_of(take.skeleton, document), lambda body: with_roles_of(body, document))
     take = settle(replace(take, skeleton=skeleton), unit, up)
     return take if take.skeleton.reference_pose else replace(take, skeleton=with_pose_of(take.skeleton, document))
 

@@ -66,6 +66,8 @@ def linkage_of(skeleton: Skeleton) -> Rehanging | None:
 @lru_cache(maxsize=8)
 def _linkage(fingerprint: Fingerprint) -> Rehanging | None:
     body = _Body(fingerprint.skeleton)
+    for joint, carrier in fingerprint.skeleton.roles.follows.items():
+        body.parents[joint] = carrier
     loose = body.children_of_flat_nodes()
     body.join_numbered(loose)
     body.join_trunk(loose)
@@ -76,6 +78,7 @@ def _linkage(fingerprint: Fingerprint) -> Rehanging | None:
         body.join_limbs(side, _LEG)
         body.join_limbs(side, _ARM)
         body.join_palms(side)
+    body.join_loose_trunk()
     body.join_limbs_to_trunk()
     body.join_leftovers(loose)
     body.join_copies()
@@ -136,6 +139,7 @@ class _Body:
         if (
             joint == parent
             or joint in self.skeleton.fixed
+            or joint in self.skeleton.roles.follows
             or self.is_under(joint, [parent])
             or self.is_under(parent, [joint])
         ):
@@ -171,6 +175,21 @@ class _Body:
             ranks = sorted((not _HIPS.search(self.texts[joint]), heights[joint], joint) for joint in trunk)
             for (*_, upper), (*_, lower) in pairwise(ranks):
                 self.attach(lower, upper)
+
+    def join_loose_trunk(self) -> None:
+        """A spine, neck or head that hangs from above the hips goes on the end of a trunk that stops short of it."""
+        thighs = [*self.parts["left", "hip"][:1], *self.parts["right", "hip"][:1]]
+        carriers = [joint for thigh in thighs for joint in self.above(thigh) if joint in self.trunk]
+        if not carriers:
+            return
+        hips, heights = min(carriers), length(self.positions - self.positions[thighs].mean(axis=0))
+        outside = set(self.above(hips)) - self.skeleton.groups
+        for top in sorted(self.trunk, key=heights.__getitem__):
+            if self.parents[top] in outside and top != hips and not _HIPS.search(self.texts[top]):
+                trunk = [joint for joint in self.trunk if joint == hips or self.is_under(joint, [hips])]
+                end = max(trunk, key=lambda joint: (heights[joint], joint))
+                if heights[end] < heights[top] and self.gap(top, end) < _NEAR_THE_BODY * self.size:
+                    self.attach(top, end)
 
     def join_limbs(self, side: str, limb: tuple[str, ...]) -> None:
         """Where one part ends in nothing and the next hangs from nothing, join them: the nearest first."""

@@ -25,6 +25,7 @@ _OFF_CENTRE_COST = 3.0  # so that the head, and not a hand, counts as the top of
 _STRAIGHT_KNEE = np.cos(np.radians(30.0))
 _ERECT = np.cos(np.radians(10.0))
 _SAME_POSE = np.radians(0.5)
+_SAME_SIZE = 0.005  # of a leg's length
 _MOST_CURVE = np.radians(10.0)  # of a standing spine's or neck's bone from the line of the whole
 _FOOT_PITCHES = np.radians([0.0, 25.0, 55.0])  # from ankle down to ball in a flat foot: least, usual and most
 _LOW_ANKLE = 0.03  # in leg lengths over the ankle's low point: where a foot is most likely flat
@@ -34,7 +35,7 @@ def find_reference_pose(poses: PoseSamples, legs: list[LegJoints]) -> tuple[Pose
     """An upright pose with flat feet, at any height, and where it came from."""
     skeleton = poses.skeleton
     if skeleton.reference_pose is not None:
-        return _upright(skeleton, skeleton.reference_pose, legs), ReferenceSource.GIVEN
+        return _upright(skeleton, _with_own_bones(poses, skeleton.reference_pose, legs), legs), ReferenceSource.GIVEN
     frame = poses.take.pose(0)
     opens_standing = poses.first_frame > 0 and is_standing(skeleton, frame, legs)
     if is_standing(skeleton, skeleton.rest, legs) and not _rests_in_mid_motion(poses, legs):
@@ -45,6 +46,18 @@ def find_reference_pose(poses: PoseSamples, legs: list[LegJoints]) -> tuple[Pose
     if opens_standing:
         return _unsplayed(skeleton, _upright(skeleton, frame, legs), legs), ReferenceSource.T_POSE_FRAME
     return _from_motion(poses, legs), ReferenceSource.MOTION
+
+
+def _with_own_bones(poses: PoseSamples, pose: Pose, legs: list[LegJoints]) -> Pose:
+    """A pose that was taken from a character of another size gives only its rotations."""
+    skeleton, own = poses.skeleton, poses.take.translations[poses.frames[0]]
+    bones = skeleton.line(legs[0].chain[0], legs[0].chain[-1])
+    given, *known = (length(each[bones]).sum() for each in (pose.translations, own, skeleton.rest.translations))
+    if any(abs(given - size) <= _SAME_SIZE * size for size in known) or (pelvis := _pelvis(skeleton, legs)) < 0:
+        return pose
+    translations, body = pose.translations * known[0] / (given or 1.0), skeleton.descendants(pelvis)
+    translations[body] = own[body]
+    return Pose(pose.rotations, translations)
 
 
 def may_be_a_frame(skeleton: Skeleton, legs: list[LegJoints]) -> bool:

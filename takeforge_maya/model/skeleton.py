@@ -89,6 +89,8 @@ class Roles:
     sole_height_cm: float | None = None  # from the underside of a flat foot up to its ankle
     arm_spread_degrees: float = 0.0  # how much further from the body a retarget holds the arms
     offsets_degrees: Mapping[int, tuple[float, ...]] = field(default_factory=dict)  # what a retarget adds: x, y, z
+    keeps_leg_bend: bool | None = None  # whether a retarget leaves the legs their standing bend
+    follows: Mapping[int, int] = field(default_factory=dict)  # a detached joint: the one that carries it
 
     def renumbered(self, place: Callable[[int], int]) -> Roles:
         """The same, for a skeleton in which each joint has another index."""
@@ -99,6 +101,7 @@ class Roles:
             root=None if self.root is None else place(self.root),
             humanoid={bone: place(joint) for bone, joint in self.humanoid.items()},
             offsets_degrees={place(joint): angles for joint, angles in self.offsets_degrees.items()},
+            follows={place(joint): place(carrier) for joint, carrier in self.follows.items()},
         )
 
 

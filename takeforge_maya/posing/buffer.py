@@ -86,6 +86,10 @@ class PoseBuffer:
         """Positions (frames, n, 3) and rotations (frames, n, 4)."""
         return kinematics.forward(self.skeleton.parents, self._rotations, self._translations, joints)
 
+    def world_at(self, frames: Ints) -> tuple[Floats, Floats]:
+        """Like `world`, of all joints in some frames."""
+        return kinematics.forward(self.skeleton.parents, self._rotations[frames], self._translations[frames])
+
     def world_in(self, rows: Ints) -> tuple[Floats, Floats]:
         """Like `world`, of all joints in some rows of the timeline."""
         rotations, translations = self._timeline.lay_out_poses(

@@ -88,10 +88,11 @@ def _bent_leg_turns(pairing: Pairing) -> dict[int, Floats]:
         leg.sole.ankle_height_cm > _HOCK_HEIGHT_LEGS * leg.length_cm or len(leg.chain) > 3
         for leg in target.character.legs
     )
-    if (
-        bends[0] - bends[1] < (_DIGITIGRADE_BEND if has_hocks else _STANDING_BEND)
-        or target.character.reference_source is ReferenceSource.MOTION
-    ):
+    is_built_bent = (
+        bends[0] - bends[1] >= (_DIGITIGRADE_BEND if has_hocks else _STANDING_BEND)
+        and target.character.reference_source is not ReferenceSource.MOTION
+    )
+    if not (is_built_bent if (given := target.skeleton.roles.keeps_leg_bend) is None else given):
         return {}
     turns = {}
     for (hip, knee, ankle), (other_hip, _, other_ankle) in zip(own.joints[:2].tolist(), others.joints[:2], strict=True):

@@ -1,4 +1,4 @@
-"""Retarget's check of its own transfer: do the target's body parts point as the source's do?
+"""Retarget's check of its own work: do the target's body parts point as the source's do?
 
 It looks only at where joints are, so it does not share the transfer's beliefs about which joint turns what.
 """
@@ -13,10 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from takeforge_maya.anatomy import names
+from takeforge_maya.anatomy.game_joints import ik_helpers
 from takeforge_maya.anatomy.humanoid import Humanoid
 from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.samples import PoseSamples
-from takeforge_maya.maths import kinematics, quaternions
+from takeforge_maya.anatomy.shapes.worn import WornSkin
+from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, dot, length, unit
 from takeforge_maya.model.character import ReferenceSource
 from takeforge_maya.model.note import Note
@@ -26,6 +28,7 @@ from takeforge_maya.tools.retarget.alignment import Alignment
 from takeforge_maya.tools.retarget.pairing import Pairing
 
 _EVERY = 3  # of the clip's samples
+_NAMES_SHOWN = 5
 _SHORTEST_LEGS = 0.02  # a shorter part has no direction to speak of
 _NEAR_THE_USUAL = np.cos(np.radians(60.0))
 # In degrees: what a part may differ by in motion, and the most that two builds explain beyond that.
@@ -40,6 +43,8 @@ _LIMITS = {
     "thigh": (5.0, 90.0),
     "shin": (10.0, 90.0),
 }
+_MOST_MOVE, _MOST_ARM_MOVE = 45.0, 90.0  # by the stages after the transfer. An arm may have to go round a big head
+_ARM_PARTS = ("upper arm", "forearm", "hand")
 _GUESSED_LEAN = (15.0, 5.0)  # in place of the chest's limits: a guessed reference pose explains little
 
 
@@ -75,14 +80,31 @@ class _Parts(NamedTuple):
     limits: Floats  # (parts, 2)
 
 
+def part_directions(clip: PoseSamples, made: PoseBuffer, pairing: Pairing) -> Floats:
+    """(checked frames, parts, 3): how the target's parts point as it is posed now."""
+    return _shared_parts(pairing).target.directions(*made.world_at(clip.frames[::_EVERY]))
+
+
+def check_result(clip: PoseSamples, transferred: Floats, made: PoseBuffer, pairing: Pairing) -> list[Note]:
+    """A warning for each part that planting and touches have taken far from its `transferred` directions."""
+    moves, notes = _degrees(transferred, part_directions(clip, made, pairing)), []
+    for (side, part), degrees, row in zip(_shared_parts(pairing).names, moves.max(0), moves.argmax(0), strict=True):
+        if degrees > (_MOST_ARM_MOVE if part in _ARM_PARTS else _MOST_MOVE):
+            message = (
+                f"The {f'{side} {part}'.strip()} was rotated up to {degrees:.0f} degrees to keep plants and touches. "
+                "If that looks wrong, correct those (--contacts, --touches), or do without (--keep feet, --no-lock)."
+            )
+            notes.append(Note("part-differs", message, frame=int(clip.frames[row * _EVERY]), value=float(degrees)))
+    return notes
+
+
 def check_transfer(
-    clip: PoseSamples, made: PoseBuffer, pairing: Pairing, alignment: Alignment, turn: Floats
+    clip: PoseSamples, transferred: Floats, pairing: Pairing, alignment: Alignment, turn: Floats
 ) -> list[Note]:
     """A warning for each part that differs by more than the builds explain. `turn` is from world to world."""
     parts, frames, target = _shared_parts(pairing), clip.frames[::_EVERY], pairing.target
     wanted = quaternions.rotate(turn, parts.source.directions(clip.positions[::_EVERY], clip.rotations[::_EVERY]))
-    poses = kinematics.forward(target.skeleton.parents, made.rotations[frames], made.translations[frames])
-    misses = _degrees(wanted, parts.target.directions(*poses))
+    misses = _degrees(wanted, transferred)
     worst = misses.max(axis=0)
     if (worst <= parts.limits[:, 0]).all():
         return []
@@ -94,6 +116,31 @@ def check_transfer(
         _note(pairing, *parts.names[part], float(worst[part]), int(frames[misses[:, part].argmax()]))
         for part in np.flatnonzero(worst > allowed)
     ]
+
+
+@lru_cache(maxsize=4)
+def left_behind(pairing: Pairing) -> tuple[Note, ...]:
+    """A warning, if some of the target's skin is on joints that neither hang from its body nor are driven."""
+    target, skeleton, root = pairing.target, pairing.target.skeleton, pairing.target.character.root
+    moving = {root, *pairing.drives, *ik_helpers(target)}
+    line = set(skeleton.ancestors(root))
+    loose = [
+        joint
+        for joint in range(len(skeleton))
+        if joint not in line
+        and skeleton.are_joined(joint, root)
+        and moving.isdisjoint([joint, *skeleton.ancestors(joint)])
+    ]
+    if not loose or not (skin := WornSkin.of(skeleton, target.positions, target.rotations)):
+        return ()
+    worn = set(skin.bind_joints[np.unique(skin.main_binds)].tolist()).intersection(loose)
+    if not (tops := [skeleton.label(joint) for joint in sorted(worn) if worn.isdisjoint(skeleton.ancestors(joint))]):
+        return ()
+    message = (
+        f"The target's skin is weighted to {', '.join(tops[:_NAMES_SHOWN])}{', ...' * (len(tops) > _NAMES_SHOWN)}, "
+        "which the body does not carry. Say which joint each follows, under 'follows' in a profile (--profile)."
+    )
+    return (Note("left-behind", message),)
 
 
 def _degrees(directions: Floats, others: Floats) -> Floats:

@@ -36,7 +36,7 @@ from takeforge_maya.tools.retarget.body_parts import keep_shoulders_on_chest, wi
 from takeforge_maya.tools.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.tools.retarget.planting import plant_on_ground, replant, with_flat_feet, with_stiff_shoes
 from takeforge_maya.tools.retarget.root_motion import drive_root
-from takeforge_maya.tools.retarget.self_check import check_transfer
+from takeforge_maya.tools.retarget.self_check import check_result, check_transfer, left_behind, part_directions
 from takeforge_maya.tools.retarget.touch.keeping import keep_touches
 from takeforge_maya.tools.retarget.transfer import Reframing, measure_reframing, transfer
 from takeforge_maya.tools.retarget.twist import roll_shares, share_roll
@@ -130,10 +130,13 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
     )
     if is_aligned and not pairing.twin_scale:
         keep_shoulders_on_chest(poses, pairing.target)
-    misses = check_transfer(clip, poses, pairing, alignment, reframing.turn) if is_aligned else []
+    transferred = part_directions(clip, poses, pairing)
+    misses = check_transfer(clip, transferred, pairing, alignment, reframing.turn) if is_aligned else []
     if alignment.keeps_bend:
         place_bent_legs(poses, take, pairing, alignment, reframing)
     adjust_to_profile(poses, pairing.target)
+    if alignment.keeps_bend or target.skeleton.roles.offsets_degrees or target.skeleton.roles.arm_spread_degrees:
+        transferred = part_directions(clip, poses, pairing)
 
     floor = Floor(velocity=None if source.floor.velocity is None else reframing.vectors(source.floor.velocity))
     known = Detection(source.contacts, floor)
@@ -153,6 +156,7 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
     helpers = ik_helpers(pairing.target).items()
     leaders = {helper: leader for helper, leader in helpers if _locks(options) or helper not in pairing.drives}
     poses.follow(leaders, pairing.target.rotations)
+    notes += [*check_result(clip, transferred, poses, pairing), *left_behind(pairing)]
 
     made = Motion(poses.to_take(), poses.character, poses.timeline, known=known)
     documents["profile"] = profile_document(poses.character, pairing.target.bones)
