@@ -134,6 +134,11 @@ def _run(job: Job, take: Take, steps: Sequence[Step]) -> _Outcome:
 
 def _run_once(job: Job, take: Take, asked_for: str | None, history: History) -> _Outcome:
     """Only those steps that the take has not had in place already."""
+    if job.writing.get("animation_only") and _takes_left_out(job, take):
+        raise TakeError(
+            f"{job.source} was left as it is: --animation-only would delete all its takes but '{take.name}'. "
+            "Name the one to keep with --take, or keep them all with takeforge pack."
+        )
     checks = [step for step in job.steps if step.tool.judges]
     work = checks if job.mends else [step for step in job.steps if step not in checks]
     by_recipe = job.is_chain and not job.mends

@@ -69,7 +69,13 @@ def pack_files(
     ]
     reads = [*(item.path for item in items), *filter(None, [character]), *reading_files(reading)]
     Rule([pack.output, *reports], overwrite).enforce([Task(None, reads, [pack.output]), Task(None, (), reports)])
-    clips = _Clips(pack.output, backend.load(character, encoding=reading.get("encoding")) if character else None)
+    is_input = file_identity(pack.output) in map(file_identity, reads)
+    if is_input:
+        _require_whole(pack.output, items, character, reading)
+    body = pack.output if is_input else character
+    clips = _Clips(pack.output, backend.load(body, encoding=reading.get("encoding")) if body else None)
+    if character and clips.character and not pack.writing.get("animation_only"):
+        _require_mesh_format(clips.character, pack.output)
     for item in items:
         names = [reading["take"]] if "take" in reading else backend.take_names_as_read(item.path, reading)
         for name in names:
@@ -79,7 +85,6 @@ def pack_files(
         raise OptionError("There are no clips to pack: no input has more than one frame.")
     takes = uniquely_named(clips.takes)
     is_searched = any(item.root and real_path(pack.output).is_relative_to(real_path(item.root)) for item in items)
-    is_input = file_identity(pack.output) in map(file_identity, reads)
     notes = pack._replace(is_claimed=is_searched and not is_input).write(takes, clips.character)
     warnings = [(*notes, *clips.notes), *[()] * (len(takes) - 1)]
     return [
@@ -87,6 +92,26 @@ def pack_files(
         | {"output": str(pack.output), "output_take": take.name}
         for take, own in zip(takes, warnings, strict=True)
     ]
+
+
+def _require_whole(output: Path, items: Sequence[Input], character: Path | None, reading: Mapping[str, Any]) -> None:
+    """An input may gain clips, but must not lose its own takes or its mesh to the other inputs."""
+    own = file_identity(output)
+    is_packed = "take" not in reading and any(file_identity(item.path) == own for item in items)
+    if not is_packed or (character and file_identity(character) != own):
+        raise OptionError(
+            f"{output} is an input, and would lose its own takes or mesh. Write another file; or to add clips to "
+            "it, list it with them, without --take or --character."
+        )
+
+
+def _require_mesh_format(character: Take, output: Path) -> None:
+    package = PACKAGE_OF_SUFFIX[output.suffix.lower()]
+    if any(has_mesh(character, other) for other in {*PACKAGE_OF_SUFFIX.values()} - {package}):
+        raise OptionError(
+            f"{character.origin}: its mesh cannot go into {output.name}, as meshes are not converted. "
+            "Write the character's own format, or add --animation-only."
+        )
 
 
 def pack_results(pack: Pack, summaries: Sequence[Summary]) -> list[Summary]:

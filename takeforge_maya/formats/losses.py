@@ -54,7 +54,8 @@ def left_behind(take: Take, package: str | None, keep: Keep = Keep.EVERYTHING) -
     if not isinstance(source, Container) or source.package == package:
         return ()
     wanted = {} if keep is Keep.SKELETON else source.contents()
-    lost = [_counted(kind, count) for kind, count in wanted.items() if count]
+    unwanted = "other take" if keep is Keep.CHARACTER else None
+    lost = [_counted(kind, count) for kind, count in wanted.items() if count and kind != unwanted]
     lost += ["the humanoid map"] * bool(package and take.skeleton.roles.humanoid)
     lost += ["uneven or animated scale (joints keep their paths)"] * bool(take.skeleton.fixed)
     message = f"Only the skeleton and its animation were converted. Dropped: {', '.join(lost)}."

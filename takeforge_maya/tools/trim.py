@@ -11,7 +11,7 @@ from takeforge_maya.anatomy.symmetry import leftward
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.errors import TakeError
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length
 from takeforge_maya.model.character import ReferenceSource
 from takeforge_maya.model.diff import moving_joints
 from takeforge_maya.model.note import Note
@@ -27,6 +27,7 @@ _OPENING_S = 1.0  # the hips' sway evens out over this long, which is about a st
 _SWAY = math.radians(30.0)  # hips that swing further than this from where they began are turning
 _ALONG_AN_AXIS = math.radians(15.0)  # straight travel this close to ahead, behind or sideways is meant to be so
 _TRAVELS_SIZES_PER_S = 0.25
+_AT_ORIGIN_CM = 0.01
 _QUARTER = math.pi / 2
 
 
@@ -66,7 +67,7 @@ def _run(take: Take, options: TrimOptions, earlier: Motion | None = None) -> Res
     yaw = 0.0 if options.face == "keep" else _yaw_to_face(motion.afresh(made), options.face)
     made, shift = _set_out(motion, made, yaw, options.origin) if yaw or options.origin else (made, np.zeros(3))
     if made.frames == take.frames and not options.origin and options.face == "keep":
-        notes.append(Note("unchanged", "There is no leading T-pose, and nothing else was asked for. Give a Range."))
+        notes.append(Note("unchanged", "No frame was dropped, as there is no leading T-pose. Give a shorter Range."))
     facts = {
         "source_frames": [start, stop],
         "t_pose_frames": motion.first_frame,
@@ -119,6 +120,8 @@ def _set_out(motion: Motion, take: Take, yaw: float, to_origin: bool) -> tuple[T
     start = take.pick(slice(1)).world([character.pelvis if root_bone is None else root_bone])[0][0, 0]
     shift = -start * HORIZONTAL * to_origin
     take = shifted(yawed(take, carriers, np.full(take.frames, yaw), start), carriers, shift)
+    if root_bone is None and to_origin:
+        take = _with_still_root_at_origin(motion, take)
     if root_bone is None or not yaw:
         return take, shift
     # An engine plays a clip from its root bone's first pose, which therefore has to face as it does at rest.
@@ -128,6 +131,17 @@ def _set_out(motion: Motion, take: Take, yaw: float, to_origin: bool) -> tuple[T
     return placed_alone(
         take, root_bone, positions, quaternions.multiply(quaternions.about(UP, -twist), rotations)
     ), shift
+
+
+def _with_still_root_at_origin(motion: Motion, take: Take) -> Take:
+    """The root bone of an in-place clip carries nothing, but an engine still puts the character where it is."""
+    skeleton = take.skeleton
+    bones = {*skeleton.ancestors(motion.character.root)} - {*skeleton.groups} - motion.carriers.shared
+    if not bones:
+        return take
+    positions, rotations = (each[:, 0] for each in take.world([min(bones)]))
+    offset = positions[0] * HORIZONTAL
+    return placed_alone(take, min(bones), positions - offset, rotations) if length(offset) > _AT_ORIGIN_CM else take
 
 
 trim = as_function("trim", TrimOptions, _run)

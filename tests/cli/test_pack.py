@@ -119,3 +119,33 @@ def test_a_recipes_pack_does_not_replace_a_users_file(takeforge):
     Path("set.glb").write_bytes(b"mine")
     assert "set.glb is kept" in takeforge("run", "recipe.toml", "clips", "-o", ".").err
     assert Path("set.glb").read_bytes() == b"mine"
+
+
+def test_a_pack_can_add_to_an_input_but_not_take_anything_from_it(takeforge):
+    before = Path("hero.glb").read_bytes()
+    for words in (
+        ["--character", "hero.glb"],
+        ["hero.glb", "--take", "Walk"],
+        ["hero.glb", "--character", "clips/walk.bvh"],
+    ):
+        done = takeforge("pack", "clips/walk.bvh", *words, "-o", "hero.glb", "--overwrite")
+        assert "would lose its own takes or mesh" in done.err
+    assert Path("hero.glb").read_bytes() == before
+    assert takeforge("pack", "clips/slow", "hero.glb", "-o", "hero.glb", "--overwrite").code == 0
+    assert set(take_names("hero.glb")) == {"stroll", "Walk", "Idle"}
+    assert "meshes" in Scene.open(Path("hero.glb")).json
+
+
+def test_stripping_in_place_does_not_delete_takes_that_were_never_mentioned(takeforge):
+    done = takeforge("convert", "hero.glb", "--overwrite", "--animation-only")
+    assert (done.code, set(take_names("hero.glb"))) == (2, {"Walk", "Idle"})
+    assert takeforge("convert", "hero.glb", "--overwrite", "--animation-only", "--take", "Idle").code == 0
+    assert take_names("hero.glb") == ("Idle",)
+
+
+def test_a_character_whose_mesh_cannot_be_written_is_refused(takeforge):
+    words = ("pack", "clips", "-o", "set.fbx", "--character", "hero.glb")
+    assert "meshes are not converted" in takeforge(*words).err
+    assert not Path("set.fbx").exists()
+    assert takeforge(*words, "--animation-only").code == 0
+    assert "other take" not in takeforge("pack", "hero.glb", "-o", "own.fbx", "--details").out

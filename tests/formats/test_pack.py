@@ -170,3 +170,16 @@ def test_the_sdk_plays_each_clip_of_a_pack_on_a_real_character(shared, target, a
     save(takes, tmp_path / "set.fbx", character=hero, animation_only=animation_only)
     assert take_names(tmp_path / "set.fbx") == ("walk60", "walk110")
     assert max(miss_cm(tmp_path / "set.fbx", take) for take in takes) < 0.02
+
+
+def test_a_clip_does_not_get_the_animated_scale_of_the_characters_own_take(tmp_path):
+    scene = fbx_scenes.Builder()
+    knee = scene.joint("knee", scene.joint("hip", T=(0, 20, 0)), T=(0, -9, 0))
+    scene.joint("foot", knee, T=(0, -9, 0))
+    scene.key(scene.take("swell"), knee, fbx_scenes.S, [0, 1], [[1, 1, 1], [3, 3, 3]])
+    host = load(scene.save(tmp_path), unit=1, up="y")
+    plain = replace(host.pick(np.zeros(host.frames, int)), name="still", source=None, origin="still.bvh")
+    save([replace(plain, skeleton=replace(plain.skeleton, fixed={}))], tmp_path / "set.fbx", character=host)
+    packed = load(tmp_path / "set.fbx", unit=1, up="y")
+    axes = fbx_scenes.seen_by_ufbx((tmp_path / "set.fbx", packed))[0]["axes"]
+    assert np.linalg.norm(axes, axis=-1) == pytest.approx(1)

@@ -54,6 +54,16 @@ def test_a_root_bone_starts_unturned_at_the_origin():
     assert abs(positions[-1, 0, 0]) < 3 < 300 < positions[-1, 0, 2]
 
 
+def test_a_root_bone_that_stands_still_goes_to_the_origin_too():
+    take = takeforge_maya.root_motion(figures.walk()[0], mode="extract").take
+    translations, rotations = take.translations.copy(), take.rotations.copy()
+    translations[:, 0], rotations[:, 0] = [40, 0, -25], [0, 0, 0, 1]
+    take = replace(take, translations=translations, rotations=rotations)
+    old, new = figures.world(take)[0], figures.world(trim(take, origin=True).take)[0]
+    np.testing.assert_allclose(new[:, 0], 0, atol=1e-9)
+    np.testing.assert_allclose(new[:, 1:], old[:, 1:] - old[0, 1] * [1, 0, 1], atol=1e-9)
+
+
 def test_a_range_past_the_end_is_refused():
     with pytest.raises(TakeForgeError, match="frames 0 to 119"):
         trim(figures.walk()[0], frame_range="200:300")

@@ -154,6 +154,8 @@ class _Patch:
         stack = stacks_of(scene).get(source.take.name) or take_list.stack_named(self.editor, take.name)
         ticks = source.ticks if _same_frames(take, source.take) else timing.ticks_of(scene, take)
         scales = Limits.of(transforms.models).clamp(transforms.sample(stack, ticks)).scales
+        if take.is_new_clip:  # it owes nothing to the take that happened to be read with its character
+            scales = np.where(np.ptp(without_noise(scales), axis=0) > 0, transforms.defaults.scales, scales[:1])
         return _Original(
             stack.element.id if stack.curves_moving(self.hierarchy.index) else None,
             ticks,

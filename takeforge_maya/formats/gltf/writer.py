@@ -115,9 +115,14 @@ def _source_of(take: Take) -> GltfSource:
     return take.source
 
 
+def _is_guest(take: Take) -> bool:
+    """A clip from elsewhere owes nothing to the one that happened to be read with its character."""
+    return take.is_new_clip and take.name != _source_of(take).read.name
+
+
 def _scales(outgoing: Outgoing) -> list[Floats]:
     take, source = outgoing.take, _source_of(outgoing.take)
-    scales = source.scales if _grid(take) == _grid(source.read) else source.steady_scales
+    scales = source.scales if _grid(take) == _grid(source.read) and not _is_guest(take) else source.steady_scales
     return _per_joint(take, [*map(without_noise, scales)] if outgoing.reduction else scales)
 
 
@@ -146,7 +151,7 @@ def _patch(
     clip = clip or _new_clip(draft, take.name)
     put_tracks(draft, clip, _only(needed, tracks) | curve_tracks(draft, take.curves), _grid(take), few)
     drop_unused_samplers(clip)
-    if not same_frames and not all(map(is_steady, source.scales)):
+    if not same_frames and not _is_guest(take) and not all(map(is_steady, source.scales)):
         message = "The clip's animated scale could not follow its new timing, and was dropped. Joints keep their paths."
         notes += (Note("dropped", message),)
     return notes
