@@ -17,7 +17,7 @@ def rough_take(minutes: float) -> takeforge_maya.Take:
     take = takeforge_maya.load(shared_takes() / "bvh/cmu_01_01_jumps_turn.bvh")
     swing = np.r_[1 : take.frames, take.frames - 2 : 1 : -1]
     take = take.pick(np.resize(swing, round(minutes * 60 * take.fps)))
-    rotations = take.rotations + np.random.default_rng(0).normal(0, 0.01, take.rotations.shape)
+    rotations = take.rotations + np.random.default_rng(0).normal(0, 0.005, take.rotations.shape)
     translations = take.translations.copy()
     translations[:, 0] = translations[:, 0] * [1.2, 1, 1.2] + np.outer(np.linspace(0, 40, take.frames), [0, 1, 0])
     return replace(

@@ -57,8 +57,10 @@ def read_only(values: ArrayLike, dtype: DTypeLike = np.float64) -> Any:
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Dot products along the last axis."""
-    if a.size < _MANY or a.shape != b.shape or a.shape[-1] != 3:
+    if a.size < _MANY or a.shape != b.shape:
         return np.add.reduce(a * b, axis=-1)
+    if a.shape[-1] != 3:
+        return np.einsum("...i,...i->...", a, b)
     products = np.empty(a.shape[:-1])
     kernels.dot_vectors(floats(a).reshape(-1, 3), floats(b).reshape(-1, 3), products.reshape(-1))
     return products

@@ -251,3 +251,10 @@ def test_a_swimmer_gets_no_path(shared):
 def test_a_foot_that_dips_once_the_take_is_lowered_is_lifted_too():
     assert lowest_ball(scuffing()) < -4
     assert lowest_ball(clean_take(scuffing(20), spikes=False).take) > -1
+
+
+@pytest.mark.parametrize("fps", [120.0, 240.0])
+def test_jitter_in_every_frame_of_a_fast_capture_is_not_taken_for_motion(fps):
+    truth = walk(seconds=3.3, fps=fps)
+    shaky = shaken(truth, 1.2)
+    assert error_cm(clean_take(shaky).take, truth) < error_cm(shaky, truth) / 2

@@ -131,6 +131,12 @@ def tremble_cm_s(motion: Motion) -> float:
     return float(np.quantile(np.min(shakes, axis=0), _QUIET))
 
 
+def swing_cm_s(motion: Motion) -> float:
+    """How fast the feet typically move under the body. They are blurred first, or jitter would count as swing."""
+    paths = (gaussian(track.points[BALL] - motion.tracks.root, _TREMBLE_S[0] * motion.fps) for track in motion.tracks)
+    return float(np.mean([np.median(length(np.diff(path, axis=0))) for path in paths])) * motion.fps
+
+
 def without_jitter(motion: Motion) -> Take:
     """The take smoothed, and its detail given back wherever that stands out from the noise: a local Wiener filter.
 

@@ -12,7 +12,7 @@ import numpy as np
 from takeforge_maya.contacts.floor import slow_floor
 from takeforge_maya.contacts.tilt import find_tilt
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length
-from takeforge_maya.model.character import BALL, TYPICAL_LEG_CM
+from takeforge_maya.model.character import TYPICAL_LEG_CM
 from takeforge_maya.model.ground import Floor, GroundKind
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
@@ -27,7 +27,7 @@ from takeforge_maya.planting.settings import LockSettings
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.check.floor import floating, penetrations
 from takeforge_maya.tools.check.tool import CHECK, CheckOptions
-from takeforge_maya.tools.clean.noise import tremble_cm_s, without_jitter, without_spikes
+from takeforge_maya.tools.clean.noise import swing_cm_s, tremble_cm_s, without_jitter, without_spikes
 from takeforge_maya.tools.ground_options import SetOptions
 from takeforge_maya.tools.terrain.tool import put_on_ground
 
@@ -85,8 +85,7 @@ def calm_jitter(motion: Motion) -> Repair:
     if motion.take.seconds < _SHORTEST_SHAKY_S:
         return Repair("not judged: the take is too short to tell noise from motion")
     before = tremble_cm_s(motion)
-    swings = [np.median(length(np.diff(track.points[BALL] - motion.tracks.root, axis=0))) for track in motion.tracks]
-    if before < _TREMBLE_LEGS_PER_S * motion.character.size_cm + _TREMBLE_SHARE * np.mean(swings) * motion.fps:
+    if before < _TREMBLE_LEGS_PER_S * motion.character.size_cm + _TREMBLE_SHARE * swing_cm_s(motion):
         return Repair("not needed: the feet tremble no more than in a good capture")
     take = without_jitter(motion)
     after = tremble_cm_s(replace(motion, take=take))
