@@ -1,4 +1,4 @@
-"""takeforge demo: walk a built-in figure, make its feet slide, and repair them."""
+"""takeforge demo: walk a built-in character, make its feet slide, and repair them."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from takeforge_maya.report.summary import summarise
 from takeforge_maya.tools.foot_lock.tool import foot_lock
 from takeforge_maya.tools.gait.tool import generate_gait
 
-_SUMMARY = "Walk a built-in figure, make its feet slide, and repair them with Foot Lock."
+_SUMMARY = "Walk a built-in character, make its feet slide, and repair them with Foot Lock."
 
 _FOLDER = "takeforge_demo"
 _FILES = ("walk.bvh", "walk_FootLocked.bvh", "before_and_after.svg", "report.html")

@@ -17,7 +17,7 @@ _READING_HELP = {
     "take": ("NAME", "Which take, in a file that has several."),
     "rig": ("FILE", "A rig file that names the legs."),
     "profile": ("FILE", "A character profile: corrected legs, bones, reference pose and sole height."),
-    "rest": ("FILE|FRAME", "Where the figure stands with flat feet."),
+    "rest": ("FILE|FRAME", "The reference pose, in which the character stands with flat feet."),
     "unit": ("U", "The file's unit: mm, cm, dm, m, inch, foot, or centimetres per unit."),
     "up": ("y|z", "The file's up axis."),
     "encoding": ("NAME", "The code page of a file that is not Unicode, such as cp1251 or cp932."),

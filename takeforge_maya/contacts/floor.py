@@ -24,7 +24,7 @@ TRUST_IN_HEIGHT = np.array([_TRUST[phase] for phase in Phase])
 
 UNEVEN_LEGS = 15.0 / TYPICAL_LEG_CM  # plants further apart in height are on no level floor
 
-_LOWEST_STEP_LEGS = 0.06  # 5 cm on an adult
+LOWEST_STEP_LEGS = 0.06  # 5 cm on an adult
 _MOST_NOISE_LEGS = 0.5
 _ONE_SPOT_LEGS = 0.12
 _STEP_OVER_NOISE = 2.0
@@ -119,7 +119,7 @@ def _classify(tracks: Tracks, contacts: Contacts, floor: Floor, heights: Floats)
     if find_tilt(tracks, contacts) is not None:
         return GroundKind.DRIFTING
     loop = tracks.timeline.loop  # its contacts are those of one lap, and the next lap's may stand higher
-    laps_differ = loop is not None and abs(loop.lap.travel[1]) > _LOWEST_STEP_LEGS * tracks.character.size_cm
+    laps_differ = loop is not None and abs(loop.lap.travel[1]) > LOWEST_STEP_LEGS * tracks.character.size_cm
     if (laps_differ or _differ_beyond_noise(tracks, contacts, floor, heights)) and _is_climbed(tracks, contacts, floor):
         return GroundKind.TERRAIN
     return GroundKind.DRIFTING if np.ptp(heights) > UNEVEN_LEGS else GroundKind.LEVEL
@@ -127,7 +127,7 @@ def _classify(tracks: Tracks, contacts: Contacts, floor: Floor, heights: Floats)
 
 def _differ_beyond_noise(tracks: Tracks, contacts: Contacts, floor: Floor, heights: Floats) -> bool:
     spread = np.ptp(heights)
-    if not _LOWEST_STEP_LEGS < spread <= _MOST_NOISE_LEGS:
+    if not LOWEST_STEP_LEGS < spread <= _MOST_NOISE_LEGS:
         return bool(spread > _MOST_NOISE_LEGS)
     noise, ordered = _noise(tracks, contacts, floor, heights), np.sort(heights)
     lower, upper = np.split(ordered, [np.diff(ordered).argmax() + 1])
@@ -138,7 +138,7 @@ def _differ_beyond_noise(tracks: Tracks, contacts: Contacts, floor: Floor, heigh
     sides = {(contact.limb, height >= upper[0]) for contact, height in zip(contacts, heights, strict=True)}
     if len(sides) == 2 and min(len(lower), len(upper)) > 1:
         return False
-    return bool(step > max(_LOWEST_STEP_LEGS, _STEP_OVER_NOISE * max(noise, lower.std(), upper.std())))
+    return bool(step > max(LOWEST_STEP_LEGS, _STEP_OVER_NOISE * max(noise, lower.std(), upper.std())))
 
 
 def _noise(tracks: Tracks, contacts: Contacts, floor: Floor, heights: Floats) -> float:

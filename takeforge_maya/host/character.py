@@ -20,7 +20,7 @@ from takeforge_maya.maya_data.matrices import local_poses
 from takeforge_maya.model.skeleton import Pose, Skeleton
 from takeforge_maya.model.take import Space, Take
 
-_FEWEST_JOINTS = 7  # a pelvis and two legs
+FEWEST_JOINTS = 7  # a pelvis and two legs
 _RIVAL_SHARE = 0.6  # a skeleton with this share of the largest one's joints may be another character
 
 
@@ -96,7 +96,7 @@ class _Skeleton:
     def is_a_body(self) -> bool:
         """A rig's IK and FK chains are skeletons too, but most are short and do not branch."""
         branches = len({node.parent for node in self.nodes}) < len(self.nodes)
-        return len(self.nodes) >= _FEWEST_JOINTS and branches and self.top.type != "hikFKJoint"
+        return len(self.nodes) >= FEWEST_JOINTS and branches and self.top.type != "hikFKJoint"
 
     @cached_property
     def is_skinned(self) -> bool:

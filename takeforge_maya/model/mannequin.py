@@ -1,4 +1,4 @@
-"""A built-in figure, so that the demo and the examples need no file."""
+"""A built-in character, so that the demo and the examples need no file."""
 
 from __future__ import annotations
 

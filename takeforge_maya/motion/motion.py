@@ -33,6 +33,7 @@ from takeforge_maya.motion.heading import headings
 from takeforge_maya.motion.loops import find_loop
 
 _LEAST_CLIMB_LEGS = 0.1
+_LOCOMOTION_LEGS_PER_S = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,6 +192,11 @@ class Motion:
     def travel(self) -> tuple[float, float | None]:
         """The body's speed over the ground in cm/s, and its overall heading in degrees."""
         return depicted_travel(self.tracks, self.ground_velocity)
+
+    @property
+    def goes_along(self) -> bool:
+        """Whether it walks or runs, even in place."""
+        return bool(self.character.legs) and self.travel[0] > _LOCOMOTION_LEGS_PER_S * self.character.size_cm
 
     @cached_property
     def hips_world(self) -> tuple[Floats, Floats]:

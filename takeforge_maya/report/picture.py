@@ -98,7 +98,7 @@ def _shown(frames: Ints) -> list[int]:
 
 
 def _side_view(motion: Motion, colour: str) -> Iterator[str]:
-    """A figure in each plant, and under it the planted foot in all the frames up to then."""
+    """The character in each plant, and under it the planted foot in all the frames up to then."""
     for track, frames, _ in _plants(motion):
         shown = _shown(frames)
         yield from _figure(motion, shown[-1])

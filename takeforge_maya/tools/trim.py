@@ -26,7 +26,6 @@ from takeforge_maya.tools.shared_options import contacts_option, foot_option, in
 _OPENING_S = 1.0  # the hips' sway evens out over this long, which is about a stride
 _SWAY = math.radians(30.0)  # hips that swing further than this from where they began are turning
 _ALONG_AN_AXIS = math.radians(15.0)  # straight travel this close to ahead, behind or sideways is meant to be so
-_TRAVELS_SIZES_PER_S = 0.25
 _AT_ORIGIN_CM = 0.01
 _QUARTER = math.pi / 2
 
@@ -96,12 +95,8 @@ def _yaw_to_face(motion: Motion, face: str) -> float:
     facings = np.unwrap(_facing(quaternions.rotate(motion.hips_world[1], in_hips)))
     opening = facings[: max(round(_OPENING_S * motion.fps), 1)]
     facing = float(opening.mean() if np.abs(opening - opening[0]).max() < _SWAY else opening[0])
-    speed, heading = motion.travel if character.legs else (0.0, None)
-    if (
-        heading is not None
-        and speed > _TRAVELS_SIZES_PER_S * character.size_cm
-        and np.abs(facings - facing).max() < _SWAY
-    ):
+    heading = motion.travel[1] if motion.goes_along else None
+    if heading is not None and np.abs(facings - facing).max() < _SWAY:
         off = math.remainder(math.radians(heading) - facing, _QUARTER)
         facing += off if abs(off) < _ALONG_AN_AXIS else 0.0
     wanted = round(float(_facing(left)) / _QUARTER) * _QUARTER if face == "rest" else 0.0

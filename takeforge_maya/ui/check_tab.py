@@ -5,7 +5,7 @@ from __future__ import annotations
 from takeforge_maya.report.summary import Summary
 from takeforge_maya.ui.look import BAD, FAIR, GOOD, Listing, leg_title, tooltip
 from takeforge_maya.ui.qt import QtWidgets
-from takeforge_maya.ui.tab import FOOTING, READING_OPTIONS, ToolTab
+from takeforge_maya.ui.tab import MOTION_OPTIONS, READING_OPTIONS, ToolTab
 
 
 class CheckTab(ToolTab):
@@ -17,7 +17,9 @@ class CheckTab(ToolTab):
         self.findings.currentItemChanged.connect(self._visit)
         self.page.addWidget(self.findings, stretch=100)
         limits = self.add_section("Limits", unfolded=False)
-        self.form.place(limits, *(name for name in self.form.unplaced if name not in (*FOOTING, *READING_OPTIONS)))
+        self.form.place(
+            limits, *(name for name in self.form.unplaced if name not in (*MOTION_OPTIONS, *READING_OPTIONS))
+        )
 
     def show_result(self, summary: Summary, command: str) -> None:
         self.forget()

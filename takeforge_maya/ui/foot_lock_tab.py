@@ -10,9 +10,15 @@ from takeforge_maya.ui.legs import LegsSection
 from takeforge_maya.ui.look import leg_title, row, small_button, text_label
 from takeforge_maya.ui.plants import Plants
 from takeforge_maya.ui.qt import QtWidgets
-from takeforge_maya.ui.tab import FOOTING, READING_OPTIONS, ToolTab
+from takeforge_maya.ui.tab import MOTION_OPTIONS, READING_OPTIONS, ToolTab
 
-_DETECTING = (*FOOTING, *READING_OPTIONS, "limbs", "method", "contact_height")  # they decide which plants are found
+_DETECTING = (
+    *MOTION_OPTIONS,
+    *READING_OPTIONS,
+    "limbs",
+    "method",
+    "contact_height",
+)  # they decide which plants are found
 _MEASURE_ONLY = {"lock_left": False, "lock_right": False}
 _ON_THE_FLOOR_CM = 0.05
 

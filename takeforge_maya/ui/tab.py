@@ -13,7 +13,7 @@ from takeforge_maya.ui.outcome import Outcome
 from takeforge_maya.ui.qt import Qt, QtCore, QtWidgets
 
 # Options that most tools have, and that are seldom needed.
-FOOTING = ("contacts", "in_place", "left_foot", "right_foot")
+MOTION_OPTIONS = ("contacts", "in_place", "left_foot", "right_foot")
 READING_OPTIONS = ("scene_range", "rig_file", "profile_file", "rest_frame", "up_axis", "scene_unit", "use_stored")
 _PROFILE = "profile_file"
 _WRITING = ("controls", "key_tolerance", "existing_keys")
@@ -63,7 +63,7 @@ class ToolTab(QtWidgets.QWidget):
     def lay_out(self) -> None:
         """Add the tab's sections. Options that are not placed here go under More options."""
         section = self.add_section("Options")
-        seldom = (*FOOTING, "ground_unit", "ground_up", *READING_OPTIONS, *_WRITING, "output", "trails")
+        seldom = (*MOTION_OPTIONS, "ground_unit", "ground_up", *READING_OPTIONS, *_WRITING, "output", "trails")
         self.form.place(section, *(name for name in self.form.unplaced if name not in seldom))
         self.place_output(section)
 

@@ -8,25 +8,11 @@ from functools import cached_property
 
 from takeforge_maya.formats.fbx.records import FbxError, past_limit
 from takeforge_maya.formats.fbx.scene import ROOT_ID, Element, FbxScene, Link
+from takeforge_maya.model.humanik import roles_of_slots
 from takeforge_maya.model.skeleton import MAX_JOINTS
 
 JOINT_KINDS = ("LimbNode", "Limb", "Root")
 _GROUPS = ("Null", "")
-
-_BODY = {"Hips": "hips", "Neck": "neck", "Head": "head"}
-_SIDED = {
-    "UpLeg": "UpperLeg", "Leg": "LowerLeg", "Foot": "Foot", "ToeBase": "Toes",
-    "Shoulder": "Shoulder", "Arm": "UpperArm", "ForeArm": "LowerArm", "Hand": "Hand",
-    "HandThumb1": "ThumbMetacarpal", "HandThumb2": "ThumbProximal", "HandThumb3": "ThumbDistal",
-} | {
-    f"Hand{theirs}{number}": ours + part
-    for theirs, ours in (("Index", "Index"), ("Middle", "Middle"), ("Ring", "Ring"), ("Pinky", "Little"))
-    for number, part in enumerate(("Proximal", "Intermediate", "Distal"), start=1)
-}  # fmt: skip
-_BONE_OF_SLOT = _BODY | {
-    side + slot: side.lower() + bone for side in ("Left", "Right") for slot, bone in _SIDED.items()
-}
-_SPINE_SLOTS = ("Spine", *(f"Spine{number}" for number in range(1, 10)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,9 +93,4 @@ def humanoid_roles(scene: FbxScene, hierarchy: Hierarchy) -> dict[str, int]:
     characters = [slots for slots in characters if "Hips" in slots]
     if len({slots["Hips"] for slots in characters}) != 1:
         return {}
-    slots = characters[0]
-    spine = [slots[slot] for slot in _SPINE_SLOTS if slot in slots]
-    if len(spine) > 3:
-        spine = [spine[0], spine[len(spine) // 2], spine[-1]]
-    roles = {bone: slots[slot] for slot, bone in _BONE_OF_SLOT.items() if slot in slots}
-    return roles | dict(zip(("spine", "chest", "upperChest"), spine, strict=False))
+    return roles_of_slots(characters[0])

@@ -14,7 +14,7 @@ from takeforge_maya.formats.gltf.tree import Tree
 from takeforge_maya.maths.arrays import Floats, length
 from takeforge_maya.model.note import Note
 
-_SAME_SIZE = 1.25  # a bind pose within this factor of the nodes' size is the same figure
+_SAME_SIZE = 1.25  # a bind pose within this factor of the nodes' size is the same character
 _SAME_POSE = 1e-4  # of the character's size
 _WORST_CONDITION = 1e8
 

@@ -10,14 +10,13 @@ from maya.api import OpenMayaAnim as oma
 
 from takeforge_maya.anatomy.detect import character_of
 from takeforge_maya.errors import TakeForgeError
-from takeforge_maya.host.character import SceneCharacter, all_skeletons
+from takeforge_maya.host.character import FEWEST_JOINTS, SceneCharacter, all_skeletons
 from takeforge_maya.host.clock import frame_of, playback_range
 from takeforge_maya.host.graph import skin_a_mesh
 from takeforge_maya.host.nodes import Node, find_node, source_node
 from takeforge_maya.host.read.reading import read_character
 from takeforge_maya.maya_data.flags import ReadingOptions
 
-FEWEST_JOINTS = 7  # a pelvis and two legs
 _MOTION_CURVES = ("animCurveTL", "animCurveTA")
 
 

@@ -37,10 +37,10 @@ from takeforge_maya.maths.arrays import Floats
 from takeforge_maya.maths.kinematics import with_ancestors
 from takeforge_maya.maya_data.channels import Channels
 from takeforge_maya.maya_data.flags import ReadingOptions
-from takeforge_maya.maya_data.humanik import BONE_OF_SLOT
 from takeforge_maya.maya_data.matrices import local_poses
 from takeforge_maya.maya_data.rest import GroupMove, rest_pose
 from takeforge_maya.maya_data.sparse import fill_between, telling_rows
+from takeforge_maya.model.humanik import roles_of_slots
 from takeforge_maya.model.skeleton import Pose, RestSource, Roles, Skeleton
 from takeforge_maya.model.take import Space, Take, require_size
 
@@ -155,15 +155,15 @@ def _skeleton(
     character: SceneCharacter, worlds: Floats, first_frame: float, up: str, options: ReadingOptions
 ) -> Skeleton:
     rest, rest_source = _rest(character, worlds, first_frame, options.up_axis or up)
-    stance = None
+    reference_pose = None
     if options.rest_frame is not None:
-        stance = Pose(*local_poses(sample_worlds(character.nodes, [options.rest_frame])[0], character.parents))
+        reference_pose = Pose(*local_poses(sample_worlds(character.nodes, [options.rest_frame])[0], character.parents))
     skeleton = Skeleton(
         tuple(node.own_name for node in character.nodes),
         character.parents,
         rest,
         rest_source,
-        stance,
+        reference_pose,
         groups=frozenset(range(len(character.nodes))) - set(character.joints),
         roles=Roles(humanoid=_humanik_bones(character)),
         skin=scene_skin(character, worlds[0]),
@@ -227,13 +227,13 @@ def _stored_matrix(plug: om.MPlug) -> Floats | None:
 
 
 def _humanik_bones(character: SceneCharacter) -> dict[str, int]:
-    return {
-        BONE_OF_SLOT[slot]: joint
+    slots = {
+        slot: joint
         for joint in character.joints
         for plug in character.nodes[joint].connected_plugs()
         for slot in map(attribute_name, destinations(plug, "HIKCharacterNode"))
-        if slot in BONE_OF_SLOT
     }
+    return roles_of_slots(slots)
 
 
 def _extra_curves(character: SceneCharacter, frames: range) -> dict[str, Floats]:

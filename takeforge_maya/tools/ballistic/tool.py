@@ -15,7 +15,7 @@ from takeforge_maya.tools.ballistic.height import rebuild_height
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
-_MUCH_HIGHER = 0.5  # leg lengths
+_MUCH_HIGHER = 0.25  # leg lengths
 _BLINK_S = 0.1  # a gap this short between plants is not worth a warning
 _FEWEST_FRAMES = 3  # that have an acceleration
 

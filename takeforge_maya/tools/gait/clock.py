@@ -18,14 +18,14 @@ _INSTANT_S = 1e-9  # a foot that lands on a frame, but for rounding, is down in 
 class StepCycle:
     """The swings of one leg, in seconds. Plant i comes before step i, and plant i + 1 after it."""
 
-    mid_before: Floats  # mid-stance
+    mid_before: Floats  # mid-plant
     lift: Floats
     land: Floats
     mid_after: Floats
 
     @property
     def mid_stances(self) -> Floats:
-        """Per plant. Through a stand the body is in one place, so any of that plant's mid-stances will do."""
+        """Per plant. Through a stand the body is in one place, so any of that plant's mid-plants will do."""
         return np.append(self.mid_before[:1] if len(self.lift) else 0.0, self.mid_after)
 
     def plant_at(self, times: Floats) -> Ints:
@@ -56,7 +56,7 @@ def leg_steps(pacing: Pacing, distance: Floats) -> list[StepCycle]:
 
 
 def _clock(pacing: Pacing) -> Floats:
-    """Periods since time 0; but a character that starts from a stand sets off with its last leg at mid-stance."""
+    """Periods since time 0; but a character that starts from a stand sets off with its last leg at mid-plant."""
     moving = np.flatnonzero(pacing.speed)
     if len(moving) and moving[0] > 0:
         start = moving[0] - 1

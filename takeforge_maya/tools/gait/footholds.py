@@ -28,7 +28,7 @@ _UPHILL = 0.6  # of the way to where the ground is nearest to the hips
 class Footholds:
     """One leg's plants."""
 
-    references: Floats  # (frames, 3): where it would be put down for a mid-stance in each frame
+    references: Floats  # (frames, 3): where it would be put down for a mid-plant in each frame
     positions: Floats  # (plants, 3): the ground under the ankle
     headings: Floats
     pitches: Floats  # toes down
@@ -36,7 +36,7 @@ class Footholds:
 
 
 def plan_footholds(travel: Travel, limb: GaitLeg, steps: StepCycle) -> Footholds:
-    """Eq 11: a foothold is the leg's reference position under the body as it will be at mid-stance."""
+    """Eq 11: a foothold is the leg's reference position under the body as it will be at mid-plant."""
     offsets = _reference_offsets(travel, limb)
     references = travel.place + quaternions.rotate(travel.facing, offsets)
     along = travel.distance + offsets[:, 2]

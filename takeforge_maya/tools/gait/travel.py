@@ -120,7 +120,7 @@ def _strays(wanted_push: Floats, load: Floats, fps: float, settle_s: float) -> F
 
 
 def _heading(wanted: Floats, pacing: Pacing, steps: list[StepCycle], flight: Bools) -> Floats:
-    """The least angular acceleration, and none in flight, that gives the route's heading at each mid-stance."""
+    """The least angular acceleration, and none in flight, that gives the route's heading at each mid-plant."""
     pinned = pacing.speed == 0
     pinned[[0, -1]] = True
     for own in steps:

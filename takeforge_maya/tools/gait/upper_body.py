@@ -77,7 +77,7 @@ def _trunk_turns(build: Build, arms: list[Arm], positions: Floats, carriage: Car
 
 
 def _arm_turns(travel: Travel, arm: Arm, positions: Floats, side: float, forward: Floats) -> dict[int, Floats]:
-    """Hang the arm from however the stance holds it; then swing it, and bend the elbow more as it comes forward."""
+    """Hang the arm from its reference pose; then swing it, and bend the elbow more as it comes forward."""
     shoulder, elbow, _ = arm
     upper, lower = unit(np.diff(positions[list(arm)], axis=0))
     down = side * math.sin(_ARM_SPREAD) * LEFT - math.cos(_ARM_SPREAD) * UP

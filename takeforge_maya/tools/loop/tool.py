@@ -35,7 +35,6 @@ from takeforge_maya.tools.loop.cycle import (
 from takeforge_maya.tools.loop.search import Jump, best_gait_window, best_idle_window, closing_jump
 from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option, read_any_motion
 
-_LOCOMOTION = 0.25  # leg lengths a second, from which a take is searched for a gait cycle
 _WIDE_SEAM_DEGREES = 8.0  # the mean over the moving bones, past which spreading it shows
 _NEARLY_MEETS = 0.3  # the widest gap between the ends, over the widest swing of any joint between them
 
@@ -181,8 +180,7 @@ def _best_cycle(motion: Motion, options: LoopOptions, frames: tuple[int, int]) -
     """The kind of window that was taken, its cycle, and a note if that kind is a second choice."""
     take, has_legs, kind = motion.take, bool(motion.character.legs), options.window
     if kind == "auto":
-        goes_along = has_legs and motion.travel[0] > _LOCOMOTION * motion.character.size_cm
-        kind = "cycle" if goes_along or options.cycles > 1 else "idle"
+        kind = "cycle" if motion.goes_along or options.cycles > 1 else "idle"
     found = None
     if kind == "cycle" and has_legs:
         found = best_gait_window(motion, frames, options.cycles)

@@ -25,7 +25,7 @@ from takeforge_maya.tools.retarget.transfer import reference_facing
 _UNSEEN_CM = 0.1
 _LEVEL = np.sin(np.radians(10.0))
 _NAMES_SHOWN = 5
-_STANCE_GUESSED = Note(
+_REFERENCE_GUESSED = Note(
     "stance-from-motion",
     "The rest pose is not upright, so the T-pose was made from the take's mean posture. "
     "To do better, name a frame or a file in which the character stands (--rest).",
@@ -58,7 +58,7 @@ def normalised(take: Take) -> tuple[Take, list[Note]]:
     # It is the point between the hip joints that is placed, so that the feet land where they did.
     thighs = [roles.index(f"{side}UpperLeg") for side in SIDES]
     made = made.moved(0, (positions[:, thighs] - made.world(thighs)[0]).mean(axis=1))
-    notes = [*humanoid.notes, *[_STANCE_GUESSED] * (humanoid.character.reference_source is ReferenceSource.MOTION)]
+    notes = [*humanoid.notes, *[_REFERENCE_GUESSED] * (humanoid.character.reference_source is ReferenceSource.MOTION)]
     return made, notes + _losses(take, joints, length(made.world()[0] - positions).max(axis=0))
 
 

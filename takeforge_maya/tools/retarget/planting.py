@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from takeforge_maya.contacts.floor import UNEVEN_LEGS
+from takeforge_maya.contacts.floor import LOWEST_STEP_LEGS, UNEVEN_LEGS
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, unit
 from takeforge_maya.model.character import TYPICAL_LEG_CM, Character, FloorSource
@@ -26,7 +26,6 @@ from takeforge_maya.tools.retarget.alignment import Alignment
 
 _MEANT_TILT = np.cos(np.radians(25.0))  # a still foot that tilts further is on its toes or its edge
 _SAMPLES = 64
-_LOWEST_STEP_LEGS = 0.06
 _ON_THE_FLOOR_LEGS = 0.04
 
 
@@ -106,7 +105,7 @@ def _scaled_terrain(source: Motion, steps: Steps, scale: float) -> Steps:
     nearest = heights[np.abs(heights).argmin()]
     # A climb that never comes near the floor began further up. A low step floats with its floor, as a flat take may.
     is_aloft = min(abs(nearest), np.ptp(heights)) > UNEVEN_LEGS * size_cm
-    base = 0.0 if is_aloft else np.median(heights[abs(heights - nearest) < _LOWEST_STEP_LEGS * size_cm])
+    base = 0.0 if is_aloft else np.median(heights[abs(heights - nearest) < LOWEST_STEP_LEGS * size_cm])
     levels = {limb: rows - base for limb, rows in steps.heights_cm.items()}
     scaled = {limb: scale * rows * (abs(rows) > _ON_THE_FLOOR_LEGS * size_cm) for limb, rows in levels.items()}
     return Steps(scaled, kind=steps.kind)
