@@ -5,28 +5,6 @@ from libc.math cimport INFINITY, fabs
 from geometry cimport Quat, Vec, add, dot, load_quat, load_vec, rotate, scale, store_vec, sub, vec
 
 
-def place_foot_points(
-    const double[:, ::1] ankles,
-    const double[:, ::1] ankle_rotations,
-    const double[:, ::1] ends,
-    const double[:, ::1] end_rotations,
-    const double[:, ::1] offsets,
-    double[:, :, ::1] points,
-):
-    """The heel from the ankle, the ball from the leg's last joint, and the toe tip from the ball."""
-    cdef Py_ssize_t frame
-    cdef Vec heel, ball
-    cdef Quat end
-    with nogil:
-        for frame in range(ankles.shape[0]):
-            end = load_quat(&end_rotations[frame, 0])
-            heel = rotate(load_quat(&ankle_rotations[frame, 0]), load_vec(&offsets[0, 0]))
-            ball = add(load_vec(&ends[frame, 0]), rotate(end, load_vec(&offsets[1, 0])))
-            store_vec(&points[0, frame, 0], add(load_vec(&ankles[frame, 0]), heel))
-            store_vec(&points[1, frame, 0], ball)
-            store_vec(&points[2, frame, 0], add(ball, rotate(end, load_vec(&offsets[2, 0]))))
-
-
 def vote_on_drift(
     const double[:, :, ::1] velocities,
     const double[:, ::1] heights,

@@ -59,19 +59,23 @@ def checked(result: Result, outcome: Take, steps: Sequence[Step]) -> Result:
 def order_notes(steps: Sequence[Step]) -> list[Note]:
     """A note for each step that can undo the work of the last foot lock."""
     locks = [index for index, step in enumerate(steps) if step.tool.locks_feet]
+    if not locks:
+        return []
+    lock, *later = steps[locks[-1] :]
+    advice = f"after '{lock.command}' can bring slide back. Put '{lock.command}' after it."
     return [
-        Note("step-order", f"'{step.command}' after 'footlock' can bring slide back. Put 'footlock' after it.")
-        for step in (steps[locks[-1] + 1 :] if locks else ())
-        if step.tool.moves_plants(step.options())
+        Note("step-order", f"'{step.command}' {advice}") for step in later if step.tool.moves_plants(step.options())
     ]
 
 
 def _still_true(reports: list[tuple[str, Report]]) -> list[Note]:
-    """The steps' own warnings, but for those of slide that a later foot lock has taken out."""
+    """The steps' own warnings, but for slide that a later lock has taken out, and a seam that is closed again."""
     notes: list[Note] = []
     for command, report in reports:
         if find_tool(command).locks_feet:
             notes = [note for note in notes if note.code != "slide-added"]
+        if report.after and report.after.motion.loop:
+            notes = [note for note in notes if note.code != "loop-opened"]
         notes += report.warnings
     return notes
 

@@ -59,9 +59,6 @@ def mark_turned(before: Floats, after: Floats, turned: Ints) -> None: ...
 def mark_moved(before: Floats, after: Floats, moved: Ints) -> None: ...
 
 # contacts.pyx
-def place_foot_points(
-    ankles: Floats, ankle_rotations: Floats, ends: Floats, end_rotations: Floats, offsets: Floats, points: Floats
-) -> None: ...
 def vote_on_drift(
     velocities: Floats,
     heights: Floats,

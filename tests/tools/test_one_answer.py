@@ -87,6 +87,19 @@ def test_a_tool_that_has_to_open_a_loop_says_so():
     assert "loop-opened" in {note.code for note in result.report.warnings}
 
 
+def test_a_recipe_says_nothing_of_a_loop_that_a_later_step_has_closed_again():
+    stairs = figures.walk(seconds=31 / 30, rise=25, speed=70)[0]
+    steps = [{"tool": "footlock", "ground_snap": "contact"}, {"tool": "loop", "window": "whole"}]
+    opened, closed = (tf.apply_recipe(stairs, {"version": 1, "step": each}) for each in (steps[:1], steps))
+    assert ["loop-opened" in codes(summarise(stairs, each)) for each in (opened, closed)] == [True, False]
+
+
+def test_a_recipe_names_the_step_whose_lock_can_be_undone():
+    recipe = {"version": 1, "step": [{"tool": "clean"}, {"tool": "smooth"}]}
+    messages = [note.message for note in tf.apply_recipe(arc(31), recipe).report.warnings]
+    assert "'smooth' after 'clean' can bring slide back. Put 'clean' after it." in messages
+
+
 def test_a_turning_loop_slides_no_more_in_place_than_on_its_way():
     locked = tf.foot_lock(arc(31)).take
     assert summary_of(tf.root_motion(locked, "in-place").take)["slide_cm_s"] < 10

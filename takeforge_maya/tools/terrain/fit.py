@@ -33,7 +33,7 @@ _SOFT_KNEE_S = 0.1  # what it keeps is that change's speed times this
 _SOFTENING_S = 0.3
 
 
-class Fitted(NamedTuple):
+class FittedPoses(NamedTuple):
     take: Take
     placed: Sequence[PlacedPad]
     misses: Sequence[Floats]  # for each of those, (rows,): how far it ends from where it should be
@@ -41,21 +41,21 @@ class Fitted(NamedTuple):
 
 def fit_poses(
     motion: Motion, pads: Sequence[Pad], low: Sequence[Grounded], ground: MeshGround, walked: Floats, lean: float
-) -> Fitted:
+) -> FittedPoses:
     """The motion must travel, and its timeline have no loop. `walked` is (rows, 3): the surface under the hips."""
     fps, leg_cm = motion.fps, motion.character.size_cm
     placed = choose_footholds(ground, pads, walked, fps, leg_cm, climbs(motion))
     body = laid_down(carry_body(motion, placed, lean), motion, placed, low, ground)
     passages = [passage_of(ground, each, body, fps, leg_cm) for each in placed]
     if abs(body.offsets).max() < _UNCHANGED and not any(map(_is_a_change, passages)):
-        return Fitted(motion.take, placed, [np.zeros(motion.timeline.rows)] * len(placed))
+        return FittedPoses(motion.take, placed, [np.zeros(motion.timeline.rows)] * len(placed))
     poses = PoseBuffer.of(motion)
     _place_body(poses, motion, body)
     misses = _solve_limbs(poses, passages, body)
     if np.any(body.firm):
         hold_knees_and_elbows(poses, motion, LockSettings(), middle_lifts(poses, motion, low, ground))
     _carry_helpers(poses, motion)
-    return Fitted(poses.to_take(), placed, misses)
+    return FittedPoses(poses.to_take(), placed, misses)
 
 
 def _is_a_change(passage: Passage) -> bool:

@@ -17,7 +17,7 @@ from takeforge_maya.model.note import Note
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.motion.pops import pop_notes
 from takeforge_maya.posing.buffer import PoseBuffer
-from takeforge_maya.tools.terrain.fit import Fitted
+from takeforge_maya.tools.terrain.fit import FittedPoses
 from takeforge_maya.tools.terrain.footholds import PlacedPad
 from takeforge_maya.tools.terrain.supports import Grounded, own_floor
 
@@ -35,7 +35,7 @@ def obstacle_notes(made: Motion, placed: Sequence[PlacedPad], ground: MeshGround
 
 
 def shortfall_notes(
-    source: Motion, made: Motion, fitted: Fitted, low: Sequence[Grounded], ground: MeshGround
+    source: Motion, made: Motion, fitted: FittedPoses, low: Sequence[Grounded], ground: MeshGround
 ) -> list[Note]:
     return [
         *_high_steps(made, fitted.placed, ground),
