@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 import pytest
+from maya.api import OpenMaya as om
 from scipy.spatial.transform import Rotation
 
 import takeforge_maya
 from takeforge_maya.model.skeleton import RestSource
 from tests import bodies, figures
-from tests.host.rig_parts import bind
-from tests.host.scenes import animate, build, euler, frames_of, matrix, run, slider
+from tests.host.scenes import animate, build, euler, frames_of, handle, matrix, run, slider
 from tests.standin.fixtures import one_reading
 
 pytestmark = one_reading
@@ -33,11 +33,15 @@ def on_heels(take):
 @pytest.mark.parametrize("tool", ["retarget", "lock"])
 def test_a_command_gives_what_the_file_gives(maya, tmp_path, tool):
     take = on_heels(slider(1.0))
-    path, cube = tmp_path / "hero.glb", {"Hips": ((0, 0, 0), (0.5, 0.5, 0.5))}  # as small as the scene's mesh
-    hero = takeforge_maya.load(bodies.dressed_scene(path, cube, take).save(path))
+    path, blob = tmp_path / "hero.glb", bodies.usual_blobs()["Hips"]
+    hero = takeforge_maya.load(bodies.dressed_scene(path, {"Hips": blob}, take).save(path))
     assert hero.skeleton.rest_source is RestSource.BIND_POSE
     joints = build(take, keyed=False)
-    bind("Hips", "skin")
+    points, triangles = bodies.ellipsoid(*blob)
+    vertices = [om.MPoint(*point) for point in (points + matrix("Hips")[3, :3]).tolist()]
+    skin = handle(maya.createNode("transform", name="skin"))
+    om.MFnMesh().create(vertices, [3] * len(triangles), triangles.ravel().tolist(), parent=skin)
+    maya.skinPercent(maya.skinCluster(*joints, "skin", toSelectedBones=True)[0], "skin", transformValue=[("Hips", 1.0)])
     for joint, name in enumerate(joints):
         animate(f"{name}.rotate", frames_of(take), euler(Rotation.from_quat(take.rotations[:, joint].copy())))
     animate("Hips.translate", frames_of(take), take.translations[:, 0])

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from tests.standin.cmds import command
 from tests.standin.geometry import Polygons
 from tests.standin.graph import plain, scene
 from tests.standin.handles import MDagPath, MFn, MObject, MPlug
+from tests.standin.open_maya import MFnMesh
 from tests.standin.transforms import world
 
 
@@ -19,6 +21,14 @@ def paint(cluster, transform, weights):
     skin, node = scene.find(cluster), scene.find(transform)
     skin.painted = node.children[0], np.asarray(weights)
     scene.set_value(skin, "geomMatrix", world(node, scene.time))
+
+
+@command
+def skinPercent(cluster, transform, *, transformValue):
+    """The same weights for every vertex."""
+    skin, given = scene.find(cluster), {scene.find(joint): weight for joint, weight in transformValue}
+    row = [given.get(skin.inputs[f"matrix[{index}]"][0], 0.0) for index in skin.indices("matrix")]
+    paint(cluster, transform, [row] * MFnMesh(MObject(scene.find(transform).children[0])).numVertices)
 
 
 class MFnSingleIndexedComponent:
