@@ -46,7 +46,7 @@ def figures(take: Take, folder: Path) -> tuple[float, float, float, float]:
         shares.append(key_count(few, take.name) / key_count(every, take.name))
     glb, fbx, true, motion = Glb(folder / "few.glb"), folder / "few.fbx", take.world()[0], Motion.of(take)
     nodes = [glb.names.index(name) for name in take.skeleton.names]
-    by_gltf = 100 * glb.world(take.name, np.arange(take.frames) / FPS)[:, nodes, :3, 3]
+    by_gltf = 100 * glb.world(take.name, np.arange(take.frames) / FPS)[..., :3, 3][:, nodes]
     errors, slides = [], []
     for shown in (by_gltf, seen_by_ufbx((fbx, take))[0]["positions"], seen_by_sdk(fbx, take)):
         errors.append(np.linalg.norm(shown - true, axis=-1).max())
