@@ -88,9 +88,9 @@ def plant_on_ground(poses: PoseBuffer, source: Motion, floor: Floor, scale: floa
 
 
 def replant(poses: PoseBuffer, source: Motion, floor: Floor) -> None:
-    """Put the soles back on the floor, after touches have moved the body."""
+    """Put the soles back on the floor, after touches have moved the body. The hips stay, since they may lie on it."""
     if not isinstance(source.ground, Steps):
-        stand_on_skin(poses, source.contacts, floor, _settings(poses, floor))
+        stand_on_skin(poses, source.contacts, floor, replace(_settings(poses, floor), lower_pelvis=False))
 
 
 def _settings(poses: PoseBuffer, ground: Ground) -> LockSettings:
