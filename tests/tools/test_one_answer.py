@@ -141,6 +141,15 @@ def test_closing_a_seam_leaves_the_plants_where_they_were():
     assert np.median(ball_heights(tf.make_loop(ends_high, window="whole").take)) == pytest.approx(0, abs=0.6)
 
 
+def test_closing_a_wide_seam_leaves_each_plant_of_a_real_run_on_the_floor(shared):
+    """The cycle ends in the crouch before a leap. Spreading that gap alone would leave one foot 11 cm in the air."""
+    take = tf.load(shared / "takes/bvh/kimodo_run_leap.bvh")
+    looped = tf.make_loop(take).take
+    for side in ("Left", "Right"):
+        was, now = (figures.world(each)[0][:, take.skeleton.index(f"{side}ToeBase"), 1] for each in (take, looped))
+        assert np.quantile(now, 0.15) == pytest.approx(np.quantile(was, 0.15), abs=2.5)
+
+
 @pytest.mark.parametrize("size", [0.3, 1.0, 4.0])
 def test_the_limit_on_uneven_plants_scales_with_the_character(size):
     with pytest.raises(tf.TakeForgeError, match="stairs or a slope"):

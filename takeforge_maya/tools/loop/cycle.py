@@ -9,7 +9,8 @@ import numpy as np
 
 from takeforge_maya.contacts.detect import Detection
 from takeforge_maya.contacts.floor import TRUST_IN_HEIGHT
-from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, length
+from takeforge_maya.maths.arrays import HORIZONTAL, UP, Bools, Floats, floats, length
+from takeforge_maya.maths.filters import fit_curve
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.contact import Contact, is_down
 from takeforge_maya.model.loop import Lap, Loop
@@ -27,6 +28,8 @@ from takeforge_maya.tools.loop.search import Window
 SEAMLESS_CM = 0.5  # a smaller gap in height is left
 
 _SEAMLESS_DEGREES = 0.1
+_ASTRAY_LEGS = 0.01  # plants that are further from their old heights, on average, are put back one by one
+_LIFT_S = 0.06  # the body follows the plants' heights from step to step, but not from frame to frame
 _TRAVELS = 0.2  # leg lengths a cycle: less is wander, and is closed like any other gap
 
 
@@ -88,14 +91,27 @@ def motion_of_cycle(cycle: Cycle, source: Motion) -> Motion:
 
 def planted_cycle(motion: Motion, cycle: Cycle, source: Motion) -> tuple[Take, list[Note]]:
     """The cycle's take with its plants held, and back at the height from which closing the seam has moved them."""
-    poses = PoseBuffer.of(motion)
+    poses, timeline = PoseBuffer.of(motion), motion.timeline
+    if not motion.contacts:
+        return cycle.take, []
+    rows = source.timeline.rows_of(cycle.source_start, cycle.source_start + cycle.loop.period)
+    was = np.array([track.sole_heights[rows] for track in source.tracks])
+    phases = np.array([motion.contacts.phases_by_frame(leg.name) for leg in motion.character.legs])
+    down = is_down(phases)
+
+    def sunk() -> Floats:
+        return was - np.array([track.sole_heights[timeline.own] for track in poses.tracks])
+
     notes = plant_feet(poses, motion.contacts, motion.floor, LockSettings())
-    if motion.contacts:
-        rows = source.timeline.rows_of(cycle.source_start, cycle.source_start + cycle.loop.period)
-        was = np.array([track.sole_heights[rows] for track in source.tracks])
-        now = np.array([track.sole_heights[motion.timeline.own] for track in poses.tracks])
-        phases = np.array([motion.contacts.phases_by_frame(leg.name) for leg in motion.character.legs])
-        poses.move_root(np.average(was - now, weights=TRUST_IN_HEIGHT.take(phases) * is_down(phases)) * UP)
+    poses.move_root(np.average(sunk(), weights=TRUST_IN_HEIGHT.take(phases) * down) * UP)
+    if np.abs(sunk()[down]).mean() > _ASTRAY_LEGS * motion.character.size_cm:
+        # The plants have not all moved alike, so the body rises and falls to suit each, and they are held again.
+        lifts: Floats = (sunk() * down).sum(axis=0) / np.maximum(down.sum(axis=0), 1)
+        weights = timeline.lay_out(floats(down.any(axis=0)))
+        lift = fit_curve(timeline.lay_out(lifts), weights, stiffness=(_LIFT_S * motion.fps) ** 4)
+        poses.move_root(np.outer(lift, UP))
+        again = plant_feet(poses, motion.contacts, motion.floor, LockSettings())
+        notes = notes or again
     return poses.to_take(), notes
 
 
