@@ -199,7 +199,7 @@ def test_a_pelvis_that_hangs_under_a_control_is_moved_by_that_control(maya):
         figures.with_root_path(take, lambda path: 0 * path + take.skeleton.rest.translations[0]), parent=body
     )
     scenes.animate(f"{body}.translate", frames_of(take), take.translations[:, 0] - take.skeleton.rest.translations[0])
-    keyed = run("takeForgeFootLock", "Hips", **SNAP)["scene"]["keyed"]
+    keyed = run("takeForgeFootLock", "Hips", **EXACT)["scene"]["keyed"]
     assert "body_ctl" in keyed and "Hips" not in keyed
     assert positions(joints, frames_of(take)) == pytest.approx(snapped(take), abs=0.03)
 

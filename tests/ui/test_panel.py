@@ -159,6 +159,15 @@ def test_a_range_includes_its_last_frame(panel, interface):
     assert interface.history == ["takeForgeFootLock -range 105 130;"] and said(panel).startswith("Keyed")
 
 
+def test_the_mirror_and_trim_tabs_change_the_scene(panel):
+    old = scenes.positions(["hero:RightFoot"], range(105, 121))
+    click(tab_of(panel, "mirror").button)
+    tab = tab_of(panel, "trim")
+    type_into(tab.form.fields["scene_range"].box, "105:120")
+    click(tab.button)
+    assert scenes.positions(["hero:LeftFoot"], range(START, START + 16)) == pytest.approx(old * [-1, 1, 1], abs=1e-3)
+
+
 def test_cancel_leaves_the_scene_as_it_was(panel, monkeypatch):
     before, label = scenes.snapshot(), QtWidgets.QProgressDialog.setLabelText
 
