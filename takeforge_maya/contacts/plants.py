@@ -10,7 +10,7 @@ from takeforge_maya.contacts.parameters import ContactModel
 from takeforge_maya.contacts.stillness import Stillness
 from takeforge_maya.contacts.support import bearing_weight
 from takeforge_maya.contacts.tracks import Tracks
-from takeforge_maya.maths.arrays import Bools, Floats
+from takeforge_maya.maths.arrays import Bools, Floats, length
 from takeforge_maya.maths.filters import lower_envelope, widened
 from takeforge_maya.maths.runs import Runs
 
@@ -27,8 +27,10 @@ def find_plants(
     slip = np.minimum(foot.slips(limit, model).min(axis=0), foot.net_speed / (limit * model.end_share)) ** 2
 
     pace = np.maximum(foot.body_speed / model.sprint, 1.0)  # the faster a sprint, the briefer its plants
-    # Noise makes a planted foot look fast, but never a swinging one still. So on the floor a fast step says less.
-    doubt = np.where(foot.sole < feet.floor + model.height, clean / limit, 1.0)
+    # Noise makes a planted foot look fast, but never a swinging one still. So a fast step on the floor says less,
+    # while the body stands and gives no reason for one.
+    stands = (foot.sole < feet.floor + model.roll) & (length(feet.root_velocity) < clean)
+    doubt = np.where(stands, clean / limit, 1.0)
 
     def cost_over(ground: Floats) -> Floats:
         return slip + (np.maximum(foot.sole - ground, 0.0) / model.height) ** 2

@@ -45,6 +45,7 @@ _ANCHOR_S = 1.0  # at a standstill, a correction lasts this long for each time t
 _RISE_S = 0.4  # and one of height, this long
 _SMOOTH_S = 0.05
 _COASTING = 1e-3
+_SPOILT = 2.0  # times their slide: a correction that gives the plants more came from feet that were not planted
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +81,8 @@ def repair_root(motion: Motion) -> RootRepair:
     slide = _steady_slide(motion, slip, scale * root, speed) * shows_habits
     wander = _wander(motion, Slip(slip.velocity - slide, slip.weights), speed) * size
     offsets = path_of((scale - 1) * root - slide, fps, motion.timeline.own.start) * size + wander
-    if _plants_slide(motion, np.diff(offsets, axis=0) * HORIZONTAL * fps) > _plants_slide(motion, 0 * root):
-        return RootRepair(np.zeros(offsets.shape))
+    if _plants_slide(motion, np.diff(offsets, axis=0) * HORIZONTAL * fps) > _SPOILT * _plants_slide(motion, 0 * root):
+        return RootRepair(np.zeros(offsets.shape))  # the plants were held already
     return RootRepair(offsets, False, scale, float(length(slide)) * size, float(np.sqrt(dot(wander, wander).mean())))
 
 

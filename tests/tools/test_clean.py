@@ -258,3 +258,9 @@ def test_jitter_in_every_frame_of_a_fast_capture_is_not_taken_for_motion(fps):
     truth = walk(seconds=3.3, fps=fps)
     shaky = shaken(truth, 1.2)
     assert error_cm(clean_take(shaky).take, truth) < error_cm(shaky, truth) / 2
+
+
+def test_a_generated_dance_gets_its_path_corrected_once(shared):
+    once = clean_take(load(shared / "takes/bvh/smpl_momask_floating_dance.bvh"))
+    assert "wander" in once.report.facts["path"]
+    assert clean_take(once.take).take is once.take
