@@ -10,7 +10,7 @@ from takeforge_maya.anatomy.shapes.treads import Tread, treads_of
 from takeforge_maya.contacts.tracks import ANKLE, LimbTrack, Tracks
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Bools, Floats, length
-from takeforge_maya.maths.filters import fit_curve, smoothstep
+from takeforge_maya.maths.filters import fit_curve, gaussian, smoothstep
 from takeforge_maya.model.contact import Contacts, is_at_rest
 from takeforge_maya.model.ground import Floor
 from takeforge_maya.planting.lock import plant_feet
@@ -22,6 +22,7 @@ _SLACK_LEGS = 1e-3  # a foot whose skin is never further off stays as it is
 _NEAR_LEGS = 0.06  # skin that is twice as far from the floor was left there on purpose
 _STEEP = np.cos(np.radians(60.0))  # a sole that tilts further is less and less stood on, and at 90 degrees it lies
 _FOLLOW_S = 0.012
+_LYING_S = 0.1
 _FADE_S = 0.06
 
 
@@ -47,7 +48,10 @@ def stand_on_skin(
         phases, size = contacts.phases(track.limb.name), track.limb.length_cm
         touches = is_at_rest(phases) | (clears & (heights < 0))
         wanted = -heights * touches * smoothstep(2 - abs(heights) / (_NEAR_LEGS * size))
-        wanted *= smoothstep(track.sole_ups[:, 1] / _STEEP)
+        stands = smoothstep(track.sole_ups[:, 1] / _STEEP)
+        wanted *= stands
+        if clears:  # the lock has put a lying foot's sole on the floor, and so its instep under it
+            wanted += gaussian(np.maximum(-heights, 0.0) * (1 - stands) * is_at_rest(phases), _LYING_S * plan.fps)
         lifts = _eased(wanted, touches, plan) * (abs(wanted).max() > _SLACK_LEGS * size)
         room = np.maximum(settings.max_correction_cm - length(track.positions[ANKLE] - old.positions[ANKLE]), 0.0)
         lifts = lifts.clip(-room, room)
