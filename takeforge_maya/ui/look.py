@@ -44,7 +44,7 @@ def text_label(text: str = "") -> QtWidgets.QLabel:
     return label
 
 
-def widened(label: QtWidgets.QLabel) -> QtWidgets.QLabel:
+def stretching(label: QtWidgets.QLabel) -> QtWidgets.QLabel:
     """To take up the slack in a row. A new size policy would forget that its height depends on its width."""
     policy = label.sizePolicy()
     policy.setHorizontalPolicy(QtWidgets.QSizePolicy.Policy.Expanding)

@@ -14,7 +14,7 @@ from takeforge_maya.ui.contact_editor import DELETE_KEYS
 from takeforge_maya.ui.foot_lock_tab import FootLockTab
 from takeforge_maya.ui.host_protocol import Host
 from takeforge_maya.ui.keyed_nodes import KeyedNodes
-from takeforge_maya.ui.look import row, small_button, text_label, tooltip, widened
+from takeforge_maya.ui.look import row, small_button, stretching, text_label, tooltip
 from takeforge_maya.ui.outcome import Outcome
 from takeforge_maya.ui.qt import QtCore, QtGui, QtWidgets
 from takeforge_maya.ui.recipe_tab import RecipeTab
@@ -42,7 +42,7 @@ class Panel(QtWidgets.QWidget):
         self._timer.setInterval(_SETTLE_MS)
         self._timer.timeout.connect(self.catch_up)
 
-        self.character = widened(text_label())
+        self.character = stretching(text_label())
         self.live = QtWidgets.QCheckBox("Live")
         self.live.setToolTip(
             tooltip("Read the feet again for a new character, range or result. A control rig is read only on Refresh.")

@@ -8,7 +8,7 @@ from takeforge_maya.report.summary import Summary
 from takeforge_maya.tools.base import Tool
 from takeforge_maya.ui.form import Form
 from takeforge_maya.ui.host_protocol import Host
-from takeforge_maya.ui.look import GOOD, Section, row, small_button, text_label, tooltip, widened
+from takeforge_maya.ui.look import GOOD, Section, row, small_button, stretching, text_label, tooltip
 from takeforge_maya.ui.outcome import Outcome
 from takeforge_maya.ui.qt import Qt, QtCore, QtWidgets
 
@@ -49,7 +49,7 @@ class ToolTab(QtWidgets.QWidget):
 
         layout = QtWidgets.QVBoxLayout(self)
         layout.setContentsMargins(0, 2, 0, 0)
-        summary = widened(text_label(tool.summary))
+        summary = stretching(text_label(tool.summary))
         layout.addWidget(row(summary, small_button("Reset Settings", "Reset this tab's options.", self.form.reset)))
         layout.addWidget(scroller)
         self.preview_button = QtWidgets.QPushButton("Preview")

@@ -119,7 +119,7 @@ def check_transfer(
 
 
 @lru_cache(maxsize=4)
-def left_behind(pairing: Pairing) -> tuple[Note, ...]:
+def joints_left_behind(pairing: Pairing) -> tuple[Note, ...]:
     """A warning, if some of the target's skin is on joints that neither hang from its body nor are driven."""
     target, skeleton, root = pairing.target, pairing.target.skeleton, pairing.target.character.root
     moving = {root, *pairing.drives, *ik_helpers(target)}

@@ -36,7 +36,7 @@ from takeforge_maya.tools.retarget.body_parts import keep_shoulders_on_chest, wi
 from takeforge_maya.tools.retarget.pairing import Pairing, pair_joints
 from takeforge_maya.tools.retarget.planting import plant_on_ground, replant, with_flat_feet, with_stiff_shoes
 from takeforge_maya.tools.retarget.root_motion import drive_root
-from takeforge_maya.tools.retarget.self_check import check_result, check_transfer, left_behind, part_directions
+from takeforge_maya.tools.retarget.self_check import check_result, check_transfer, joints_left_behind, part_directions
 from takeforge_maya.tools.retarget.touch.keeping import keep_touches
 from takeforge_maya.tools.retarget.transfer import Reframing, measure_reframing, transfer
 from takeforge_maya.tools.retarget.twist import roll_shares, share_roll
@@ -156,7 +156,7 @@ def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) ->
     helpers = ik_helpers(pairing.target).items()
     leaders = {helper: leader for helper, leader in helpers if _locks(options) or helper not in pairing.drives}
     poses.follow(leaders, pairing.target.rotations)
-    notes += [*check_result(clip, transferred, poses, pairing), *left_behind(pairing)]
+    notes += [*check_result(clip, transferred, poses, pairing), *joints_left_behind(pairing)]
 
     made = Motion(poses.to_take(), poses.character, poses.timeline, known=known)
     documents["profile"] = profile_document(poses.character, pairing.target.bones)
