@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 REPORT = ROOT / "maya-report.txt"
 SCENE_TESTS = ("foot_lock_command", "reading", "writing", "control_rigs", "every_tool", "safety")
 SCENE_TESTS += ("production_rigs", "any_rig", "probing", "layers", "one_answer")
-SCENE_TESTS += ("rig_tools", "pin_command", "terrain_command", "joint_limits")
+SCENE_TESTS += ("rig_tools", "pin_command", "terrain_command", "joint_limits", "few_keys", "touches")
 
 
 def provide_test_tools():

@@ -100,22 +100,6 @@ def test_retarget_curls_fingers_by_their_controls(maya, tmp_path):
 
 
 @one_reading
-def test_hands_that_touch_in_the_source_touch_on_a_rig(maya, request, tmp_path):
-    """The source has narrower shoulders, so its arms' angles alone would leave the rig's hands apart."""
-    rig = shots.open_rig("advanced_skeleton", request)  # with one arm in IK and one in FK
-    narrow = characters.with_offsets(characters.character(fingers=False), LeftArm=(5, 0, 0), RightArm=(-5, 0, 0))
-    arms = {"LeftArm": (0, -80, 0), "LeftForeArm": (0, -28, 0), "RightArm": (0, 80, 0), "RightForeArm": (0, 28, 0)}
-    clap = characters.turning(characters.performing(narrow, figures.stand(6)), **arms)
-    takeforge_maya.save(clap, tmp_path / "clap.bvh")
-    gaps = {}
-    for keep in ("feet", "all"):
-        run("takeForgeRetarget", rig.body, source=str(tmp_path / "clap.bvh"), keep=keep)
-        gaps[keep] = np.linalg.norm(np.subtract(*positions(rig.hands, [3])[0]))
-    wanted = np.linalg.norm(characters.place(clap, "LeftHand")[2] - characters.place(clap, "RightHand")[2])
-    assert gaps["feet"] > wanted + 12 and gaps["all"] == pytest.approx(wanted, abs=4)
-
-
-@one_reading
 def test_clean_keys_the_controls_of_a_rig_that_floats_and_slides(maya, request):
     rig = shots.open_rig("two_target_pelvis", request)
     shots.walk(rig, lift=0.06)
