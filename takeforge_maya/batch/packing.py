@@ -76,14 +76,23 @@ def pack_files(
     clips = _Clips(pack.output, backend.load(body, encoding=reading.get("encoding")) if body else None)
     if character and clips.character and not pack.writing.get("animation_only"):
         _require_mesh_format(clips.character, pack.output)
+    own_names: list[str] = []
     for item in items:
+        is_output = is_input and file_identity(item.path) == file_identity(pack.output)
         names = [reading["take"]] if "take" in reading else backend.take_names_as_read(item.path, reading)
         for name in names:
             take = backend.load(item.path, **{**reading, "take": name})
-            clips.add(take if len(names) > 1 else replace(take, name=item.path.stem))
+            own_names += [take.name] * (is_output and take.frames > 1)
+            clips.add(take if len(names) > 1 or is_output else replace(take, name=item.path.stem))
     if not clips.takes:
         raise OptionError("There are no clips to pack: no input has more than one frame.")
     takes = uniquely_named(clips.takes)
+    kept = {take.name for take in takes if file_identity(Path(take.origin)) == file_identity(pack.output)}
+    if lost := next((name for name in own_names if name not in kept), None):
+        raise OptionError(
+            f"{pack.output} would lose its take '{lost}', as another clip has that name. "
+            "Leave that clip out, or write another file."
+        )
     is_searched = any(item.root and real_path(pack.output).is_relative_to(real_path(item.root)) for item in items)
     notes = pack._replace(is_claimed=is_searched and not is_input).write(takes, clips.character)
     warnings = [(*notes, *clips.notes), *[()] * (len(takes) - 1)]

@@ -134,6 +134,9 @@ def test_a_pack_can_add_to_an_input_but_not_take_anything_from_it(takeforge):
     assert takeforge("pack", "clips/slow", "hero.glb", "-o", "hero.glb", "--overwrite").code == 0
     assert set(take_names("hero.glb")) == {"stroll", "Walk", "Idle"}
     assert "meshes" in Scene.open(Path("hero.glb")).json
+    once = Path("hero.glb").read_bytes()
+    assert "its take 'stroll'" in takeforge("pack", "clips/slow", "hero.glb", "-o", "hero.glb", "--overwrite").err
+    assert Path("hero.glb").read_bytes() == once
 
 
 def test_stripping_in_place_does_not_delete_takes_that_were_never_mentioned(takeforge):
