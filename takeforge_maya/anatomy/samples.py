@@ -15,6 +15,7 @@ _SAMPLES = 48
 _MOST_REFERENCE_FRAMES = 3
 _JUMP_OVER_STEP = 5.0  # a cut is this many times the steps that follow it,
 _JUMP_OVER_SIZE = 0.04  # and this share of the character's size
+_BACK_OVER_JUMP = 0.25
 
 
 class PoseSamples(NamedTuple):
@@ -69,5 +70,7 @@ def first_motion_frame(take: Take) -> int:
     size = float(length(positions[-1] - positions[-1].mean(axis=0)).mean())
     for cut, jump in enumerate(steps[: min(_MOST_REFERENCE_FRAMES, len(steps) - 2)]):
         if jump > max(_JUMP_OVER_STEP * max(steps[:cut] + steps[cut + 1 :]), _JUMP_OVER_SIZE * size):
-            return cut + 1
+            # A recoil starts as suddenly, but then the body comes back to the pose that it left.
+            last = world_at(take, [-1])[0][0]
+            return 0 if length(last - positions[0]).mean() < _BACK_OVER_JUMP * jump else cut + 1
     return 0

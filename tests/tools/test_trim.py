@@ -31,6 +31,13 @@ def test_a_leading_t_pose_goes():
     assert [note.code for note in trim(take).report.warnings] == ["unchanged"]
 
 
+def test_the_frame_before_a_recoil_is_no_t_pose():
+    stand = figures.walk()[0].pick(np.zeros(30, dtype=int))
+    kick = np.r_[0, np.linspace(-12, 0, 29)]
+    shot = figures.with_root_path(stand, lambda path: path + np.outer(kick, [0, 0, 1]))
+    assert trim(shot).take.frames == 30
+
+
 @pytest.mark.parametrize("degrees", [0, 37, 180, -100])
 def test_it_starts_at_the_origin_and_walks_along_z(degrees):
     take = figures.with_random_axes(figures.walk()[0])
