@@ -9,12 +9,11 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from takeforge_maya.anatomy import names
-from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.limbs import Path, mirrored_limbs
 from takeforge_maya.anatomy.names import is_bone
 from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.errors import RigError
-from takeforge_maya.model.roles import FINGERS, arm_roles, finger_roles
+from takeforge_maya.model.roles import FINGERS, SIDES, arm_roles, finger_roles
 from takeforge_maya.model.skeleton import Skeleton
 
 # In the order tried: a "RingPinky" is a little finger.

@@ -21,11 +21,10 @@ from takeforge_maya.anatomy.soles import StandingFoot, shoes_of
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, cross, length, unit
-from takeforge_maya.model.character import Character, FloorSource, Limb, ReferenceSource
+from takeforge_maya.model.character import CLEAR_BEND, Character, FloorSource, Limb, ReferenceSource
 from takeforge_maya.model.skeleton import Fingerprint, Pose, Skeleton
 from takeforge_maya.model.take import Take
 
-_CLEAR_BEND = np.sin(np.radians(12.0))
 _ROOT_REACH_LEGS = 0.4  # from the pelvis; a node further off is a root bone
 _ROOT_MOVES_LEGS = 0.01
 _APART_LEGS = 1e-6
@@ -139,7 +138,7 @@ def shown_hinges(limb: Limb, poses: PoseSamples) -> Floats:
     bends = quaternions.rotate(into_joint, cross(bones[:, :-1], bones[:, 1:]))
     sizes = length(bends)
     shown = unit((bends * sizes[..., None]).sum(axis=0))
-    return np.where(sizes.max(axis=0)[:, None] > _CLEAR_BEND, shown, limb.hinges)
+    return np.where(sizes.max(axis=0)[:, None] > CLEAR_BEND, shown, limb.hinges)
 
 
 def legless_character(take: Take) -> Character:

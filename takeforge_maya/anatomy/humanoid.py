@@ -11,8 +11,7 @@ from takeforge_maya.anatomy import names
 from takeforge_maya.anatomy.arms import find_arms, find_fingers, has_named_arm, topmost_named
 from takeforge_maya.anatomy.borrowed_pose import with_reference_pose_from
 from takeforge_maya.anatomy.detect import Standing, character_from, known_from_skeleton
-from takeforge_maya.anatomy.legs import SIDES
-from takeforge_maya.anatomy.names import is_bone
+from takeforge_maya.anatomy.names import HIPS_NAME, is_bone
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.anatomy.shapes.fit import shapes_of
 from takeforge_maya.errors import RigError
@@ -20,12 +19,11 @@ from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, cross, length, unit
 from takeforge_maya.model.character import Character, ReferenceSource
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.roles import ROLE_ABOVE, SPINE, Bones, arm_roles, fault_in, leg_roles, mirrored
+from takeforge_maya.model.roles import ROLE_ABOVE, SIDES, SPINE, Bones, arm_roles, fault_in, leg_roles, mirrored
 from takeforge_maya.model.shapes import Shapes
 from takeforge_maya.model.skeleton import Skeleton
 from takeforge_maya.model.take import Take
 
-_HIPS = re.compile(r"\bhips?\b|pelvis")
 _NECK = re.compile(r"neck")
 _HEAD = re.compile(r"\bhead\b|skull")
 _JAW = re.compile(r"\bjaw\b")
@@ -233,7 +231,7 @@ def _trunk(poses: PoseSamples, character: Character, limbs: Bones, body: set[int
         for joint in skeleton.line(-1, meeting)
         if poses.distance(joint, meeting) < _PELVIS_SIZE * character.size_cm
     ]
-    hips = min(topmost_named(skeleton, near, _HIPS), default=meeting)
+    hips = min(topmost_named(skeleton, near, HIPS_NAME), default=meeting)
     bones = {"hips": hips}
 
     line = [] if head is None else skeleton.line(hips, head)

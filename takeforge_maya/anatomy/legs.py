@@ -23,9 +23,8 @@ from takeforge_maya.anatomy.samples import PoseSamples, rest_sample
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, cross, dot, length, unit
+from takeforge_maya.model.roles import SIDES
 from takeforge_maya.model.skeleton import Skeleton
-
-SIDES = ("left", "right")
 
 _REMEDY = (
     "Name the feet with the Left Foot and Right Foot options, or the legs in a rig file (--rig). "

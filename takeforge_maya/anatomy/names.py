@@ -15,6 +15,7 @@ _SIDE_OF_WORD = {
 }
 _RUN_TOGETHER = re.compile(r"(left|right|[lr](?=femur|tibia|foot|toe|thigh|shin|calf|knee|ankle|hip|hand|wrist))(.+)")
 
+HIPS_NAME = re.compile(r"\bhips?\b|pelvis")
 _HELPERS = frozenset({"ik", "fk", "pole", "pv", "target", "ctrl", "ctl", "control", "effector", "mch", "footsteps"})
 _TWISTS = frozenset({"twist", "roll", "twst"})
 _ENDS = frozenset({"end", "nub", "tip", "site"})

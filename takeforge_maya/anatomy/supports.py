@@ -8,14 +8,13 @@ import numpy as np
 
 from takeforge_maya.anatomy.detect import shown_hinges
 from takeforge_maya.anatomy.humanoid import Humanoid, humanoid_of_character
-from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.anatomy.shapes.fit import shapes_of
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, cross, length, unit
 from takeforge_maya.model.character import Character, Limb, LimbKind, Probe, Sole, Support, SupportKind
-from takeforge_maya.model.roles import Bones, arm_roles
+from takeforge_maya.model.roles import SIDES, Bones, arm_roles
 from takeforge_maya.model.shapes import TRUNK, Shapes, ShapeSource
 
 # An adult's proportions, in leg lengths: from a joint to the skin.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -11,6 +12,7 @@ from takeforge_maya.model.skeleton import Pose, Skeleton
 
 TYPICAL_LEG_CM = 85.0  # limits in centimetres are for a leg this long, and scale with the real one
 SHOE_LEGS = 0.06  # how far over the sole a foot's lowest joint may lie
+CLEAR_BEND = math.sin(math.radians(12.0))  # two bones that meet at this sine or more show which way their joint folds
 HEEL, BALL, TOE = range(3)  # the probes of a leg
 
 

@@ -11,7 +11,7 @@ Bones = Mapping[str, int]  # role: joint
 
 SPINE = ("spine", "chest", "upperChest")
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")
-_SIDES = ("left", "right")
+SIDES = ("left", "right")
 
 
 def arm_roles(side: str) -> tuple[str, str, str]:
@@ -29,7 +29,7 @@ def finger_roles(side: str, finger: str) -> tuple[str, ...]:
 
 def _hierarchy() -> dict[str, str]:
     lines: list[tuple[str, ...]] = [("", "hips", *SPINE, "neck", "head", "jaw")]
-    for side in _SIDES:
+    for side in SIDES:
         lines += [("head", f"{side}Eye"), ("hips", *leg_roles(side), f"{side}Toes")]
         lines += [("upperChest", f"{side}Shoulder", *arm_roles(side))]
         lines += [(f"{side}Hand", *finger_roles(side, finger)) for finger in FINGERS]
@@ -56,7 +56,7 @@ def nearest_above(role: str, bones: Bones) -> str:
 
 def fault_in(skeleton: Skeleton, bones: Bones) -> str | None:
     """Why these roles cannot be those of a humanoid, if they cannot."""
-    arms = [role for side in _SIDES if not bones.keys().isdisjoint(arm_roles(side)) for role in arm_roles(side)]
+    arms = [role for side in SIDES if not bones.keys().isdisjoint(arm_roles(side)) for role in arm_roles(side)]
     if missing := [role for role in (*REQUIRED, *arms) if role not in bones]:
         return f"has no joint for {', '.join(missing)}"
     role_of: dict[int, str] = {}

@@ -13,6 +13,7 @@ import numpy as np
 from takeforge_maya.anatomy.humanoid import Humanoid
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, cross, dot, length, unit
+from takeforge_maya.model.character import CLEAR_BEND
 from takeforge_maya.model.roles import arm_roles
 from takeforge_maya.model.shapes import World
 from takeforge_maya.posing.nudges import Freedom
@@ -23,7 +24,6 @@ _LEVERS_CM = {
 }  # fmt: skip
 _SHIFT_WEIGHTS = (3.0, 1.0, 3.0)  # of the root, along each axis of the world
 _BENDS = (math.radians(8.0), math.radians(150.0))  # a hinge is not taken outside these, unless it is already
-_CLEAR_BEND = math.sin(math.radians(12.0))
 
 
 def arm_freedoms(humanoid: Humanoid, world: World) -> list[Freedom]:
@@ -73,7 +73,7 @@ def _hinge(chain: Sequence[int], usual: Floats, world: World, kind: str) -> Free
     upper, lower = unit(np.diff(world[0][:, list(chain)], axis=1)).swapaxes(0, 1)
     bends = quaternions.rotate(quaternions.inverse(world[1][:, chain[1]]), cross(upper, lower))
     sizes = length(bends)
-    axis = unit(sizes @ bends) if sizes.max() > _CLEAR_BEND else usual
+    axis = unit(sizes @ bends) if sizes.max() > CLEAR_BEND else usual
     angles = np.arctan2(bends @ axis, dot(upper, lower))
     limits = np.minimum(_BENDS[0] - angles, 0.0), np.maximum(_BENDS[1] - angles, 0.0)
     return Freedom({chain[1]: axis}, _LEVERS_CM[kind] ** 2, limits=limits)

@@ -7,13 +7,14 @@ from typing import Any, Protocol
 
 from takeforge_maya.anatomy.characters import has_several_characters
 from takeforge_maya.anatomy.detect import character_from, character_of, fitted_to_clip, legless_character
-from takeforge_maya.anatomy.legs import SIDES, ankle_meant_by, chains_above
+from takeforge_maya.anatomy.legs import ankle_meant_by, chains_above
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.contacts import read_contacts
 from takeforge_maya.errors import OptionError, RigError
 from takeforge_maya.model.character import SUPPORT_NAMES, Character
 from takeforge_maya.model.note import Note
+from takeforge_maya.model.roles import SIDES
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.options import option

@@ -10,13 +10,12 @@ import numpy as np
 from takeforge_maya.contacts.tracks import HIP, LimbTrack
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, cross, dot, length, unit
-from takeforge_maya.model.character import Character, Limb, Sole
+from takeforge_maya.model.character import CLEAR_BEND, Character, Limb, Sole
 from takeforge_maya.model.take import Take
 from takeforge_maya.posing.chain import equivalent_knee
 
 _LOWEST_HOCK = 0.25  # over the toe joint, in leg lengths: more than in any high heel
 _LEAST_STEEP = math.sin(math.radians(55.0))  # of the bone from there to the toe joint
-_CLEAR_BEND = math.sin(math.radians(12.0))
 _SPRUNG_BEND = math.radians(25.0)  # a joint that stands straighter than this is more and more a pillar
 
 
@@ -65,7 +64,7 @@ def _zigzag(leg: Limb, positions: Floats, rotations: Floats) -> Limb:
     bones, frames = unit(np.diff(positions[list(leg.chain)], axis=0)), rotations[list(leg.chain[1:-1])]
     axes = quaternions.rotate(frames, leg.hinges)
     for index in range(1, len(axes)):
-        if cross(bones[index], bones[index + 1]) @ axes[index] < _CLEAR_BEND:
+        if cross(bones[index], bones[index + 1]) @ axes[index] < CLEAR_BEND:
             axes[index] = -axes[index - 1]
     return replace(leg, hinges=_seen_from(frames, axes))
 

@@ -7,9 +7,9 @@ import math
 import numpy as np
 
 from takeforge_maya.anatomy.humanoid import Humanoid
-from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import cross, unit
+from takeforge_maya.model.roles import SIDES
 from takeforge_maya.posing.buffer import PoseBuffer
 
 

@@ -15,12 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from takeforge_maya.anatomy.humanoid import Humanoid
-from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, cross, dot, length, unit
 from takeforge_maya.model.character import ReferenceSource
-from takeforge_maya.model.roles import FINGERS, arm_roles, finger_roles, leg_roles
+from takeforge_maya.model.roles import FINGERS, SIDES, arm_roles, finger_roles, leg_roles
 from takeforge_maya.tools.retarget.body_parts import carriers_of
 from takeforge_maya.tools.retarget.pairing import Pairing
 

@@ -11,12 +11,11 @@ import numpy as np
 
 from takeforge_maya.anatomy import names
 from takeforge_maya.anatomy.humanoid import Humanoid
-from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.limbs import last_in_place
 from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, copied, cross, length, unit
-from takeforge_maya.model.roles import arm_roles, leg_roles
+from takeforge_maya.model.roles import SIDES, arm_roles, leg_roles
 from takeforge_maya.model.skeleton import Pose
 from takeforge_maya.model.take import Take
 from takeforge_maya.posing.buffer import PoseBuffer

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from takeforge_maya.anatomy.humanoid import Humanoid, find_humanoid
-from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.errors import RigError
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import HORIZONTAL, UP, Floats, length, unit
@@ -15,7 +14,7 @@ from takeforge_maya.model.character import ReferenceSource
 from takeforge_maya.model.diff import moving_joints
 from takeforge_maya.model.mannequin import mannequin
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.roles import FINGERS, REQUIRED_BY_VRM, ROLE_ABOVE, finger_roles, nearest_above
+from takeforge_maya.model.roles import FINGERS, REQUIRED_BY_VRM, ROLE_ABOVE, SIDES, finger_roles, nearest_above
 from takeforge_maya.model.skeleton import Pose, Roles, Skeleton
 from takeforge_maya.model.take import Take
 from takeforge_maya.tools.retarget.alignment import align_reference_poses

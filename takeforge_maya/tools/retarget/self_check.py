@@ -15,14 +15,13 @@ import numpy as np
 from takeforge_maya.anatomy import names
 from takeforge_maya.anatomy.game_joints import ik_helpers
 from takeforge_maya.anatomy.humanoid import Humanoid
-from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.samples import PoseSamples
 from takeforge_maya.anatomy.shapes.worn import WornSkin
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import UP, Floats, Ints, dot, length, unit
 from takeforge_maya.model.character import ReferenceSource
 from takeforge_maya.model.note import Note
-from takeforge_maya.model.roles import arm_roles, leg_roles
+from takeforge_maya.model.roles import SIDES, arm_roles, leg_roles
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.retarget.alignment import Alignment
 from takeforge_maya.tools.retarget.pairing import Pairing

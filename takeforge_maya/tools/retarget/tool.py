@@ -13,7 +13,6 @@ from takeforge_maya.anatomy.corrections import with_profile
 from takeforge_maya.anatomy.detect import fitted_to_clip
 from takeforge_maya.anatomy.game_joints import ik_helpers
 from takeforge_maya.anatomy.humanoid import Humanoid, find_humanoid, humanoid_of_clip, with_borrowed_pose
-from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.anatomy.linkage import linked, unlinked
 from takeforge_maya.anatomy.samples import PoseSamples, sample_poses
 from takeforge_maya.contacts.detect import Detection
@@ -23,6 +22,7 @@ from takeforge_maya.documents.profile import profile_document
 from takeforge_maya.model.character import Character, ReferenceSource
 from takeforge_maya.model.ground import Floor
 from takeforge_maya.model.note import Note
+from takeforge_maya.model.roles import SIDES
 from takeforge_maya.model.take import Take, require_size
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.motion.result import Result, require_take, result_of

@@ -11,11 +11,10 @@ import numpy as np
 
 from takeforge_maya.anatomy import names
 from takeforge_maya.anatomy.humanoid import Humanoid
-from takeforge_maya.anatomy.legs import SIDES
 from takeforge_maya.maths import quaternions
 from takeforge_maya.maths.arrays import Floats, cross, floats, length, unit
 from takeforge_maya.maths.core import kernels
-from takeforge_maya.model.roles import arm_roles, leg_roles
+from takeforge_maya.model.roles import SIDES, arm_roles, leg_roles
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.retarget.pairing import Pairing
 
