@@ -16,7 +16,6 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from takeforge_maya.anatomy import names
-from takeforge_maya.anatomy.names import HIPS_NAME
 from takeforge_maya.maths.arrays import dot, length
 from takeforge_maya.model.hierarchy import Rehanging
 from takeforge_maya.model.skeleton import Fingerprint, Skeleton
@@ -172,7 +171,7 @@ class _Body:
             trunk = [joint for joint in self.trunk if self.skeleton.parents[joint] == hub]
             thighs = [joint for side in ("left", "right") for joint in self.parts[side, "hip"] if joint in loose]
             heights = length(self.positions - self.positions[thighs].mean(axis=0))
-            ranks = sorted((not HIPS_NAME.search(self.texts[joint]), heights[joint], joint) for joint in trunk)
+            ranks = sorted((not names.HIPS_NAME.search(self.texts[joint]), heights[joint], joint) for joint in trunk)
             for (*_, upper), (*_, lower) in pairwise(ranks):
                 self.attach(lower, upper)
 
@@ -185,7 +184,7 @@ class _Body:
         hips, heights = min(carriers), length(self.positions - self.positions[thighs].mean(axis=0))
         outside = set(self.above(hips)) - self.skeleton.groups
         for top in sorted(self.trunk, key=heights.__getitem__):
-            if self.parents[top] in outside and top != hips and not HIPS_NAME.search(self.texts[top]):
+            if self.parents[top] in outside and top != hips and not names.HIPS_NAME.search(self.texts[top]):
                 trunk = [joint for joint in self.trunk if joint == hips or self.is_under(joint, [hips])]
                 end = max(trunk, key=lambda joint: (heights[joint], joint))
                 if heights[end] < heights[top] and self.gap(top, end) < _NEAR_THE_BODY * self.size:
@@ -235,7 +234,7 @@ class _Body:
                 seat = min(own, key=lambda joint: self.gap(joint, top))
                 if top in legs:
                     seat = next(
-                        (each for each in self.above(seat) if each in own and HIPS_NAME.search(self.texts[each])), seat
+                        (each for each in self.above(seat) if each in own and names.HIPS_NAME.search(self.texts[each])), seat
                     )
                 elif self.parents[seat] in trunk and self._lies_beyond(seat, top):
                     seat = self.parents[seat]
@@ -247,7 +246,7 @@ class _Body:
         """Whether a joint between the arm and its fork from the spine, such as a nameless clavicle, starts up there."""
         spine = {chest, *self.above(chest)}
         fork = next((joint for joint in self.above(arm) if joint in spine), -1)
-        return fork in self.trunk and not HIPS_NAME.search(self.texts[fork]) and self.is_under(fork, self.trunk)
+        return fork in self.trunk and not names.HIPS_NAME.search(self.texts[fork]) and self.is_under(fork, self.trunk)
 
     def _lies_beyond(self, joint: int, top: int) -> bool:
         """Whether a joint of the spine is further along it than a limb starts: it is then the neck."""
