@@ -9,15 +9,16 @@ from takeforge_maya.maths.arrays import Bools, Floats, Ints, length
 _OVER_NOISE = 6.0  # times the track's median unevenness
 _NOISE_SAMPLES = 2000
 _OVER_MOTION = 1.5  # times the steps around it, so that a real flick within fast motion is no spike
-_LONGEST_SPIKE_S = 0.04
+_BRIEF_S = 0.04  # a spike that lasts longer must be larger, by the square of its length
+_LONGEST_SPIKE_S = 0.095  # what two frames at 30 fps can show
 _CANCELS = 0.5  # the jump back undoes the jump out to within this share
 _CARRIES_ON = 0.35  # and the track goes on as before to within this, unlike a toe that flicks and turns back
 
 
-def find_spikes(track: Floats, least: float, longest: int) -> Bools:
-    """(frames,): where a (frames, n) track is displaced by over `least`, for at most `longest` frames."""
-    spikes = np.zeros(len(track), dtype=bool)
-    if len(track) < longest + 4:
+def find_spikes(track: Floats, least: float, fps: float) -> Bools:
+    """(frames,): where a (frames, n) track is briefly displaced by over `least`."""
+    spikes, brief = np.zeros(len(track), dtype=bool), max(2, round(_BRIEF_S * fps))
+    if len(track) < brief + 4:
         return spikes
     steps = np.diff(track, axis=0)
     # A step is no further from its median than from its two neighbours together, which rules most out at once.
@@ -33,12 +34,13 @@ def find_spikes(track: Floats, least: float, longest: int) -> Bools:
         return spikes
     samples = np.arange(0, len(steps), 1 + len(steps) // _NOISE_SAMPLES)
     jumps &= sizes > _OVER_NOISE * np.median(length(steps[samples] - _median_of_five(steps, samples)))
-    for width in range(1, longest + 1):
+    for width in range(1, longest_spike(fps) + 1):
         out = np.flatnonzero(jumps[:-width] & jumps[width:])
         back = out + width
         jump = np.maximum(sizes[out], sizes[back])
         turn = steps[np.where(back + 1 < len(steps), back + 1, out - 1)] - steps[np.where(out > 0, out - 1, back + 1)]
-        out = out[(length(excess[out] + excess[back]) < _CANCELS * jump) & (length(turn) < _CARRIES_ON * jump)]
+        returns = (length(excess[out] + excess[back]) < _CANCELS * jump) & (length(turn) < _CARRIES_ON * jump)
+        out = out[returns & (jump > least * (width / brief) ** 2)]
         spikes[out[:, None] + np.arange(1, width + 1)] = True
         jumps[out] = jumps[out + width] = False
     return spikes
@@ -46,7 +48,7 @@ def find_spikes(track: Floats, least: float, longest: int) -> Bools:
 
 def longest_spike(fps: float) -> int:
     """In frames. What stays away for longer is a movement."""
-    return max(2, round(_LONGEST_SPIKE_S * fps))
+    return max(2, int(_LONGEST_SPIKE_S * fps))
 
 
 def _median_of_five(values: Floats, rows: Ints) -> Floats:

@@ -14,9 +14,9 @@ def noisy_circle(seed):
 def test_exactly_the_displaced_frames_are_found(start, width, seed):
     track = noisy_circle(seed)
     track[start : start + width] += 0.5
-    assert np.flatnonzero(find_spikes(track, 0.1, 3)).tolist() == list(range(start, start + width))
+    assert np.flatnonzero(find_spikes(track, 0.1, 75)).tolist() == list(range(start, start + width))
 
 
 def test_a_step_and_a_flick_are_not_spikes():
     step, flick = np.repeat([0.0, 1.0], 20), np.r_[np.zeros(20), 2, 6, 13, 22, 17, 6, 1, np.zeros(20)]
-    assert not find_spikes(step[:, None], 0.1, 3).any() and not find_spikes(flick[:, None], 0.1, 3).any()
+    assert not find_spikes(step[:, None], 0.1, 75).any() and not find_spikes(flick[:, None], 0.1, 75).any()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from takeforge_maya import TakeForgeError, smooth
+from takeforge_maya import TakeForgeError, check_take, clean_take, smooth
 from tests.clips import about, after_a_t_pose, arc, body_pose, tail, times, with_rotation
 from tests.figures import stand, walk, world
 
@@ -48,6 +48,16 @@ def test_spikes_are_bridged_and_not_smeared(frames, degrees):
     result = smooth(with_rotation(clean, "LeftArm", about("z", spiked)))
     assert np.abs(swing(result.take) - swing(clean))[5:-5].max() < 0.1
     assert result.report.facts["spikes"] == len(frames)
+
+
+@pytest.mark.parametrize("tool", [smooth, clean_take])
+@pytest.mark.parametrize("width", [8, 11])
+def test_the_longest_spike_that_check_finds_is_taken_out(tool, width):
+    clean = swinging(fps=120.0)
+    jump = 60 * np.isin(np.arange(clean.frames), 100 + np.arange(width))
+    spiked = with_rotation(clean, "LeftArm", about("z", swing(clean) + jump))
+    assert "spike" in [each.code for each in check_take(spiked).report.findings]
+    assert np.abs(swing(tool(spiked).take) - swing(clean))[10:-10].max() < 1
 
 
 def test_a_spike_in_the_root_goes_too():

@@ -60,7 +60,7 @@ def _spike_sizes(path: Floats, max_spike_cm: float, fps: float) -> Floats:
     """(frames,): how far each frame of a spike is from where it should be."""
     sizes = np.zeros(len(path))
     if len(path) > 2 and length(np.diff(path, 2, axis=0)).max() > max_spike_cm:  # most joints end here
-        for start, stop in Runs.of(find_spikes(path, max_spike_cm, longest_spike(fps))):
+        for start, stop in Runs.of(find_spikes(path, max_spike_cm, fps)):
             bridge = np.linspace(path[start - 1], path[stop], stop - start + 2)[1:-1]
             sizes[start:stop] = length(path[start:stop] - bridge)
     return sizes

@@ -84,7 +84,7 @@ def _wrong_translations(motion: Motion, joints: list[int]) -> Bools:
     for joint in joints:
         path = floats(take.translations[first:, joint])
         if length(np.diff(path, axis=0)).max() > least / 2:
-            wrong[first:, joint] = find_spikes(path, least, longest_spike(take.fps))
+            wrong[first:, joint] = find_spikes(path, least, take.fps)
     return wrong
 
 
@@ -96,7 +96,7 @@ def _wrong_rotations(motion: Motion, joints: list[int]) -> Bools:
         track = floats(take.rotations[first:, joint])
         if abs(dot(track[1:], track[:-1])).min() < math.cos(_SPIKE_RADIANS / 4):
             track = continuous_across_flips(track, longest)
-            wrong[first:, joint] |= find_spikes(track, _SPIKE_RADIANS / 2, longest)
+            wrong[first:, joint] |= find_spikes(track, _SPIKE_RADIANS / 2, take.fps)
             if (flips := _flips(track, take.fps)).any():
                 legs = (leg.joints for leg in motion.character.legs if joint in leg.chain[:-1])
                 limb = next(legs, (joint, *take.skeleton.children[joint]))

@@ -45,17 +45,19 @@ def low_passed(motion: Motion, joints: Sequence[int], cutoff_hz: float, remove_s
         source = take.pick(slice(first, None))
     own, stiffness = slice(margin, margin + frames), cutoff_stiffness(cutoff_hz / take.fps)
     longest = longest_spike(take.fps) * remove_spikes
+    # A quaternion moves by half the angle.
+    least_turn, least_move = _SPIKE_RADIANS / 2, _SPIKE_SIZES * motion.character.size_cm
+    if not remove_spikes:
+        least_turn = least_move = math.inf
     rotations, translations = source.rotations[own].copy(), source.translations[own].copy()
     spikes, swings = np.zeros((take.frames, len(take.skeleton)), dtype=bool), np.zeros((2, len(take.skeleton)))
     for joint in joints:
         track = continuous_across_flips(source.rotations[:, joint], longest)
-        smooth, jolts = _filtered(track, stiffness, _SPIKE_RADIANS / 2, longest)  # quaternions move by half the angle
+        smooth, jolts = _filtered(track, stiffness, least_turn, take.fps)
         rotations[:, joint] = unit(smooth[own])
         sound = ~jolts[own]
         swings[:, joint] = _swing(track[own][sound]), _swing(rotations[sound, joint])
-        smooth, jumps = _filtered(
-            source.translations[:, joint], stiffness, _SPIKE_SIZES * motion.character.size_cm, longest
-        )
+        smooth, jumps = _filtered(source.translations[:, joint], stiffness, least_move, take.fps)
         translations[:, joint] = smooth[own]
         spikes[first:, joint] = (jolts | jumps)[own]
     made = replace(take.pick(slice(first, None)), rotations=rotations, translations=translations)
@@ -78,11 +80,11 @@ def continuous_across_flips(rotations: Floats, longest: int) -> Floats:
     return track * np.cumprod(signs)[:, None]
 
 
-def _filtered(track: Floats, stiffness: float, least_spike: float, longest: int) -> tuple[Floats, Bools]:
+def _filtered(track: Floats, stiffness: float, least_spike: float, fps: float) -> tuple[Floats, Bools]:
     changes = track - track[0]  # so that a channel that never changes stays exactly as it is
     if not changes.any():
         return track, np.zeros(len(track), dtype=bool)
-    spikes = find_spikes(changes, least_spike, longest)
+    spikes = find_spikes(changes, least_spike, fps)
     return track[0] + fit_curve(changes, 1.0 - spikes, stiffness=stiffness), spikes
 
 
