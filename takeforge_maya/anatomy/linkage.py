@@ -234,7 +234,8 @@ class _Body:
                 seat = min(own, key=lambda joint: self.gap(joint, top))
                 if top in legs:
                     seat = next(
-                        (each for each in self.above(seat) if each in own and names.HIPS_NAME.search(self.texts[each])), seat
+                        (each for each in self.above(seat) if each in own and names.HIPS_NAME.search(self.texts[each])),
+                        seat,
                     )
                 elif self.parents[seat] in trunk and self._lies_beyond(seat, top):
                     seat = self.parents[seat]

@@ -76,7 +76,7 @@ def _still_true(reports: list[tuple[str, Report]]) -> list[Note]:
             notes = [note for note in notes if note.code != "slide-added"]
         if report.after and report.after.motion.loop:
             notes = [note for note in notes if note.code != "loop-opened"]
-        notes += report.warnings
+        notes += (*report.warnings, *report.side_effects)
     return notes
 
 

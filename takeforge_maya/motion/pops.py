@@ -11,10 +11,18 @@ from takeforge_maya.maths.filters import running_max
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.timeline import Timeline
+from takeforge_maya.motion.motion import Motion
 
 _RATE_HZ = 30.0  # a kink is a path's second difference at this rate
 _POP_LEGS = 0.06
 _OWN_STEPS = 2  # a kink that the take had as near as this is not new
+
+
+def leg_pop_notes(source: Motion, made: Motion, remedy: str) -> list[Note]:
+    """Of the legs of two motions along one timeline."""
+    before, after = (np.concatenate([track.positions for track in each.tracks]) for each in (source, made))
+    names = [made.take.skeleton.names[joint] for track in made.tracks for joint in track.limb.chain]
+    return pop_notes(before.swapaxes(0, 1), after.swapaxes(0, 1), names, made.timeline, made.character.size_cm, remedy)
 
 
 def pop_notes(

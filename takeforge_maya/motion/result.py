@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from takeforge_maya.errors import OptionError, shown
@@ -12,7 +13,9 @@ from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.loops import find_loop
 from takeforge_maya.motion.motion import Measures, Motion
+from takeforge_maya.motion.pops import leg_pop_notes
 
+_MORE_SLIDE_CM_S = 1.0
 _LOOP_OPENED = Note("loop-opened", "The take looped, but the ends of the result do not meet. Run Loop to close it.")
 
 
@@ -25,12 +28,24 @@ class Report:
     warnings: tuple[Note, ...] = ()
     findings: tuple[Note, ...] = ()  # defects of the take, from a check
     whole_body: bool = False  # whether it tells of hands, knees, elbows, seat and back too
+    locks: bool = False  # whether the tool set out to hold the plants, and to leave the legs as smooth as they were
 
     def __post_init__(self) -> None:
         """A mesh is read only once a tool needs it, so what is wrong with it is not among a take's own notes."""
         skins = [each.motion.take.skeleton.skin for each in (self.before, self.after) if each]
         unsaid = dict.fromkeys(note for skin in skins if skin for note in skin.notes if note not in self.warnings)
         object.__setattr__(self, "warnings", (*self.warnings, *unsaid))
+
+    @cached_property
+    def side_effects(self) -> tuple[Note, ...]:
+        """Warnings of what a lock made worse. They need the measures, and so are worked out only when read."""
+        if not (self.locks and self.before and self.after):
+            return ()
+        source, made = self.before.motion, self.after.motion
+        notes = added_slide(self.before, self.after, "The contacts are likely wrong, so review them.")
+        if source.timeline.rows == made.timeline.rows:
+            notes += leg_pop_notes(source, made, "Review the contacts there.")
+        return tuple(notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +64,7 @@ def result_of(
     warnings: Iterable[Note] = (),
     documents: Mapping[str, Mapping[str, Any]] | None = None,
     whole_body: bool = False,
+    locks: bool = False,
 ) -> Result:
     """The result of a tool that made one motion of another, with the measures of both. Those after are taken afresh."""
     if source and _opens_loop(source, made):
@@ -61,8 +77,16 @@ def result_of(
         tuple(warnings),
         (),
         whole_body,
+        locks,
     )
     return Result(made.take, report, documents or {}, made)
+
+
+def added_slide(before: Measures, after: Measures, remedy: str) -> list[Note]:
+    """A warning if the feet slide noticeably more than they did."""
+    old, new = before.slide_cm_s or 0.0, after.slide_cm_s or 0.0
+    message = f"The feet slide more than before: {new:.1f} cm/s, from {old:.1f}. {remedy}"
+    return [Note("slide-added", message, value=new)] if new > old + _MORE_SLIDE_CM_S else []
 
 
 def _opens_loop(source: Motion, made: Motion) -> bool:

@@ -40,7 +40,7 @@ def summarise(take: Take, result: Result) -> Summary:
         summary["verdict"] = facts.pop("verdict")
     return summary | {
         "facts": facts,
-        "warnings": [asdict(note) for note in (*take.notes, *report.warnings)],
+        "warnings": [asdict(note) for note in (*take.notes, *report.warnings, *report.side_effects)],
         "findings": [asdict(note) for note in report.findings],
     }
 

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from takeforge_maya import foot_lock, load
 from takeforge_maya.errors import OptionError, TakeError
+from takeforge_maya.report.summary import summarise
 from tests import clips, figures
 
 LEG = ("UpLeg", "Leg", "Foot", "ToeBase")
@@ -231,6 +232,14 @@ def test_detected_contacts_given_back_lock_alike():
     assert foot_lock(take, contacts=detected.documents["contacts"]).take.rotations == pytest.approx(
         detected.take.rotations, abs=2e-3
     )
+
+
+def test_a_lock_that_makes_a_take_worse_says_so():
+    take = figures.walk(seconds=3.3)[0]
+    assert not foot_lock(take).report.side_effects
+    in_mid_swing = windows(take, left=[[23, 27]], right=[])
+    result = foot_lock(take, contacts=in_mid_swing, blend_frames=0, max_correction_cm=100)
+    assert "pop" in [note["code"] for note in summarise(take, result)["warnings"]]
 
 
 def test_stairs_are_locked_and_kept():

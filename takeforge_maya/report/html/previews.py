@@ -41,7 +41,7 @@ def preview(take: Take, result: Result) -> Preview:
     changed = made is not take
     before = report.before or measure_take(take)
     after = (report.after or measure_take(made)) if changed else before
-    kinds = (report.findings, (*take.notes, *report.warnings))
+    kinds = (report.findings, (*take.notes, *report.warnings, *report.side_effects))
     notes = [
         note for kind in kinds for note in listed_notes([asdict(note) for note in kind]) if note["frame"] is not None
     ]

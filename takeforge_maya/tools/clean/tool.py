@@ -106,7 +106,8 @@ def _run(take: Take, options: CleanOptions, earlier: Motion | None = None) -> Re
     if not motion.contacts:
         notes.append(NO_CONTACTS)
     documents = {"contacts": contacts_document(motion.character, motion.contacts, motion.body_contacts)}
-    return result_of("clean_take", source, motion, {"applied": applied, **said}, notes, documents, whole_body=True)
+    facts = {"applied": applied, **said}
+    return result_of("clean_take", source, motion, facts, notes, documents, whole_body=True, locks="lock" in applied)
 
 
 def _end(options: CleanOptions) -> np.ndarray | None:

@@ -170,9 +170,8 @@ def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) ->
     if options.ground_snap == "off" and options.ground_offset_cm:
         notes.append(_OFFSET_UNUSED)
     facts = {"method": options.method, "ground_snap": options.ground_snap}
-    return result_of(
-        "foot_lock", source, source.edited(poses.to_take(), poses.timeline), facts, notes, documents, whole_body
-    )
+    made = source.edited(poses.to_take(), poses.timeline)
+    return result_of("foot_lock", source, made, facts, notes, documents, whole_body, locks=True)
 
 
 def _frames(take: Take, options: FootLockOptions) -> tuple[int, int] | None:

@@ -14,7 +14,7 @@ from takeforge_maya.model.diff import moving_joints
 from takeforge_maya.model.note import Note
 from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion
-from takeforge_maya.motion.result import Result, result_of
+from takeforge_maya.motion.result import Result, added_slide, result_of
 from takeforge_maya.options import Options, option
 from takeforge_maya.tools.base import Tool, as_function
 from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option, read_any_motion
@@ -23,7 +23,6 @@ from takeforge_maya.tools.smooth.low_pass import Smoothed, low_passed
 _LOWEST_CUTOFF = 1e-4  # of the frame rate: under it, rounding swamps the filter
 _REAL_SWING = math.radians(5.0)  # RMS; a joint that moves less has mostly noise to lose
 _MUCH_LOST_PERCENT = 10.0
-_MORE_SLIDE_CM_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -61,10 +60,8 @@ def _run(take: Take, options: SmoothOptions, earlier: Motion | None = None) -> R
     if (lost := facts["worst_amplitude_lost_percent"]) > _MUCH_LOST_PERCENT:
         message = f"{facts['worst_joint']} lost {lost:.0f}% of its swing. Raise the Cutoff to keep more."
         notes.append(Note("amplitude-lost", message, value=lost))
-    if before and after and (after.slide_cm_s or 0.0) > (before.slide_cm_s or 0.0) + _MORE_SLIDE_CM_S:
-        notes.append(
-            Note("slide-added", "Smoothing made the feet slide more. Run Foot Lock last.", value=after.slide_cm_s)
-        )
+    if before and after:
+        notes += added_slide(before, after, "Run Foot Lock last.")
     return result_of("smooth", motion, made, facts, notes)
 
 

@@ -15,7 +15,7 @@ from takeforge_maya.model.ground import Floor
 from takeforge_maya.model.mesh_ground import MeshGround, at_heights
 from takeforge_maya.model.note import Note
 from takeforge_maya.motion.motion import Motion
-from takeforge_maya.motion.pops import pop_notes
+from takeforge_maya.motion.pops import leg_pop_notes
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.terrain.fit import FittedPoses
 from takeforge_maya.tools.terrain.footholds import PlacedPad
@@ -44,14 +44,8 @@ def shortfall_notes(
         *_body_sunk(source, made, low, ground),
         *_through_the_set(source, made, ground),
         *_short(made, fitted.placed, fitted.misses),
-        *_pops(source, made),
+        *leg_pop_notes(source, made, _SMOOTH),
     ]
-
-
-def _pops(source: Motion, made: Motion) -> list[Note]:
-    before, after = (np.concatenate([track.positions for track in each.tracks]) for each in (source, made))
-    names = [made.take.skeleton.names[joint] for track in made.tracks for joint in track.limb.chain]
-    return pop_notes(before.swapaxes(0, 1), after.swapaxes(0, 1), names, made.timeline, made.character.size_cm, _SMOOTH)
 
 
 def _wall(made: Motion, ground: MeshGround, walked: Floats) -> list[Note]:
