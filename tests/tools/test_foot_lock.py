@@ -234,12 +234,13 @@ def test_detected_contacts_given_back_lock_alike():
     )
 
 
-def test_a_lock_that_makes_a_take_worse_says_so():
+@pytest.mark.parametrize(("in_the_swing", "code"), [([22, 29], "pop"), ([0, 30], "slide-added")])
+def test_a_lock_that_makes_a_take_worse_says_so(in_the_swing, code):
     take = figures.walk(seconds=3.3)[0]
     assert not foot_lock(take).report.side_effects
-    in_mid_swing = windows(take, left=[[23, 27]], right=[])
-    result = foot_lock(take, contacts=in_mid_swing, blend_frames=0, max_correction_cm=100)
-    assert "pop" in [note["code"] for note in summarise(take, result)["warnings"]]
+    wrong = windows(take, left=[in_the_swing], right=[])
+    result = foot_lock(take, contacts=wrong, blend_frames=0, max_correction_cm=100)
+    assert code in [note["code"] for note in summarise(take, result)["warnings"]]
 
 
 def test_stairs_are_locked_and_kept():
