@@ -65,7 +65,7 @@ def time_fitting(path: Path, vertices: int) -> None:
 
 def time_touches(title: str, source: Take, target: Take) -> None:
     works = (partial(takeforge_maya.retarget, source, target, keep=keep) for keep in ("all", "feet"))
-    kept, plain = (source.seconds / seconds for seconds in best_seconds(*works, rounds=3))
+    kept, plain = (source.seconds / seconds for seconds in best_seconds(*works, rounds=9))
     print(f"{title}, {source.frames} frames: {kept:.0f}x real time; --keep feet {plain:.0f}x")
 
 
