@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from takeforge_maya import check_take, generate_gait, load, retarget
 from takeforge_maya.anatomy.shapes import fit
-from takeforge_maya.errors import FileError
+from takeforge_maya.errors import FileError, OptionError
 from tests import bodies, characters, figures
 from tests.contacts.test_body import on_all_fours
 
@@ -134,6 +134,8 @@ def test_touches_can_be_saved_edited_and_given_back():
     for touches, words in (({"left hand on haed": []}, "left hand on head"), ({"head on floor": [[5, 500]]}, "<= 100")):
         with pytest.raises(FileError, match=words):
             retarget(source, target, touches={"version": 1, "touches": touches})
+    with pytest.raises(OptionError, match="only with --keep all"):
+        retarget(source, target, touches=found.documents["touches"], keep="feet")
 
 
 def test_a_loop_still_loops(tmp_path):
@@ -201,3 +203,17 @@ def test_a_body_is_fitted_once_for_all_its_clips(tmp_path, monkeypatch):
     retarget(source, target)
     monkeypatch.setattr(fit, "segments_of", None)
     assert retarget(source.pick(np.arange(30, 70)), target).report.facts["touches"]
+
+
+def test_a_body_that_rolls_quickly_stays_on_the_floor(tmp_path):
+    take = gesture({"Arm": (0, 0, 90)}).pick(np.full(30, 50))
+    rotations, translations = take.rotations.copy(), take.translations.copy()
+    rotations[:, 0] = Rotation.from_euler("yx", np.c_[np.arange(30) * 40, np.full(30, -90)], degrees=True).as_quat()
+
+    def lowest(take, blobs):
+        return np.min([skin_of(take, joint, blobs)[..., 1].min(axis=1) for joint in blobs], axis=0)
+
+    translations[:, 0, 1] -= lowest(replace(take, rotations=rotations), bodies.usual_blobs())
+    source = bodies.dressed(tmp_path / "roll.glb", replace(take, rotations=rotations, translations=translations))
+    made = retarget(source, bodies.dressed(tmp_path / "fat.glb", belly=26)).take
+    assert lowest(made, bodies.usual_blobs(belly=26)).max() < 3

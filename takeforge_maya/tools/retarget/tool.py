@@ -19,6 +19,7 @@ from takeforge_maya.contacts.detect import Detection
 from takeforge_maya.documents.base import DocumentLike
 from takeforge_maya.documents.bone_map import BoneMap, bone_map_document, read_bone_map
 from takeforge_maya.documents.profile import profile_document
+from takeforge_maya.errors import OptionError
 from takeforge_maya.model.character import Character, ReferenceSource
 from takeforge_maya.model.ground import Floor
 from takeforge_maya.model.note import Note
@@ -105,6 +106,8 @@ class RetargetOptions(Options):
 def _run(take: Take, options: RetargetOptions, earlier: Motion | None = None) -> Result:
     """Put a take's motion on the target's skeleton, at the take's own rate and length."""
     require_take(options.target, "The target")
+    if options.touches is not None and not (options.keep == "all" and _locks(options)):
+        raise OptionError("A touches file is used only with --keep all and the lock. Give those, or leave it out.")
     require_size(take.frames, len(options.target.skeleton), take.title)
     clip, is_aligned = sample_poses(take), options.method == "aligned"
     target = _for_new_clip(options.target)

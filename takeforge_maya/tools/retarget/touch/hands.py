@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,8 +36,7 @@ class PosedBody:
         return palm_in(self.shapes.palms[side], self.world)
 
 
-@dataclass(frozen=True, eq=False)
-class Places:
+class Places(NamedTuple):
     """In some solved rows, where a palm's centre belongs."""
 
     side: str
@@ -57,7 +57,8 @@ def hand_goals(
     """The places, and by side the hand's world rotation in each row with the share in which that counts."""
     places, rotations = [], {}
     grip = _grip_shares(source, nearness, rate_hz) if HAND_PAIR in nearness.pairs else np.zeros(len(nearness.shares))
-    for side in target.shapes.palms.keys() & source.shapes.palms.keys():
+    for side in sorted(target.shapes.palms.keys() & source.shapes.palms.keys()):
+        on_body = []
         tilts, total = np.zeros((len(grip), 3)), np.zeros(len(grip))
         for column, (part, other) in enumerate(nearness.pairs):
             at = np.flatnonzero(nearness.shares[:, column])
@@ -67,11 +68,13 @@ def hand_goals(
                 goals, carriers, tilt = _matching_places(
                     source, target, side, other, at, closer_cm, nearness.gaps_cm[at, column]
                 )
-                places.append(_places(target, side, at, carriers, goals, shares))
+                on_body.append(_places(target, side, at, carriers, goals, shares))
                 # Where a touch was added from afar, the source does not show how the hand should lie.
                 shares = shares * smoothstep((NEAR_CM - nearness.measured_cm[at, column]) / TOUCH_CM)
                 tilts[at] += shares[:, None] * tilt
                 total[at] += shares
+        if on_body:
+            places.append(Places(side, *map(np.concatenate, zip(*(each[1:] for each in on_body), strict=True))))
         tilts *= ((1 - grip) / np.maximum(total, 1.0))[:, None]
         tilted = quaternions.multiply(quaternions.from_rotvec(tilts), target.palm(side)[1])
         rotations[side] = _laid_flat(target, side, nearness, tilted, np.maximum(np.minimum(total, 1.0), grip), rate_hz)
@@ -85,9 +88,10 @@ def _matching_places(
 ) -> tuple[Floats, Ints, Floats]:
     """The palm's centre over the target's part as it is over the source's, its carriers, and the change of slope."""
     old, new = (body.shapes.parts[part] for body in (source, target))
-    old_world, new_world = ((body.world[0][at], body.world[1][at]) for body in (source, target))
     old_palm, new_palm = (body.shapes.palms[side] for body in (source, target))
-    rows, columns, radii = radial_coordinates(old.from_world(source.palm(side)[0][at], old_world), old.surface.axis_cm)
+    rows, columns, radii = radial_coordinates(
+        old.from_world(source.palm(side)[0], source.world)[at], old.surface.axis_cm
+    )
     (old_radii, old_normals), (new_radii, new_normals) = (each.surface.at(rows, columns) for each in (old, new))
     lift = np.maximum(
         (radii - old_radii) / source.shapes.scale - closer_cm, old_palm.radius_cm / source.shapes.scale / 2
@@ -95,9 +99,8 @@ def _matching_places(
     lift = np.minimum(lift, gaps_cm + old_palm.length_cm / source.shapes.scale)  # a user may add a touch from afar
     # Near the skin it is the hand's own size that keeps its centre off.
     heights = lift * np.sqrt(target.shapes.scale * source.shapes.scale * new_palm.length_cm / old_palm.length_cm)
-    goals, axes, carriers = new.to_world(
-        radial_points(rows, columns, new_radii + heights, new.surface.axis_cm), new_world
-    )
+    local = radial_points(rows, columns, new_radii + heights, new.surface.axis_cm)
+    goals, axes, carriers = new.to_world(local, (target.world[0][at], target.world[1][at]))
     tilts = quaternions.rotate(axes, quaternions.to_rotvec(quaternions.between(old_normals, new_normals)))
     return goals, carriers, tilts * (_MOST_TILT / np.maximum(length(tilts), _MOST_TILT))[:, None]
 

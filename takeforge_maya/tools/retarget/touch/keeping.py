@@ -27,7 +27,9 @@ from takeforge_maya.posing.nudges import Nudges, solved_rows
 from takeforge_maya.tools.retarget.pairing import Pairing
 from takeforge_maya.tools.retarget.touch.finding import (
     FOOT_PAIR,
+    NEAR_CM,
     STANDING_CM,
+    Nearness,
     can_touch,
     find_nearness,
     pairs_of,
@@ -43,7 +45,7 @@ from takeforge_maya.tools.retarget.transfer import Reframing
 # For a body of typical height.
 _DRAGGED_CM = 12.0  # a support that moves further in the source is meant to
 _PRESSED_CM = 1.0  # into the floor, as flesh gives
-_LIFT_S = 0.06
+_LIFT_S, _DROP_S = 0.06, 0.04
 
 
 def keep_touches(
@@ -73,33 +75,57 @@ def keep_touches(
     supports = _supports(source, performer, pairing, reframing, rows)
     solve_touches(nudges, performer, target, nearness, planted[:, rows], supports, rate_hz)
     nudges.apply()
-    _finish(poses, target.shapes, before, planted, has_floor and not nearness.is_off_floor.any())
+    highest = _highest_cm(nearness, rows, timeline) * target.shapes.scale
+    _finish(poses, target.shapes, before, planted, highest, has_floor and not nearness.is_off_floor.any())
     return judge_touches(poses, plain[0], nearness, performer.shapes, target, rows)
 
 
-def _finish(poses: PoseBuffer, shapes: Shapes, before: Tracks, planted: Bools, has_floor: bool) -> None:
-    """See to what the solved rows hold only closely: the floor in a quick fall, and each plant in every row."""
+def _highest_cm(nearness: Nearness, rows: Ints, timeline: Timeline) -> Floats:
+    """(rows,): the height of the source's lowest skin, where more than its feet are on the floor or about to be."""
+    is_floor, every = np.array([other == FLOOR for _, other in nearness.pairs]), np.arange(timeline.rows)
+    lying = np.interp(every, rows, nearness.touching[:, is_floor].any(axis=1)) > 0
+    return np.where(lying, np.interp(every, rows, nearness.gaps_cm[:, is_floor].min(axis=1, initial=NEAR_CM)), np.inf)
+
+
+def _finish(
+    poses: PoseBuffer, shapes: Shapes, before: Tracks, planted: Bools, highest: Floats, has_floor: bool
+) -> None:
+    """See to what the solved rows hold only closely: the floor in a quick fall or roll, and each plant in every row.
+
+    `highest` is how far over the floor the lowest skin may be in each row.
+    """
     fps, solved = poses.timeline.fps, poses.tracks
     has_soles = shapes.source is ShapeSource.SKIN
-    sunk: dict[str, Floats] = {}
     if has_floor and has_soles:
         pairs, is_foot = [(part, FLOOR) for part in shapes.parts], np.isin(list(shapes.parts), FOOT_PAIR)
-        lowest = shapes.gaps(poses.world_in(np.arange(poses.timeline.rows)), pairs, 0.0).cm
+        lowest = shapes.gaps(poses.world_in(np.arange(poses.timeline.rows)), pairs, np.inf).cm
         depths = np.maximum(-lowest - _PRESSED_CM * shapes.scale, 0.0)
         lift = _eased(depths[:, ~is_foot].max(axis=1), fps)
+        lift -= gaussian(np.maximum(lowest.min(axis=1) + lift - highest, 0.0), _DROP_S * fps)
         poses.move_root(lift[:, None] * UP)
-        sunk = dict(zip(shapes.parts, depths.T, strict=True))
     for track, old, near, down in zip(poses.tracks, before, solved, planted, strict=True):
         share, leg = ramped(down, fps)[:, None], LimbIk(track)
         held = old.positions[ANKLE] + (near.positions[ANKLE] - old.positions[ANKLE]) * UP * has_soles
         ankle = track.positions[ANKLE] + share * (held - track.positions[ANKLE])
-        if (foot := f"{track.limb.name} foot") in sunk:
-            ankle += _eased(np.maximum(sunk[foot] - (ankle - near.positions[ANKLE])[:, 1], 0.0), fps)[:, None] * UP
         back = quaternions.multiply(old.rotations[ANKLE], quaternions.inverse(track.rotations[ANKLE]))
         reach = np.max(
             [leg.reach, *(length(each.positions[ANKLE] - each.positions[HIP]) for each in (track, old))], axis=0
         )
         poses.rotate(leg.place(ankle, quaternions.from_rotvec(share * quaternions.to_rotvec(back)), reach)[0])
+    if has_floor and has_soles:
+        _lift_feet(poses, shapes)
+
+
+def _lift_feet(poses: PoseBuffer, shapes: Shapes) -> None:
+    """Out of the floor, where a quick swing or the return to a plant has put them."""
+    rows, tracks = poses.timeline.rows, [each for each in poses.tracks if f"{each.limb.name} foot" in shapes.parts]
+    lowest = shapes.lowest_cm(poses.world_in(np.arange(rows)), [f"{each.limb.name} foot" for each in tracks])
+    for track, depths in zip(tracks, -lowest.T - _PRESSED_CM * shapes.scale, strict=False):
+        if depths.max() > 0:
+            leg, ankle = LimbIk(track), track.positions[ANKLE]
+            lifted = ankle + _eased(np.maximum(depths, 0.0), poses.timeline.fps)[:, None] * UP
+            reach = np.maximum(leg.reach, length(ankle - track.positions[HIP]))
+            poses.rotate(leg.place(lifted, quaternions.identity(rows), reach)[0])
 
 
 def _eased(lifts: Floats, fps: float) -> Floats:
