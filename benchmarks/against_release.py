@@ -93,7 +93,8 @@ def measure() -> dict[str, float]:
     figures = {name: 1000 * best / count for (name, (_, count)), best in zip(works.items(), seconds, strict=True)}
     figures["searches for the anatomy in that recipe"] = searches(lambda: forge.apply_recipe(nameless(walk), RECIPE))
     long = take.pick(np.resize(np.r_[1 : take.frames, take.frames - 2 : 1 : -1], 20_000))
-    figures["peak memory of foot_lock, 20,000 frames (MB)"] = peak_mb(lambda: with_figures(forge.foot_lock(long)))
+    figures["peak memory of foot_lock, 20,000 frames (MB)"] = peak_mb(lambda: forge.foot_lock(long))
+    figures["the same, reading its slide (MB)"] = peak_mb(lambda: with_figures(forge.foot_lock(long)))
     figures["peak memory of retarget, 20,000 frames (MB)"] = peak_mb(lambda: with_figures(retarget_feet(long)))
     return figures
 

@@ -71,6 +71,12 @@ class Motion:
         kept = {name: self.body_contacts.of_limb(name) for name in self.body_tracks.supports}
         return replace(self.edited(self.take), given_body=kept)
 
+    def with_detection(self, known: Detection) -> Motion:
+        """The same poses with other contacts. The two share their tracks, which are half as large as the take."""
+        other = replace(self, known=known)
+        vars(other)["tracks"] = self.tracks
+        return other
+
     def afresh(self, take: Take) -> Motion:
         """Another take of the same character on the same kind of floor, whose loop and contacts are found anew."""
         return Motion.of(take, self.character, self.in_place)
@@ -246,7 +252,7 @@ class Measures:
         both = (*found, *(each for each in motion.contacts if each.intended_slide or not found.overlaps(each)))
         order = [leg.name for leg in motion.character.legs]
         listed = tuple(sorted(both, key=lambda each: (order.index(each.limb), each.start)))
-        return replace(motion, known=Detection(Contacts(motion.timeline, listed), floor))
+        return motion.with_detection(Detection(Contacts(motion.timeline, listed), floor))
 
     @property
     def contact_slides_cm_s(self) -> tuple[float, ...]:
