@@ -47,7 +47,7 @@ def settle(take: Take, unit: str | float | None = None, up: str | None = None) -
         space = replace(space, cm_per_unit=_guess_unit(leg_units, ("cm", "m", "mm")), unit_source="guessed")
         message = (
             f"The declared unit makes a leg {declared_cm:.4g} cm long, so {space.cm_per_unit:.4g} cm per unit was "
-            "used instead. Results keep the original numbers. Set the unit to override this."
+            "used to measure it. Its size in the file's own units is kept. If the guess is wrong, give the unit."
         )
         notes = (*notes, Note("unit", message, value=declared_cm))
     elif space.unit_source == "assumed" and leg_units:

@@ -16,7 +16,7 @@ _NUMBER_COLUMNS = (2, 3, 4)
 _COUNTED_AS = {
     "error": "could not be done",
     "fail": "with defects",
-    "cannot tell": "cannot be told",
+    "cannot tell": "could not be judged",
     "pass": "passed",
     "done": "done",
 }
@@ -59,7 +59,7 @@ def _row(summary: Summary, shared: int, one_of_several: bool) -> tuple[str, ...]
 
 def _figure(summary: Summary, key: str, scale: float, digits: int) -> str:
     values = (figures.get(key) for figures in (summary.get("before"), summary) if figures)
-    return " > ".join("-" if value is None else f"{round(value * scale, digits) + 0:.{digits}f}" for value in values)
+    return " -> ".join("-" if value is None else f"{round(value * scale, digits) + 0:.{digits}f}" for value in values)
 
 
 def _remarks(summary: Summary) -> str:

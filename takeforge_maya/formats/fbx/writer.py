@@ -274,7 +274,9 @@ def _flattening_notes(keyer: Keyer) -> Iterator[Note]:
 def _rate_notes(scene: FbxScene, rekeyed: Sequence[Stack], fps: float) -> Iterator[Note]:
     new = {stack.element.id for stack in rekeyed}
     if any(other.element.id not in new and other.plugs for other in stacks_of(scene).values()):
-        message = f"A file has one rate, which is now {fps:.5g} fps. Its other takes keep their keys and speed."
+        message = (
+            f"The file's frame rate is now {fps:.5g} fps, as this take's. Its other takes keep their keys and speed."
+        )
         yield Note("frame-rate", message, value=fps)
 
 
