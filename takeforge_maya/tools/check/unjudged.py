@@ -31,7 +31,7 @@ def unjudged_in(motion: Motion, warnings: Collection[Note]) -> Iterator[Unjudged
     if motion.mesh and motion.take.skeleton.skin:
         yield Unjudged("the skin against the set: only joints were")
     if any(note.code == "floor-unsure" for note in warnings):
-        yield Unjudged("a float as small as a shoe is thick")
+        yield Unjudged("floating by less than a shoe's thickness")
     if motion.floor.velocity is not None and np.ptp(motion.floor.velocity, axis=0).any():
         yield Unjudged("slide that all planted feet share, which was taken for a treadmill that changes speed")
     for start, stop in _skating(motion):

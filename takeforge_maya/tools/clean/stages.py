@@ -159,7 +159,8 @@ def hold_contacts(motion: Motion, findings: Sequence[Note] | None, may_snap: boo
         return Repair(f"not needed: the contacts slide at only {slide:.1f} cm/s")
     poses = PoseBuffer.of(motion)
     said = (
-        f"held {len(motion.contacts.to_hold) + len(motion.body_contacts)} contacts; the feet slid at {slide:.1f} cm/s"
+        f"held {len(motion.contacts.to_hold) + len(motion.body_contacts)} contacts; "
+        f"until then the feet slid at {slide:.1f} cm/s"
     )
     ground, spread = None, float(np.ptp(motion.heights_cm))
     if may_snap and motion.ground.kind is GroundKind.LEVEL and spread > _RAGGED_LEGS * motion.character.size_cm:
@@ -182,7 +183,7 @@ def put_on_floor(motion: Motion) -> Repair:
     if dips := penetrations(motion, _LIMITS.max_penetration_cm * size):
         clear_ground(poses, motion.contacts, lowest_floor(motion), LockSettings())
         done.append(f"lifted feet that went up to {max(dip.value or 0.0 for dip in dips):.1f} cm into the floor")
-    return Repair("; ".join(done), poses.to_take()) if done else Repair("not needed: the feet are on it")
+    return Repair("; ".join(done), poses.to_take()) if done else Repair("not needed: no floating or sinking was found")
 
 
 def put_on_set(motion: Motion, options: SetOptions) -> Repair:
