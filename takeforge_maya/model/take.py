@@ -71,6 +71,11 @@ class Take:
         self._require_finite(self.translations)
         object.__setattr__(self, "rotations", at_unit_length(self.rotations, self._place))
 
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """Pickling and deep copying make arrays writable, and a tool would then change them in place."""
+        self.__dict__.update(state)
+        self.__post_init__()
+
     @property
     def frames(self) -> int:
         return len(self.rotations)
