@@ -7,6 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from takeforge_maya import check_take, generate_gait, load, retarget
+from takeforge_maya.anatomy.humanoid import find_humanoid
 from takeforge_maya.anatomy.shapes import fit
 from takeforge_maya.errors import FileError, OptionError
 from tests import bodies, characters, figures
@@ -170,23 +171,68 @@ def test_a_hand_that_is_leant_on_lies_on_its_palm_and_not_on_its_thumb(tmp_path)
     assert np.ptp(palm) < 3.5, "the hand is 3 cm thick"
 
 
-def test_hands_that_carry_something_stay_one_rigid_pair_and_the_prop_goes_along():
+def carrying():
     source = gesture({"Arm": (0, -70, 0), "ForeArm": (0, -30, 0)}).pick(np.full(60, 50))
     rotations, pitch = source.rotations.copy(), 25 * np.sin(np.arange(60) / 7)
     for arm in (source.skeleton.index(f"{side}Arm") for side in figures.SIDES):
         raised = Rotation.from_euler("x", pitch[:, None], degrees=True) * Rotation.from_quat(rotations[:, arm].copy())
         rotations[:, arm] = raised.as_quat()
-    source = replace(source, rotations=rotations)
+    return replace(source, rotations=rotations)
+
+
+def left_hand_from(take, joint):
+    (positions, turns), at = figures.world(take), take.skeleton.index(joint)
+    return turns[at].inv().apply(positions[:, take.skeleton.index("LeftHand")] - positions[:, at])
+
+
+def test_hands_that_carry_something_stay_one_rigid_pair_and_the_prop_goes_along():
+    source = carrying()
     target = characters.with_joints(characters.character(fingers=False), ("weapon", "RightHand", (-8, 0, 5)))
-
-    def left_hand_from(take, joint):
-        (positions, turns), at = figures.world(take), take.skeleton.index(joint)
-        return turns[at].inv().apply(positions[:, take.skeleton.index("LeftHand")] - positions[:, at])
-
     wanted = left_hand_from(source, "RightHand") - (-8, 0, 5)
     kept, plain = (retarget(source, broadened(target, 10), keep=keep).take for keep in ("all", "feet"))
     assert np.linalg.norm(left_hand_from(plain, "weapon") - wanted, axis=1).min() > 18
     assert np.linalg.norm(left_hand_from(kept, "weapon") - wanted, axis=1).max() < 3
+
+
+def test_a_grip_is_listed_and_can_be_taken_away_or_shortened():
+    source, target = carrying(), broadened(figures.stand(2), 10)
+    found = retarget(source, target)
+    (grip,) = found.report.facts["touches"]
+    assert (grip["part"], grip["on"], grip["start"], grip["stop"]) == ("left hand", "grip", 0, 60)
+    assert grip["miss_cm"] < 3 and not found.report.warnings
+    assert retarget(source, target, touches=found.documents["touches"]).take.rotations == pytest.approx(
+        found.take.rotations
+    )
+
+    def misses(windows):
+        made = retarget(source, target, touches={"version": 1, "touches": {"left hand on grip": windows}}).take
+        return np.linalg.norm(left_hand_from(made, "RightHand") - left_hand_from(source, "RightHand"), axis=1)
+
+    assert misses([]).min() > 18
+    shortened = misses([[0, 20]])
+    assert shortened[:20].max() < 3 and shortened[50:].min() > 18
+
+
+def test_a_grip_that_a_body_cannot_make_is_reported():
+    source = carrying()
+    result = retarget(source, broadened(figures.stand(2), 80))
+    (note,) = (note for note in result.report.warnings if note.code == "touch-missed")
+    wanted, made = (left_hand_from(take, "RightHand") for take in (source, result.take))
+    assert note.value == pytest.approx(np.linalg.norm(made - wanted, axis=1).max(), rel=0.25), "wrists are not palms"
+    assert all(words in note.message for words in ("left hand", f"{note.value:.1f} cm", "grip", "frames 0 to 59"))
+
+
+def test_feet_that_brush_past_each_other_are_no_touch_but_feet_that_stand_together_are():
+    def touches(take):
+        rotations = take.rotations.copy()
+        for side, x in figures.SIDES.items():
+            leg = take.skeleton.index(f"{side}UpLeg")
+            inwards = Rotation.from_euler("z", -3.5 * x, degrees=True)
+            rotations[:, leg] = (inwards * Rotation.from_quat(rotations[:, leg].copy())).as_quat()
+        report = retarget(replace(take, rotations=rotations), broadened(figures.stand(2), 5)).report
+        return [each for each in report.facts["touches"] if each["on"] == "right foot"]
+
+    assert touches(figures.stand(30)) and not touches(figures.walk(3.0)[0])
 
 
 def test_a_limb_that_is_inside_the_body_for_one_frame_is_reported(tmp_path):
@@ -217,3 +263,10 @@ def test_a_body_that_rolls_quickly_stays_on_the_floor(tmp_path):
     source = bodies.dressed(tmp_path / "roll.glb", replace(take, rotations=rotations, translations=translations))
     made = retarget(source, bodies.dressed(tmp_path / "fat.glb", belly=26)).take
     assert lowest(made, bodies.usual_blobs(belly=26)).max() < 3
+
+
+def test_feet_that_push_off_without_a_plant_are_on_the_floor(shared):
+    roll, zombie = (shared / "takes" / "bodies" / f"{name}.glb" for name in ("mannequin_clips", "kenney_zombie"))
+    made = retarget(load(roll, take="Roll"), load(zombie)).take
+    shapes = find_humanoid(made).shapes
+    assert shapes.lowest_cm(made.world())[:3].min(axis=1).max() < shapes.scale

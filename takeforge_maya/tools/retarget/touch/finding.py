@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from takeforge_maya.maths.arrays import Bools, Floats, Ints
+from takeforge_maya.maths.arrays import Bools, Floats, Ints, dot, length
 from takeforge_maya.maths.filters import gaussian, smoothstep, widened
 from takeforge_maya.maths.runs import Runs
 from takeforge_maya.model.shapes import FLOOR, TRUNK, Shapes, ShapeSource, World
@@ -16,11 +16,13 @@ from takeforge_maya.motion.motion import Motion
 from takeforge_maya.posing.body_clearance import PartPair, arm_pairs
 
 HAND_PAIR, FOOT_PAIR = ("left hand", "right hand"), ("left foot", "right foot")
+GRIP = ("left hand", "grip")  # no gap to close, but a place to keep against the right hand, as on a prop
 TOUCH_CM = 2.0
 STANDING_CM = 6.0  # a planted foot this near to the floor is meant to be on it
 NEAR_CM = 14.0  # from here in, a touch begins to count
 
 _NEAR_FOOT_CM = 6.0  # feet pass close by each other in every step
+_PASSING_CM_S = 50.0  # a foot that goes by the other, and never more slowly than this, only brushes it
 _GUESS_CM = 2.0  # estimated shapes may be this much too thin
 _SUPPORT_CM = 12.0  # a part that bears weight, and seems to be this near to the floor, is on it
 _FALLEN_CM = 25.0
@@ -69,6 +71,9 @@ def find_nearness(source: Motion, shapes: Shapes, world: World, rows: Ints, pair
             shares[:, column] *= smoothstep(2 * nearing[:, above])
             touching[:, column] &= nearing[:, above] > 0.5
     rate_hz = source.fps * len(rows) / source.timeline.rows
+    if FOOT_PAIR in pairs:
+        column, (left, right) = pairs.index(FOOT_PAIR), (world[0][:, shapes.parts[foot].joint] for foot in FOOT_PAIR)
+        touching[:, column] &= ~_passing(touching[:, column], (left - right) / shapes.scale, rate_hz)
     is_off_floor = measured[:, is_floor].min(axis=1, initial=0.0) < -_FALLEN_CM
     shares[:, is_floor] *= 1 - ramped(is_off_floor, rate_hz)[:, None]
     touching[:, is_floor] &= ~is_off_floor[:, None]
@@ -82,6 +87,16 @@ def find_nearness(source: Motion, shapes: Shapes, world: World, rows: Ints, pair
     closed = gaps * smoothstep(gaps / (3 * TOUCH_CM))
     supported = {pairs[column]: (touching | bearing)[:, column] for column in np.flatnonzero(bearing.any(axis=0))}
     return with_touches(Nearness(pairs, measured, closed, shares, touching, bearing, is_off_floor), supported, rate_hz)
+
+
+def _passing(touching: Bools, apart: Floats, rate_hz: float) -> Bools:
+    """The touches in which one part neither stops at the other nor turns back from it."""
+    if len(apart) < 2:
+        return np.zeros(len(apart), dtype=bool)
+    runs, velocities = Runs.of(touching), np.gradient(apart, axis=0) * rate_hz
+    steps = np.diff(apart, axis=0, prepend=apart[:1], append=apart[-1:])
+    goes_on = dot(steps[runs.starts], steps[runs.stops]) >= 0
+    return runs.spread(goes_on & (runs.min(length(velocities)) > _PASSING_CM_S))
 
 
 def can_touch(pair: PartPair) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from takeforge_maya.maths import quaternions
-from takeforge_maya.maths.arrays import UP, Floats, Ints, length
+from takeforge_maya.maths.arrays import UP, Bools, Floats, Ints, length
 from takeforge_maya.maths.filters import gaussian, smoothstep
 from takeforge_maya.maths.radial import radial_coordinates, radial_points
 from takeforge_maya.maths.runs import Runs
@@ -52,11 +52,11 @@ def palm_in(palm: Palm, world: World) -> tuple[Floats, Floats]:
 
 
 def hand_goals(
-    source: PosedBody, target: PosedBody, nearness: Nearness, rate_hz: float
+    source: PosedBody, target: PosedBody, nearness: Nearness, gripping: Bools, rate_hz: float
 ) -> tuple[list[Places], dict[str, tuple[Floats, Floats]]]:
     """The places, and by side the hand's world rotation in each row with the share in which that counts."""
     places, rotations = [], {}
-    grip = _grip_shares(source, nearness, rate_hz) if HAND_PAIR in nearness.pairs else np.zeros(len(nearness.shares))
+    grip = _grip_shares(nearness, gripping, rate_hz) if HAND_PAIR in nearness.pairs else np.zeros(len(gripping))
     for side in sorted(target.shapes.palms.keys() & source.shapes.palms.keys()):
         on_body = []
         tilts, total = np.zeros((len(grip), 3)), np.zeros(len(grip))
@@ -79,7 +79,7 @@ def hand_goals(
         tilted = quaternions.multiply(quaternions.from_rotvec(tilts), target.palm(side)[1])
         rotations[side] = _laid_flat(target, side, nearness, tilted, np.maximum(np.minimum(total, 1.0), grip), rate_hz)
     if grip.any():
-        places.append(_held_together(source, target, nearness, grip))
+        places.append(held_together(source, target, nearness, grip))
     return places, rotations
 
 
@@ -113,25 +113,30 @@ def _places(target: PosedBody, side: str, at: Ints, carriers: Ints, goals: Float
     return Places(side, at, carriers, quaternions.rotate(quaternions.inverse(rotations), goals - positions), shares)
 
 
-def _grip_shares(source: PosedBody, nearness: Nearness, rate_hz: float) -> Floats:
-    """How far the hands are one rigid pair: near each other, or apart on one prop, which they carry about together."""
+def find_grips(source: PosedBody, rate_hz: float) -> Bools:
+    """The solved rows in which the hands keep their places against each other, and are carried about together."""
     (left, _), (right, rotations) = source.palm("left"), source.palm("right")
     trunk: BodyPart = source.shapes.parts["trunk"]
     apart = quaternions.rotate(quaternions.inverse(rotations), left - right)
-    shares = nearness.shares[:, nearness.column(HAND_PAIR)]
-    shares = np.maximum(shares, gaussian(shares, _BLUR_S * rate_hz))  # quick hands need longer than they are near
     if len(apart) < 2:
-        return shares
+        return np.zeros(len(apart), dtype=bool)
 
     def speeds(path: Floats) -> Floats:
         return length(np.gradient(gaussian(path, _BLUR_S * rate_hz), axis=0)) * rate_hz / source.shapes.scale
 
     runs = Runs.of((speeds(apart) < _GRIP_DRIFT_CM_S) & (length(apart) < _WIDEST_GRIP_CM * source.shapes.scale))
     carried = runs.max(speeds(trunk.from_world((left + right) / 2, source.world))) > _GRIP_CARRIED_CM_S
-    return np.maximum(shares, ramped(runs.spread(carried & (runs.lengths > _SHORTEST_GRIP_S * rate_hz)), rate_hz))
+    return runs.spread(carried & (runs.lengths > _SHORTEST_GRIP_S * rate_hz))
 
 
-def _held_together(source: PosedBody, target: PosedBody, nearness: Nearness, shares: Floats) -> Places:
+def _grip_shares(nearness: Nearness, gripping: Bools, rate_hz: float) -> Floats:
+    """How far the hands are one rigid pair: near each other, or apart on one prop."""
+    shares = nearness.shares[:, nearness.column(HAND_PAIR)]
+    shares = np.maximum(shares, gaussian(shares, _BLUR_S * rate_hz))  # quick hands need longer than they are near
+    return np.maximum(shares, ramped(gripping, rate_hz))
+
+
+def held_together(source: PosedBody, target: PosedBody, nearness: Nearness, shares: Floats) -> Places:
     """The left hand against the right. What lies between them scales with the body, and the rest with the hands."""
     at, column = np.flatnonzero(shares), nearness.column(HAND_PAIR)
     old, new = (body.shapes.palms["right"] for body in (source, target))

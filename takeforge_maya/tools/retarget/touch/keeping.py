@@ -27,8 +27,11 @@ from takeforge_maya.posing.nudges import Nudges, solved_rows
 from takeforge_maya.tools.retarget.pairing import Pairing
 from takeforge_maya.tools.retarget.touch.finding import (
     FOOT_PAIR,
+    GRIP,
+    HAND_PAIR,
     NEAR_CM,
     STANDING_CM,
+    TOUCH_CM,
     Nearness,
     can_touch,
     find_nearness,
@@ -37,7 +40,7 @@ from takeforge_maya.tools.retarget.touch.finding import (
     with_touches,
 )
 from takeforge_maya.tools.retarget.touch.fingers import open_hand
-from takeforge_maya.tools.retarget.touch.hands import PosedBody, leaning_shares
+from takeforge_maya.tools.retarget.touch.hands import PosedBody, find_grips, held_together, leaning_shares
 from takeforge_maya.tools.retarget.touch.judging import KeptTouches, judge_touches
 from takeforge_maya.tools.retarget.touch.solving import PlantedPoint, solve_touches
 from takeforge_maya.tools.retarget.transfer import Reframing
@@ -60,9 +63,12 @@ def keep_touches(
     if target.skeleton.roles.arm_spread_degrees:  # which would be undone by drawing hanging hands back to the body
         is_kept = np.array([other == HEAD or other not in SOLID_PARTS for _, other in pairs])
         nearness = replace(nearness, shares=nearness.shares * is_kept, touching=nearness.touching & is_kept)
+    has_hands = HAND_PAIR in pairs
+    gripping = find_grips(performer, rate_hz) if has_hands else np.zeros(len(rows), dtype=bool)
     if given is not None:
-        listed = read_touches(given, list(filter(can_touch, pairs)), timeline.frames)
+        listed = read_touches(given, [*filter(can_touch, pairs), *[GRIP] * has_hands], timeline.frames)
         masks = {pair: _mask(timeline, windows)[rows] for pair, windows in listed.items()}
+        gripping = masks.pop(GRIP, gripping)
         nearness = with_touches(nearness, masks, rate_hz)
 
     for side in target.shapes.palms:
@@ -73,18 +79,23 @@ def keep_touches(
     nudges = Nudges(poses, rows, arm_freedoms(target, start) + body_freedoms(target, start))
     planted = np.array([timeline.lay_out(each) for each in source.down])
     supports = _supports(source, performer, pairing, reframing, rows)
-    solve_touches(nudges, performer, target, nearness, planted[:, rows], supports, rate_hz)
+    solve_touches(nudges, performer, target, nearness, gripping, planted[:, rows], supports, rate_hz)
     nudges.apply()
-    highest = _highest_cm(nearness, rows, timeline) * target.shapes.scale
+    highest = _highest_cm(nearness, planted, rows, timeline) * target.shapes.scale
     _finish(poses, target.shapes, before, planted, highest, has_floor and not nearness.is_off_floor.any())
-    return judge_touches(poses, plain[0], nearness, performer.shapes, target, rows)
+    grip = (
+        held_together(performer, PosedBody(target.shapes, start), nearness, 1.0 * gripping) if gripping.any() else None
+    )
+    return judge_touches(poses, plain[0], nearness, grip, performer.shapes, target, rows)
 
 
-def _highest_cm(nearness: Nearness, rows: Ints, timeline: Timeline) -> Floats:
-    """(rows,): the height of the source's lowest skin, where more than its feet are on the floor or about to be."""
+def _highest_cm(nearness: Nearness, planted: Bools, rows: Ints, timeline: Timeline) -> Floats:
+    """(rows,): the height of the lowest skin of a source that is on the floor, or about to be, by more than plants."""
     is_floor, every = np.array([other == FLOOR for _, other in nearness.pairs]), np.arange(timeline.rows)
     lying = np.interp(every, rows, nearness.touching[:, is_floor].any(axis=1)) > 0
-    return np.where(lying, np.interp(every, rows, nearness.gaps_cm[:, is_floor].min(axis=1, initial=NEAR_CM)), np.inf)
+    lowest = nearness.gaps_cm[:, is_floor].min(axis=1, initial=NEAR_CM)
+    unplanted = (np.interp(every, rows, lowest < TOUCH_CM) > 0) & ~planted.any(axis=0)
+    return np.where(lying | unplanted, np.interp(every, rows, lowest), np.inf)
 
 
 def _finish(

@@ -60,13 +60,14 @@ def solve_touches(
     source: PosedBody,
     target: Humanoid,
     nearness: Nearness,
+    gripping: Bools,
     planted: Bools,
     supports: list[PlantedPoint],
     rate_hz: float,
 ) -> None:
     """Step the nudges to the solution. `planted` is (legs, solved rows)."""
     shapes, start, pairs = target.shapes, nudges.world, nearness.pairs
-    places, rotations = hand_goals(source, PosedBody(shapes, start), nearness, rate_hz)
+    places, rotations = hand_goals(source, PosedBody(shapes, start), nearness, gripping, rate_hz)
     down = np.array([ramped(each, rate_hz) for each in planted])
     gaps = _measured(shapes, start, nearness)
     standing = down * [_is_standing(shapes, nearness, foot, rate_hz) for foot in FOOT_PAIR]
