@@ -13,7 +13,7 @@ from takeforge_maya.model.note import Note
 from takeforge_maya.model.timeline import Timeline
 from takeforge_maya.motion.motion import Motion
 
-_RATE_HZ = 30.0  # a kink is a path's second difference at this rate
+KINK_HZ = 30.0  # a kink is a path's second difference at this rate
 _POP_LEGS = 0.06
 _OWN_STEPS = 2  # a kink that the take had as near as this is not new
 
@@ -29,12 +29,8 @@ def pop_notes(
     before: Floats, after: Floats, names: Sequence[str], timeline: Timeline, leg_cm: float, remedy: str
 ) -> list[Note]:
     """A warning of the worst new kink, if it would show. The paths are (rows, joints, 3), with a name for each."""
-    step = max(round(timeline.fps / _RATE_HZ), 1)
-    if timeline.rows <= 2 * step:
-        return []
-    old, new = (length(each[2 * step :] - 2 * each[step:-step] + each[: -2 * step]) for each in (before, after))
-    excused = np.column_stack([running_max(each, _OWN_STEPS * step) for each in old.T])
-    pops = np.pad(new - excused, ((step, step), (0, 0))) * (timeline.fps / step / _RATE_HZ) ** 2
+    step = _step(timeline.fps)
+    pops = new_kinks(before, after, timeline.fps)[0]
     frame, cm = timeline.greatest(pops.max(axis=1))
     if cm <= _POP_LEGS * leg_cm:
         return []
@@ -43,3 +39,18 @@ def pop_notes(
     others = f" It is the worst of {places} such places." * (places > 1)
     message = f"At frame {frame} '{name}' now pops by {cm:.1f} cm.{others} {remedy}"
     return [Note("pop", message, frame=frame, value=round(cm, 3))]
+
+
+def new_kinks(before: Floats, after: Floats, fps: float) -> tuple[Floats, Floats]:
+    """Of (rows, joints, 3) paths: by how many cm each kink is larger than those that were nearby, and the kinks."""
+    step, old, new = _step(fps), np.zeros(after.shape), np.zeros(after.shape)
+    if len(after) > 2 * step:
+        for kinks, path in ((old, before), (new, after)):
+            kinks[step:-step] = (path[2 * step :] - 2 * path[step:-step] + path[: -2 * step]) * (
+                fps / step / KINK_HZ
+            ) ** 2
+    return length(new) - np.column_stack([running_max(each, _OWN_STEPS * step) for each in length(old).T]), new
+
+
+def _step(fps: float) -> int:
+    return max(round(fps / KINK_HZ), 1)

@@ -73,7 +73,7 @@ def on_given_ground(motion: Motion, options: SetOptions) -> tuple[Motion, list[N
     if motion.loop:  # no lap is like the last
         motion = replace(motion, timeline=replace(motion.timeline, loop=None), given=_within_take(motion))
     motion = replace(motion, mesh=ground)
-    return motion, notes + _off_ground(motion, ground)
+    return motion, notes + with_unit_hint(_off_ground(motion, ground), motion, options, ground)
 
 
 def _within_take(motion: Motion) -> dict[str, list[Contact]]:
@@ -113,7 +113,7 @@ def given_ground(motion: Motion, options: SetOptions) -> tuple[MeshGround, list[
     heights, normals = tree.under(at_heights(path := motion.tracks.root[motion.timeline.own], np.inf))
     ground = MeshGround(tree, HIGHEST_STEP_LEGS * leg_cm, mesh.origin, kind=GroundKind.TERRAIN)
     is_over = np.isfinite(heights) & (normals[:, 1] > _STEEPEST_NORMAL)
-    if is_over.mean() < _MOSTLY and ((remedy := _remedy(tree, space, path)) or not np.isfinite(heights).any()):
+    if is_over.mean() < _MOSTLY and ((remedy := _remedy(tree, space, path, leg_cm)) or not np.isfinite(heights).any()):
         raise TakeError(
             f"{motion.take.title}: at frame {motion.first_frame + int(is_over.argmin())} there is no ground to walk "
             f"on in {mesh.origin}, which is under {is_over.mean():.0%} of the path. "
@@ -123,21 +123,47 @@ def given_ground(motion: Motion, options: SetOptions) -> tuple[MeshGround, list[
     return ground, [] if is_unit_known else _doubt_size(ground, space, leg_cm)
 
 
-def _remedy(tree: TriangleTree, space: Space, path: Floats) -> str:
+def with_unit_hint(notes: list[Note], motion: Motion, options: SetOptions, ground: MeshGround) -> list[Note]:
+    """Where the path leaves a ground whose unit nothing states, the warning gains the flag that would mend that."""
+    is_unit_assumed = isinstance(options.ground, Mesh) and options.ground.space is None and options.ground_unit is None
+    if not is_unit_assumed or all(note.code != "off-ground" for note in notes):
+        return notes
+    space = Space(motion.take.space.cm_per_unit, options.ground_up or motion.take.space.up)
+    path = motion.tracks.root[motion.timeline.own]
+    hint = _remedy(ground.tree, space, path, motion.character.size_cm)
+    return [
+        replace(note, message=f"{note.message} {hint}".rstrip()) if note.code == "off-ground" else note
+        for note in notes
+    ]
+
+
+def _remedy(tree: TriangleTree, space: Space, path: Floats, leg_cm: float) -> str:
     """The flags for another reading of the ground, under which it carries the whole path."""
     path = path[:: -(-len(path) // _SAMPLES)]
+    across = float(length(np.ptp(tree.bounds, axis=0)))
     a, b, c = _some_triangles(tree)
     faces = quaternions.rotate(quaternions.inverse(turn_upright(space.up)), cross(b - a, c - a))
     for up in sorted({space.up, "y", "z"}, key=lambda axis: -abs(faces @ axis_vector(axis)).sum()):
-        for unit in (None, *_LIKELIEST_UNITS):
-            other = Space(CM_PER_UNIT[unit] if unit else space.cm_per_unit, up)
-            if (unit or up != space.up) and _share_over(tree, space, other, path) >= _WHOLLY:
-                flags = [f"--ground-unit {unit}"] * bool(unit) + [f"--ground-up {up}"] * (up != space.up)
-                across = length(np.ptp(tree.bounds, axis=0)) / 100
-                return (
-                    f"As read, the ground is {across:.3g} m across and {space.up.upper()} up. "
-                    f"If it is in another unit or axis, give {' '.join(flags)}, which puts it under the path."
-                )
+        units = [None] * (up != space.up) + [
+            unit for unit in _LIKELIEST_UNITS if CM_PER_UNIT[unit] != space.cm_per_unit
+        ]
+        scales = {unit: CM_PER_UNIT[unit] / space.cm_per_unit if unit else 1.0 for unit in units}
+        fits = [
+            unit
+            for unit in units
+            if _share_over(tree, space, Space(scales[unit] * space.cm_per_unit, up), path) >= _WHOLLY
+        ]
+        if fits:
+            # A larger unit covers the path too, so one that makes the set vast comes last.
+            unit, *others = sorted(
+                fits, key=lambda each: each is not None and across * scales[each] > _VAST_LEGS * leg_cm
+            )
+            flags = [f"--ground-unit {unit}"] * bool(unit) + [f"--ground-up {up}"] * (up != space.up)
+            also = f" So would {' or '.join(filter(None, others))}." if unit and others else ""
+            return (
+                f"As read, the ground is {across / 100:.3g} m across and {space.up.upper()} up. "
+                f"If it is in another unit or axis, give {' '.join(flags)}, which puts it under the path.{also}"
+            )
     return ""
 
 

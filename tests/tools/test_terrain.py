@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import takeforge_maya as tf
 from takeforge_maya.model.mesh import Mesh
@@ -55,6 +56,23 @@ def test_soles_lie_on_the_ground_and_stay_there_and_swings_clear_it(name):
     assert tf.check_take(result.take, ground=ground, ignore="knee-pop").report.findings == ()
 
 
+@pytest.mark.parametrize("fps", [30, 120])
+def test_a_knee_that_the_slope_bends_does_not_magnify_a_twitch_of_the_thigh(fps):
+    walk = figures.walk(3.0, fps=fps)[0]
+    hip, knee, ankle = (walk.skeleton.index(f"Left{bone}") for bone in ("UpLeg", "Leg", "Foot"))
+    (positions, turns), rotations, step = figures.world(walk), walk.rotations.copy(), fps // 30
+    legs = turns[hip].inv().apply(positions[:, ankle] - positions[:, hip])
+    twitch = 0.06 * np.sin(np.arange(walk.frames) * np.pi / (2 * step)) / np.linalg.norm(legs, axis=1)
+    twisted = Rotation.from_quat(rotations[:, hip].copy()) * Rotation.from_rotvec(legs * twitch[:, None])
+    rotations[:, hip] = twisted.as_quat()
+    walk = replace(walk, rotations=rotations)
+
+    def sideways_kink(take):
+        return abs(np.diff(figures.world(take)[0][::step, knee, 0], 2)).max()
+
+    assert sideways_kink(tf.fit_to_ground(walk, sets.field(lambda x, z: 0.4 * z)).take) < sideways_kink(walk) + 0.4
+
+
 def test_heel_and_toe_roll_survive_on_steps():
     made = tf.fit_to_ground(WALK, GROUNDS["steps up"][0]).take
     ankle = WALK.skeleton.index("LeftFoot")
@@ -64,6 +82,13 @@ def test_heel_and_toe_roll_survive_on_steps():
 def test_on_a_level_mesh_a_level_take_is_returned_as_it_is():
     take = after_a_t_pose(figures.sliding_walk()[0])
     assert tf.fit_to_ground(take, sets.floor()).take is take
+
+
+def test_a_take_that_was_pickled_is_not_changed_by_the_fit():
+    take = pickle.loads(pickle.dumps(WALK))
+    tf.fit_to_ground(take, GROUNDS["hill"][0])
+    np.testing.assert_array_equal(take.translations, WALK.translations)
+    np.testing.assert_array_equal(take.rotations, WALK.rotations)
 
 
 def test_only_footholds_near_an_edge_are_shifted():
@@ -227,6 +252,20 @@ def test_another_unit_or_axis_is_recognised_and_its_flag_works(matrix, flags, op
     with pytest.raises(tf.TakeForgeError, match=rf"at frame \d+ .*{flags}"):
         tf.fit_to_ground(WALK, path)
     assert_stands_on(tf.fit_to_ground(WALK, path, **options).take, sets.hill)
+
+
+def test_a_ground_in_inches_that_carries_part_of_the_path_gets_its_flag(tmp_path):
+    short, long = (
+        sets.write_obj(tmp_path / f"{end}.obj", sets.field(sets.hill, z=(-150, end)), np.eye(3) / 2.54)
+        for end in (480, 900)
+    )
+    with pytest.raises(tf.TakeForgeError, match=r"give --ground-unit inch, .* So would foot or m"):
+        tf.fit_to_ground(WALK, short)
+    for notes in (tf.fit_to_ground(WALK, long).report.warnings, tf.check_take(WALK, ground=long).report.warnings):
+        (note,) = notes
+        assert note.code == "off-ground" and "give --ground-unit inch," in note.message
+    assert "--ground-unit" not in tf.fit_to_ground(WALK, long, ground_unit="cm").report.warnings[0].message
+    assert_stands_on(tf.fit_to_ground(WALK, long, ground_unit="inch").take, sets.hill)
 
 
 def test_a_set_in_too_large_a_unit_is_doubted():

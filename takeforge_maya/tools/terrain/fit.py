@@ -21,6 +21,7 @@ from takeforge_maya.posing.limb_ik import LimbIk, headroom
 from takeforge_maya.tools.terrain.body import BodyPath, carry_body, dip_of_hips
 from takeforge_maya.tools.terrain.footholds import PlacedPad, choose_footholds
 from takeforge_maya.tools.terrain.lying import laid_down, middle_lifts
+from takeforge_maya.tools.terrain.steadying import steady_pose
 from takeforge_maya.tools.terrain.supports import Grounded, Pad, climbs
 from takeforge_maya.tools.terrain.swings import Passage, passage_of
 
@@ -95,7 +96,7 @@ def _solve_limbs(poses: PoseBuffer, passages: Sequence[Passage], body: BodyPath)
     solvers = [LimbIk(track) for track in poses.tracks_of([passage.pad.track.limb for passage in passages])]
     longests, needs = [], np.full(poses.timeline.rows, -np.inf)
     for passage, ik in zip(passages, solvers, strict=True):
-        aims = passage.lifted(fps) - ik.track.positions[HIP]
+        aims = passage.ankles - ik.track.positions[HIP]
         longests.append(_longest(ik, aims, fps))
         slack = ik.track.limb.length_cm * (passage.pad.rows_from_rest / fps / _MAY_FALL_SHORT_S) ** 2
         needs = np.maximum(needs, _too_high(aims, longests[-1] + slack))
@@ -105,9 +106,10 @@ def _solve_limbs(poses: PoseBuffer, passages: Sequence[Passage], body: BodyPath)
         hips, passage = ik.track.positions[HIP] - np.outer(dip, UP), passage.lowered(dip)
         aims = passage.lifted(fps, _too_high(passage.ankles - hips, longest)) - hips
         aims -= unit(aims) * np.maximum(passage.eased(length(aims) - longest, fps), 0.0)[:, None]
-        angle = ik.angle_to_reach(length(aims))
-        poses.rotate(ik.pose(angle, aims, quaternions.multiply(passage.turns, quaternions.inverse(body.turns))))
-        misses.append(abs(ik.knee.distance_at(angle) - length(aims)))
+        foot_turn = quaternions.multiply(passage.turns, quaternions.inverse(body.turns))
+        turns, miss = steady_pose(ik, passage, hips, aims, foot_turn, fps)
+        poses.rotate(turns)
+        misses.append(miss)
     poses.move_root(np.outer(dip, -UP))
     return misses
 

@@ -116,9 +116,10 @@ def _poor_footholds(made: Motion, placed: Sequence[PlacedPad]) -> list[Note]:
 def _sunk(made: Motion, placed: Sequence[PlacedPad], ground: MeshGround) -> list[Note]:
     """Soles that are deeper in the set than they were in the take's own ground."""
     notes = []
-    tracks = PoseBuffer.of(made).tracks_of([each.pad.track.limb for each in placed])
-    for (pad, *_), track in zip(placed, tracks, strict=True):
+    legs = {track.limb.name: track for track in made.tracks}
+    for pad, *_ in placed:
         limb = pad.track.limb
+        (track,) = [legs[limb.name]] if limb.name in legs else PoseBuffer.of(made).tracks_of([limb])
         before = np.minimum(pad.heights_over_own_ground(pad.points[: BALL + 1]).min(axis=0), 0.0)
         # Nothing is deeper in the ground than it is under its surface, which is far quicker to find.
         ends, depths = track.points[: BALL + 1], np.zeros(len(before))

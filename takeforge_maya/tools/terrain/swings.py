@@ -16,6 +16,8 @@ from takeforge_maya.tools.terrain.footholds import PlacedPad
 from takeforge_maya.tools.terrain.footprints import sole_outline
 from takeforge_maya.tools.terrain.supports import Pad
 
+AT_REST = 1e9  # the weight that holds a curve at zero
+
 _OWN_WAY_S = 0.4  # a limb that is further than this from any rest begins to go with the body instead,
 _WITH_BODY_S = 0.5  # and after this much more it does so wholly
 _ALOFT_LEGS = 0.5  # so does one that is this high
@@ -25,7 +27,6 @@ _SLACK_LEGS = 0.001
 _LIFT_S = 0.15  # over which a lift fades
 _LIFT_FIRMNESS_S = 0.01
 _QUICKEST_S = 0.15  # to lift a limb by its length. Sooner than that allows, a graze shows less than the jolt would
-_AT_REST = 1e9
 
 
 class Passage(NamedTuple):
@@ -41,13 +42,13 @@ class Passage(NamedTuple):
         """With the body, as far as it goes with that."""
         return self._replace(ankles=self.ankles - np.outer(dip * self.free, UP), needs=self.needs + dip * self.free)
 
-    def lifted(self, fps: float, at_least: Floats | float = -np.inf) -> Floats:
+    def lifted(self, fps: float, at_least: Floats) -> Floats:
         """The ankles, raised between rests by the smoothest curve that gives each row the lift that it needs."""
         return self.ankles + np.outer(self.eased(np.maximum(self.needs, at_least), fps), UP)
 
     def eased(self, needs: Floats, fps: float) -> Floats:
         """(rows,): the smoothest curve that is zero at rest, and elsewhere at least what is needed."""
-        weights = np.where(self.pad.resting, _AT_REST, (_LIFT_S * fps) ** -4)
+        weights = np.where(self.pad.resting, AT_REST, (_LIFT_S * fps) ** -4)
         soonest = self.pad.track.limb.length_cm * (self.pad.rows_from_rest / fps / _QUICKEST_S) ** 2
         return fit_above(
             np.where(self.pad.resting, -np.inf, np.minimum(needs, soonest)),

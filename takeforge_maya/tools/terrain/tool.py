@@ -28,6 +28,7 @@ from takeforge_maya.tools.ground_options import (
     ground_option,
     ground_unit_option,
     ground_up_option,
+    with_unit_hint,
 )
 from takeforge_maya.tools.shared_options import contacts_option, foot_option, in_place_option, read_motion
 from takeforge_maya.tools.terrain.fit import fit_poses
@@ -109,7 +110,7 @@ def put_on_ground(
     walked, doubts = walked_surface(motion, pads, ground, start_height_cm)
     fitted = fit_poses(motion, pads, low, ground, walked, lean)
     made, placed = replace(motion.edited(fitted.take), mesh=ground), fitted.placed
-    blocked = obstacle_notes(made, placed, ground, walked)
+    blocked = with_unit_hint(obstacle_notes(made, placed, ground, walked), motion, options, ground)
     notes += (
         [_GIVEN_TRAVEL] * source.in_place + doubts + (blocked or shortfall_notes(motion, made, fitted, low, ground))
     )
