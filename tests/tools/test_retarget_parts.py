@@ -129,7 +129,7 @@ def test_scale_keys_in_the_targets_own_clip_do_not_stop_a_new_one(shared):
 
 def test_a_cmu_wrist_keeps_its_bend(shared):
     source = load(shared / "takes/fbx/cmu_49_08_cartwheels.fbx")
-    made = retarget(source, HERO).take
+    made = retarget(source, HERO, keep="feet").take  # or the floor would turn the hands as they near it
     own = bend(source, "LeftForeArm", "LeftHand", "LeftHandIndex1")
     assert own.max() > 40
     assert np.abs(bend(made, "LeftForeArm", "LeftHand", "LeftHandMiddle1") - own)[1:].max() < 8
