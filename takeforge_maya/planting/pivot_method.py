@@ -35,9 +35,9 @@ _IS_HELD_WHOLE: dict[str, Callable[[Ints], Bools]] = {
     "roll": is_flat,
     "animated": lambda held: np.zeros(len(held), dtype=bool),
 }
-_HELD_LEGS_PER_S = 0.008  # a plant that is slower than this,
+HELD_LEGS_PER_S = 0.008  # a plant that is slower than this,
 _HELD_SHARE = 0.2  # for this share of its time, is held already
-_SETTLED_LEGS = 0.018  # it is left alone if it slips no further than this in all,
+SETTLED_LEGS = 0.018  # it is left alone if it slips no further than this in all,
 _CREEP_LEGS = 0.0012  # and than this while it is that slow
 _FLAT_HEIGHT_WEIGHT = 30.0  # a plant keeps the height that it has while flat
 _FROZEN_WEIGHT = 1e16
@@ -95,9 +95,9 @@ def _already_held(track: LimbTrack, phases: Ints, plan: LockPlan) -> tuple[Bools
     held, size = held_phases(phases), track.limb.length_cm
     slips = np.append(length(pivot_slips(track.points, held, plan.ground_steps)), 0.0)
     plants = Runs.of(phases > 0)
-    still = np.append(held > 0, False) & (slips < _HELD_LEGS_PER_S * size / plan.fps)
+    still = np.append(held > 0, False) & (slips < HELD_LEGS_PER_S * size / plan.fps)
     keyed = plants.sum(still * 1.0) > _HELD_SHARE * plants.lengths
-    settled = (plants.sum(slips) < _SETTLED_LEGS * size) & (plants.sum(slips * still) < _CREEP_LEGS * size)
+    settled = (plants.sum(slips) < SETTLED_LEGS * size) & (plants.sum(slips * still) < _CREEP_LEGS * size)
     return plants.spread(keyed), plants.spread(keyed & settled)
 
 

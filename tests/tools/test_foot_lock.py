@@ -124,6 +124,23 @@ def test_a_clean_take_changes_little_and_a_second_run_next_to_nothing():
     assert np.abs(figures.world(foot_lock(once).take)[0] - figures.world(once)[0]).mean() < 0.03
 
 
+@pytest.mark.parametrize("name", ["cmu_02_03_run", "smpl_momask_floating_dance", "dme_styletransfer_3d_1_raw"])
+def test_a_capture_that_was_locked_is_left_as_it_is(shared, name):
+    once = foot_lock(load(next(shared.glob(f"takes/*/{name}.bvh"))))
+    again = foot_lock(once.take)
+    assert (once.report.facts["held_already"], again.report.facts["held_already"]) == (False, True)
+    assert np.abs(figures.world(again.take)[0] - figures.world(once.take)[0]).max() < 1e-6
+
+
+@pytest.mark.parametrize(("cm", "frames"), [(3, 1), (6, 8), (4, 40), (0.5, 80)])
+def test_a_keyed_stand_whose_root_slips_once_is_not_taken_for_held(cm, frames):
+    slip = cm * np.clip((np.arange(120) - 20) / frames, 0, 1)
+    take = figures.with_root_path(figures.stand(120), lambda hips: hips + np.outer(slip, [1, 0, 0]))
+    result = foot_lock(take)
+    assert not result.report.facts["held_already"]
+    assert np.ptp(path(result.take, "LeftToeBase")[:, 0]) < 0.05 * cm
+
+
 @pytest.mark.parametrize("method", ["pivot", "ankle"])
 def test_an_unlocked_leg_is_left_alone(method):
     take, _ = figures.sliding_walk(seconds=2.3)

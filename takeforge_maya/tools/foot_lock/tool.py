@@ -31,6 +31,7 @@ from takeforge_maya.planting.settings import LockSettings
 from takeforge_maya.planting.treads import stand_on_skin
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.tools.base import Tool, as_function
+from takeforge_maya.tools.foot_lock.held import is_held_already
 from takeforge_maya.tools.ground_options import ground_option, ground_unit_option, ground_up_option, on_given_ground
 from takeforge_maya.tools.shared_options import NO_CONTACTS, contacts_option, foot_option, in_place_option, read_motion
 
@@ -141,7 +142,10 @@ def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) ->
     elif options.ground_snap != "off":
         notes += _check_snap(source, source.heights_cm[in_range], options, frames)
 
+    is_held = _only_holds(options) and is_held_already(source)
     poses, settings = PoseBuffer.of(source), _settings(source, options, frames)
+    if is_held:
+        settings = replace(settings, unlocked=frozenset(leg.name for leg in source.character.legs))
     if options.ground_snap == "drift":
         level_floor(poses, contacts, options.ground_offset_cm)
     elif options.ground_snap == "contact" and options.lower_pelvis and not frames:
@@ -169,9 +173,16 @@ def _run(take: Take, options: FootLockOptions, earlier: Motion | None = None) ->
         notes.append(_PINNED)
     if options.ground_snap == "off" and options.ground_offset_cm:
         notes.append(_OFFSET_UNUSED)
-    facts = {"method": options.method, "ground_snap": options.ground_snap}
+    facts = {"method": options.method, "ground_snap": options.ground_snap, "held_already": is_held}
     made = source.edited(poses.to_take(), poses.timeline)
     return result_of("foot_lock", source, made, facts, notes, documents, whole_body, locks=True)
+
+
+def _only_holds(options: FootLockOptions) -> bool:
+    """Whether the plants are only to be held as they are found, so that those which are still need nothing."""
+    reshapes = options.level_soles or options.ground is not None or options.ground_snap in ("contact", "drift")
+    insists = options.method == "ankle" or options.foot_rotation == "world" or options.contacts is not None
+    return options.limbs == "feet" and not (reshapes or insists)
 
 
 def _frames(take: Take, options: FootLockOptions) -> tuple[int, int] | None:
