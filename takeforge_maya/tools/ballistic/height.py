@@ -31,7 +31,7 @@ _PIN_ROUNDS = 12
 _PLANT_END = 0.2  # of a plant
 _CLOSE_CM = 0.01
 _FREE_FALL = 0.05  # of gravity: how far from it a flight may be, to count as falling already
-_MET = 0.3  # of the wanted accelerations: the most that a take which has them already may miss
+_MET = 0.3  # of the wanted accelerations: a lift that gains less than this is not worth making
 _UNSEEN_LEGS = 0.012
 
 
@@ -52,9 +52,11 @@ def rebuild_height(motion: Motion, blend: float, longest_flight_s: float, detect
     flight = find_flights(motion, feet_down == 0, speed, longest_flight_s, detected)
     carried = (feet_down == 0) & ~flight
     wanted, trust = _wanted(motion, speed, feet_down, flight, carried)
-    lift = _lift(motion, wanted, flight, trust, np.full(len(flight), np.inf))
-    is_met = _has_weight_already(motion, wanted, flight, trust, lift)
-    relocked = not is_met and _feet_bob(motion, phases, lift)
+    free = _lift(motion, wanted, flight, trust, np.full(len(flight), np.inf))
+    feet_bob = _feet_bob(motion, phases, free)
+    lift = free if feet_bob else _lift(motion, wanted, flight, trust, _room(motion, phases, flight, speed))
+    is_met = _has_weight_already(motion, wanted, flight, trust, lift, abs(free).max())
+    relocked = feet_bob and not is_met
     poses = PoseBuffer.of(motion)
     if is_met:
         lift = np.zeros(len(lift))
@@ -63,7 +65,7 @@ def rebuild_height(motion: Motion, blend: float, longest_flight_s: float, detect
         poses.move_root(np.outer(lift, UP))
         plant_feet(poses, motion.contacts, motion.floor, LockSettings(lower_pelvis=False))
     else:
-        lift = blend * _lift(motion, wanted, flight, trust, _room(motion, phases, flight, speed))
+        lift = blend * lift
         _raise_over_feet(poses, lift, flight)
     take = poses.to_take()
     return Rebuilt(
@@ -122,13 +124,19 @@ def _lift(motion: Motion, wanted: Floats, flight: Bools, trust: Floats, room: Fl
     return np.minimum(lift, room)
 
 
-def _has_weight_already(motion: Motion, wanted: Floats, flight: Bools, trust: Floats, lift: Floats) -> bool:
-    """Whether the root moves much as the model asks. Each further run would only make its slow part creep."""
-    misses = abs(wanted - accelerations(motion.tracks.root[:, 1], motion.fps))
-    if any(np.median(misses[start:stop]) > _FREE_FALL * GRAVITY_CM_S2 for start, stop in Runs.of(flight)):
+def _has_weight_already(
+    motion: Motion, wanted: Floats, flight: Bools, trust: Floats, lift: Floats, asked_cm: float
+) -> bool:
+    """Whether the lift brings the root little nearer to the model. Each further run would only make its slow part creep.
+
+    A miss that the legs have no room to mend does not count. `asked_cm` is the most that the model asks, given room.
+    """
+    misses = wanted - accelerations(motion.tracks.root[:, 1], motion.fps)
+    gains = abs(misses) - abs(misses - accelerations(lift, motion.fps))
+    if any(np.median(gains[start:stop]) > _FREE_FALL * GRAVITY_CM_S2 for start, stop in Runs.of(flight)):
         return False
     say = 1 / np.maximum(trust, 1.0)
-    return bool(abs(lift).max() < _UNSEEN_LEGS * motion.character.size_cm or misses @ say < _MET * abs(wanted) @ say)
+    return bool(asked_cm < _UNSEEN_LEGS * motion.character.size_cm or gains @ say < _MET * abs(wanted) @ say)
 
 
 def _feet_bob(motion: Motion, phases: Ints, lift: Floats) -> bool:

@@ -74,7 +74,7 @@ def _is_often_still(motion: Motion, track: LimbTrack, rows: Ints) -> bool:
     root = motion.tracks.root
     travels = length(root[rows + 1] - root[rows] - motion.ground_steps[rows]) / track.limb.length_cm
     still = length(_slips(motion, track, rows) * HORIZONTAL) < _STILL / motion.fps + _STILL_PER_BODY_SPEED * travels
-    return np.count_nonzero(still) >= _STILL_SHARE * len(rows)
+    return bool(np.count_nonzero(still) >= _STILL_SHARE * len(rows))
 
 
 def _steps(slips: Floats, speeds: Floats, holding: Bools, fps: float) -> Bools:
