@@ -29,7 +29,7 @@ def pop_notes(
     before: Floats, after: Floats, names: Sequence[str], timeline: Timeline, leg_cm: float, remedy: str
 ) -> list[Note]:
     """A warning of the worst new kink, if it would show. The paths are (rows, joints, 3), with a name for each."""
-    step = _step(timeline.fps)
+    step = kink_step(timeline.fps)
     pops = new_kinks(before, after, timeline.fps)[0]
     frame, cm = timeline.greatest(pops.max(axis=1))
     if cm <= _POP_LEGS * leg_cm:
@@ -43,7 +43,7 @@ def pop_notes(
 
 def new_kinks(before: Floats, after: Floats, fps: float) -> tuple[Floats, Floats]:
     """Of (rows, joints, 3) paths: by how many cm each kink is larger than those that were nearby, and the kinks."""
-    step, old, new = _step(fps), np.zeros(after.shape), np.zeros(after.shape)
+    step, old, new = kink_step(fps), np.zeros(after.shape), np.zeros(after.shape)
     if len(after) > 2 * step:
         for kinks, path in ((old, before), (new, after)):
             kinks[step:-step] = (path[2 * step :] - 2 * path[step:-step] + path[: -2 * step]) * (
@@ -52,5 +52,6 @@ def new_kinks(before: Floats, after: Floats, fps: float) -> tuple[Floats, Floats
     return length(new) - np.column_stack([running_max(each, _OWN_STEPS * step) for each in length(old).T]), new
 
 
-def _step(fps: float) -> int:
+def kink_step(fps: float) -> int:
+    """The rows over which a kink is measured."""
     return max(round(fps / KINK_HZ), 1)

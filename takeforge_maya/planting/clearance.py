@@ -14,6 +14,7 @@ from takeforge_maya.model.character import BALL, TOE
 from takeforge_maya.model.contact import Contacts, is_on_forefoot
 from takeforge_maya.model.ground import Ground
 from takeforge_maya.planting.settings import LockSettings
+from takeforge_maya.planting.softening import soften_pops
 from takeforge_maya.posing.buffer import PoseBuffer
 from takeforge_maya.posing.limb_ik import LimbIk
 from takeforge_maya.posing.two_bone import LocalTurns
@@ -36,7 +37,8 @@ def clear_ground(poses: PoseBuffer, contacts: Contacts, ground: Ground, settings
 def lift_feet(poses: PoseBuffer, contacts: Contacts, ground: Ground, settings: LockSettings) -> None:
     """Bend each knee where its sole would go through the ground. A planted foot swings off from as deep as it stood."""
     turns: LocalTurns = {}
-    for track in poses.tracks:
+    before = poses.tracks
+    for track in before:
         limb, stands = track.limb, is_on_forefoot(contacts.phases(track.limb.name))
         depths = -track.clearance(ground) - _SOLE_GIVES_LEGS * limb.length_cm
         if (depths[stands] > 0).any():
@@ -50,6 +52,8 @@ def lift_feet(poses: PoseBuffer, contacts: Contacts, ground: Ground, settings: L
         if lifts.any():
             turns |= _lifting_turns(track, lifts, stands, _KNEE_SPEED / poses.timeline.fps, settings.knee_only)
     poses.rotate(turns)
+    if settings.softens_pops:
+        soften_pops(poses, before, turns)
 
 
 def _lifting_turns(track: LimbTrack, lifts: Floats, stands: Bools, bend_step: float, knee_only: bool) -> LocalTurns:

@@ -4,6 +4,7 @@ place the root      the tool, with `PoseBuffer.move_root`
 aim each foot       pivot_method.py or ankle_method.py, then level_soles.py and clamp.py
 solve each leg      reach.py
 pose                here
+soften any pop      softening.py, if the tool wants that
 clear the floor     clearance.py, if the tool wants that
 """
 
@@ -24,6 +25,7 @@ from takeforge_maya.model.take import Take
 from takeforge_maya.motion.motion import Motion
 from takeforge_maya.planting.pivot_method import lock_pivots
 from takeforge_maya.planting.settings import LockMethod, LockPlan, LockSettings, PosedLeg
+from takeforge_maya.planting.softening import soften_pops
 from takeforge_maya.posing.buffer import PoseBuffer
 
 _WORTH_A_NOTE_LEGS = 0.012
@@ -45,12 +47,15 @@ def plant_feet(
     place of the legs: a hand is planted as a foot is.
     """
     tracks = poses.tracks if limbs is None else poses.tracks_of(limbs)
-    drop, legs = method(tracks, LockPlan.of(tracks, contacts, floor, settings))
+    plan = LockPlan.of(tracks, contacts, floor, settings)
+    drop, legs = method(tracks, plan)
     turns = {joint: turn for leg in legs for joint, turn in leg.turns.items()}
     if repeats := find_repeated_frames(tracks):
         drop, turns = repeats.kept(drop), {joint: repeats.kept(turn) for joint, turn in turns.items()}
     poses.rotate(turns, settings.frames)
     poses.move_root(np.outer(drop, -UP))
+    if settings.softens_pops and not repeats:
+        soften_pops(poses, tracks, turns, plan.freedom, settings.frames)
     return [
         *(note for leg in legs for note in _note(tracks, leg, leg.target.excess, "clamped", _CLAMPED)),
         *(

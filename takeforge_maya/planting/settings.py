@@ -34,6 +34,7 @@ class LockSettings:
     knee_only: bool = False  # in a leg of more than two bones, bend only the knee
     foot_rotation: str = "roll"  # in a plant: held while flat; "world": held throughout; "animated": never held
     spares_settled: bool = True  # leave alone a plant that was keyed or locked already, and hardly slips
+    softens_pops: bool = False  # give up some slide where holding a foot would make a joint pop
 
 
 class LockPlan(NamedTuple):

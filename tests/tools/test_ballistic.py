@@ -153,3 +153,8 @@ def test_a_second_run_changes_next_to_nothing(make):
     for _ in range(9):
         again = rebuild_vertical(again).take
     assert abs(figures.world(again)[0] - figures.world(once)[0]).max() < 0.5
+
+
+def test_a_miss_that_the_legs_have_no_room_to_mend_brings_no_second_change(shared):
+    once = rebuild_vertical(takeforge_maya.load(shared / "takes/bvh/kimodo_run_leap.bvh")).take
+    assert abs(figures.world(rebuild_vertical(once).take)[0] - figures.world(once)[0]).max() < 0.01

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import maximum_filter1d
 from scipy.spatial.transform import Rotation
 
 from takeforge_maya import foot_lock, load
@@ -399,3 +400,16 @@ def test_a_marker_named_tibia_does_not_take_the_foot_from_its_shin(shared):
     result = foot_lock(take)
     assert take.skeleton.names[result.motion.character.legs[0].knee] == "Character1_LeftLeg"
     assert np.array_equal(result.take.translations[:, 1:], take.translations[:, 1:])
+
+
+@pytest.mark.parametrize(("creature", "clip"), [("horse", "Trot"), ("dinosaur", "Walk")])
+def test_a_cycle_that_was_keyed_by_eye_gives_up_some_slide_rather_than_pop(shared, creature, clip):
+    take = load(shared / f"takes/creatures/{creature}.glb", take=clip)
+    result = foot_lock(take)
+    character = result.motion.character
+    joints = [joint for leg in character.legs for joint in leg.chain]
+    old, new = (
+        np.linalg.norm(np.diff(figures.world(each)[0][:, joints], 2, axis=0), axis=-1) for each in (take, result.take)
+    )
+    assert (new - maximum_filter1d(old, 5, axis=0)).max() < 0.045 * character.size_cm
+    assert result.report.after.slide_cm_s < 0.5 * result.report.before.slide_cm_s

@@ -166,7 +166,7 @@ def hold_contacts(motion: Motion, findings: Sequence[Note] | None, may_snap: boo
     if may_snap and motion.ground.kind is GroundKind.LEVEL and spread > _RAGGED_LEGS * motion.character.size_cm:
         ground = Floor(motion.level_cm)
         said += f", and stood up to {spread:.1f} cm apart in height"
-    notes = plant_body(poses, motion, LockSettings(ground=ground))
+    notes = plant_body(poses, motion, LockSettings(ground=ground, softens_pops=True))
     return Repair(said, poses.to_take(), notes)
 
 
@@ -181,7 +181,7 @@ def put_on_floor(motion: Motion) -> Repair:
         motion = motion.edited(poses.to_take())
         done.append(f"{'lowered' if height > 0 else 'raised'} the take by {abs(height):.1f} cm on to the floor")
     if dips := penetrations(motion, _LIMITS.max_penetration_cm * size):
-        clear_ground(poses, motion.contacts, lowest_floor(motion), LockSettings())
+        clear_ground(poses, motion.contacts, lowest_floor(motion), LockSettings(softens_pops=True))
         done.append(f"lifted feet that went up to {max(dip.value or 0.0 for dip in dips):.1f} cm into the floor")
     return Repair("; ".join(done), poses.to_take()) if done else Repair("not needed: no floating or sinking was found")
 

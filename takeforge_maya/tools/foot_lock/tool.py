@@ -263,6 +263,7 @@ def _settings(motion: Motion, options: FootLockOptions, frames: tuple[int, int] 
         frames=frames,
         knee_only=options.leg_solver == "knee-plane",
         foot_rotation=options.foot_rotation,
+        softens_pops=options.method == "pivot",
     )
 
 
