@@ -252,12 +252,14 @@ def test_detected_contacts_given_back_lock_alike():
     )
 
 
-@pytest.mark.parametrize(("in_the_swing", "code"), [([22, 29], "pop"), ([0, 30], "slide-added")])
-def test_a_lock_that_makes_a_take_worse_says_so(in_the_swing, code):
+@pytest.mark.parametrize(
+    ("in_the_swing", "method", "code"), [([22, 29], "ankle", "pop"), ([0, 30], "pivot", "slide-added")]
+)
+def test_a_lock_that_makes_a_take_worse_says_so(in_the_swing, method, code):
     take = figures.walk(seconds=3.3)[0]
     assert not foot_lock(take).report.side_effects
     wrong = windows(take, left=[in_the_swing], right=[])
-    result = foot_lock(take, contacts=wrong, blend_frames=0, max_correction_cm=100)
+    result = foot_lock(take, contacts=wrong, blend_frames=0, max_correction_cm=100, method=method)
     assert code in [note["code"] for note in summarise(take, result)["warnings"]]
 
 

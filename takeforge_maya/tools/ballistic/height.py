@@ -127,7 +127,7 @@ def _lift(motion: Motion, wanted: Floats, flight: Bools, trust: Floats, room: Fl
 def _has_weight_already(
     motion: Motion, wanted: Floats, flight: Bools, trust: Floats, lift: Floats, asked_cm: float
 ) -> bool:
-    """Whether the lift brings the root little nearer to the model. Each further run would only make its slow part creep.
+    """Whether the lift brings the root little nearer to the model. Further runs would only make its slow part creep.
 
     A miss that the legs have no room to mend does not count. `asked_cm` is the most that the model asks, given room.
     """
