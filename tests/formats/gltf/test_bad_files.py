@@ -117,6 +117,8 @@ def test_a_buffer_outside_the_folder_is_refused(tmp_path, uri):
     path = small().save(tmp_path / "in" / "a.gltf", "../a.bin")
     if uri == "link.bin":
         (path.parent / uri).symlink_to(tmp_path / "a.bin")
+        if not (path.parent / uri).is_symlink():
+            pytest.skip("wine makes no links, and does not say so")
     path.write_text(path.read_text().replace('"../a.bin"', json.dumps(uri)))
     with pytest.raises(FileError, match="is a URL or leaves the file's folder"):
         load(path)
