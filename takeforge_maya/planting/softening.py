@@ -63,9 +63,8 @@ def _hip_kinks(track: LimbTrack, turns: LocalTurns, step: int) -> Floats:
 def _pops(poses: PoseBuffer, before: LimbTrack, near: Bools, fps: float) -> Floats:
     """(rows,): the worst new kink of the limb's joints and its ball, in the rows that are `near`."""
     rows, ball = np.flatnonzero(widened(near, _CONTEXT * kink_step(fps))), before.limb.probes[BALL]
-    positions, rotations = poses.world_in(rows)
-    balls = positions[:, ball.joint] + quaternions.rotate(rotations[:, ball.joint], ball.offset)
-    new = np.concatenate([positions[:, before.limb.chain], balls[:, None]], axis=1)
+    new, rotations = poses.joints_in(rows, [*before.limb.chain, ball.joint])
+    new[:, -1] += quaternions.rotate(rotations[:, -1], ball.offset)
     old = np.concatenate([before.positions[:, rows], before.points[BALL, rows][None]]).swapaxes(0, 1)
     pops = np.zeros(len(near))
     # A take at a low rate shows each of its frames for longer, which makes up for the smaller acceleration.

@@ -97,6 +97,17 @@ class PoseBuffer:
         )
         return kinematics.forward(self.skeleton.parents, rotations[rows], translations[rows])
 
+    def joints_in(self, rows: Ints, joints: Sequence[int]) -> tuple[Floats, Floats]:
+        """Like `world_in`, of a few joints. Only they and their ancestors are copied and evaluated."""
+        parents = self.skeleton.parents
+        needed = kinematics.with_ancestors(parents, joints)
+        column = {joint: index for index, joint in enumerate(needed)} | {-1: -1}
+        poses = self._timeline.lay_out_poses(parents, self._rotations, self._translations)
+        rotations, translations = (each[np.ix_(rows, needed)] for each in poses)
+        return kinematics.forward(
+            [column[parents[joint]] for joint in needed], rotations, translations, [column[joint] for joint in joints]
+        )
+
     def world_of(self, joint: int) -> WorldPoses:
         positions, rotations = self.world([joint])
         return positions[:, 0], rotations[:, 0]
