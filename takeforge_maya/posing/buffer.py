@@ -103,7 +103,7 @@ class PoseBuffer:
         needed = kinematics.with_ancestors(parents, joints)
         column = {joint: index for index, joint in enumerate(needed)} | {-1: -1}
         poses = self._timeline.lay_out_poses(parents, self._rotations, self._translations)
-        rotations, translations = (each[np.ix_(rows, needed)] for each in poses)
+        rotations, translations = (each[rows[:, None], needed] for each in poses)
         return kinematics.forward(
             [column[parents[joint]] for joint in needed], rotations, translations, [column[joint] for joint in joints]
         )
