@@ -70,6 +70,8 @@ def on_frames(keys: Any, take: Take) -> np.ndarray:
 def main() -> None:
     for path in sorted((shared_takes() / "fbx").glob("mixamo_*.fbx")):
         take = takeforge_maya.load(path)
+        if not np.allclose([tuple(node.local_transform.scale) for node in opened(path, take)[2]], 1.0, atol=1e-3):
+            continue  # ufbx's routes here leave scale out, so they would do another job
         routes = [partial(ours, path), partial(by_evaluating, path, take), partial(by_baking, path, take)]
         apart_cm = max(np.abs(route() - ours(path)).max() for route in routes[1:])
         our_ms, *peer_ms = (1000 * seconds for seconds in best_seconds(*routes))
